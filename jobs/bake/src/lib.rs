@@ -1,0 +1,1 @@
+//! Offline work for throng: level import, and baking and training of visibility fields.

@@ -1,0 +1,2 @@
+//! An NPC runtime: budgeted sight, a faction blackboard, LOD movement and hard crowd collision.
+#![no_std]

@@ -1,0 +1,2 @@
+//! The SIMD kernels of throng, and the layouts they read.
+#![no_std]

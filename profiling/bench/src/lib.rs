@@ -1,0 +1,1 @@
+//! The peers and workloads that the benchmarks share.

@@ -1,0 +1,1 @@
+//! Profilers for throng: Tracy, frame statistics and timelines.

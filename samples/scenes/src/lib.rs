@@ -1,0 +1,1 @@
+//! Scene files, generated levels and routes.
