@@ -1,0 +1,8 @@
+//! The lane back ends, the kernel table and the conformance suite.
+
+#[test]
+fn every_lane_operation_conforms() {
+    for kernel in ["probe_floats", "probe_integers", "probe_moves"] {
+        throng_kernels::conform::assert_conforms(kernel);
+    }
+}
