@@ -1,0 +1,30 @@
+//! Executors: the things that put threads to work on a frame.
+
+#[cfg(feature = "std")]
+mod gate;
+#[cfg(all(test, loom))]
+mod model;
+#[cfg(feature = "std")]
+mod threaded;
+
+#[cfg(feature = "std")]
+pub use threaded::Threaded;
+
+use crate::Run;
+
+/// Runs a frame's chunks. Implement it to put the frame on a host's own job system; [`Run`] says how.
+/// Results are the same bits whatever it does.
+pub trait Executor {
+    /// Runs the frame's chunks, and returns once no thread is using `run`.
+    fn execute(&self, run: &Run<'_>);
+}
+
+/// Runs everything on the calling thread.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Serial;
+
+impl Executor for Serial {
+    fn execute(&self, run: &Run<'_>) {
+        run.work(0);
+    }
+}

@@ -1,0 +1,166 @@
+//! Calls the jobs' code when the schedule says so, inside a profiler zone and a panic guard.
+#![allow(unsafe_code)]
+
+use alloc::string::String;
+use core::hint::black_box;
+use core::marker::PhantomData;
+use core::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
+
+use super::job::Body;
+use super::schedule::{MAX_CHUNKS, Work};
+use super::{CompiledJob, Environment, JobContext, JobFailure, JobId, JobInfo};
+use crate::{Profiler, Store, Zone, ZoneToken};
+
+pub(super) struct Dispatch<'a, 's, E: Environment> {
+    store: SharedStore<'a>,
+    jobs: &'a [CompiledJob<E>],
+    infos: &'a [JobInfo],
+    shared: &'a E::Shared<'s>,
+    profiler: Option<&'a dyn Profiler>,
+    digests: Option<&'a [AtomicU64]>,
+    pub(super) denormals_flushed: AtomicBool,
+    #[cfg(feature = "std")]
+    failure: std::sync::OnceLock<JobFailure>,
+}
+
+/// An exclusive borrow of the store, which the schedule lends out to jobs.
+struct SharedStore<'a>(*mut Store, PhantomData<&'a mut Store>);
+
+// SAFETY: `Store` is `Send + Sync`, and only an exclusive job, which runs alone, gets `&mut Store`.
+unsafe impl Sync for SharedStore<'_> {}
+
+/// Closes its zone when dropped, so a panic closes it too.
+struct OpenZone<'a> {
+    profiler: &'a dyn Profiler,
+    zone: Zone<'a>,
+    token: ZoneToken,
+    items: u32,
+}
+
+impl Drop for OpenZone<'_> {
+    fn drop(&mut self) {
+        self.profiler.end_zone(&self.zone, self.token, self.items);
+    }
+}
+
+/// Whether this thread flushes denormal results, or reads denormal inputs, as zero.
+fn flushes_denormals() -> bool {
+    black_box(black_box(f32::MIN_POSITIVE) * 0.5) * 2.0 != f32::MIN_POSITIVE
+}
+
+impl<'a, 's, E: Environment> Dispatch<'a, 's, E> {
+    /// Only a schedule built from `infos` may drive the result.
+    pub(super) fn new(
+        store: &'a mut Store,
+        (jobs, infos): (&'a [CompiledJob<E>], &'a [JobInfo]),
+        shared: &'a E::Shared<'s>,
+        profiler: Option<&'a dyn Profiler>,
+        digests: Option<&'a [AtomicU64]>,
+    ) -> Self {
+        Self {
+            store: SharedStore(store, PhantomData),
+            jobs,
+            infos,
+            shared,
+            profiler,
+            digests,
+            denormals_flushed: AtomicBool::new(false),
+            #[cfg(feature = "std")]
+            failure: std::sync::OnceLock::new(),
+        }
+    }
+
+    /// The first panic. Without `std`, or if it came from the profiler, its job is not known.
+    pub(super) fn failure(&self) -> JobFailure {
+        #[cfg(feature = "std")]
+        if let Some(failure) = self.failure.get() {
+            return failure.clone();
+        }
+        JobFailure { job: String::from("?"), message: String::from("a panic unwound into the executor") }
+    }
+
+    /// Only for use on behalf of a job that is open and has not closed.
+    fn store(&self) -> &Store {
+        // SAFETY: an exclusive job is ordered against every other, so none holds `&mut Store` now.
+        unsafe { &*self.store.0 }
+    }
+
+    fn context(&self, job: JobId, chunk: Option<u32>) -> JobContext<'_> {
+        let job = &self.jobs[job.index()];
+        // SAFETY: the schedule runs no conflicting job now, and claims each chunk once, after `open`
+        // has checked the ranges.
+        unsafe { JobContext::new(self.store(), &job.def.accesses, &job.places, chunk) }
+    }
+
+    fn open_zone(&self, id: JobId, chunk: u32, chunks: u32, worker: u32) -> Option<OpenZone<'a>> {
+        let profiler = self.profiler?;
+        let zone = Zone { id, job: &self.infos[id.index()], chunk, chunks, worker };
+        Some(OpenZone { profiler, zone, token: profiler.begin_zone(&zone), items: 0 })
+    }
+
+    #[cfg(feature = "std")]
+    fn guarded<R>(&self, job: JobId, code: impl FnOnce() -> R) -> Option<R> {
+        let keep = |panic: alloc::boxed::Box<dyn core::any::Any + Send>| {
+            let text =
+                panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
+            let (job, message) = (self.infos[job.index()].name.clone(), text.unwrap_or("no message").into());
+            self.failure.get_or_init(|| JobFailure { job, message });
+        };
+        std::panic::catch_unwind(core::panic::AssertUnwindSafe(code)).map_err(keep).ok()
+    }
+
+    #[cfg(not(feature = "std"))]
+    fn guarded<R>(&self, _: JobId, code: impl FnOnce() -> R) -> Option<R> {
+        Some(code())
+    }
+}
+
+impl<E: Environment> Work for Dispatch<'_, '_, E> {
+    fn open(&self, job: JobId) -> Option<u32> {
+        self.guarded(job, || {
+            let context = self.context(job, None);
+            let chunks = match &*self.jobs[job.index()].def.body {
+                Body::Empty => 0,
+                Body::Once(_) | Body::Exclusive(_) => 1,
+                Body::Chunked { count, .. } => count(&context, self.shared),
+            };
+            assert!(chunks <= MAX_CHUNKS, "{chunks} chunks are more than the limit of {MAX_CHUNKS}");
+            context.check_ranges(chunks);
+            chunks as u32
+        })
+    }
+
+    fn run(&self, job: JobId, chunk: u32, chunks: u32, worker: u32) -> bool {
+        if flushes_denormals() {
+            self.denormals_flushed.store(true, Relaxed);
+        }
+        let run = || {
+            let mut zone = self.open_zone(job, chunk, chunks, worker);
+            match &*self.jobs[job.index()].def.body {
+                Body::Empty => {}
+                Body::Once(run) | Body::Chunked { run, .. } => {
+                    let context = self.context(job, Some(chunk));
+                    run(&context, self.shared);
+                    if let Some(zone) = &mut zone {
+                        zone.items = context.items();
+                    }
+                }
+                // SAFETY: every other job has closed or is yet to open, and this one has one chunk.
+                Body::Exclusive(run) => run(unsafe { &mut *self.store.0 }, self.shared),
+            }
+        };
+        self.guarded(job, run).is_some()
+    }
+
+    fn close(&self, job: JobId, chunks: u32, worker: u32) {
+        if chunks == 0 {
+            drop(self.open_zone(job, 0, 0, worker));
+        }
+        if let Some(digests) = self.digests {
+            let job = &self.jobs[job.index()];
+            for (&buffer, digest) in job.written_state.iter().zip(&digests[job.first_digest..]) {
+                digest.store(self.store().hash_buffer(buffer, 0), Relaxed);
+            }
+        }
+    }
+}

@@ -1,0 +1,32 @@
+//! The atomics of the scheduling protocol, swapped for loom's when it is model-checked.
+
+#[cfg(not(loom))]
+pub(crate) use core::sync::atomic::{AtomicBool, AtomicU32, Ordering};
+#[cfg(loom)]
+pub(crate) use loom::sync::atomic::{AtomicBool, AtomicU32, Ordering};
+
+/// Waits by spinning, then by yielding, so that more workers than cores still make progress.
+#[derive(Default)]
+pub(crate) struct Backoff {
+    spins: u32,
+}
+
+impl Backoff {
+    const SPINS_BEFORE_YIELD: u32 = 512;
+
+    pub(crate) fn pause(&mut self) {
+        self.spins = self.spins.saturating_add(1);
+        if cfg!(loom) || self.spins > Self::SPINS_BEFORE_YIELD {
+            yield_now();
+        } else {
+            core::hint::spin_loop();
+        }
+    }
+}
+
+#[cfg(all(not(loom), not(feature = "std")))]
+use core::hint::spin_loop as yield_now;
+#[cfg(loom)]
+use loom::thread::yield_now;
+#[cfg(all(not(loom), feature = "std"))]
+use std::thread::yield_now;
