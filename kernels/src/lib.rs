@@ -17,7 +17,7 @@ mod table;
 
 // sweeps
 
-// sight
+pub mod cull;
 
 // crowd
 

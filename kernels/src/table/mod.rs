@@ -95,7 +95,8 @@ table! {
 
     // sweeps
 
-    // sight
+    /// The view-cone cull.
+    sight: crate::cull::SightKernels,
 
     // crowd
 
