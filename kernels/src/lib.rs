@@ -19,7 +19,7 @@ mod table;
 
 pub mod cull;
 
-// crowd
+pub mod crowd;
 
 // fields
 

@@ -98,7 +98,8 @@ table! {
     /// The view-cone cull.
     sight: crate::cull::SightKernels,
 
-    // crowd
+    /// LOD ranking and movement among other bodies.
+    crowd: crate::crowd::CrowdKernels,
 
     // fields
 }

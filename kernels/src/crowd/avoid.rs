@@ -1,0 +1,168 @@
+//! Local avoidance with a body in each lane. The reference explains the steps.
+
+use super::BLOCK;
+use super::avoid_layout::*;
+use crate::lanes::{F32, I32, Lanes, Mask};
+
+type Pair<L> = [F32<L>; 2];
+
+struct Side<L: Lanes> {
+    normal: Pair<L>,
+    gap: F32<L>,
+    safe: F32<L>,
+    polite: F32<L>,
+}
+
+impl<L: Lanes> Side<L> {
+    #[inline(always)]
+    fn blank() -> Self {
+        let zero = F32::splat(0.0);
+        Self { normal: [zero; 2], gap: zero, safe: zero, polite: zero }
+    }
+}
+
+impl<L: Lanes> Clone for Side<L> {
+    #[inline(always)]
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<L: Lanes> Copy for Side<L> {}
+
+#[inline(always)]
+fn load<L: Lanes>(vector: &[[f32; BLOCK]; 2], at: usize) -> Pair<L> {
+    [F32::load(&vector[0][at..]), F32::load(&vector[1][at..])]
+}
+
+#[inline(always)]
+fn dot<L: Lanes>(a: Pair<L>, b: Pair<L>) -> F32<L> {
+    a[0] * b[0] + a[1] * b[1]
+}
+
+#[inline(always)]
+fn add<L: Lanes>(a: Pair<L>, b: Pair<L>) -> Pair<L> {
+    [a[0] + b[0], a[1] + b[1]]
+}
+
+#[inline(always)]
+fn scaled<L: Lanes>(vector: Pair<L>, scale: F32<L>) -> Pair<L> {
+    [vector[0] * scale, vector[1] * scale]
+}
+
+#[inline(always)]
+fn choose<L: Lanes>(mask: Mask<L>, yes: Pair<L>, no: Pair<L>) -> Pair<L> {
+    [mask.select(yes[0], no[0]), mask.select(yes[1], no[1])]
+}
+
+#[inline(always)]
+fn no_longer_than<L: Lanes>(vector: Pair<L>, length: F32<L>) -> Pair<L> {
+    scaled(vector, (length / (dot(vector, vector) + TINY).sqrt()).min(1.0))
+}
+
+#[inline(always)]
+fn slide<L: Lanes>(velocity: Pair<L>, normal: Pair<L>, limit: F32<L>) -> Pair<L> {
+    let excess = dot(velocity, normal) - limit;
+    choose(excess.gt(0.0), add(velocity, scaled(normal, -excess)), velocity)
+}
+
+#[inline(always)]
+pub(super) fn lanes<L: Lanes>(params: &AvoidParams, blocks: &[AvoidBlock], avoided: &mut [Avoided]) {
+    let mut sides = [Side::<L>::blank(); NEIGHBOURS];
+    for (block, avoided) in blocks.iter().zip(avoided) {
+        for at in (0..BLOCK).step_by(L::WIDTH) {
+            let most = I32::<L>::load(&block.count[at..]).reduce_max() as usize;
+            steer(params, block, at, &mut sides[..most], avoided);
+        }
+    }
+}
+
+#[inline(always)]
+fn steer<L: Lanes>(
+    params: &AvoidParams,
+    block: &AvoidBlock,
+    at: usize,
+    sides: &mut [Side<L>],
+    avoided: &mut Avoided,
+) {
+    let (zero, one, unlimited) = (F32::<L>::splat(0.0), F32::<L>::splat(1.0), F32::<L>::splat(f32::MAX));
+    let count = I32::<L>::load(&block.count[at..]);
+    let (heading, speed) = (load::<L>(&block.heading, at), F32::<L>::load(&block.speed[at..]));
+    let (seconds, horizon) = (F32::<L>::load(&block.seconds[at..]), F32::<L>::load(&block.horizon[at..]));
+    let (firmness, space) = (F32::<L>::load(&block.firmness[at..]), params.personal_space);
+    let wanted = scaled(heading, speed);
+
+    // Look.
+    let (mut dodge, mut parting, mut overlap, mut pressure) = ([zero; 2], [zero; 2], zero, zero);
+    for (index, (other, side)) in block.neighbours.iter().zip(&mut *sides).enumerate() {
+        let present = count.gt(index as i32);
+        let (offset, radii) = (load::<L>(&other.offset, at), F32::<L>::load(&other.radii[at..]));
+        let distance = (dot(offset, offset) + TINY).sqrt();
+        side.normal = scaled(offset, one / distance);
+        side.gap = distance - radii;
+        let inside = present & side.gap.lt(0.0);
+        parting = choose(inside, add(parting, scaled(side.normal, side.gap - SKIN)), parting);
+        overlap = inside.select((-side.gap).max(overlap), overlap);
+        let theirs = F32::<L>::load(&other.pressure[at..]);
+        let pressed = present & side.gap.lt(2.0 * space) & theirs.gt(firmness);
+        pressure = pressed.select((theirs - PRESSURE_DROP).max(pressure), pressure);
+
+        let velocity = load::<L>(&other.velocity, at);
+        let closing = [wanted[0] - velocity[0], wanted[1] - velocity[1]];
+        let slowness = one / (dot(closing, closing) + TINY).sqrt();
+        let right = [-closing[1] * slowness, closing[0] * slowness];
+        let (when, aside) = (dot(offset, closing) * slowness * slowness, dot(offset, right));
+        let leftwards = aside.gt(KEEP_RIGHT);
+        let lacking = radii + space + leftwards.select(-aside, aside);
+        let meets = present & when.gt(0.0) & when.lt(horizon) & lacking.gt(0.0);
+        let alike = dot(heading, load(&other.heading, at)).max(0.0);
+        let share = F32::splat(DODGE_SHARE) - alike * (DODGE_SHARE * QUEUEING);
+        let urge = lacking * share * (horizon - when) / (when.max(seconds.max(DODGE_SECONDS)) * horizon);
+        dodge = choose(meets, add(dodge, scaled(right, leftwards.select(-urge, urge))), dodge);
+    }
+    let (rate, parting_speed) = (one / seconds, F32::splat(params.parting_speed));
+    let overlapping = overlap.gt(0.0);
+    let walking = no_longer_than(add(wanted, no_longer_than(dodge, speed)), speed);
+    let mut velocity = choose(overlapping, no_longer_than(scaled(parting, rate), parting_speed), walking);
+    pressure = overlapping.select(one, pressure);
+
+    // Give way.
+    let spacing_rate = rate.min(1.0 / SPACING_SECONDS);
+    for (index, (other, side)) in block.neighbours.iter().zip(&mut *sides).enumerate() {
+        let present = count.gt(index as i32);
+        let receding = dot(load(&other.velocity, at), side.normal).max(0.0);
+        let moving = F32::<L>::load(&other.moving[at..]);
+        let safe = (side.gap - SKIN).max(-SKIN) * rate * (one - moving * 0.5) + receding * moving * 0.5;
+        let entangled = side.gap.lt(F32::load(&other.radii[at..]) * -ENTANGLED);
+        side.safe = (entangled | !present).select(unlimited, safe);
+        let behind =
+            dot(add(heading, load(&other.heading, at)), side.normal) + F32::load(&other.seniority[at..]);
+        let pressed = F32::<L>::load(&other.pressure[at..]).gt(pressure.max(firmness));
+        let gives_way = present & !overlapping & (pressed | (speed.gt(0.0) & behind.gt(0.0)));
+        let polite = pressed
+            .select((side.gap - 2.0 * space) * spacing_rate, (side.gap - space) * spacing_rate + receding);
+        side.polite = gives_way.select(polite.min(side.safe), side.safe);
+    }
+
+    // Slide.
+    let wall = load::<L>(&block.wall, at);
+    for polite in [true, true, false] {
+        for side in &*sides {
+            velocity = slide(velocity, side.normal, if polite { side.polite } else { side.safe });
+        }
+        velocity = slide(velocity, [-wall[0], -wall[1]], zero);
+    }
+    velocity = no_longer_than(velocity, speed.max(parting_speed));
+    let mut scale = (speed.gt(0.0) | pressure.gt(0.0)).select(one, zero);
+    for side in &*sides {
+        let (along, allowed) = (dot(velocity, side.normal), (side.safe + rate * (0.25 * SKIN)).max(0.0));
+        let too_fast = along.gt(allowed);
+        if too_fast.any() {
+            scale = too_fast.select((allowed / along).min(scale), scale);
+        }
+    }
+    (velocity[0] * scale).store(&mut avoided.velocity[0][at..]);
+    (velocity[1] * scale).store(&mut avoided.velocity[1][at..]);
+    pressure.store(&mut avoided.pressure[at..]);
+    overlap.store(&mut avoided.overlap[at..]);
+}

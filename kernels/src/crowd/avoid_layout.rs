@@ -1,0 +1,112 @@
+//! What the avoidance kernel reads and writes, and the constants that both its versions use.
+
+use alloc::vec;
+
+use bytemuck::{Pod, Zeroable};
+use fastrand::Rng;
+
+use super::BLOCK;
+use crate::table::{Case, awkward_f32};
+
+/// The most neighbours that one body steers by.
+pub const NEIGHBOURS: usize = 8;
+
+/// Keeps a square root or a divisor away from zero.
+pub(super) const TINY: f32 = 1e-12;
+/// The gap that sliding leaves, in metres, so that rounding never turns a slide into a collision.
+pub(super) const SKIN: f32 = 0.004;
+/// A neighbour this far to the right, in metres, is still passed on the right. It settles exact head-on meetings.
+pub(super) const KEEP_RIGHT: f32 = 0.05;
+/// The shortest time over which a dodge is planned, in seconds.
+pub(super) const DODGE_SECONDS: f32 = 0.25;
+/// The part of a dodge that a body makes itself. Under 1, so that two who dodge each other settle.
+pub(super) const DODGE_SHARE: f32 = 0.8;
+/// The part of a dodge that is dropped for a neighbour going the same way, so that queues do not fan out.
+pub(super) const QUEUEING: f32 = 0.8;
+/// The shortest time over which personal space is closed or restored, in seconds.
+pub(super) const SPACING_SECONDS: f32 = 0.12;
+/// The pressure that is lost from one body to the next.
+pub(super) const PRESSURE_DROP: f32 = 1.0 / 32.0;
+/// Overlaps deeper than this part of the radii do not constrain a body: it parts by any route.
+pub(super) const ENTANGLED: f32 = 0.06;
+
+/// What `avoid` takes besides its slices.
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(C)]
+pub struct AvoidParams {
+    /// The gap that a body keeps from those it gives way to, in metres.
+    pub personal_space: f32,
+    /// The speed at which overlapping bodies part, in m/s.
+    pub parting_speed: f32,
+}
+
+/// One neighbour of each body of a block. Vectors are x and z.
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(C)]
+pub struct NeighbourLanes {
+    /// From the body to the neighbour.
+    pub offset: [[f32; BLOCK]; 2],
+    /// The neighbour's last velocity.
+    pub velocity: [[f32; BLOCK]; 2],
+    /// The unit direction in which it wants to go, or zero.
+    pub heading: [[f32; BLOCK]; 2],
+    /// The sum of the two radii.
+    pub radii: [f32; BLOCK],
+    /// Its last [`Avoided::pressure`].
+    pub pressure: [f32; BLOCK],
+    /// Added to the body's reason to give way, which runs from -2 (ahead) to 2 (behind). It breaks ties.
+    pub seniority: [f32; BLOCK],
+    /// 1 if the neighbour moves in this frame too, or else 0.
+    pub moving: [f32; BLOCK],
+}
+
+/// Bodies, one a lane. Vectors are x and z.
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(C)]
+pub struct AvoidBlock {
+    /// The unit direction in which the body wants to go, or zero.
+    pub heading: [[f32; BLOCK]; 2],
+    /// The speed at which it wants to go there.
+    pub speed: [f32; BLOCK],
+    /// How long its step lasts. Above zero.
+    pub seconds: [f32; BLOCK],
+    /// How far ahead it looks for meetings, in seconds.
+    pub horizon: [f32; BLOCK],
+    /// The unit normal of a wall that it must not head into, or zero.
+    pub wall: [[f32; BLOCK]; 2],
+    /// It makes way for pressure above this.
+    pub firmness: [f32; BLOCK],
+    /// How many neighbours it has.
+    pub count: [u32; BLOCK],
+    /// The neighbours.
+    pub neighbours: [NeighbourLanes; NEIGHBOURS],
+}
+
+/// The outcome for each body of a block.
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(C)]
+pub struct Avoided {
+    /// The velocity to take, as x and z.
+    pub velocity: [[f32; BLOCK]; 2],
+    /// How much the body needs room: 1 if it overlaps another, less if it makes way for one that does, or 0.
+    pub pressure: [f32; BLOCK],
+    /// Its deepest overlap in metres, or 0.
+    pub overlap: [f32; BLOCK],
+}
+
+pub(super) fn case(rng: &mut Rng, len: usize) -> Case {
+    let mut blocks = vec![AvoidBlock::zeroed(); len.div_ceil(BLOCK)];
+    for block in &mut blocks {
+        bytemuck::cast_slice_mut(core::slice::from_mut(block)).fill_with(|| awkward_f32(rng, 1.2));
+        let sizes = block.neighbours.iter_mut().flat_map(|neighbour| &mut neighbour.radii);
+        sizes.for_each(|radii| *radii = radii.abs() * 0.5);
+        block.seconds = block.seconds.map(|seconds| seconds.abs() * 0.3 + 0.01);
+        block.speed = block.speed.map(f32::abs);
+        block.horizon = block.horizon.map(|horizon| horizon.abs() * 2.0);
+        let most = rng.u32(1..=NEIGHBOURS as u32);
+        block.count.fill_with(|| rng.u32(..=most));
+    }
+    Case::new(&AvoidParams { personal_space: 0.1, parting_speed: 1.0 })
+        .input(&blocks)
+        .blank_output::<Avoided>(blocks.len())
+}

@@ -1,0 +1,133 @@
+//! Local avoidance for one body at a time: the definition that the lanes match.
+//!
+//! 1. **Look.** Sidestep each neighbour that the wanted velocity would meet within the horizon. A body that overlaps
+//!    another drops its errand and parts instead.
+//! 2. **Give way.** Of two bodies, the one further from where their headings cross keeps its personal space from
+//!    the other, backing off if it must. That order has no cycles in a crowd bound for one door, so arches dissolve.
+//! 3. **Slide.** Take out of the velocity whatever would close more than the body's share of a gap.
+
+use super::BLOCK;
+use super::avoid_layout::*;
+use crate::lanes::{max, min};
+
+#[derive(Clone, Copy, Default)]
+struct Side {
+    normal: [f32; 2],
+    gap: f32,
+    /// The greatest speed along `normal` that is safe, and that is polite.
+    safe: f32,
+    polite: f32,
+}
+
+fn dot(a: [f32; 2], b: [f32; 2]) -> f32 {
+    a[0] * b[0] + a[1] * b[1]
+}
+
+fn at(vector: &[[f32; BLOCK]; 2], lane: usize) -> [f32; 2] {
+    [vector[0][lane], vector[1][lane]]
+}
+
+fn add_scaled(a: [f32; 2], b: [f32; 2], scale: f32) -> [f32; 2] {
+    [a[0] + b[0] * scale, a[1] + b[1] * scale]
+}
+
+fn no_longer_than(vector: [f32; 2], length: f32) -> [f32; 2] {
+    let scale = min(length / libm::sqrtf(dot(vector, vector) + TINY), 1.0);
+    [vector[0] * scale, vector[1] * scale]
+}
+
+fn slide(velocity: [f32; 2], normal: [f32; 2], limit: f32) -> [f32; 2] {
+    let excess = dot(velocity, normal) - limit;
+    if excess > 0.0 { add_scaled(velocity, normal, -excess) } else { velocity }
+}
+
+pub(super) fn reference(params: &AvoidParams, blocks: &[AvoidBlock], avoided: &mut [Avoided]) {
+    for (block, avoided) in blocks.iter().zip(avoided) {
+        for lane in 0..BLOCK {
+            steer(params, block, lane, avoided);
+        }
+    }
+}
+
+fn steer(params: &AvoidParams, block: &AvoidBlock, lane: usize, avoided: &mut Avoided) {
+    let neighbours = &block.neighbours[..block.count[lane] as usize];
+    let mut sides = [Side::default(); NEIGHBOURS];
+    let sides = &mut sides[..neighbours.len()];
+    let (heading, speed, seconds) = (at(&block.heading, lane), block.speed[lane], block.seconds[lane]);
+    let (horizon, space) = (block.horizon[lane], params.personal_space);
+    let wanted = [heading[0] * speed, heading[1] * speed];
+
+    let (mut dodge, mut parting, mut overlap, mut pressure) = ([0.0; 2], [0.0; 2], 0.0, 0.0);
+    for (other, side) in neighbours.iter().zip(&mut *sides) {
+        let (offset, radii) = (at(&other.offset, lane), other.radii[lane]);
+        let distance = libm::sqrtf(dot(offset, offset) + TINY);
+        side.normal = [offset[0] * (1.0 / distance), offset[1] * (1.0 / distance)];
+        side.gap = distance - radii;
+        if side.gap < 0.0 {
+            parting = add_scaled(parting, side.normal, side.gap - SKIN);
+            overlap = max(-side.gap, overlap);
+        }
+        if side.gap < 2.0 * space && other.pressure[lane] > block.firmness[lane] {
+            pressure = max(other.pressure[lane] - PRESSURE_DROP, pressure);
+        }
+        let closing = add_scaled(wanted, at(&other.velocity, lane), -1.0);
+        let slowness = 1.0 / libm::sqrtf(dot(closing, closing) + TINY);
+        let right = [-closing[1] * slowness, closing[0] * slowness];
+        let (when, aside) = (dot(offset, closing) * slowness * slowness, dot(offset, right));
+        let leftwards = aside > KEEP_RIGHT;
+        let lacking = radii + space + if leftwards { -aside } else { aside };
+        if when > 0.0 && when < horizon && lacking > 0.0 {
+            let share =
+                DODGE_SHARE - max(dot(heading, at(&other.heading, lane)), 0.0) * (DODGE_SHARE * QUEUEING);
+            let urge =
+                lacking * share * (horizon - when) / (max(when, max(seconds, DODGE_SECONDS)) * horizon);
+            dodge = add_scaled(dodge, right, if leftwards { -urge } else { urge });
+        }
+    }
+    let rate = 1.0 / seconds;
+    let overlapping = overlap > 0.0;
+    let mut velocity = no_longer_than(add_scaled(wanted, no_longer_than(dodge, speed), 1.0), speed);
+    if overlapping {
+        velocity = no_longer_than([parting[0] * rate, parting[1] * rate], params.parting_speed);
+        pressure = 1.0;
+    }
+
+    let spacing_rate = min(rate, 1.0 / SPACING_SECONDS);
+    for (other, side) in neighbours.iter().zip(&mut *sides) {
+        let receding = max(dot(at(&other.velocity, lane), side.normal), 0.0);
+        let moving = other.moving[lane];
+        side.safe = max(side.gap - SKIN, -SKIN) * rate * (1.0 - moving * 0.5) + receding * moving * 0.5;
+        if side.gap < other.radii[lane] * -ENTANGLED {
+            side.safe = f32::MAX;
+        }
+        let behind =
+            dot(add_scaled(heading, at(&other.heading, lane), 1.0), side.normal) + other.seniority[lane];
+        side.polite = side.safe;
+        if !overlapping && other.pressure[lane] > max(pressure, block.firmness[lane]) {
+            side.polite = min((side.gap - 2.0 * space) * spacing_rate, side.safe);
+        } else if !overlapping && speed > 0.0 && behind > 0.0 {
+            side.polite = min((side.gap - space) * spacing_rate + receding, side.safe);
+        }
+    }
+    let wall = at(&block.wall, lane);
+    for polite in [true, true, false] {
+        for side in &*sides {
+            velocity = slide(velocity, side.normal, if polite { side.polite } else { side.safe });
+        }
+        velocity = slide(velocity, [-wall[0], -wall[1]], 0.0);
+    }
+    velocity = no_longer_than(velocity, max(speed, params.parting_speed));
+
+    // Sliding off one neighbour can run into another. Shortening the step satisfies all at once.
+    let mut scale = if speed > 0.0 || pressure > 0.0 { 1.0 } else { 0.0 };
+    for side in &*sides {
+        let (along, allowed) = (dot(velocity, side.normal), max(side.safe + rate * (0.25 * SKIN), 0.0));
+        if along > allowed {
+            scale = min(allowed / along, scale);
+        }
+    }
+    avoided.velocity[0][lane] = velocity[0] * scale;
+    avoided.velocity[1][lane] = velocity[1] * scale;
+    avoided.pressure[lane] = pressure;
+    avoided.overlap[lane] = overlap;
+}
