@@ -2,7 +2,7 @@
 
 use bytemuck::Zeroable;
 use fastrand::Rng;
-use glam::{DVec3, Vec3, Vec3Swizzles};
+use glam::Vec3;
 use throng_kernels::KernelTable;
 use throng_kernels::crowd::{BLOCK, ContactBlock, ContactParams, hit};
 
@@ -34,11 +34,15 @@ fn contacts_agree_with_sampling_and_from_either_side() {
         let mut hits = [[0; BLOCK]];
         kernels.crowd.contacts(&params, &[block], &mut hits);
 
-        let gap = |offset: DVec3| {
-            let level = offset.y < heights[0].into() && offset.y > (-heights[1]).into();
-            if level { offset.xz().length() - f64::from(radii) } else { f64::MAX }
+        let start = b0 - a0;
+        let gap = |end: Vec3, time: f64| {
+            let [x, y, z] = [0, 1, 2].map(|i| f64::from(start[i]) * (1.0 - time) + f64::from(end[i]) * time);
+            if y < heights[0].into() && y > (-heights[1]).into() {
+                x.hypot(z) - f64::from(radii)
+            } else {
+                f64::MAX
+            }
         };
-        let start = (b0 - a0).as_dvec3();
         for (bit, mirrored, end) in [
             (hit::BOTH, hit::BOTH, b1 - a1),
             (hit::FIRST_ALONE, hit::SECOND_ALONE, b0 - a1),
@@ -46,9 +50,9 @@ fn contacts_agree_with_sampling_and_from_either_side() {
         ] {
             let found = hits[0][0] & bit != 0;
             assert_eq!(found, hits[0][1] & mirrored != 0, "round {round}");
-            let gaps = (0..=500).map(|step| gap(start.lerp(end.as_dvec3(), f64::from(step) / 500.0)));
+            let gaps = (0..=500).map(|step| gap(end, f64::from(step) / 500.0));
             let least = gaps.fold(f64::MAX, f64::min);
-            if gap(start) > 0.0 && least < 0.0 {
+            if gap(end, 0.0) > 0.0 && least < 0.0 {
                 assert!(found, "round {round}: missed an overlap of {least}");
                 collisions += 1;
             } else if least > 1e-3 && spread.y == 0.0 {
