@@ -13,7 +13,8 @@ pub mod lanes;
 pub mod probes;
 mod table;
 
-// bvh, rays
+pub mod bvh;
+pub mod rays;
 
 // sweeps
 

@@ -91,7 +91,8 @@ macro_rules! table {
 table! {
     /// Single lane operations, so that a port can be checked from the bottom up.
     probes: crate::probes::ProbeKernels,
-    // rays
+    /// Segments against a BVH.
+    rays: crate::rays::RayKernels,
 
     // sweeps
 

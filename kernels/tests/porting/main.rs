@@ -6,3 +6,9 @@ fn every_lane_operation_conforms() {
         throng_kernels::conform::assert_conforms(kernel);
     }
 }
+
+#[test]
+fn ray_kernels_conform() {
+    throng_kernels::conform::assert_conforms("any_hit");
+    throng_kernels::conform::assert_conforms("closest_hit");
+}
