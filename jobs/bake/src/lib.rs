@@ -1,1 +1,3 @@
 //! Offline work for throng: level import, and baking and training of visibility fields.
+
+pub mod import;

@@ -1,0 +1,16 @@
+//! What the readers refuse. Each limit is checked before the work or memory that it bounds is spent.
+
+/// Bytes in one level or CSV file, and in all the buffers of one glTF file.
+pub const MAX_FILE_BYTES: u64 = 2 << 30;
+/// Triangles in a level, after instancing.
+pub const MAX_TRIANGLES: usize = 16_000_000;
+/// Vertices in a level, after instancing.
+pub const MAX_VERTICES: usize = 3 * MAX_TRIANGLES;
+/// Corners of one OBJ face.
+pub const MAX_FACE_CORNERS: usize = 16_384;
+/// Depth of a glTF node hierarchy.
+pub const MAX_NODE_DEPTH: usize = 1024;
+/// Placed copies of glTF meshes.
+pub const MAX_INSTANCES: usize = 4_000_000;
+/// Size of any coordinate after scaling, in metres.
+pub const MAX_COORDINATE: f64 = 1.0e6;
