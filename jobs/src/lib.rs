@@ -1,2 +1,45 @@
 //! An NPC runtime: budgeted sight, a faction blackboard, LOD movement and hard crowd collision.
+//!
+//! Start at [`World`]. Units are metres and seconds, Y is up, and a position is the feet.
 #![no_std]
+
+extern crate alloc;
+#[cfg(any(feature = "std", test))]
+extern crate std;
+
+mod agents;
+mod check;
+mod debug;
+mod def;
+mod environment;
+mod error;
+mod frame;
+mod grid;
+mod stages;
+mod world;
+
+pub use agents::{AgentColumns, AgentDef, AgentId, Faction};
+pub use check::MAX_COORDINATE;
+pub use debug::{DebugKind, DebugLine};
+pub use def::{Capacity, MAX_AGENTS, WorldDef};
+pub use environment::{Frame, FrameEnvironment, JobDef};
+pub use error::{Error, RefusedRows};
+pub use world::{MAX_DT, Overflow, World};
+
+// level, obstacles, physics
+
+// controller
+
+// lod, movement
+
+// sight
+
+// blackboard
+
+// fields
+
+pub use glam::{self, Quat, Vec3};
+pub use throng_kernels::{self as kernels, Backend, KernelTable};
+#[cfg(feature = "std")]
+pub use throng_runtime::Threaded;
+pub use throng_runtime::{self as runtime, Buffer, Executor, JobContext, JobInfo, Profiler, Serial};

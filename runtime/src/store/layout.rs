@@ -21,6 +21,11 @@ pub struct Buffer<T> {
 }
 
 impl<T> Buffer<T> {
+    /// Its place in [`Layout::buffers`].
+    pub fn index(self) -> usize {
+        self.index as usize
+    }
+
     pub(super) fn at(index: usize) -> Self {
         Self { index: index as u32, element: PhantomData }
     }

@@ -1,0 +1,177 @@
+//! Keeps rows in rough Morton order, so that neighbours in space are neighbours in memory.
+//!
+//! Now and then a counting sort makes a *plan*: the slots in the order in which they should stand.
+//! Each frame then carries out a few of its swaps, so that there is no spike.
+
+use bytemuck::{Pod, Zeroable};
+use glam::Vec3;
+use throng_runtime::{Buffer, Layout, Store};
+
+use super::Agents;
+use crate::grid::cell_coordinate;
+use crate::stages::{Buffers, Stage};
+use crate::{AgentDef, Capacity, JobDef, World};
+
+/// Metres. Rows in one tile keep their order.
+const TILE: f32 = 8.0;
+/// Frames to carry out a plan. A walker crosses under two tiles in that time.
+const STEADY_FRAMES: u32 = 512;
+/// The same, after a quarter of the agents have spawned or teleported.
+const HURRIED_FRAMES: u32 = 64;
+/// Fewer rows fit in the cache in any order.
+const MIN_ROWS: usize = 512;
+
+#[derive(Clone, Copy, Default, Pod, Zeroable)]
+#[repr(C)]
+struct Progress {
+    planned: u32,
+    done: u32,
+    per_frame: u32,
+    /// The next row to fill: of agents, and of each part.
+    next_agent: u32,
+    next_part: [u32; 3],
+    /// Spawns and teleports since the plan was made.
+    displaced: u32,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct RowOrder {
+    plan: Buffer<u32>,
+    progress: Buffer<Progress>,
+    tile_starts: Buffer<u32>,
+}
+
+fn tile_count(rows: usize) -> usize {
+    rows.div_ceil(4).next_power_of_two()
+}
+
+/// The Morton code of a point's tile. It wraps, so it needs no bounds.
+fn tile_of(x: f32, z: f32) -> usize {
+    let spread = |metres: f32| {
+        let steps = [(8, 0x00ff_00ff), (4, 0x0f0f_0f0f), (2, 0x3333_3333), (1, 0x5555_5555)];
+        let low_bits = cell_coordinate(metres, 1.0 / TILE) as u32 & 0xffff;
+        steps.into_iter().fold(low_bits, |bits, (shift, mask)| (bits | bits << shift) & mask)
+    };
+    (spread(x) | spread(z) << 1) as usize
+}
+
+impl RowOrder {
+    pub(crate) fn declare(layout: &mut Layout, capacity: &Capacity) -> Self {
+        Self {
+            plan: layout.state("rows.plan", capacity.agents as usize),
+            progress: layout.state("rows.progress", 1),
+            tile_starts: layout.scratch("rows.tile_starts", tile_count(capacity.agents as usize)),
+        }
+    }
+
+    fn make_plan(&self, store: &mut Store, agents: &Agents, frames: u32) {
+        const BATCH: usize = 256;
+        let rows = store.rows(agents.table());
+        let tiles = tile_count(rows);
+        let batches = || (0..rows).step_by(BATCH).map(|first| first..rows.min(first + BATCH));
+        let tiles_of = |store: &Store, rows: core::ops::Range<usize>| {
+            let mut batch = [0; BATCH];
+            let points = store.get(agents.x)[rows.clone()].iter().zip(&store.get(agents.z)[rows]);
+            batch
+                .iter_mut()
+                .zip(points)
+                .for_each(|(tile, (&x, &z))| *tile = (tile_of(x, z) & (tiles - 1)) as u32);
+            batch
+        };
+
+        store.get_mut(self.tile_starts)[..tiles].fill(0);
+        for batch in batches() {
+            let (tiles, counts) = (tiles_of(store, batch.clone()), store.get_mut(self.tile_starts));
+            tiles[..batch.len()].iter().for_each(|&tile| counts[tile as usize] += 1);
+        }
+        crate::grid::counts_to_starts(&mut store.get_mut(self.tile_starts)[..tiles], 0);
+        for batch in batches() {
+            let (mut places, starts) = (tiles_of(store, batch.clone()), store.get_mut(self.tile_starts));
+            for place in &mut places[..batch.len()] {
+                let start = &mut starts[*place as usize];
+                (*place, *start) = (*start, *start + 1);
+            }
+            let mut slots = [0; BATCH];
+            let handles = &store.get(agents.keys.handles)[batch.clone()];
+            slots.iter_mut().zip(handles).for_each(|(slot, handle)| *slot = handle.slot);
+            let plan = store.get_mut(self.plan);
+            places[..batch.len()].iter().zip(slots).for_each(|(&place, slot)| plan[place as usize] = slot);
+        }
+        let planned = rows as u32;
+        store.get_mut(self.progress)[0] =
+            Progress { planned, per_frame: planned.div_ceil(frames), ..Progress::default() };
+    }
+
+    /// Carries out one frame's share of the plan. Agents that have gone since it was made are skipped.
+    fn follow_plan(&self, store: &mut Store, agents: &Agents) {
+        let mut progress = store.get(self.progress)[0];
+        let end = progress.planned.min(progress.done + progress.per_frame);
+        for step in progress.done..end {
+            let slot = store.get(self.plan)[step as usize];
+            let place = progress.next_agent as usize;
+            let Some(row) = store.get(agents.keys.slots)[slot as usize].row().filter(|&row| row >= place)
+            else {
+                continue;
+            };
+            agents.keys.swap_rows(store, place, row);
+            progress.next_agent += 1;
+            for (part, next) in agents.parts().iter().zip(&mut progress.next_part) {
+                part.follow_agent(store, row);
+                part.follow_agent(store, place);
+                if let Some(part_row) = part.row(store, place).filter(|&part_row| part_row >= *next as usize)
+                {
+                    part.swap_rows(store, *next as usize, part_row);
+                    *next += 1;
+                }
+            }
+        }
+        store.get_mut(self.progress)[0] = Progress { done: end, ..progress };
+    }
+
+    fn count_displaced(&self, store: &mut Store) {
+        let progress = &mut store.get_mut(self.progress)[0];
+        progress.displaced = progress.displaced.saturating_add(1);
+    }
+}
+
+pub(crate) fn reorder_job(name: &str, buffers: &Buffers) -> JobDef {
+    let Buffers { order, agents, .. } = *buffers;
+    JobDef::new(name).exclusive(move |store, frame| {
+        let (rows, progress) = (store.rows(agents.table()), store.get(order.progress)[0]);
+        if rows < MIN_ROWS {
+            return;
+        }
+        let finished = progress.done == progress.planned;
+        let hurrying = !finished && progress.per_frame >= progress.planned.div_ceil(HURRIED_FRAMES);
+        if progress.displaced as usize > rows / 4 && !hurrying {
+            order.make_plan(store, &agents, if frame.number == 0 { 1 } else { HURRIED_FRAMES });
+        } else if finished {
+            order.make_plan(store, &agents, STEADY_FRAMES);
+        }
+        order.follow_plan(store, &agents);
+    })
+}
+
+pub(crate) struct OrderStage;
+
+impl Stage for OrderStage {
+    fn spawned(&self, world: &mut World, _: usize, _: &AgentDef) {
+        world.buffers.order.count_displaced(&mut world.store);
+    }
+
+    fn moved(&self, world: &mut World, row: usize, from: Vec3) {
+        if world.buffers.agents.position(&world.store, row).distance_squared(from) > TILE * TILE {
+            world.buffers.order.count_displaced(&mut world.store);
+        }
+    }
+}
+
+impl World {
+    /// Puts all rows in spatial order at once. Frames do it a little at a time, and the first frame
+    /// does it whole; call this on a loading screen to spare them. Like any call, it changes the hash.
+    pub fn sort_rows(&mut self) {
+        let Buffers { order, agents, .. } = self.buffers;
+        order.make_plan(&mut self.store, &agents, 1);
+        order.follow_plan(&mut self.store, &agents);
+    }
+}

@@ -1,0 +1,45 @@
+//! Debug drawing, as plain lines that any engine can draw.
+
+use glam::Vec3;
+
+use crate::World;
+use crate::stages::STAGES;
+
+/// Something that [`World::debug_lines`] can draw.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum DebugKind {
+    /// Each perceiver's view cone.
+    Cones,
+    /// Lines of sight to tracked targets, clear or blocked.
+    Rays,
+    /// A mark on each agent, coloured by its LOD tier.
+    Tiers,
+    /// Cover points, coloured by validity.
+    Cover,
+    /// Bodies that collided in the last frame.
+    Contacts,
+}
+
+impl DebugKind {
+    /// Every kind.
+    pub const ALL: &[Self] = &[Self::Cones, Self::Rays, Self::Tiers, Self::Cover, Self::Contacts];
+}
+
+/// A line in world space.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct DebugLine {
+    /// One end.
+    pub from: Vec3,
+    /// The other end.
+    pub to: Vec3,
+    /// sRGB red, green, blue and alpha.
+    pub color: [u8; 4],
+}
+
+impl World {
+    /// Calls `line` for every line of `kind`. It takes time in proportion to the agents.
+    pub fn debug_lines(&self, kind: DebugKind, mut line: impl FnMut(DebugLine)) {
+        STAGES.iter().for_each(|stage| stage.draw(self, kind, &mut line));
+    }
+}

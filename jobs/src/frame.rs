@@ -1,0 +1,29 @@
+//! The frame: every built-in job, and what it waits for.
+//!
+//! The movement branch and the sight branch both read the positions that the frame started with,
+//! so they overlap. Among ready jobs the one listed first runs first.
+
+use alloc::vec;
+use alloc::vec::Vec;
+
+use crate::JobDef;
+use crate::stages::Buffers;
+
+/// Runs alone, before every other job, because it moves rows.
+pub(crate) const FIRST_JOB: &str = "rows.reorder";
+
+pub(crate) fn jobs(buffers: &Buffers) -> Vec<JobDef> {
+    let mut jobs = vec![crate::agents::reorder_job(FIRST_JOB, buffers)];
+    // obstacles
+
+    // lod, movement
+
+    // sight
+
+    // blackboard
+
+    // commit
+
+    jobs.shrink_to_fit();
+    jobs
+}

@@ -1,0 +1,146 @@
+//! The world: creation, growth and what it is made of.
+
+mod extend;
+mod report;
+mod step;
+
+use alloc::sync::Arc;
+use alloc::vec::Vec;
+
+use throng_kernels::KernelTable;
+use throng_runtime::{Allocator, BufferInfo, Graph, Profiler, Store};
+
+use extend::HostBuffer;
+pub use report::Overflow;
+pub use step::MAX_DT;
+
+use crate::stages::{Buffers, STAGES};
+use crate::{Capacity, Error, FrameEnvironment, WorldDef, frame};
+
+/// A crowd of agents and the frame that simulates them.
+///
+/// Change it between frames, call [`step`](Self::step), then read positions and events. It has no
+/// threads or globals of its own, so a process may hold many.
+///
+/// ```
+/// use throng::{AgentDef, Serial, Vec3, World, WorldDef};
+///
+/// let mut world = World::new(&WorldDef::with_capacity(100))?;
+/// let agent = world.spawn(&AgentDef::at(Vec3::new(1.0, 0.0, 2.0)))?;
+/// world.step(1.0 / 60.0, &Serial)?;
+/// assert_eq!(world.position(agent)?, Vec3::new(1.0, 0.0, 2.0));
+/// # Ok::<(), throng::Error>(())
+/// ```
+pub struct World {
+    pub(crate) store: Store,
+    pub(crate) buffers: Buffers,
+    pub(crate) def: WorldDef,
+    pub(crate) kernels: KernelTable,
+    /// The stamp of the last frame's chunk lists.
+    pub(crate) stamp: u64,
+    pub(crate) graph: Graph<FrameEnvironment>,
+    pub(crate) poisoned: bool,
+    /// Whether frames hash each job's output, for a recording.
+    pub(crate) digests: bool,
+    host_buffers: Vec<HostBuffer>,
+    profiler: Option<Arc<dyn Profiler>>,
+    denormals_flushed: bool,
+    // level, obstacles
+
+    // fields
+}
+
+impl World {
+    /// An empty world, on the fastest kernels that this CPU can run.
+    pub fn new(def: &WorldDef) -> Result<Self, Error> {
+        Self::create(def, None)
+    }
+
+    /// As [`new`](Self::new), with every buffer taken from `allocator`.
+    pub fn with_allocator(def: &WorldDef, allocator: Allocator) -> Result<Self, Error> {
+        Self::create(def, Some(allocator))
+    }
+
+    fn create(def: &WorldDef, allocator: Option<Allocator>) -> Result<Self, Error> {
+        let (layout, buffers) = def.layout()?;
+        let store = Store::new(layout, allocator)?;
+        let graph = Graph::compile(frame::jobs(&buffers), &store)?;
+        let mut world = Self {
+            store,
+            buffers,
+            def: def.clone(),
+            kernels: KernelTable::best(),
+            stamp: 1,
+            graph,
+            poisoned: false,
+            digests: false,
+            host_buffers: Vec::new(),
+            profiler: None,
+            denormals_flushed: false,
+            // level, obstacles
+
+            // fields
+        };
+        STAGES.iter().for_each(|stage| stage.created(&mut world));
+        Ok(world)
+    }
+
+    /// The world's settings and present capacity.
+    pub fn def(&self) -> &WorldDef {
+        &self.def
+    }
+
+    /// Makes room for more. Ids, state and the last frame's events are kept. Nothing can shrink.
+    pub fn grow(&mut self, capacity: Capacity) -> Result<(), Error> {
+        self.redeclare(WorldDef { capacity, ..self.def.clone() })
+    }
+
+    /// Moves to a definition that has the same buffers, none of them smaller. The jobs are kept.
+    pub(crate) fn redeclare(&mut self, def: WorldDef) -> Result<(), Error> {
+        let (mut layout, buffers) = def.layout()?;
+        self.host_buffers.iter().for_each(|declare| declare(&mut layout, buffers.agents.table()));
+        self.store.grow(layout)?;
+        (self.def, self.buffers) = (def, buffers);
+        Ok(())
+    }
+
+    /// The kernels in use.
+    pub fn kernels(&self) -> &KernelTable {
+        &self.kernels
+    }
+
+    /// Uses another back end, or a table with hand-written entries. Results do not change.
+    pub fn set_kernels(&mut self, kernels: KernelTable) {
+        self.kernels = kernels;
+    }
+
+    /// Sends every job's zones, and each frame's counters and overflows, to `profiler`.
+    pub fn set_profiler(&mut self, profiler: Option<Arc<dyn Profiler>>) {
+        self.profiler = profiler;
+    }
+
+    /// Every buffer of the world, with its name and size.
+    pub fn buffers(&self) -> &[BufferInfo] {
+        self.store.layout().buffers()
+    }
+
+    /// Bytes that the buffers take from the world's allocator. See [`WorldDef::memory_needs`].
+    pub fn memory_used(&self) -> usize {
+        self.store.layout().allocated_bytes()
+    }
+
+    /// A hash of all that affects future frames, assets aside. The same calls give the same hash
+    /// on any thread count, executor, back end and CPU.
+    pub fn state_hash(&self) -> u64 {
+        self.store.hash()
+    }
+}
+
+impl core::fmt::Debug for World {
+    fn fmt(&self, f: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
+        f.debug_struct("World")
+            .field("agents", &self.agent_count())
+            .field("frame", &self.frame())
+            .finish_non_exhaustive()
+    }
+}
