@@ -26,7 +26,11 @@ pub use environment::{Frame, FrameEnvironment, JobDef};
 pub use error::{Error, RefusedRows};
 pub use world::{MAX_DT, Overflow, World};
 
-// level, obstacles, physics
+mod level;
+pub use level::{
+    Aabb, Blocker, GeometryError, Level, LevelRays, LevelTriangle, Mesh, Piece, PieceId, PieceInfo, Ray,
+    RayHit, RayPhysics, Surface, TriangleId,
+};
 
 // controller
 

@@ -8,7 +8,8 @@ mod triangle;
 
 use bytemuck::{Pod, Zeroable};
 
-use crate::bvh::{Leaf, Node};
+use crate::bvh::{Bvh, Leaf, Node, Walk};
+use crate::lanes::Wide;
 use crate::table::kernels;
 
 /// No coordinate of a segment or a triangle may be further from zero than this, in metres.
@@ -79,4 +80,14 @@ kernels! {
     fn closest_hit(RayParams) reads(nodes: Node, leaves: Leaf, segments: Segment) writes(nearest: Nearest) {
         lanes: batch::closest_hit, reference: reference::closest_hit, case: case::closest_hit
     }
+}
+
+/// [`RayKernels::any_hit`] for one segment, without a table or a hint.
+pub fn one_any_hit(params: &RayParams, bvh: Bvh, segment: &Segment) -> u32 {
+    single::any_hit::<Wide>(params, bvh, segment, 0, &mut Walk::new())
+}
+
+/// [`RayKernels::closest_hit`] for one segment, without a table.
+pub fn one_closest_hit(params: &RayParams, bvh: Bvh, segment: &Segment) -> Nearest {
+    single::closest_hit::<Wide>(params, bvh, segment, &mut Walk::new())
 }

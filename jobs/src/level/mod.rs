@@ -1,0 +1,209 @@
+//! The static geometry of a world, and rays against it.
+
+mod error;
+mod mesh;
+mod physics;
+mod piece;
+mod trace;
+
+use alloc::sync::Arc;
+use alloc::vec::Vec;
+use core::fmt;
+
+use glam::Vec3;
+use throng_kernels::bvh::{Arena, Bounds, BoxProbe, Bvh, Leaf, MAX_PIECES, Walk};
+use throng_kernels::lanes::Wide;
+
+pub use error::GeometryError;
+pub(crate) use error::in_range;
+pub use mesh::{Aabb, Mesh};
+pub use physics::{Blocker, Ray, RayHit, RayPhysics, Surface};
+pub use piece::{LevelTriangle, Piece, PieceId, PieceInfo, TriangleId};
+pub use trace::LevelRays;
+
+#[derive(Clone, Default)]
+struct Contents {
+    arena: Arena,
+    /// By slot.
+    pieces: Vec<Option<PieceInfo>>,
+    last_serial: u32,
+    hash: u64,
+}
+
+/// Static geometry: pieces of triangles under a two-level hierarchy.
+///
+/// A clone shares the triangles, so many worlds can use one level. Changing a shared level copies it first.
+///
+/// ```
+/// use throng::{Level, Mesh, Ray, glam::Vec3};
+///
+/// let level = Level::new(&Mesh::cuboid(Vec3::new(4.0, 0.0, -5.0), Vec3::new(5.0, 2.0, 5.0))?);
+/// let across = |y| Ray::new(Vec3::new(0.0, y, 0.0), Vec3::new(8.0, y, 0.0));
+/// assert!(level.line_of_sight(&across(2.5)));
+/// assert_eq!(level.cast_ray(&across(1.6)).map(|hit| hit.distance), Some(4.0));
+/// # Ok::<(), throng::GeometryError>(())
+/// ```
+#[derive(Clone, Default)]
+pub struct Level {
+    contents: Arc<Contents>,
+    offset: Vec3,
+}
+
+impl Level {
+    /// The most pieces in one level.
+    pub const MAX_PIECES: usize = MAX_PIECES;
+
+    /// A level of one piece, on every layer. [`Level::default`] has none.
+    pub fn new(mesh: &Mesh) -> Self {
+        let mut level = Self::default();
+        level.edit(&[], alloc::vec![Piece::new(mesh, u32::MAX)]);
+        level
+    }
+
+    /// Adds a piece, at the cost of copying it and rebuilding the top level.
+    pub fn add_piece(&mut self, piece: Piece) -> Result<PieceId, GeometryError> {
+        Ok(self.replace_pieces(&[], alloc::vec![piece])?[0])
+    }
+
+    /// Removes a piece. Later pieces use its memory again.
+    pub fn remove_piece(&mut self, piece: PieceId) -> Result<(), GeometryError> {
+        self.replace_pieces(&[piece], Vec::new()).map(drop)
+    }
+
+    /// Removes and adds many pieces, and rebuilds the top level once. Returns the new pieces' ids, in order.
+    pub fn replace_pieces(
+        &mut self,
+        remove: &[PieceId],
+        add: Vec<Piece>,
+    ) -> Result<Vec<PieceId>, GeometryError> {
+        if let Some(&stale) = remove.iter().find(|&&piece| self.piece(piece).is_none()) {
+            return Err(GeometryError::StalePiece(stale));
+        }
+        let mut slots: Vec<_> = remove.iter().map(|piece| piece.slot as u16).collect();
+        slots.sort_unstable();
+        slots.dedup();
+        if self.pieces().count() - slots.len() + add.len() > Self::MAX_PIECES {
+            return Err(GeometryError::TooManyPieces);
+        }
+        Ok(self.edit(&slots, add))
+    }
+
+    fn edit(&mut self, remove: &[u16], add: Vec<Piece>) -> Vec<PieceId> {
+        let Contents { arena, pieces, last_serial, hash } = Arc::make_mut(&mut self.contents);
+        for &slot in remove {
+            pieces[usize::from(slot)] = None;
+        }
+        let mut ids = Vec::with_capacity(add.len());
+        let mut slot = 0;
+        for &Piece { ref tree, layers, triangles, hash } in &add {
+            slot += pieces[slot..].iter().take_while(|piece| piece.is_some()).count();
+            pieces.resize(pieces.len().max(slot + 1), None);
+            *last_serial = last_serial.checked_add(1).unwrap_or(1);
+            let id = PieceId { slot: slot as u32, serial: *last_serial };
+            pieces[slot] =
+                Some(PieceInfo { id, layers, triangles, bounds: Aabb::from_bounds(tree.bounds()), hash });
+            ids.push(id);
+        }
+        arena.edit(remove, ids.iter().zip(add).map(|(id, piece)| (id.slot as u16, piece.tree)));
+        *hash = pieces.iter().flatten().fold(0, |sum, piece| sum.wrapping_add(piece.hash));
+        ids
+    }
+
+    /// Makes room for about this many more triangles, so that streaming them in never moves those already here.
+    /// At most [`Mesh::MAX_TRIANGLES`] are reserved.
+    pub fn reserve(&mut self, triangles: usize) {
+        let leaves = triangles.min(Mesh::MAX_TRIANGLES).div_ceil(5);
+        Arc::make_mut(&mut self.contents).arena.reserve(leaves.div_ceil(3), leaves);
+    }
+
+    /// One piece, unless its id is stale.
+    pub fn piece(&self, id: PieceId) -> Option<&PieceInfo> {
+        self.contents.pieces.get(id.slot as usize)?.as_ref().filter(|piece| piece.id == id)
+    }
+
+    /// Every piece.
+    pub fn pieces(&self) -> impl Iterator<Item = &PieceInfo> {
+        self.contents.pieces.iter().flatten()
+    }
+
+    /// How many triangles it has.
+    pub fn triangle_count(&self) -> usize {
+        self.pieces().map(|piece| piece.triangles).sum()
+    }
+
+    /// Every triangle, piece by piece, in the hierarchy's order.
+    pub fn triangles(&self) -> impl Iterator<Item = LevelTriangle> {
+        let leaves = self.pieces().flat_map(|piece| self.contents.arena.piece_leaves(piece.id.slot as u16));
+        leaves.flat_map(|leaf| self.leaf_triangles(leaf))
+    }
+
+    /// The triangles on `layers` whose own boxes overlap `area`.
+    pub fn triangles_in(&self, area: Aabb, layers: u32) -> impl Iterator<Item = LevelTriangle> {
+        let bounds = |area: Aabb| Bounds { min: area.min.into(), max: area.max.into() };
+        let probe = BoxProbe { bounds: bounds(area.moved(-self.offset)).padded(), layers };
+        let (bvh, mut walk) = (self.bvh(), Walk::new());
+        core::iter::from_fn(move || walk.next_leaf::<Wide>(bvh.nodes, &probe))
+            .flat_map(move |index| self.leaf_triangles(&bvh.leaves[index]))
+            .filter(move |triangle| Bounds::around(triangle.corners.map(Vec3::into)).overlaps(&bounds(area)))
+    }
+
+    fn leaf_triangles(&self, leaf: &Leaf) -> impl Iterator<Item = LevelTriangle> {
+        (0..usize::from(leaf.len)).filter_map(move |lane| {
+            let corners = leaf.triangle(lane).map(|corner| Vec3::from(corner) + self.offset);
+            Some(LevelTriangle { id: self.triangle_id(leaf, lane)?, layers: leaf.layers, corners })
+        })
+    }
+
+    fn triangle_id(&self, leaf: &Leaf, lane: usize) -> Option<TriangleId> {
+        let piece = self.contents.pieces.get(usize::from(leaf.piece))?.as_ref()?.id;
+        Some(TriangleId { piece, index: leaf.index(lane) })
+    }
+
+    /// The box around every triangle in the world, if there are any.
+    pub fn bounds(&self) -> Option<Aabb> {
+        let boxes = self.pieces().filter_map(|piece| piece.bounds);
+        let total = boxes.reduce(|a, b| Aabb { min: a.min.min(b.min), max: a.max.max(b.max) })?;
+        Some(total.moved(self.offset))
+    }
+
+    /// A hash of the pieces' triangles and layers. It does not depend on the pieces' order or on the offset.
+    pub fn hash(&self) -> u64 {
+        self.contents.hash
+    }
+
+    /// Where the level's own origin lies in the world. Pieces are always given in the level's own space.
+    pub fn offset(&self) -> Vec3 {
+        self.offset
+    }
+
+    /// Moves the whole level. No triangle is rewritten, so this is free and can be undone exactly.
+    pub fn set_offset(&mut self, offset: Vec3) -> Result<(), GeometryError> {
+        if !in_range(offset) {
+            return Err(GeometryError::Offset(offset));
+        }
+        self.offset = offset;
+        Ok(())
+    }
+
+    /// The hierarchy as kernels read it, in the level's own space.
+    #[inline]
+    pub fn bvh(&self) -> Bvh<'_> {
+        self.contents.arena.bvh()
+    }
+
+    /// Bytes in the hierarchy, triangles included. Reserved room is not counted.
+    pub fn bvh_bytes(&self) -> usize {
+        size_of_val(self.bvh().nodes) + size_of_val(self.bvh().leaves)
+    }
+}
+
+impl fmt::Debug for Level {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter
+            .debug_struct("Level")
+            .field("pieces", &self.pieces().count())
+            .field("triangles", &self.triangle_count())
+            .field("offset", &self.offset)
+            .finish_non_exhaustive()
+    }
+}
