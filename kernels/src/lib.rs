@@ -16,7 +16,8 @@ mod table;
 pub mod bvh;
 pub mod rays;
 
-// sweeps
+pub mod ground;
+pub mod sweep;
 
 pub mod cull;
 

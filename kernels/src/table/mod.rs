@@ -94,7 +94,8 @@ table! {
     /// Segments against a BVH.
     rays: crate::rays::RayKernels,
 
-    // sweeps
+    /// Upright capsules against a level.
+    sweeps: crate::sweep::SweepKernels,
 
     /// The view-cone cull.
     sight: crate::cull::SightKernels,

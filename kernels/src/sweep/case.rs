@@ -1,0 +1,82 @@
+//! Conformance cases: triangle soups with shared edges, floors, walls, slivers and points.
+
+use alloc::vec::Vec;
+use core::array::from_fn;
+
+use bytemuck::Zeroable;
+use fastrand::Rng;
+
+use super::{GatherParams, Impact, SET_CAPACITY, SetSweep, Sweep, SweepParams, TriangleSet};
+use crate::bvh::{Arena, Tree};
+use crate::table::{Case, awkward_f32};
+
+type Triangle = [[f32; 3]; 3];
+
+fn point(rng: &mut Rng, range: f32) -> [f32; 3] {
+    from_fn(|_| awkward_f32(rng, range))
+}
+
+fn soup(rng: &mut Rng, len: usize, range: f32) -> Vec<Triangle> {
+    let mut corners = [[0.0; 3]; 3];
+    let next = |index: usize| {
+        if index.is_multiple_of(5) {
+            corners = [point(rng, range); 3];
+        }
+        let [_, a, b] = corners;
+        let step = point(rng, 2.0);
+        let c = match rng.u32(..6) {
+            0 => [b[0] + step[0], b[1], b[2] + step[2]],
+            1 => [b[0], b[1] + step[1], b[2]],
+            2 => from_fn(|axis| 2.0 * b[axis] - a[axis] + 1e-4 * step[axis]),
+            _ => from_fn(|axis| b[axis] + step[axis]),
+        };
+        corners = [a, b, c];
+        corners
+    };
+    (0..len).map(next).collect()
+}
+
+fn sweep(rng: &mut Rng) -> Sweep {
+    let motion = match rng.u32(..6) {
+        0 => [0.0; 3],
+        1 => [0.0, -awkward_f32(rng, 9.0).abs(), 0.0],
+        2 => point(rng, 0.5),
+        _ => point(rng, 12.0),
+    };
+    let (radius, height) = (0.05 + awkward_f32(rng, 0.5).abs(), awkward_f32(rng, 2.5).abs());
+    let layers = if rng.u32(..4) == 0 { rng.u32(..4) } else { u32::MAX };
+    Sweep { feet: point(rng, 7.0), radius, motion, height, layers }
+}
+
+fn with_bvh(case: Case, rng: &mut Rng, len: usize) -> Case {
+    let mut arena = Arena::default();
+    let tree = |slot: u16| {
+        let triangles = soup(rng, 2 * len.min(200), 7.0);
+        (slot, Tree::build(triangles.len(), |index| triangles[index], 1 << slot))
+    };
+    arena.edit(&[], (0..2).map(tree));
+    case.input(arena.bvh().nodes).input(arena.bvh().leaves)
+}
+
+pub(super) fn sweep_capsules(rng: &mut Rng, len: usize) -> Case {
+    let params = SweepParams { offset: point(rng, 2.0) };
+    let sweeps: Vec<_> = (0..len).map(|_| sweep(rng)).collect();
+    with_bvh(Case::new(&params), rng, len).input(&sweeps).blank_output::<Impact>(len)
+}
+
+pub(super) fn gather_triangles(rng: &mut Rng, len: usize) -> Case {
+    let (min, max) = (point(rng, 8.0).map(|side| -side.abs()), point(rng, 8.0).map(f32::abs));
+    let params = GatherParams { min, max, offset: point(rng, 2.0), layers: rng.u32(1..4) };
+    with_bvh(Case::new(&params), rng, len).blank_output::<TriangleSet>(1)
+}
+
+pub(super) fn sweep_set(rng: &mut Rng, len: usize) -> Case {
+    let mut set = TriangleSet::zeroed();
+    for (index, triangle) in soup(rng, SET_CAPACITY, 4.0).iter().enumerate() {
+        for (row, &value) in set.corners.as_flattened_mut().iter_mut().zip(triangle.as_flattened()) {
+            row[index] = value;
+        }
+    }
+    let params = SetSweep { sweep: sweep(rng), count: len.min(SET_CAPACITY) as u32 };
+    Case::new(&params).input(&[set]).blank_output::<Impact>(1)
+}

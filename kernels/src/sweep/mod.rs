@@ -1,0 +1,145 @@
+//! Upright capsules swept against a [BVH](crate::bvh), and moved over a [ground map](crate::ground).
+
+mod advance;
+mod advance_reference;
+mod case;
+mod contact;
+mod reference;
+mod traverse;
+
+use bytemuck::{Pod, Zeroable};
+
+use crate::bvh::{Leaf, Node};
+use crate::ground::{GroundMoves, GroundParams, GroundPatch, GroundRests, look_up};
+use crate::lanes::MAX_WIDTH;
+use crate::table::kernels;
+
+/// A gap of at most this many metres is a contact.
+pub const TOUCHING: f32 = 1e-4;
+/// The most triangles in a [`TriangleSet`].
+pub const SET_CAPACITY: usize = 112;
+/// What [`gather_triangles`](SweepKernels::gather_triangles()) returns when they do not fit.
+pub const TOO_MANY: u32 = u32::MAX;
+
+/// An upright capsule and its straight move: 36 bytes. Every number must be finite.
+#[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
+#[repr(C)]
+pub struct Sweep {
+    /// The capsule's lowest point at the start.
+    pub feet: [f32; 3],
+    /// Above zero.
+    pub radius: f32,
+    /// The whole move. Zero makes an overlap test.
+    pub motion: [f32; 3],
+    /// From the feet to the top. Less than twice the radius makes a ball.
+    pub height: f32,
+    /// It meets only triangles that share one of these layers.
+    pub layers: u32,
+}
+
+/// The deepest overlap at the start of a sweep, or else its first contact: 32 bytes.
+#[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
+#[repr(C)]
+pub struct Impact {
+    /// Of unit length, from the triangle towards the capsule's axis.
+    pub normal: [f32; 3],
+    /// The share of the motion before the contact: 0 to 1, and 0 for an overlap.
+    pub fraction: f32,
+    /// On the triangle.
+    pub point: [f32; 3],
+    /// How far along `normal` ends the overlap; 0 for a contact.
+    pub depth: f32,
+}
+
+impl Impact {
+    /// Nothing is in the way.
+    pub const NONE: Self = Self { normal: [0.0; 3], fraction: f32::INFINITY, point: [0.0; 3], depth: 0.0 };
+}
+
+/// What all sweeps of a call share.
+#[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
+#[repr(C)]
+pub struct SweepParams {
+    /// Where the BVH's origin lies in the sweeps' space. It is added to each corner first.
+    pub offset: [f32; 3],
+}
+
+/// A box to gather triangles from.
+#[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
+#[repr(C)]
+pub struct GatherParams {
+    /// The least corner.
+    pub min: [f32; 3],
+    /// The greatest corner.
+    pub max: [f32; 3],
+    /// As in [`SweepParams`].
+    pub offset: [f32; 3],
+    /// Only triangles that share one of these layers are gathered.
+    pub layers: u32,
+}
+
+/// A sweep against the first `count` triangles of a set. Its layers are not read.
+#[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
+#[repr(C)]
+#[allow(missing_docs)]
+pub struct SetSweep {
+    pub sweep: Sweep,
+    pub count: u32,
+}
+
+/// The triangles near one character, which all its sweeps then share.
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(C, align(64))]
+pub struct TriangleSet {
+    /// `[corner][axis][triangle]`, with room to load a whole vector at the last triangle.
+    pub corners: [[[f32; SET_CAPACITY + MAX_WIDTH]; 3]; 3],
+}
+
+kernels! {
+    /// Upright capsules against a level.
+    pub struct SweepKernels;
+
+    /// Sweeps each capsule through a BVH.
+    ///
+    /// - **Layout.** `nodes` and `leaves` are a [`Bvh`](crate::bvh::Bvh), aligned to 64 bytes. `impacts` is as long
+    ///   as `sweeps`, and is only written. There is no padding.
+    /// - **Hits.** Both sides of a triangle count; one without area counts as its edges. A capsule that starts
+    ///   overlapping reports the deepest overlap, whichever way it moves. A contact is never late, and is early by at
+    ///   most [`TOUCHING`], unless 16 steps towards it were not enough. Its normal and point are those found
+    ///   before the last step.
+    /// - **Rounding.** As the reference orders its operations, with nothing fused.
+    /// - **Ties.** The first triangle of a depth-first walk that takes the highest slot first, then the lowest lane.
+    ///   The walk shortens its reach only after a leaf has brought the untested triangles to 16 or more.
+    fn sweep_capsules(SweepParams) reads(nodes: Node, leaves: Leaf, sweeps: Sweep) writes(impacts: Impact) {
+        lanes: traverse::sweep_capsules, reference: reference::sweep_capsules, case: case::sweep_capsules
+    }
+
+    /// Copies the triangles whose bounds touch a box into `set[0]`, in the order of the walk, with the offset added.
+    ///
+    /// Returns their number, or [`TOO_MANY`] on reaching a leaf with more than `SET_CAPACITY - 8` already copied.
+    /// The eight places after the last triangle become zero, and those beyond stay as they were.
+    fn gather_triangles(GatherParams) reads(nodes: Node, leaves: Leaf) writes(set: TriangleSet) -> u32 {
+        lanes: traverse::gather_triangles, reference: reference::gather_triangles, case: case::gather_triangles
+    }
+
+    /// Sweeps one capsule against `set[0]`, and writes `impact[0]`.
+    ///
+    /// Hits and rounding are those of [`sweep_capsules`](Self::sweep_capsules()). The lowest index wins a tie.
+    fn sweep_set(SetSweep) reads(set: TriangleSet) writes(impact: Impact) {
+        lanes: traverse::sweep_set, reference: reference::sweep_set, case: case::sweep_set
+    }
+
+    /// Finds where capsules rest after a level move, wherever a ground map shows that nothing is in the way.
+    ///
+    /// - **Layout.** `cells` has `columns * rows` indices into `patches`, x fastest: each cell's lowest floor.
+    ///   `patches` is aligned to 64 bytes, has fewer than 2²⁷ entries, and its last has no
+    ///   [`MORE`](GroundPatch::MORE). `rests` is as long as `moves`, and is only written.
+    /// - **Result.** A move is found on a patch of the cell where it ends if the clear disc of the nearest sample
+    ///   holds the capsule at both ends, the feet start at that floor's height, and its slope, headroom and layers
+    ///   suit. The capsule then rests on the plane under its axis. A move with a NaN is not found.
+    /// - **Rounding.** As the reference orders its operations, with nothing fused.
+    /// - **Ties.** The lowest patch. A point on a diagonal belongs to the half along the side z = 0.
+    fn walk_ground(GroundParams) reads(cells: u32, patches: GroundPatch, moves: GroundMoves) writes(rests: GroundRests) {
+        lanes: look_up::lanes, reference: look_up::reference, case: crate::ground::case
+    }
+}

@@ -1,0 +1,136 @@
+//! Finding the triangles that a sweep might touch, and packing them into whole vectors.
+
+use super::contact::{Capsule, Contact, MovingBox, TEST_AT, stored_bounds};
+use super::{
+    GatherParams, Impact, SET_CAPACITY, SetSweep, Sweep, SweepParams, TOO_MANY, TriangleSet, advance,
+};
+use crate::bvh::{Bounds, BoxProbe, Leaf, Node, Probe, Walk};
+use crate::lanes::{F32, F32x8, I32x8, Lanes, MAX_WIDTH, Mask, Mask8, Vec3s, max};
+
+type Corners<const N: usize> = [[[f32; N]; 3]; 3];
+
+impl Probe for MovingBox {
+    #[inline(always)]
+    fn test<L: Lanes>(&self, node: &Node) -> Mask8<L> {
+        let (mut enter, mut leave) = (F32x8::<L>::splat(0.0), F32x8::<L>::splat(self.reach));
+        for (axis, [lower, upper]) in node.bounds.iter().enumerate() {
+            let to_lower = (F32x8::<L>::load(lower) - self.start.max[axis]) * self.inverse[axis];
+            let to_upper = (F32x8::<L>::load(upper) - self.start.min[axis]) * self.inverse[axis];
+            enter = enter.max(to_lower.min(to_upper));
+            leave = leave.min(to_lower.max(to_upper));
+        }
+        enter.le(leave * Self::SLACK) & (I32x8::<L>::load(&node.layers) & self.layers as i32).ne(0)
+    }
+}
+
+/// Appends the leaf's triangles whose bounds touch `bounds` at `count`, and returns the new count.
+#[inline(always)]
+fn collect<L: Lanes, const N: usize>(
+    leaf: &Leaf,
+    bounds: &Bounds,
+    offset: [f32; 3],
+    corners: &mut Corners<N>,
+    count: usize,
+) -> usize {
+    let mut placed = [[F32x8::<L>::splat(0.0); 3]; 3];
+    let mut touching = Mask8::<L>::first(leaf.len.into());
+    for axis in 0..3 {
+        for (placed, stored) in placed.iter_mut().zip(&leaf.corners) {
+            placed[axis] = F32x8::<L>::load(&stored[axis]) + offset[axis];
+        }
+        let (a, b, c) = (placed[0][axis], placed[1][axis], placed[2][axis]);
+        touching &= a.min(b).min(c).le(bounds.max[axis]) & a.max(b).max(c).ge(bounds.min[axis]);
+    }
+    for (row, values) in corners.as_flattened_mut().iter_mut().zip(placed.as_flattened()) {
+        values.compress_store(touching, &mut row[count..]);
+    }
+    count + touching.count()
+}
+
+#[inline(always)]
+fn load<L: Lanes, const N: usize>([x, y, z]: &[[f32; N]; 3], at: usize) -> Vec3s<L> {
+    Vec3s { x: F32::load(&x[at..]), y: F32::load(&y[at..]), z: F32::load(&z[at..]) }
+}
+
+/// Tests the first `count` triangles, numbering them from `first`.
+#[inline(always)]
+fn test<L: Lanes, const N: usize>(
+    capsule: &Capsule,
+    [a, b, c]: &Corners<N>,
+    count: usize,
+    first: u32,
+    best: &mut Contact,
+) {
+    for at in (0..count).step_by(L::WIDTH) {
+        let corners = [load::<L, N>(a, at), load(b, at), load(c, at)];
+        advance::sweep(capsule, corners, Mask::<L>::first(count - at).bits(), first + at as u32, best);
+    }
+}
+
+#[inline(always)]
+pub(super) fn sweep_capsules<L: Lanes>(
+    params: &SweepParams,
+    nodes: &[Node],
+    leaves: &[Leaf],
+    sweeps: &[Sweep],
+    impacts: &mut [Impact],
+) {
+    let mut walk = Walk::new();
+    let mut corners = [[[0.0; TEST_AT + MAX_WIDTH]; 3]; 3];
+    for (sweep, impact) in sweeps.iter().zip(impacts) {
+        let capsule = Capsule::new(sweep);
+        let bounds = capsule.bounds();
+        let mut probe = MovingBox::new(&capsule, params.offset, sweep.layers);
+        let (mut best, mut count, mut tested) = (Contact::NONE, 0, 0);
+        walk.restart();
+        loop {
+            let leaf = walk.next_leaf::<L>(nodes, &probe);
+            if let Some(leaf) = leaf {
+                count = collect::<L, _>(&leaves[leaf], &bounds, params.offset, &mut corners, count);
+                if count < TEST_AT {
+                    continue;
+                }
+            }
+            test::<L, _>(&capsule, &corners, count, tested, &mut best);
+            if leaf.is_none() {
+                break;
+            }
+            (tested, count) = (tested + count as u32, 0);
+            probe.reach = max(best.order, 0.0);
+        }
+        *impact = best.impact(&capsule);
+    }
+}
+
+#[inline(always)]
+pub(super) fn gather_triangles<L: Lanes>(
+    params: &GatherParams,
+    nodes: &[Node],
+    leaves: &[Leaf],
+    set: &mut [TriangleSet],
+) -> u32 {
+    let corners = &mut set[0].corners;
+    let bounds = Bounds { min: params.min, max: params.max };
+    let probe = BoxProbe { bounds: stored_bounds(&bounds, params.offset), layers: params.layers };
+    let mut walk = Walk::new();
+    let (mut count, mut fits) = (0, true);
+    while let Some(leaf) = walk.next_leaf::<L>(nodes, &probe) {
+        fits = count + 8 <= SET_CAPACITY;
+        if !fits {
+            break;
+        }
+        count = collect::<L, _>(&leaves[leaf], &bounds, params.offset, corners, count);
+    }
+    for row in corners.as_flattened_mut() {
+        row[count..count + 8].fill(0.0);
+    }
+    if fits { count as u32 } else { TOO_MANY }
+}
+
+#[inline(always)]
+pub(super) fn sweep_set<L: Lanes>(params: &SetSweep, set: &[TriangleSet], impact: &mut [Impact]) {
+    let capsule = Capsule::new(&params.sweep);
+    let mut best = Contact::NONE;
+    test::<L, _>(&capsule, &set[0].corners, (params.count as usize).min(SET_CAPACITY), 0, &mut best);
+    impact[0] = best.impact(&capsule);
+}

@@ -1,0 +1,39 @@
+//! The sweep kernels against values worked on paper, and against parry3d.
+
+mod oracle;
+mod worked;
+
+use glam::Vec3;
+use throng_kernels::KernelTable;
+use throng_kernels::bvh::Tree;
+use throng_kernels::conform::assert_conforms;
+use throng_kernels::sweep::{Impact, Sweep, SweepParams};
+
+type Triangle = [Vec3; 3];
+
+fn tree(triangles: &[Triangle]) -> Tree {
+    Tree::build(triangles.len(), |index| triangles[index].map(Vec3::into), 1)
+}
+
+fn capsule(feet: Vec3, motion: Vec3) -> Sweep {
+    Sweep { feet: feet.into(), radius: 0.5, motion: motion.into(), height: 2.0, layers: 1 }
+}
+
+fn sweep(tree: &Tree, sweep: Sweep) -> Impact {
+    let (bvh, mut impact) = (tree.bvh(), [Impact::NONE]);
+    KernelTable::best().sweeps.sweep_capsules(
+        &SweepParams::default(),
+        bvh.nodes,
+        bvh.leaves,
+        &[sweep],
+        &mut impact,
+    );
+    impact[0]
+}
+
+#[test]
+fn every_back_end_matches_the_references() {
+    for kernel in ["sweep_capsules", "gather_triangles", "sweep_set", "walk_ground"] {
+        assert_conforms(kernel);
+    }
+}
