@@ -20,8 +20,8 @@ pub struct Capacity {
     pub perceivers: Option<u32>,
     /// Agents that can be seen. `None` is room for all of them.
     pub targets: Option<u32>,
-    // obstacles
-
+    /// Moving obstacles, up to 1,048,576.
+    pub obstacles: u32,
     // blackboard
 }
 
@@ -32,8 +32,7 @@ impl Default for Capacity {
             bodies: None,
             perceivers: None,
             targets: None,
-            // obstacles
-
+            obstacles: 64,
             // blackboard
         }
     }

@@ -22,8 +22,10 @@ pub struct Frame<'a> {
     pub kernels: &'a KernelTable,
     /// The world's settings.
     pub def: &'a WorldDef,
-    // level, obstacles, physics
-
+    /// The static geometry.
+    pub level: &'a crate::Level,
+    pub(crate) shapes: &'a [crate::Shape],
+    pub(crate) host: crate::HostPhysics<'a>,
     // fields
 }
 

@@ -52,8 +52,15 @@ pub enum Error {
     /// An earlier frame was cut short.
     #[error("a job panicked in an earlier frame; restore a snapshot before stepping again")]
     Poisoned,
-    // level, obstacles
-
+    /// A mesh or a change to the level was refused.
+    #[error(transparent)]
+    Geometry(#[from] crate::GeometryError),
+    /// The obstacle has been removed, or never was in this world.
+    #[error("{0} does not exist")]
+    StaleObstacle(crate::ObstacleId),
+    /// The shape was not added to this world.
+    #[error("shape {} was not added to this world", .0.0)]
+    UnknownShape(crate::ShapeId),
     // lod, movement
 
     // sight

@@ -14,7 +14,7 @@ pub(crate) const FIRST_JOB: &str = "rows.reorder";
 
 pub(crate) fn jobs(buffers: &Buffers) -> Vec<JobDef> {
     let mut jobs = vec![crate::agents::reorder_job(FIRST_JOB, buffers)];
-    // obstacles
+    jobs.push(buffers.obstacles.refit_job().after(FIRST_JOB));
 
     // lod, movement
 

@@ -27,10 +27,15 @@ pub use error::{Error, RefusedRows};
 pub use world::{MAX_DT, Overflow, World};
 
 mod level;
+mod obstacles;
+mod scene;
 pub use level::{
     Aabb, Blocker, GeometryError, Level, LevelRays, LevelTriangle, Mesh, Piece, PieceId, PieceInfo, Ray,
     RayHit, RayPhysics, Surface, TriangleId,
 };
+pub use obstacles::{ObstacleDef, ObstacleId, Shape, ShapeId};
+pub use parry3d;
+pub use scene::{HostPhysics, Scene, SceneAccess};
 
 // controller
 

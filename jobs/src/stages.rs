@@ -15,8 +15,7 @@ pub(crate) struct Buffers {
     pub(crate) time: Buffer<f64>,
     pub(crate) agents: Agents,
     pub(crate) order: RowOrder,
-    // obstacles
-
+    pub(crate) obstacles: crate::obstacles::ObstacleBuffers,
     // lod, movement
 
     // sight
@@ -32,8 +31,7 @@ impl Buffers {
             time: layout.state("world.time", 1),
             agents,
             order: RowOrder::declare(layout, &def.capacity),
-            // obstacles
-
+            obstacles: crate::obstacles::ObstacleBuffers::declare(layout, &def.capacity),
             // lod, movement
 
             // sight
@@ -46,8 +44,7 @@ impl Buffers {
 /// In the order in which their hooks are called.
 pub(crate) const STAGES: &[&dyn Stage] = &[
     &OrderStage,
-    // obstacles
-
+    &crate::obstacles::ObstacleStage,
     // lod, movement
 
     // sight

@@ -81,6 +81,8 @@ impl From<bool> for Blocker {
 pub enum Surface {
     /// A triangle of the level.
     Level(TriangleId),
+    /// A moving obstacle.
+    Obstacle(crate::ObstacleId),
     /// Something in the host's physics, by a number of the host's choice.
     Host(u64),
 }

@@ -45,8 +45,8 @@ pub struct World {
     host_buffers: Vec<HostBuffer>,
     profiler: Option<Arc<dyn Profiler>>,
     denormals_flushed: bool,
-    // level, obstacles
-
+    pub(crate) level: crate::Level,
+    pub(crate) shapes: Vec<crate::Shape>,
     // fields
 }
 
@@ -77,8 +77,8 @@ impl World {
             host_buffers: Vec::new(),
             profiler: None,
             denormals_flushed: false,
-            // level, obstacles
-
+            level: crate::Level::default(),
+            shapes: Vec::new(),
             // fields
         };
         STAGES.iter().for_each(|stage| stage.created(&mut world));

@@ -2,7 +2,7 @@
 
 use throng_runtime::{Executor, RunOptions};
 
-use crate::{Error, Frame, World, check};
+use crate::{Error, Frame, HostPhysics, World, check};
 
 /// Seconds. The longest frame.
 pub const MAX_DT: f32 = 10.0;
@@ -12,6 +12,16 @@ impl World {
     ///
     /// The executor is [`Serial`](crate::Serial), `Threaded`, or the host's own.
     pub fn step(&mut self, dt: f32, executor: &dyn Executor) -> Result<(), Error> {
+        self.step_with_physics(dt, executor, HostPhysics::default())
+    }
+
+    /// As [`step`](Self::step), with the host's physics answering in place of the level and the obstacles.
+    pub fn step_with_physics(
+        &mut self,
+        dt: f32,
+        executor: &dyn Executor,
+        host: HostPhysics<'_>,
+    ) -> Result<(), Error> {
         check::range("dt", dt, 0.0..=MAX_DT, "from 0 to 10 seconds")?;
         if self.poisoned {
             return Err(Error::Poisoned);
@@ -24,8 +34,9 @@ impl World {
             stamp: self.stamp,
             kernels: &self.kernels,
             def: &self.def,
-            // level, obstacles, physics
-
+            level: &self.level,
+            shapes: &self.shapes,
+            host,
             // fields
         };
         let mut options = RunOptions::default();

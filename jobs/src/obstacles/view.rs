@@ -1,0 +1,165 @@
+//! Queries against the moving obstacles.
+
+use core::ops::ControlFlow;
+
+use glam::Vec3;
+use parry3d::math::Pose;
+use throng_kernels::bvh::{Bounds, BoxProbe, Child, Node, Probe, SegmentProbe};
+use throng_kernels::lanes::Wide;
+use throng_runtime::Handle;
+
+use super::{ObstacleId, ObstacleRow, Shape};
+use crate::level::in_range;
+use crate::{Aabb, Blocker, Ray, RayHit, Surface};
+
+/// Rays that share one walk of the tree. Neighbours in a batch are usually neighbours in space.
+const GROUP: usize = 16;
+
+/// The moving obstacles, where they stand now.
+#[derive(Clone, Copy)]
+pub(crate) struct ObstacleView<'a> {
+    pub(super) shapes: &'a [Shape],
+    pub(super) rows: &'a [ObstacleRow],
+    pub(super) handles: &'a [Handle],
+    /// `None` between frames, when poses may have changed since it was built.
+    pub(super) tree: Option<&'a [Node]>,
+}
+
+/// An obstacle that a query came near.
+#[derive(Clone, Copy)]
+#[allow(dead_code)]
+pub(crate) struct NearObstacle<'a> {
+    pub(crate) shape: &'a dyn parry3d::shape::Shape,
+    pub(crate) pose: Pose,
+    pub(crate) bounds: Aabb,
+    pub(crate) layers: u32,
+    pub(crate) user_data: u64,
+}
+
+/// The slots that a probe picks, lowest first.
+#[inline(always)]
+fn picked(probe: &impl Probe, node: &Node) -> impl Iterator<Item = usize> {
+    let mut bits = probe.test::<Wide>(node).bits();
+    core::iter::from_fn(move || {
+        let slot = (bits != 0).then(|| bits.trailing_zeros() as usize % 8);
+        bits &= bits.wrapping_sub(1);
+        slot
+    })
+}
+
+fn descend(
+    nodes: &[Node],
+    index: usize,
+    probe: &impl Probe,
+    visit: &mut impl FnMut(usize) -> ControlFlow<()>,
+) -> ControlFlow<()> {
+    let node = &nodes[index];
+    picked(probe, node).try_for_each(|slot| {
+        let child = Child(node.children[slot]);
+        if child.is_leaf() { visit(child.index()) } else { descend(nodes, child.index(), probe, visit) }
+    })
+}
+
+fn ray_box(ray: &Ray) -> BoxProbe {
+    BoxProbe { bounds: Bounds::around([ray.from.into(), ray.to.into()]), layers: ray.obstacle_layers }
+}
+
+/// `None` for a ray that is out of range, and so clear.
+fn segment(ray: &Ray) -> Option<SegmentProbe> {
+    let valid = in_range(ray.from) && in_range(ray.to);
+    valid.then(|| SegmentProbe::new(ray.from.into(), ray.to.into(), ray.obstacle_layers))
+}
+
+impl<'a> ObstacleView<'a> {
+    pub(crate) fn is_empty(&self) -> bool {
+        self.rows.is_empty()
+    }
+
+    /// Calls `visit` for each obstacle on `layers` whose box overlaps `area`, in an order that the state fixes.
+    #[allow(dead_code)]
+    pub(crate) fn for_each_in(&self, area: Aabb, layers: u32, mut visit: impl FnMut(NearObstacle<'a>)) {
+        let probe = BoxProbe { bounds: Bounds { min: area.min.into(), max: area.max.into() }, layers };
+        let _ = self.search(&probe, |row| {
+            let row = &self.rows[row];
+            if let Some(shape) = self.shapes.get(row.shape.0 as usize) {
+                let bounds = Aabb { min: row.bounds.min.into(), max: row.bounds.max.into() };
+                let (layers, user_data) = (row.layers, row.user_data);
+                visit(NearObstacle { shape: &*shape.parry, pose: row.pose(), bounds, layers, user_data });
+            }
+            ControlFlow::Continue(())
+        });
+    }
+
+    fn search(&self, probe: &impl Probe, mut visit: impl FnMut(usize) -> ControlFlow<()>) -> ControlFlow<()> {
+        if let Some(nodes) = self.tree {
+            return descend(nodes, 0, probe, &mut visit);
+        }
+        self.rows.chunks(8).enumerate().try_for_each(|(block, rows)| {
+            let mut node = Node::EMPTY;
+            rows.iter().enumerate().for_each(|(slot, row)| node.set(slot, Child(0), row.bounds, row.layers));
+            picked(probe, &node).try_for_each(|slot| visit(8 * block + slot))
+        })
+    }
+
+    fn cast(&self, row: usize, ray: &Ray) -> Option<(f32, Vec3)> {
+        let row = Some(&self.rows[row]).filter(|row| !ray.ignores(row.user_data))?;
+        self.shapes.get(row.shape.0 as usize)?.cast(&row.pose(), ray)
+    }
+
+    /// The obstacles near any of the rays, and their number, unless there are more than a node holds.
+    fn near<'r>(&self, rays: impl Iterator<Item = &'r Ray>) -> Option<(Node, usize)> {
+        let mut probe = BoxProbe { bounds: Bounds::EMPTY, layers: 0 };
+        for ray in rays.map(ray_box) {
+            probe = BoxProbe { bounds: probe.bounds.union(ray.bounds), layers: probe.layers | ray.layers };
+        }
+        let (mut node, mut len) = (Node::EMPTY, 0);
+        let search = self.search(&probe, |row| {
+            if len == 8 {
+                return ControlFlow::Break(());
+            }
+            node.set(len, Child::leaf(row as u32), self.rows[row].bounds, self.rows[row].layers);
+            len += 1;
+            ControlFlow::Continue(())
+        });
+        search.is_continue().then_some((node, len))
+    }
+
+    /// Marks the rays that are still clear and that an obstacle blocks.
+    pub(crate) fn block(&self, rays: &[Ray], blockers: &mut [Blocker]) {
+        for (rays, blockers) in rays.chunks(GROUP).zip(blockers.chunks_mut(GROUP)) {
+            let near = self.near(rays.iter());
+            if matches!(near, Some((_, 0))) {
+                continue;
+            }
+            for (ray, blocker) in rays.iter().zip(blockers) {
+                let far = near.as_ref().is_some_and(|(node, _)| !ray_box(ray).test::<Wide>(node).any());
+                if far | blocker.is_blocked() {
+                    continue;
+                }
+                let Some(probe) = segment(ray) else { continue };
+                let mut stop =
+                    |row| self.cast(row, ray).map_or(ControlFlow::Continue(()), |_| ControlFlow::Break(()));
+                let search = match &near {
+                    Some((node, _)) => descend(core::slice::from_ref(node), 0, &probe, &mut stop),
+                    None => self.search(&probe, stop),
+                };
+                *blocker = search.is_break().into();
+            }
+        }
+    }
+
+    /// The first obstacle along the ray. Of equally near ones, the lowest row.
+    pub(crate) fn first_hit(&self, ray: &Ray) -> Option<RayHit> {
+        let mut best: Option<(f32, usize, Vec3)> = None;
+        let _ = self.search(&segment(ray)?, |row| {
+            if let Some((fraction, normal)) = self.cast(row, ray)
+                && best.is_none_or(|best| (fraction, row) < (best.0, best.1))
+            {
+                best = Some((fraction, row, normal));
+            }
+            ControlFlow::Continue(())
+        });
+        let (fraction, row, normal) = best?;
+        Some(RayHit::new(ray, fraction, normal, Surface::Obstacle(ObstacleId(self.handles[row]))))
+    }
+}
