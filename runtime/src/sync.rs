@@ -1,8 +1,8 @@
 //! The atomics of the scheduling protocol, swapped for loom's when it is model-checked.
 
-#[cfg(not(loom))]
+#[cfg(not(throng_loom))]
 pub(crate) use core::sync::atomic::{AtomicBool, AtomicU32, Ordering};
-#[cfg(loom)]
+#[cfg(throng_loom)]
 pub(crate) use loom::sync::atomic::{AtomicBool, AtomicU32, Ordering};
 
 /// Waits by spinning, then by yielding, so that more workers than cores still make progress.
@@ -16,7 +16,7 @@ impl Backoff {
 
     pub(crate) fn pause(&mut self) {
         self.spins = self.spins.saturating_add(1);
-        if cfg!(loom) || self.spins > Self::SPINS_BEFORE_YIELD {
+        if cfg!(throng_loom) || self.spins > Self::SPINS_BEFORE_YIELD {
             yield_now();
         } else {
             core::hint::spin_loop();
@@ -24,9 +24,9 @@ impl Backoff {
     }
 }
 
-#[cfg(all(not(loom), not(feature = "std")))]
+#[cfg(all(not(throng_loom), not(feature = "std")))]
 use core::hint::spin_loop as yield_now;
-#[cfg(loom)]
+#[cfg(throng_loom)]
 use loom::thread::yield_now;
-#[cfg(all(not(loom), feature = "std"))]
+#[cfg(all(not(throng_loom), feature = "std"))]
 use std::thread::yield_now;

@@ -44,7 +44,11 @@ fn crowd() -> (Vec<Agent>, Vec<u32>) {
 }
 
 /// Cheap tests first, then a partial sort of what passed.
-fn plain_loop(agents: &[Agent], candidates: impl Fn(&Agent, &mut dyn FnMut(usize, usize)), kept: &mut Vec<u32>) {
+fn plain_loop(
+    agents: &[Agent],
+    candidates: impl Fn(&Agent, &mut dyn FnMut(usize, usize)),
+    kept: &mut Vec<u32>,
+) {
     let mut passed = Vec::with_capacity(256);
     kept.clear();
     for own in agents.iter().step_by(STRIDE) {
@@ -53,7 +57,10 @@ fn plain_loop(agents: &[Agent], candidates: impl Fn(&Agent, &mut dyn FnMut(usize
             for (other, key) in agents[first..end].iter().zip(first as u32..) {
                 let to = other.eye - own.eye;
                 let squared = to.length_squared();
-                if squared <= RANGE * RANGE && other.faction != own.faction && to.dot(own.facing) >= 0.5 * squared.sqrt() {
+                if squared <= RANGE * RANGE
+                    && other.faction != own.faction
+                    && to.dot(own.facing) >= 0.5 * squared.sqrt()
+                {
                     passed.push((squared.to_bits(), key));
                 }
             }
@@ -80,7 +87,9 @@ fn cull(criterion: &mut Criterion) {
         }
     };
     let mut expected = Vec::new();
-    group.bench_function("plain loop, all targets", |b| b.iter(|| plain_loop(&agents, everyone, &mut expected)));
+    group.bench_function("plain loop, all targets", |b| {
+        b.iter(|| plain_loop(&agents, everyone, &mut expected))
+    });
     group.bench_function("plain loop, grid", |b| b.iter(|| plain_loop(&agents, nearby, &mut expected)));
     plain_loop(&agents, nearby, &mut expected);
 
@@ -89,7 +98,8 @@ fn cull(criterion: &mut Criterion) {
     let tags: Vec<u32> = padded().map(|agent| Tag::new(agent.faction, 0).0).collect();
     let keys: Vec<u32> = (0..tags.len() as u32).collect();
     let (columns, rows) = (CELLS as u32, CELLS as u32);
-    let params = CullParams { cells_per_metre: 1.0 / CELL, columns, rows, cell_limit: 4096, keep: KEEP as u32 };
+    let params =
+        CullParams { cells_per_metre: 1.0 / CELL, columns, rows, cell_limit: 4096, keep: KEEP as u32 };
     // One guess for all. The world does better, from each perceiver's last look.
     let first_radius = 16.0;
     let view = |(agent, own_key): (&Agent, u32)| View {

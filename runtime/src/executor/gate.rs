@@ -4,10 +4,10 @@
 //! shared pool. Here the owner waits only for helpers that are inside; a late one finds the gate shut.
 #![allow(unsafe_code)]
 
-#[cfg(not(loom))]
+#[cfg(not(throng_loom))]
 use core::sync::atomic::AtomicPtr;
 
-#[cfg(loom)]
+#[cfg(throng_loom)]
 use loom::sync::atomic::AtomicPtr;
 
 use crate::Run;

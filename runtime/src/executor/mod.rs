@@ -1,8 +1,8 @@
 //! Executors: the things that put threads to work on a frame.
 
-#[cfg(feature = "std")]
+#[cfg(any(feature = "std", all(test, throng_loom)))]
 mod gate;
-#[cfg(all(test, loom))]
+#[cfg(all(test, throng_loom))]
 mod model;
 #[cfg(feature = "std")]
 mod threaded;

@@ -1,0 +1,6 @@
+//! The runtime, through its public API.
+
+mod executors;
+mod graphs;
+mod snapshots;
+mod tables;
