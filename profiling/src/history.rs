@@ -1,0 +1,101 @@
+//! The latest frames' timelines and the slowest one's, in memory that is set aside once.
+
+use std::collections::VecDeque;
+
+use crate::timeline::{Counter, Header};
+use crate::{RecorderDef, Span, Timeline};
+
+/// A frame's further counters are left out.
+const COUNTERS_PER_FRAME: usize = 64;
+
+#[derive(Debug)]
+struct Kept {
+    header: Header,
+    spans: usize,
+    counters: usize,
+}
+
+#[derive(Debug)]
+pub(crate) struct History {
+    max_frames: usize,
+    max_spans: usize,
+    frames: VecDeque<Kept>,
+    spans: VecDeque<Span>,
+    counters: VecDeque<Counter>,
+    slowest: Option<Header>,
+    slowest_spans: Vec<Span>,
+    slowest_counters: Vec<Counter>,
+    latest_is_slowest: bool,
+}
+
+impl History {
+    pub(crate) fn new(def: &RecorderDef) -> Self {
+        Self {
+            max_frames: def.timeline_frames,
+            max_spans: def.timeline_spans,
+            frames: VecDeque::with_capacity(def.timeline_frames),
+            spans: VecDeque::with_capacity(def.timeline_spans),
+            counters: VecDeque::with_capacity(def.timeline_frames * COUNTERS_PER_FRAME),
+            slowest: None,
+            slowest_spans: Vec::with_capacity(def.spans_per_frame),
+            slowest_counters: Vec::with_capacity(COUNTERS_PER_FRAME),
+            latest_is_slowest: false,
+        }
+    }
+
+    /// There are no more `spans` than `max_spans`.
+    pub(crate) fn add_frame(&mut self, header: Header, spans: &[Span]) {
+        self.latest_is_slowest = self.slowest.as_ref().is_none_or(|slowest| header.nanos > slowest.nanos);
+        if self.latest_is_slowest {
+            self.slowest = Some(header.clone());
+            spans.clone_into(&mut self.slowest_spans);
+            self.slowest_counters.clear();
+        }
+        while (self.frames.len() >= self.max_frames || self.spans.len() + spans.len() > self.max_spans)
+            && let Some(oldest) = self.frames.pop_front()
+        {
+            self.spans.drain(..oldest.spans);
+            self.counters.drain(..oldest.counters);
+        }
+        self.spans.extend(spans);
+        self.frames.push_back(Kept { header, spans: spans.len(), counters: 0 });
+    }
+
+    /// Counters arrive after their frame has ended.
+    pub(crate) fn add_counter(&mut self, counter: Counter) {
+        let Some(latest) = self.frames.back_mut().filter(|kept| kept.counters < COUNTERS_PER_FRAME) else {
+            return;
+        };
+        latest.counters += 1;
+        self.counters.push_back(counter);
+        if self.latest_is_slowest {
+            self.slowest_counters.push(counter);
+        }
+    }
+
+    pub(crate) fn timelines(&self) -> Vec<Timeline> {
+        let (mut spans, mut counters) = (self.spans.iter().copied(), self.counters.iter().copied());
+        let timeline = |kept: &Kept| Timeline {
+            header: kept.header.clone(),
+            spans: spans.by_ref().take(kept.spans).collect(),
+            counters: counters.by_ref().take(kept.counters).collect(),
+        };
+        self.frames.iter().map(timeline).collect()
+    }
+
+    pub(crate) fn latest(&self) -> Option<Timeline> {
+        self.frames.back().map(|kept| Timeline {
+            header: kept.header.clone(),
+            spans: self.spans.range(self.spans.len() - kept.spans..).copied().collect(),
+            counters: self.counters.range(self.counters.len() - kept.counters..).copied().collect(),
+        })
+    }
+
+    pub(crate) fn slowest(&self) -> Option<Timeline> {
+        self.slowest.clone().map(|header| Timeline {
+            header,
+            spans: self.slowest_spans.clone(),
+            counters: self.slowest_counters.clone(),
+        })
+    }
+}

@@ -1,0 +1,185 @@
+//! The profiler that needs no viewer.
+
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::Instant;
+
+use throng_runtime::{JobId, JobInfo, Profiler, Zone, ZoneToken};
+
+use crate::history::History;
+use crate::timeline::Header;
+use crate::totals::Totals;
+use crate::zone_log::ZoneLog;
+use crate::{Span, Summary, Timeline};
+
+/// How much a [`Recorder`] keeps. A span is a chunk or a wait. The defaults set aside 16 MB.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct RecorderDef {
+    /// The most spans in one frame, held between 1 and 2²². 65,536 by default.
+    pub spans_per_frame: usize,
+    /// The most of the latest frames whose timelines are kept, held between 1 and 2¹⁶. 600 by default.
+    pub timeline_frames: usize,
+    /// The most spans in those frames together, held between `spans_per_frame` and 2²⁴. 262,144 by default.
+    pub timeline_spans: usize,
+}
+
+impl Default for RecorderDef {
+    fn default() -> Self {
+        Self { spans_per_frame: 1 << 16, timeline_frames: 600, timeline_spans: 1 << 18 }
+    }
+}
+
+impl RecorderDef {
+    fn within_limits(self) -> Self {
+        let spans_per_frame = self.spans_per_frame.clamp(1, 1 << 22);
+        Self {
+            spans_per_frame,
+            timeline_frames: self.timeline_frames.clamp(1, 1 << 16),
+            timeline_spans: self.timeline_spans.clamp(spans_per_frame, 1 << 24),
+        }
+    }
+}
+
+/// Times every chunk of one world's frames. It allocates only in the first frame of a graph.
+///
+/// ```
+/// use throng_profiling::{Recorder, predicted_speedup};
+/// use throng_runtime::{Graph, JobDef, Layout, RunOptions, Serial, Store};
+///
+/// let mut store = Store::new(Layout::new(), None)?;
+/// let think = JobDef::<()>::new("ai.think").chunked(|_, _| 16, |job, _| job.set_items(100));
+/// let mut graph = Graph::compile(vec![think], &store)?;
+///
+/// // With a world: `world.set_profiler(Some(recorder.clone()))`, where `recorder` is an `Arc`.
+/// let recorder = Recorder::default();
+/// let mut options = RunOptions::default();
+/// options.profiler = Some(&recorder);
+/// graph.run(&mut store, &(), &Serial, options)?;
+///
+/// let summary = recorder.summary();
+/// assert_eq!(summary.jobs[0].mean_items, 1600.0);
+/// println!("{summary}");
+/// println!("8 cores might be {:.1} times faster", predicted_speedup(&recorder.timelines(), 8));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+pub struct Recorder {
+    def: RecorderDef,
+    origin: Instant,
+    log: ZoneLog,
+    state: Mutex<State>,
+}
+
+/// Touched only between frames.
+struct State {
+    jobs: Arc<[JobInfo]>,
+    frame_start_ns: u64,
+    spans: Vec<Span>,
+    totals: Totals,
+    history: History,
+}
+
+impl Default for Recorder {
+    fn default() -> Self {
+        Self::new(&RecorderDef::default())
+    }
+}
+
+impl Recorder {
+    /// Sets aside all the memory that `def` asks for.
+    pub fn new(def: &RecorderDef) -> Self {
+        let def = def.within_limits();
+        let state = State {
+            jobs: Arc::default(),
+            frame_start_ns: 0,
+            spans: Vec::with_capacity(def.spans_per_frame),
+            totals: Totals::new(),
+            history: History::new(&def),
+        };
+        Self { def, origin: Instant::now(), log: ZoneLog::new(def.spans_per_frame), state: Mutex::new(state) }
+    }
+
+    /// Statistics over every frame so far.
+    pub fn summary(&self) -> Summary {
+        let state = self.state();
+        state.totals.summary(&state.jobs)
+    }
+
+    /// The latest frames, oldest first: as many as the [`RecorderDef`] keeps.
+    pub fn timelines(&self) -> Vec<Timeline> {
+        self.state().history.timelines()
+    }
+
+    /// The last frame, if one has run.
+    pub fn latest(&self) -> Option<Timeline> {
+        self.state().history.latest()
+    }
+
+    /// The slowest frame so far, however long ago it ran.
+    pub fn slowest(&self) -> Option<Timeline> {
+        self.state().history.slowest()
+    }
+
+    /// Forgets every frame, as after a warm-up. The next is frame 0.
+    pub fn reset(&self) {
+        let state = &mut *self.state();
+        (state.totals, state.history) = (Totals::new(), History::new(&self.def));
+        state.totals.set_jobs(&state.jobs);
+    }
+
+    fn state(&self) -> MutexGuard<'_, State> {
+        self.state.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    #[inline]
+    fn now_ns(&self) -> u64 {
+        self.origin.elapsed().as_nanos() as u64
+    }
+
+    #[inline]
+    fn close(&self, job: Option<JobId>, worker: u32, items: u32, opened: ZoneToken) {
+        self.log.push(Span { job, worker, items, start_ns: opened.0, end_ns: self.now_ns() });
+    }
+}
+
+impl Profiler for Recorder {
+    fn begin_frame(&self, jobs: &[JobInfo]) {
+        let mut state = self.state();
+        let same = |(old, new): (&JobInfo, &JobInfo)| old.name == new.name && old.after == new.after;
+        if state.jobs.len() != jobs.len() || !state.jobs.iter().zip(jobs).all(same) {
+            state.jobs = jobs.into();
+            state.totals.set_jobs(jobs);
+        }
+        state.frame_start_ns = self.now_ns();
+    }
+
+    fn end_frame(&self) {
+        let end_ns = self.now_ns();
+        let State { jobs, frame_start_ns, spans, totals, history } = &mut *self.state();
+        let (start_ns, nanos) = (*frame_start_ns, end_ns.saturating_sub(*frame_start_ns));
+        totals.dropped_spans += self.log.drain(start_ns, spans) as u64;
+        // Only two worlds that share a recorder can leave spans of another graph.
+        spans.retain(|span| span.job.is_none_or(|job| job.index() < jobs.len()));
+        history.add_frame(Header { frame: totals.frames(), start_ns, nanos, jobs: jobs.clone() }, spans);
+        totals.add_frame(jobs, spans, nanos);
+    }
+
+    fn begin_zone(&self, _: &Zone<'_>) -> ZoneToken {
+        ZoneToken(self.now_ns())
+    }
+
+    fn end_zone(&self, zone: &Zone<'_>, token: ZoneToken, items: u32) {
+        self.close(Some(zone.id), zone.worker, items, token);
+    }
+
+    fn begin_wait(&self, _: u32) -> ZoneToken {
+        ZoneToken(self.now_ns())
+    }
+
+    fn end_wait(&self, worker: u32, token: ZoneToken) {
+        self.close(None, worker, 0, token);
+    }
+
+    fn plot(&self, name: &'static str, value: f64) {
+        self.state().history.add_counter((name, value));
+    }
+}
