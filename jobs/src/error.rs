@@ -69,7 +69,9 @@ pub enum Error {
 
     // fields
 
-    // rollback
+    /// A snapshot or recording does not belong with this world.
+    #[error("the snapshot or recording was made with a different {what}")]
+    OtherWorld { what: &'static str },
 }
 
 impl Error {

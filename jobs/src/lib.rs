@@ -15,6 +15,7 @@ mod environment;
 mod error;
 mod frame;
 mod grid;
+mod rollback;
 mod stages;
 mod world;
 
@@ -24,6 +25,7 @@ pub use debug::{DebugKind, DebugLine};
 pub use def::{Capacity, MAX_AGENTS, WorldDef};
 pub use environment::{Frame, FrameEnvironment, JobDef};
 pub use error::{Error, RefusedRows};
+pub use rollback::{Divergence, Recorder, Recording, Snapshot};
 pub use world::{MAX_DT, Overflow, World};
 
 mod level;

@@ -4,6 +4,8 @@
 //! in cell order, ties by row, so a row of cells is one run of memory.
 
 mod build;
+#[cfg(test)]
+mod tests;
 
 use core::ops::Range;
 

@@ -81,6 +81,11 @@ impl Store {
         self.state_buffers().fold(rows, |hash, (index, _)| self.hash_buffer(index, hash))
     }
 
+    /// Each state buffer's name, and a function that hashes it alone.
+    pub fn buffer_hashes(&self) -> impl Iterator<Item = (&str, impl Fn() -> u64)> {
+        self.state_buffers().map(move |(index, info)| (info.name(), move || self.hash_buffer(index, 0)))
+    }
+
     pub(crate) fn hash_buffer(&self, index: usize, seed: u64) -> u64 {
         xxh3_64_with_seed(without_trailing_zeros(self.live_bytes(index)), seed)
     }

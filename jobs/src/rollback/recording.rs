@@ -1,0 +1,179 @@
+//! A recorded run: replaying it, comparing it and saving it.
+
+use alloc::string::String;
+use alloc::vec::Vec;
+use core::fmt;
+
+use throng_runtime::Patch;
+use throng_runtime::wire::{Format, FormatError, Reader, Writer};
+
+use super::Snapshot;
+use super::recorder::{checkpoints, step_with_digests};
+use super::snapshot::Context;
+use crate::{Error, Executor, World};
+
+const FORMAT: Format = Format { name: "throng recording", magic: *b"THRNGREC", version: 1 };
+
+/// A place in the frame at which one buffer is hashed.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(super) struct Checkpoint {
+    /// Empty for the host's calls before the frame.
+    pub(super) job: String,
+    pub(super) buffer: String,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(super) struct RecordedFrame {
+    pub(super) number: u64,
+    pub(super) dt: f32,
+    pub(super) context: Context,
+    /// What the host's calls changed since the frame before.
+    pub(super) inputs: Patch,
+    /// One for each checkpoint.
+    pub(super) digests: Vec<u32>,
+    pub(super) state_hash: u64,
+}
+
+/// Where two runs first differ.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Divergence {
+    /// The frame's [number](World::frame).
+    pub frame: u64,
+    /// The first job to leave different state, or `None` if the host's calls before the frame did.
+    pub job: Option<String>,
+    /// The first column or other buffer that differs. `dt` if the frames' lengths do.
+    pub buffer: String,
+}
+
+impl fmt::Display for Divergence {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { frame, job, buffer } = self;
+        match job {
+            Some(job) => write!(f, "the runs part in frame {frame}: job `{job}` wrote a different `{buffer}`"),
+            None => write!(f, "the runs part before frame {frame}: the host gave a different `{buffer}`"),
+        }
+    }
+}
+
+/// A starting snapshot, each frame's inputs, and hashes of what each job made of them.
+/// A [`Recorder`](crate::Recorder) makes one.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Recording {
+    pub(super) start: Snapshot,
+    pub(super) start_hash: u64,
+    pub(super) checkpoints: Vec<Checkpoint>,
+    pub(super) frames: Vec<RecordedFrame>,
+}
+
+impl Recording {
+    /// The state in which recording began.
+    pub fn start(&self) -> &Snapshot {
+        &self.start
+    }
+
+    /// The state hash after each frame.
+    pub fn state_hashes(&self) -> impl ExactSizeIterator<Item = u64> + '_ {
+        self.frames.iter().map(|frame| frame.state_hash)
+    }
+
+    /// Restores the start and runs every frame, up to the first that turns out differently.
+    ///
+    /// The world needs what [`World::restore`] needs, the same jobs, and the greatest capacity that
+    /// the recorded one reached.
+    pub fn replay(&self, world: &mut World, executor: &dyn Executor) -> Result<Option<Divergence>, Error> {
+        self.check_jobs(world)?;
+        world.restore(&self.start)?;
+        for index in 0..self.frames.len() {
+            if let Some(divergence) = self.replay_frame(index, world, |world, dt| world.step(dt, executor))? {
+                return Ok(Some(divergence));
+            }
+        }
+        Ok(None)
+    }
+
+    /// Replays one frame, counting from 0, on a world that has just replayed the one before or
+    /// restored the [`start`](Self::start). For runs that stream level pieces, which the host must
+    /// do again between frames, or that use the host's physics. `step` steps the world by `dt`.
+    pub fn replay_frame(
+        &self,
+        index: usize,
+        world: &mut World,
+        step: impl FnOnce(&mut World, f32) -> Result<(), Error>,
+    ) -> Result<Option<Divergence>, Error> {
+        let too_late = Error::LengthMismatch { field: "recording", found: self.frames.len(), expected: index.saturating_add(1) };
+        let recorded = self.frames.get(index).ok_or(too_late)?;
+        self.check_jobs(world)?;
+        recorded.context.check(world)?;
+        let state_before = index.checked_sub(1).map_or(self.start_hash, |last| self.frames[last].state_hash);
+        if world.state_hash() != state_before {
+            return Err(Error::OtherWorld { what: "state before this frame" });
+        }
+        world.store.apply(&recorded.inputs)?;
+        world.state_replaced();
+        let digests = step_with_digests(world, recorded.dt, step)?;
+        Ok(self.compare(recorded, &digests))
+    }
+
+    /// Where this run and `other` first differ, over the frames that both have. `None` if nowhere.
+    pub fn diff(&self, other: &Self) -> Result<Option<Divergence>, Error> {
+        if self.checkpoints != other.checkpoints {
+            return Err(Error::OtherWorld { what: "set of jobs or buffers" });
+        }
+        Ok(self.frames.iter().zip(&other.frames).find_map(|(ours, theirs)| {
+            let other_dt = ours.dt.to_bits() != theirs.dt.to_bits();
+            let dt = other_dt.then(|| Divergence { frame: ours.number, job: None, buffer: "dt".into() });
+            dt.or_else(|| self.compare(ours, &theirs.digests))
+        }))
+    }
+
+    pub(super) fn check_jobs(&self, world: &World) -> Result<(), Error> {
+        let ours = self.checkpoints.iter().map(|point| (point.job.as_str(), point.buffer.as_str()));
+        ours.eq(checkpoints(world)).then_some(()).ok_or(Error::OtherWorld { what: "set of jobs or buffers" })
+    }
+
+    fn compare(&self, frame: &RecordedFrame, digests: &[u32]) -> Option<Divergence> {
+        let Checkpoint { job, buffer } = &self.checkpoints[frame.digests.iter().zip(digests).position(|(a, b)| a != b)?];
+        Some(Divergence { frame: frame.number, job: (!job.is_empty()).then(|| job.clone()), buffer: buffer.clone() })
+    }
+
+    /// The saved form: versioned, checksummed, and the same on every CPU.
+    pub fn to_bytes(&self) -> Vec<u8> {
+        let mut writer = Writer::new(&FORMAT);
+        self.start.write(&mut writer);
+        writer.u64(self.start_hash);
+        writer.list(&self.checkpoints, |writer, point| {
+            writer.bytes(point.job.as_bytes());
+            writer.bytes(point.buffer.as_bytes());
+        });
+        writer.list(&self.frames, |writer, frame| {
+            writer.u64(frame.number);
+            writer.u32(frame.dt.to_bits());
+            frame.context.write(writer);
+            frame.inputs.write(writer);
+            frame.digests.iter().for_each(|&digest| writer.u32(digest));
+            writer.u64(frame.state_hash);
+        });
+        writer.finish()
+    }
+
+    /// Reads the saved form.
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self, Error> {
+        let mut reader = Reader::open(&FORMAT, bytes)?;
+        let (start, start_hash) = (Snapshot::read(&mut reader)?, reader.u64()?);
+        let checkpoints =
+            reader.list(|reader| Ok(Checkpoint { job: reader.text()?.into(), buffer: reader.text()?.into() }))?;
+        let frames = reader.list(|reader| {
+            Ok(RecordedFrame {
+                number: reader.u64()?,
+                dt: f32::from_bits(reader.u32()?),
+                context: Context::read(reader)?,
+                inputs: Patch::read(reader)?,
+                digests: checkpoints.iter().map(|_| reader.u32()).collect::<Result<_, FormatError>>()?,
+                state_hash: reader.u64()?,
+            })
+        })?;
+        reader.finish()?;
+        Ok(Self { start, start_hash, checkpoints, frames })
+    }
+}

@@ -1,0 +1,135 @@
+//! Saving and restoring a world.
+
+use alloc::vec::Vec;
+
+use throng_runtime::wire::{Format, FormatError, Reader, Writer};
+
+use crate::{Error, World};
+
+const FORMAT: Format = Format { name: "throng snapshot", magic: *b"THRNGSNP", version: 1 };
+
+/// Hashes of what a world's future depends on outside its buffers.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(super) struct Context {
+    geometry: u64,
+    field: u64,
+    settings: u64,
+}
+
+impl Context {
+    pub(super) fn of(world: &World) -> Self {
+        Self { geometry: world.geometry_hash(), field: 0, settings: 0 }
+    }
+
+    pub(super) fn check(self, world: &World) -> Result<(), Error> {
+        let ours = Self::of(world);
+        let parts = [
+            (self.geometry == ours.geometry, "level or set of shapes"),
+            (self.field == ours.field, "visibility field"),
+            (self.settings == ours.settings, "`WorldDef` (capacity aside)"),
+        ];
+        parts.into_iter().find(|(same, _)| !same).map_or(Ok(()), |(_, what)| Err(Error::OtherWorld { what }))
+    }
+
+    pub(super) fn write(self, writer: &mut Writer) {
+        [self.geometry, self.field, self.settings].into_iter().for_each(|hash| writer.u64(hash));
+    }
+
+    pub(super) fn read(reader: &mut Reader<'_>) -> Result<Self, FormatError> {
+        Ok(Self { geometry: reader.u64()?, field: reader.u64()?, settings: reader.u64()? })
+    }
+}
+
+/// All of a world's state: agents, cursors, tier phases, memories, free lists, queued queries and
+/// the host's own columns. Of the level, shapes, field and settings it holds only hashes.
+///
+/// ```
+/// use throng::{AgentDef, Serial, Snapshot, Vec3, World, WorldDef};
+///
+/// let mut world = World::new(&WorldDef::default())?;
+/// let agent = world.spawn(&AgentDef::at(Vec3::ZERO))?;
+/// let saved = world.snapshot()?.to_bytes();
+///
+/// world.despawn(agent)?;
+/// world.step(0.1, &Serial)?;
+/// world.restore(&Snapshot::from_bytes(&saved)?)?;
+/// assert!(world.contains(agent) && world.frame() == 0);
+/// # Ok::<(), throng::Error>(())
+/// ```
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Snapshot {
+    context: Context,
+    pub(super) state: throng_runtime::Snapshot,
+}
+
+impl Snapshot {
+    /// The bytes of state that it holds.
+    pub fn state_bytes(&self) -> usize {
+        self.state.state_bytes()
+    }
+
+    /// The name of the first buffer whose contents differ from `other`'s.
+    pub fn first_difference(&self, other: &Self) -> Option<&str> {
+        self.state.first_difference(&other.state)
+    }
+
+    /// The saved form: versioned, checksummed, and the same on every CPU.
+    pub fn to_bytes(&self) -> Vec<u8> {
+        let mut writer = Writer::new(&FORMAT);
+        self.write(&mut writer);
+        writer.finish()
+    }
+
+    /// Reads the saved form. The checksum catches damage, not forgery: restore only what you trust.
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self, Error> {
+        let mut reader = Reader::open(&FORMAT, bytes)?;
+        let snapshot = Self::read(&mut reader)?;
+        reader.finish()?;
+        Ok(snapshot)
+    }
+
+    pub(super) fn write(&self, writer: &mut Writer) {
+        self.context.write(writer);
+        self.state.write(writer);
+    }
+
+    pub(super) fn read(reader: &mut Reader<'_>) -> Result<Self, FormatError> {
+        Ok(Self { context: Context::read(reader)?, state: throng_runtime::Snapshot::read(reader)? })
+    }
+}
+
+impl World {
+    /// A new snapshot. To take one every frame, reuse it with [`save`](Self::save).
+    pub fn snapshot(&self) -> Result<Snapshot, Error> {
+        let mut snapshot = Snapshot::default();
+        self.save(&mut snapshot)?;
+        Ok(snapshot)
+    }
+
+    /// Overwrites `snapshot`. It allocates only if the state is larger than it has held before.
+    pub fn save(&self, snapshot: &mut Snapshot) -> Result<(), Error> {
+        if self.poisoned {
+            return Err(Error::Poisoned);
+        }
+        snapshot.context = Context::of(self);
+        self.store.save(&mut snapshot.state);
+        Ok(())
+    }
+
+    /// Goes back to a snapshot, without allocating, and drops the last frame's events.
+    ///
+    /// The world must have the snapshot's level, shapes, field, settings and host buffers, and at
+    /// least its capacity. If not, it is left as it was.
+    pub fn restore(&mut self, snapshot: &Snapshot) -> Result<(), Error> {
+        snapshot.context.check(self)?;
+        self.store.restore(&snapshot.state)?;
+        self.poisoned = false;
+        self.state_replaced();
+        Ok(())
+    }
+
+    pub(super) fn state_replaced(&mut self) {
+        self.stamp += 1;
+        self.sync_level_offset();
+    }
+}
