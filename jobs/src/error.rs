@@ -68,7 +68,6 @@ pub enum Error {
     // blackboard
 
     // fields
-
     /// A snapshot or recording does not belong with this world.
     #[error("the snapshot or recording was made with a different {what}")]
     OtherWorld { what: &'static str },

@@ -12,9 +12,11 @@ use crate::grid::cell_coordinate;
 use crate::stages::{Buffers, Stage};
 use crate::{AgentDef, Capacity, JobDef, World};
 
-/// Metres. Rows in one tile keep their order.
-const TILE: f32 = 8.0;
-/// Frames to carry out a plan. A walker crosses under two tiles in that time.
+/// Metres. Rows in one tile keep their order. The upper limit stops one stray agent from spoiling all.
+const TILE_SIZES: [f32; 6] = [2.0, 4.0, 8.0, 16.0, 32.0, 64.0];
+/// Metres. A longer move by the host counts as a teleport.
+const NEARBY: f32 = 8.0;
+/// Frames to carry out a plan. At 60 Hz a walker goes 13 m in that time.
 const STEADY_FRAMES: u32 = 512;
 /// The same, after a quarter of the agents have spawned or teleported.
 const HURRIED_FRAMES: u32 = 64;
@@ -41,15 +43,30 @@ pub(crate) struct RowOrder {
     tile_starts: Buffer<u32>,
 }
 
+/// A power of four, so that the tiles make a square.
 fn tile_count(rows: usize) -> usize {
-    rows.div_ceil(4).next_power_of_two()
+    1 << rows.div_ceil(4).next_power_of_two().trailing_zeros().next_multiple_of(2)
+}
+
+/// The smallest size at which `tiles` cover every agent without wrapping.
+fn tile_size(store: &Store, agents: &Agents, tiles: usize) -> f32 {
+    // Whole metres, because integer minima and maxima vectorise.
+    let extent = |axis: Buffer<f32>| {
+        let metres = store.get(axis).iter().map(|&value| cell_coordinate(value, 1.0));
+        let (low, high) =
+            metres.fold((i32::MAX, i32::MIN), |(low, high), value| (low.min(value), high.max(value)));
+        high.saturating_sub(low)
+    };
+    let (extent, side) = (extent(agents.x).max(extent(agents.z)) as f32, tiles.isqrt() as f32);
+    let [.., largest] = TILE_SIZES;
+    TILE_SIZES.into_iter().find(|size| size * (side - 1.0) > extent).unwrap_or(largest)
 }
 
 /// The Morton code of a point's tile. It wraps, so it needs no bounds.
-fn tile_of(x: f32, z: f32) -> usize {
+fn tile_of(x: f32, z: f32, tiles_per_metre: f32) -> usize {
     let spread = |metres: f32| {
         let steps = [(8, 0x00ff_00ff), (4, 0x0f0f_0f0f), (2, 0x3333_3333), (1, 0x5555_5555)];
-        let low_bits = cell_coordinate(metres, 1.0 / TILE) as u32 & 0xffff;
+        let low_bits = cell_coordinate(metres, tiles_per_metre) as u32 & 0xffff;
         steps.into_iter().fold(low_bits, |bits, (shift, mask)| (bits | bits << shift) & mask)
     };
     (spread(x) | spread(z) << 1) as usize
@@ -68,6 +85,7 @@ impl RowOrder {
         const BATCH: usize = 256;
         let rows = store.rows(agents.table());
         let tiles = tile_count(rows);
+        let tiles_per_metre = 1.0 / tile_size(store, agents, tiles);
         let batches = || (0..rows).step_by(BATCH).map(|first| first..rows.min(first + BATCH));
         let tiles_of = |store: &Store, rows: core::ops::Range<usize>| {
             let mut batch = [0; BATCH];
@@ -75,7 +93,7 @@ impl RowOrder {
             batch
                 .iter_mut()
                 .zip(points)
-                .for_each(|(tile, (&x, &z))| *tile = (tile_of(x, z) & (tiles - 1)) as u32);
+                .for_each(|(tile, (&x, &z))| *tile = (tile_of(x, z, tiles_per_metre) & (tiles - 1)) as u32);
             batch
         };
 
@@ -160,7 +178,7 @@ impl Stage for OrderStage {
     }
 
     fn moved(&self, world: &mut World, row: usize, from: Vec3) {
-        if world.buffers.agents.position(&world.store, row).distance_squared(from) > TILE * TILE {
+        if world.buffers.agents.position(&world.store, row).distance_squared(from) > NEARBY * NEARBY {
             world.buffers.order.count_displaced(&mut world.store);
         }
     }

@@ -26,7 +26,8 @@ fn found_in_boxes(points: &[[f32; 2]], boxes: &[[f32; 4]]) -> Vec<Vec<[u32; 2]>>
         for &[x0, z0, x1, z1] in &boxes {
             let mut inside = Vec::new();
             grid.view(job).runs([x0, z0], [x1, z1], |run| {
-                let places = run.filter(|&place| (x0..=x1).contains(&x[place]) && (z0..=z1).contains(&z[place]));
+                let places =
+                    run.filter(|&place| (x0..=x1).contains(&x[place]) && (z0..=z1).contains(&z[place]));
                 inside.extend(places.map(|place| [x[place].to_bits(), z[place].to_bits()]));
             });
             inside.sort_unstable();
@@ -43,13 +44,17 @@ fn found_in_boxes(points: &[[f32; 2]], boxes: &[[f32; 4]]) -> Vec<Vec<[u32; 2]>>
 #[test]
 fn a_box_query_finds_each_point_once_however_far_the_grid_wraps() {
     let mut rng = fastrand::Rng::with_seed(5);
-    for (count, spread, centre) in [(0, 1.0, 0.0), (1, 9.0, 0.0), (700, 40.0, 5000.0), (9000, 900.0, -300.0), (5000, 0.0, 2.0)] {
+    for (count, spread, centre) in
+        [(0, 1.0, 0.0), (1, 9.0, 0.0), (700, 40.0, 5000.0), (9000, 900.0, -300.0), (5000, 0.0, 2.0)]
+    {
         // Whole metres put many points exactly on the edges of cells and boxes.
         let mut coordinate = || libm::roundf(centre + (rng.f32() - 0.5) * spread);
         let points: Vec<[f32; 2]> = (0..count).map(|_| [coordinate(), coordinate()]).collect();
         let sizes = [0.0, 1.0, 7.0, 60.0, 3000.0].into_iter().cycle().take(60);
-        let boxes: Vec<[f32; 4]> =
-            sizes.map(|size| (coordinate(), coordinate(), size)).map(|(x, z, size)| [x - size, z - size, x + size, z + size]).collect();
+        let boxes: Vec<[f32; 4]> = sizes
+            .map(|size| (coordinate(), coordinate(), size))
+            .map(|(x, z, size)| [x - size, z - size, x + size, z + size])
+            .collect();
         for (found, [x0, z0, x1, z1]) in found_in_boxes(&points, &boxes).into_iter().zip(boxes) {
             let inside = points.iter().filter(|[x, z]| (x0..=x1).contains(x) && (z0..=z1).contains(z));
             let mut expected: Vec<_> = inside.map(|point| point.map(f32::to_bits)).collect();

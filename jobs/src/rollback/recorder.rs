@@ -57,8 +57,14 @@ impl Recorder {
     /// and add no jobs or buffers.
     pub fn new(world: &World) -> Result<Self, Error> {
         let start = world.snapshot()?;
-        let checkpoints = checkpoints(world).map(|(job, buffer)| Checkpoint { job: job.into(), buffer: buffer.into() });
-        let recording = Recording { start: start.clone(), start_hash: world.state_hash(), checkpoints: checkpoints.collect(), frames: Vec::new() };
+        let checkpoints =
+            checkpoints(world).map(|(job, buffer)| Checkpoint { job: job.into(), buffer: buffer.into() });
+        let recording = Recording {
+            start: start.clone(),
+            start_hash: world.state_hash(),
+            checkpoints: checkpoints.collect(),
+            frames: Vec::new(),
+        };
         Ok(Self { recording, after_last_frame: start })
     }
 

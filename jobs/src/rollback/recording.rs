@@ -50,7 +50,9 @@ impl fmt::Display for Divergence {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Self { frame, job, buffer } = self;
         match job {
-            Some(job) => write!(f, "the runs part in frame {frame}: job `{job}` wrote a different `{buffer}`"),
+            Some(job) => {
+                write!(f, "the runs part in frame {frame}: job `{job}` wrote a different `{buffer}`")
+            }
             None => write!(f, "the runs part before frame {frame}: the host gave a different `{buffer}`"),
         }
     }
@@ -101,7 +103,11 @@ impl Recording {
         world: &mut World,
         step: impl FnOnce(&mut World, f32) -> Result<(), Error>,
     ) -> Result<Option<Divergence>, Error> {
-        let too_late = Error::LengthMismatch { field: "recording", found: self.frames.len(), expected: index.saturating_add(1) };
+        let too_late = Error::LengthMismatch {
+            field: "recording",
+            found: self.frames.len(),
+            expected: index.saturating_add(1),
+        };
         let recorded = self.frames.get(index).ok_or(too_late)?;
         self.check_jobs(world)?;
         recorded.context.check(world)?;
@@ -133,8 +139,13 @@ impl Recording {
     }
 
     fn compare(&self, frame: &RecordedFrame, digests: &[u32]) -> Option<Divergence> {
-        let Checkpoint { job, buffer } = &self.checkpoints[frame.digests.iter().zip(digests).position(|(a, b)| a != b)?];
-        Some(Divergence { frame: frame.number, job: (!job.is_empty()).then(|| job.clone()), buffer: buffer.clone() })
+        let Checkpoint { job, buffer } =
+            &self.checkpoints[frame.digests.iter().zip(digests).position(|(a, b)| a != b)?];
+        Some(Divergence {
+            frame: frame.number,
+            job: (!job.is_empty()).then(|| job.clone()),
+            buffer: buffer.clone(),
+        })
     }
 
     /// The saved form: versioned, checksummed, and the same on every CPU.
@@ -161,8 +172,8 @@ impl Recording {
     pub fn from_bytes(bytes: &[u8]) -> Result<Self, Error> {
         let mut reader = Reader::open(&FORMAT, bytes)?;
         let (start, start_hash) = (Snapshot::read(&mut reader)?, reader.u64()?);
-        let checkpoints =
-            reader.list(|reader| Ok(Checkpoint { job: reader.text()?.into(), buffer: reader.text()?.into() }))?;
+        let checkpoints = reader
+            .list(|reader| Ok(Checkpoint { job: reader.text()?.into(), buffer: reader.text()?.into() }))?;
         let frames = reader.list(|reader| {
             Ok(RecordedFrame {
                 number: reader.u64()?,

@@ -39,7 +39,11 @@ fn refused_calls_change_nothing() {
     let mut world = World::new(&WorldDef::with_capacity(1)).unwrap();
     let hash = world.state_hash();
     let at_origin = AgentDef::at(Vec3::ZERO);
-    for def in [AgentDef::at(Vec3::INFINITY), at_origin.clone().facing(Vec3::ZERO), at_origin.clone().faction(Faction(64))] {
+    for def in [
+        AgentDef::at(Vec3::INFINITY),
+        at_origin.clone().facing(Vec3::ZERO),
+        at_origin.clone().faction(Faction(64)),
+    ] {
         assert!(matches!(world.spawn(&def), Err(Error::InvalidValue { .. })));
     }
     for dt in [-0.1, f32::NAN, 11.0] {
@@ -49,7 +53,10 @@ fn refused_calls_change_nothing() {
 
     let agent = world.spawn(&AgentDef::at(Vec3::splat(90_000.0))).unwrap();
     let hash = world.state_hash();
-    assert_eq!(world.spawn(&at_origin).unwrap_err().to_string(), "the world is full: raise `capacity.agents` from 1");
+    assert_eq!(
+        world.spawn(&at_origin).unwrap_err().to_string(),
+        "the world is full: raise `capacity.agents` from 1"
+    );
     assert!(matches!(world.set_positions(&[agent], &[]), Err(Error::LengthMismatch { .. })));
     assert!(world.shift_origin(Vec3::splat(-20_000.0)).is_err());
     assert!(world.grow(WorldDef::with_capacity(0).capacity).is_err());
@@ -90,7 +97,10 @@ fn rows_drift_into_spatial_order_and_ids_follow_them() {
         assert!(frame > 0 || mean_stride(&world) > 140.0);
     }
     assert!(mean_stride(&world) < 15.0, "{}", mean_stride(&world));
-    assert_eq!(world.agent_ids().iter().copied().zip(world.positions()).collect::<BTreeMap<_, _>>(), expected);
+    assert_eq!(
+        world.agent_ids().iter().copied().zip(world.positions()).collect::<BTreeMap<_, _>>(),
+        expected
+    );
     assert!(world.agent_ids().iter().zip(world.buffer(tag).unwrap()).all(|(id, &tag)| id.to_bits() == tag));
     world.sort_rows();
     assert!(mean_stride(&world) < 7.0, "{}", mean_stride(&world));

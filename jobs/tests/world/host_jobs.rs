@@ -6,7 +6,9 @@ use throng::{AgentDef, Error, JobDef, Serial, Threaded, Vec3, World, WorldDef};
 fn a_conflicting_job_is_refused_by_name_and_the_graph_is_kept() {
     let mut world = World::new(&WorldDef::default()).unwrap();
     let score = world.add_state::<u32>("game.score", 1).unwrap();
-    let add = |name: &str, points| JobDef::new(name).writes(score).once(move |job, _| job.write(score)[0] += points);
+    let add = |name: &str, points| {
+        JobDef::new(name).writes(score).once(move |job, _| job.write(score)[0] += points)
+    };
     world.add_job(add("game.one", 1)).unwrap();
     assert_eq!(
         world.add_job(add("game.ten", 10)).unwrap_err().to_string(),

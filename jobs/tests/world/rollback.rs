@@ -44,7 +44,10 @@ fn a_diff_names_the_first_frame_job_and_column() {
     let good = record(world_with_counter(99), 0.0);
     assert_eq!(good.diff(&good), Ok(None));
     let by_job = good.diff(&record(world_with_counter(6), 0.0)).unwrap().unwrap();
-    assert_eq!(by_job.to_string(), "the runs part in frame 6: job `game.tick` wrote a different `game.count`");
+    assert_eq!(
+        by_job.to_string(),
+        "the runs part in frame 6: job `game.tick` wrote a different `game.count`"
+    );
     assert_eq!(good.replay(&mut world_with_counter(6), &Serial), Ok(Some(by_job)));
     let by_input = good.diff(&record(world_with_counter(6), 1.0)).unwrap().unwrap();
     assert_eq!(by_input.to_string(), "the runs part before frame 4: the host gave a different `agents.y`");
