@@ -2,10 +2,12 @@
 //!
 //! Each is a [`Profiler`](throng_runtime::Profiler), to be given to `World::set_profiler`.
 //! A [`Recorder`] needs no viewer: it gives a [`Summary`] of every frame and a [`Timeline`] of the
-//! latest ones. [`Both`] feeds two profilers at once.
+//! latest ones. `Tracy`, behind the `tracy` or `tracy-remote` feature, streams to Tracy's viewer.
+//! [`Both`] feeds two profilers at once.
 
 mod both;
 mod chrome;
+mod color;
 mod histogram;
 mod history;
 mod predict;
@@ -14,10 +16,17 @@ mod shape;
 mod summary;
 mod timeline;
 mod totals;
+#[cfg(any(feature = "tracy", feature = "tracy-remote"))]
+mod tracy;
+#[cfg(test)]
+mod worked_example;
 mod zone_log;
 
 pub use both::Both;
 pub use chrome::write_chrome_trace;
+pub use color::stage_color;
 pub use recorder::{Recorder, RecorderDef};
 pub use summary::{JobSummary, Percentiles, Summary, WorkerSummary};
 pub use timeline::{Span, Timeline, predicted_speedup};
+#[cfg(any(feature = "tracy", feature = "tracy-remote"))]
+pub use tracy::Tracy;

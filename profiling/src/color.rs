@@ -1,0 +1,17 @@
+//! One colour for each stage, the same in every viewer.
+
+/// For the stages of users' jobs.
+const SPARE: [u32; 6] = [0xC7_5D_9B, 0x8F_A6_3A, 0x5F_6F_D1, 0xB5_7F_50, 0x45_A3_B8, 0xCC_5F_5F];
+
+/// The colour of a stage's zones in Tracy and on the replay page, as `0xRRGGBB`. Any name has one.
+pub fn stage_color(stage: &str) -> u32 {
+    match stage {
+        "rows" => 0x7D_87_99,
+        "obstacles" => 0xA8_94_5A,
+        "lod" => 0x2F_A8_9A,
+        "movement" => 0xDB_86_33,
+        "sight" => 0x3F_8F_DB,
+        "blackboard" => 0x9A_6F_D6,
+        _ => SPARE[stage.bytes().map(usize::from).sum::<usize>() % SPARE.len()],
+    }
+}

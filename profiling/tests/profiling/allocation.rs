@@ -1,0 +1,50 @@
+//! A steady frame allocates nothing in the profilers.
+#![allow(unsafe_code)]
+
+use std::alloc::{GlobalAlloc, Layout, System};
+use std::cell::Cell;
+use std::sync::Arc;
+
+use throng_profiling::{Both, Recorder, RecorderDef};
+use throng_runtime::{Profiler, Serial};
+
+use crate::{Frames, chunks};
+
+thread_local!(static ALLOCATIONS: Cell<u64> = const { Cell::new(0) });
+
+struct Counting;
+
+// SAFETY: both calls go straight to the system's allocator.
+unsafe impl GlobalAlloc for Counting {
+    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
+        ALLOCATIONS.set(ALLOCATIONS.get() + 1);
+        // SAFETY: the caller's promises are passed on.
+        unsafe { System.alloc(layout) }
+    }
+
+    unsafe fn dealloc(&self, pointer: *mut u8, layout: Layout) {
+        // SAFETY: the caller's promises are passed on.
+        unsafe { System.dealloc(pointer, layout) }
+    }
+}
+
+#[global_allocator]
+static ALLOCATOR: Counting = Counting;
+
+#[test]
+fn only_the_first_frame_allocates() {
+    let mut short_of_spans = RecorderDef::default();
+    (short_of_spans.spans_per_frame, short_of_spans.timeline_spans) = (30, 100);
+    let both = Both::new(Arc::new(Recorder::default()), Arc::new(Recorder::new(&short_of_spans)));
+    let mut frames = Frames::of(vec![chunks("a", 40), chunks("b", 3).after("a")]);
+
+    let at_start = ALLOCATIONS.get();
+    frames.run(&Serial, &both);
+    let after_first = ALLOCATIONS.get();
+    for frame in 0..2000 {
+        frames.run(&Serial, &both);
+        (0..frame % 100).for_each(|_| both.plot("rays", 1.0));
+    }
+    assert!(after_first > at_start, "the allocator is not counting");
+    assert_eq!(ALLOCATIONS.get(), after_first);
+}
