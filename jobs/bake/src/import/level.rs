@@ -1,5 +1,8 @@
 //! What a level reader is asked for, and what it gives back.
 
+use std::path::PathBuf;
+use std::str::FromStr;
+
 use glam::Vec3;
 
 use super::error::{ImportError, ImportErrorKind};
@@ -15,6 +18,18 @@ pub enum UpAxis {
     Y,
     /// As in Blender and 3ds Max: `(x, y, z)` becomes `(x, z, -y)`.
     Z,
+}
+
+impl FromStr for UpAxis {
+    type Err = ImportError;
+
+    fn from_str(name: &str) -> Result<Self, ImportError> {
+        match name {
+            "y" | "Y" => Ok(Self::Y),
+            "z" | "Z" => Ok(Self::Z),
+            _ => Err(ImportError::malformed("the up axis must be y or z")),
+        }
+    }
 }
 
 /// How a file's coordinates become metres with Y up.
@@ -73,6 +88,8 @@ pub struct ImportedLevel {
     pub triangles: Vec<[u32; 3]>,
     /// What was skipped or looks wrong, for a person to read.
     pub warnings: Vec<String>,
+    /// The other files that were read: a glTF's buffers.
+    pub companions: Vec<PathBuf>,
 }
 
 impl ImportedLevel {
@@ -88,7 +105,7 @@ impl ImportedLevel {
                 format!("the file has no triangles{reasons}"),
             ));
         }
-        let mut level = Self { vertices, triangles, warnings };
+        let mut level = Self { vertices, triangles, warnings, companions: Vec::new() };
         level.warn_of_odd_shape();
         Ok(level)
     }

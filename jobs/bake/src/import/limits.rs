@@ -13,4 +13,4 @@ pub const MAX_NODE_DEPTH: usize = 1024;
 /// Placed copies of glTF meshes.
 pub const MAX_INSTANCES: usize = 4_000_000;
 /// Size of any coordinate after scaling, in metres.
-pub const MAX_COORDINATE: f64 = 1.0e6;
+pub const MAX_COORDINATE: f64 = 1.0e7;

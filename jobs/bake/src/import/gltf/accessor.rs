@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::collections::btree_map::Entry;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use gltf::json::accessor::sparse::Sparse;
 use gltf::json::accessor::{ComponentType, Type};
@@ -34,6 +34,10 @@ struct Run {
 impl<'a> Accessors<'a> {
     pub fn new(root: &'a Root, embedded: Option<&'a [u8]>, folder: Option<&'a Path>) -> Self {
         Self { root, source: BufferSource::new(embedded, folder), fetched: BTreeMap::new() }
+    }
+
+    pub fn into_files_read(self) -> Vec<PathBuf> {
+        self.source.files_read
     }
 
     /// Reads elements of `N` components. An `f64` holds every component type exactly.

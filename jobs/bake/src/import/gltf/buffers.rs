@@ -1,7 +1,7 @@
 //! Fetches a glTF buffer: from the GLB chunk, a data URI, or a file beside or below the document.
 
 use std::borrow::Cow;
-use std::path::{Component, Path};
+use std::path::{Component, Path, PathBuf};
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD_NO_PAD;
@@ -15,11 +15,12 @@ pub(super) struct BufferSource<'a> {
     folder: Option<&'a Path>,
     /// Bytes that may still be read from files.
     allowance: u64,
+    pub files_read: Vec<PathBuf>,
 }
 
 impl<'a> BufferSource<'a> {
     pub fn new(embedded: Option<&'a [u8]>, folder: Option<&'a Path>) -> Self {
-        Self { embedded, folder, allowance: MAX_FILE_BYTES }
+        Self { embedded, folder, allowance: MAX_FILE_BYTES, files_read: Vec::new() }
     }
 
     pub fn fetch(&mut self, uri: Option<&str>) -> Result<Cow<'a, [u8]>, ImportError> {
@@ -55,6 +56,7 @@ impl<'a> BufferSource<'a> {
         }
         let bytes = read_file(&path, self.allowance)?;
         self.allowance -= bytes.len() as u64;
+        self.files_read.push(path);
         Ok(bytes)
     }
 }

@@ -55,7 +55,8 @@ pub fn parse_gltf(
             triangles.extend(wound.map(|corners| corners.map(|corner| first + corner)));
         }
     }
-    ImportedLevel::new(vertices, triangles, warnings.into_iter().collect())
+    let level = ImportedLevel::new(vertices, triangles, warnings.into_iter().collect())?;
+    Ok(ImportedLevel { companions: accessors.into_files_read(), ..level })
 }
 
 /// Counts vertices and triangles from the JSON alone, so that a file past a limit is refused before any is read.
