@@ -1,6 +1,7 @@
 //! Plain triangles, from which generated levels are put together.
 
 use glam::Vec3;
+use throng::{GeometryError, Level, Mesh};
 
 /// A level as plain triangles, anticlockwise when seen from outside.
 ///
@@ -48,9 +49,26 @@ impl Geometry {
         }
     }
 
+    /// Checks the triangles.
+    pub fn mesh(&self) -> Result<Mesh, GeometryError> {
+        Mesh::new(self.vertices.iter().copied().map(Vec3::from).collect(), self.triangles.clone())
+    }
+
+    /// Checks the triangles and builds their hierarchy.
+    pub fn level(&self) -> Result<Level, GeometryError> {
+        Ok(if self.triangles.is_empty() { Level::default() } else { Level::new(&self.mesh()?) })
+    }
+
     /// The corners of each triangle. One that names a missing vertex is left out.
     pub fn corners(&self) -> impl Iterator<Item = [Vec3; 3]> + Clone {
         let vertex = |index: u32| self.vertices.get(index as usize).copied().map(Vec3::from);
         self.triangles.iter().filter_map(move |&[a, b, c]| Some([vertex(a)?, vertex(b)?, vertex(c)?]))
+    }
+}
+
+#[cfg(feature = "files")]
+impl From<throng_bake::import::ImportedLevel> for Geometry {
+    fn from(level: throng_bake::import::ImportedLevel) -> Self {
+        Self { vertices: level.vertices, triangles: level.triangles }
     }
 }

@@ -44,6 +44,11 @@ impl Random {
         self.between(0.0, 1.0) < probability
     }
 
+    /// A point in a rectangle.
+    pub fn point_in(&mut self, min: Vec2, max: Vec2) -> Vec2 {
+        Vec2::new(self.between(min.x, max.x), self.between(min.y, max.y))
+    }
+
     /// A unit vector in any direction.
     pub fn direction(&mut self) -> Vec2 {
         let (sin, cos) = libm::sincosf(self.between(0.0, core::f32::consts::TAU));

@@ -1,6 +1,7 @@
 //! The generated level of the reference workload.
 
 mod building;
+mod streets;
 mod terrain;
 
 use glam::{Vec2, Vec3};
