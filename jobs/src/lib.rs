@@ -39,7 +39,7 @@ pub use obstacles::{ObstacleDef, ObstacleId, Shape, ShapeId};
 pub use parry3d;
 pub use scene::{HostPhysics, Scene, SceneAccess};
 
-// controller
+pub mod controller;
 
 // lod, movement
 

@@ -6,6 +6,7 @@ use core::fmt;
 use throng_kernels::KernelTable;
 use throng_runtime::JobContext;
 
+use crate::controller::SweepPhysics;
 use crate::obstacles::{ObstacleBuffers, ObstacleView};
 use crate::{Blocker, Error, Frame, JobDef, Level, Piece, PieceId, Ray, RayHit, RayPhysics, World, check};
 
@@ -16,6 +17,8 @@ use crate::{Blocker, Error, Frame, JobDef, Level, Piece, PieceId, Ray, RayHit, R
 pub struct HostPhysics<'a> {
     /// Answers every ray of the frame.
     pub rays: Option<&'a dyn RayPhysics>,
+    /// Answers every capsule sweep of the frame.
+    pub sweeps: Option<&'a dyn SweepPhysics>,
 }
 
 impl<'a> HostPhysics<'a> {
@@ -25,15 +28,26 @@ impl<'a> HostPhysics<'a> {
         self.rays = Some(rays);
         self
     }
+
+    /// Sets [`sweeps`](Self::sweeps).
+    #[must_use]
+    pub fn with_sweeps(mut self, sweeps: &'a dyn SweepPhysics) -> Self {
+        self.sweeps = Some(sweeps);
+        self
+    }
 }
 
 impl fmt::Debug for HostPhysics<'_> {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.debug_struct("HostPhysics").field("rays", &self.rays.is_some()).finish_non_exhaustive()
+        formatter
+            .debug_struct("HostPhysics")
+            .field("rays", &self.rays.is_some())
+            .field("sweeps", &self.sweeps.is_some())
+            .finish_non_exhaustive()
     }
 }
 
-/// A world's geometry as one [`RayPhysics`]. Between frames it comes from [`World::scene`], and in a job from
+/// A world's geometry as one [`RayPhysics`] and [`SweepPhysics`]. Between frames it comes from [`World::scene`], and in a job from
 /// [`SceneAccess`].
 #[derive(Clone, Copy)]
 pub struct Scene<'a> {
@@ -41,6 +55,19 @@ pub struct Scene<'a> {
     pub(crate) kernels: &'a KernelTable,
     pub(crate) obstacles: ObstacleView<'a>,
     pub(crate) host: HostPhysics<'a>,
+}
+
+impl<'a> Scene<'a> {
+    /// A level alone, outside any world.
+    pub fn new(level: &'a Level, kernels: &'a KernelTable) -> Self {
+        Self { level, kernels, obstacles: ObstacleView::NONE, host: HostPhysics::default() }
+    }
+
+    /// The same scene, with the host's physics answering what it offers to.
+    #[must_use]
+    pub fn with_host(self, host: HostPhysics<'a>) -> Self {
+        Self { host, ..self }
+    }
 }
 
 impl fmt::Debug for Scene<'_> {

@@ -14,6 +14,8 @@ use glam::Vec3;
 use throng_kernels::bvh::{Arena, Bounds, BoxProbe, Bvh, Leaf, MAX_PIECES, Walk};
 use throng_kernels::lanes::Wide;
 
+use crate::controller::GroundMap;
+
 pub use error::GeometryError;
 pub(crate) use error::in_range;
 pub use mesh::{Aabb, Mesh};
@@ -28,6 +30,7 @@ struct Contents {
     pieces: Vec<Option<PieceInfo>>,
     last_serial: u32,
     hash: u64,
+    ground: GroundMap,
 }
 
 /// Static geometry: pieces of triangles under a two-level hierarchy.
@@ -60,7 +63,7 @@ impl Level {
         level
     }
 
-    /// Adds a piece, at the cost of copying it and rebuilding the top level.
+    /// Adds a piece, at the cost of copying it, and rebuilding the top level and the ground map around it.
     pub fn add_piece(&mut self, piece: Piece) -> Result<PieceId, GeometryError> {
         Ok(self.replace_pieces(&[], alloc::vec![piece])?[0])
     }
@@ -89,7 +92,7 @@ impl Level {
     }
 
     fn edit(&mut self, remove: &[u16], add: Vec<Piece>) -> Vec<PieceId> {
-        let Contents { arena, pieces, last_serial, hash } = Arc::make_mut(&mut self.contents);
+        let Contents { arena, pieces, last_serial, hash, ground } = Arc::make_mut(&mut self.contents);
         for &slot in remove {
             pieces[usize::from(slot)] = None;
         }
@@ -106,6 +109,7 @@ impl Level {
         }
         arena.edit(remove, ids.iter().zip(add).map(|(id, piece)| (id.slot as u16, piece.tree)));
         *hash = pieces.iter().flatten().fold(0, |sum, piece| sum.wrapping_add(piece.hash));
+        *ground = ground.updated(arena, pieces);
         ids
     }
 
@@ -189,6 +193,15 @@ impl Level {
     #[inline]
     pub fn bvh(&self) -> Bvh<'_> {
         self.contents.arena.bvh()
+    }
+
+    pub(crate) fn ground_map(&self) -> &GroundMap {
+        &self.contents.ground
+    }
+
+    /// Bytes in the ground map, which lets characters cross open ground without sweeps.
+    pub fn ground_map_bytes(&self) -> usize {
+        self.contents.ground.bytes()
     }
 
     /// Bytes in the hierarchy, triangles included. Reserved room is not counted.

@@ -49,6 +49,10 @@ pub struct PieceId {
 }
 
 impl PieceId {
+    pub(crate) fn slot(self) -> u16 {
+        self.slot as u16
+    }
+
     /// The id as a number, which is never 0.
     pub fn to_bits(self) -> u64 {
         u64::from(self.serial) << 32 | u64::from(self.slot)

@@ -27,12 +27,10 @@ pub(crate) struct ObstacleView<'a> {
 
 /// An obstacle that a query came near.
 #[derive(Clone, Copy)]
-#[allow(dead_code)]
 pub(crate) struct NearObstacle<'a> {
     pub(crate) shape: &'a dyn parry3d::shape::Shape,
     pub(crate) pose: Pose,
     pub(crate) bounds: Aabb,
-    pub(crate) layers: u32,
     pub(crate) user_data: u64,
 }
 
@@ -71,20 +69,25 @@ fn segment(ray: &Ray) -> Option<SegmentProbe> {
 }
 
 impl<'a> ObstacleView<'a> {
+    pub(crate) const NONE: Self = Self { shapes: &[], rows: &[], handles: &[], tree: None };
+
     pub(crate) fn is_empty(&self) -> bool {
         self.rows.is_empty()
     }
 
     /// Calls `visit` for each obstacle on `layers` whose box overlaps `area`, in an order that the state fixes.
-    #[allow(dead_code)]
     pub(crate) fn for_each_in(&self, area: Aabb, layers: u32, mut visit: impl FnMut(NearObstacle<'a>)) {
         let probe = BoxProbe { bounds: Bounds { min: area.min.into(), max: area.max.into() }, layers };
         let _ = self.search(&probe, |row| {
             let row = &self.rows[row];
             if let Some(shape) = self.shapes.get(row.shape.0 as usize) {
                 let bounds = Aabb { min: row.bounds.min.into(), max: row.bounds.max.into() };
-                let (layers, user_data) = (row.layers, row.user_data);
-                visit(NearObstacle { shape: &*shape.parry, pose: row.pose(), bounds, layers, user_data });
+                visit(NearObstacle {
+                    shape: &*shape.parry,
+                    pose: row.pose(),
+                    bounds,
+                    user_data: row.user_data,
+                });
             }
             ControlFlow::Continue(())
         });

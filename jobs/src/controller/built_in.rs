@@ -1,0 +1,51 @@
+//! A world's own geometry as a [`SweepPhysics`].
+
+use bytemuck::Zeroable;
+use throng_kernels::sweep::{Impact, Sweep, SweepParams};
+
+use super::nearby::{kernel_sweep, level_hit};
+use super::{CapsuleSweep, Mover, SweepHit, SweepPhysics, obstacles};
+use crate::Scene;
+
+const BATCH: usize = 64;
+
+fn is_valid(&CapsuleSweep { feet, motion, radius, height, .. }: &CapsuleSweep) -> bool {
+    let mover = Mover { feet, displacement: motion, height, ..Mover::default() };
+    mover.is_valid() && motion.y.abs() <= 1e9 && radius > 0.0 && radius <= 100.0
+}
+
+/// A sweep with a NaN, a radius outside 0 to 100 m or a height outside 0 to 1,000 m hits nothing.
+impl SweepPhysics for Scene<'_> {
+    fn sweep_capsules(&self, sweeps: &[CapsuleSweep], hits: &mut [SweepHit]) {
+        if let Some(host) = self.host.sweeps {
+            return host.sweep_capsules(sweeps, hits);
+        }
+        let (bvh, params) = (self.level.bvh(), SweepParams { offset: self.level.offset().into() });
+        let (mut staged, mut impacts) = ([Sweep::zeroed(); BATCH], [Impact::zeroed(); BATCH]);
+        for (sweeps, hits) in sweeps.chunks(BATCH).zip(hits.chunks_mut(BATCH)) {
+            for (staged, sweep) in staged.iter_mut().zip(sweeps) {
+                *staged = if is_valid(sweep) {
+                    kernel_sweep(sweep)
+                } else {
+                    Sweep { radius: 1.0, ..Sweep::zeroed() }
+                };
+            }
+            let staged = &staged[..sweeps.len()];
+            self.kernels.sweeps.sweep_capsules(
+                &params,
+                bvh.nodes,
+                bvh.leaves,
+                staged,
+                &mut impacts[..sweeps.len()],
+            );
+            for ((hit, &impact), (sweep, staged)) in
+                hits.iter_mut().zip(&impacts).zip(sweeps.iter().zip(staged))
+            {
+                *hit = level_hit(impact);
+                if staged.layers != 0 && !self.obstacles.is_empty() {
+                    *hit = obstacles::sweep(&self.obstacles, sweep, *hit);
+                }
+            }
+        }
+    }
+}

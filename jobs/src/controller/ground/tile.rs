@@ -1,0 +1,141 @@
+//! Building one square of cells from the triangles around it.
+
+use alloc::vec::Vec;
+use core::ops::Range;
+
+use glam::{DVec3, Vec3, Vec3Swizzles};
+use throng_kernels::bvh::{Bounds, BoxProbe, Bvh, Walk};
+use throng_kernels::ground::GroundPatch;
+use throng_kernels::lanes::Wide;
+
+use super::floor::{Floor, HAIRLINE, Survey};
+use super::lattice::Lattice;
+use super::polygon::Polygon;
+use super::surface::{self, Fragment, Plane};
+use super::{Rect, clearance};
+use crate::level::PieceInfo;
+
+/// A cell with more triangles is left to sweeps.
+const MAX_IN_CELL: usize = 2048;
+/// So is a tile with more layers of large triangles, which keeps the time linear in the mesh.
+const MAX_LARGE_PER_CELL: usize = 64;
+/// A large triangle reaches more cells than this.
+const SMALL: usize = 16;
+
+struct Face {
+    /// Its piece's hash and its index there, which order faces whatever the order of the pieces.
+    key: (u64, u32),
+    corners: [Vec3; 3],
+    layers: u32,
+    cells: Rect,
+}
+
+/// Working memory, kept from tile to tile.
+#[derive(Default)]
+pub(super) struct TileBuilder {
+    faces: Vec<Face>,
+    faces_by_cell: Vec<Vec<u32>>,
+    fragments: Vec<Fragment>,
+    planes: Vec<Plane>,
+    survey: Survey,
+    floors: Vec<Floor>,
+    floors_by_cell: Vec<Range<usize>>,
+}
+
+impl TileBuilder {
+    /// Calls `emit` with the patches of each cell of `tile` that has any, from the lowest up.
+    pub fn build(
+        &mut self,
+        bvh: Bvh<'_>,
+        pieces: &[Option<PieceInfo>],
+        lattice: &Lattice,
+        tile: Rect,
+        mut emit: impl FnMut([i32; 2], &[GroundPatch]),
+    ) {
+        let area = tile.grown();
+        self.find_faces(bvh, pieces, lattice, area);
+        let large: usize =
+            self.faces.iter().map(|face| face.cells.len()).filter(|&cells| cells > SMALL).sum();
+        if large > MAX_LARGE_PER_CELL * area.len() {
+            return;
+        }
+        self.faces.sort_unstable_by_key(|face| face.key);
+        self.faces_by_cell.resize_with(area.len(), Vec::new);
+        self.faces_by_cell.iter_mut().for_each(Vec::clear);
+        for (face, index) in self.faces.iter().zip(0..) {
+            face.cells.cells().for_each(|cell| self.faces_by_cell[area.index(cell)].push(index));
+        }
+
+        self.floors.clear();
+        self.floors_by_cell.clear();
+        self.survey.outlines.clear();
+        for cell in area.cells() {
+            let first = self.floors.len();
+            self.cut_fragments(area.index(cell), lattice, cell);
+            for surface in surface::find_floors(&self.fragments, lattice.size, &mut self.planes) {
+                self.floors.push(self.survey.floor(surface, &self.fragments, lattice.size));
+            }
+            self.floors_by_cell.push(first..self.floors.len());
+        }
+
+        let mut patches = Vec::new();
+        let size = lattice.size as f32;
+        for [x, z] in tile.cells() {
+            let floors = |step: [i32; 2]| {
+                &self.floors[self.floors_by_cell[area.index([x + step[0], z + step[1]])].clone()]
+            };
+            let patch = |floor| {
+                clearance::patch(floor, floors, &self.survey.outlines, size, super::clearance_unit(size))
+            };
+            patches.clear();
+            patches.extend(floors([0, 0]).iter().filter_map(patch));
+            if let Some((_, lower)) = patches.split_last_mut() {
+                lower.iter_mut().for_each(|patch| patch.flags |= GroundPatch::MORE);
+                emit([x, z], &patches);
+            }
+        }
+    }
+
+    fn find_faces(&mut self, bvh: Bvh<'_>, pieces: &[Option<PieceInfo>], lattice: &Lattice, area: Rect) {
+        let (low, high) = (lattice.corner(area.first).as_vec2(), lattice.corner(area.grown().last).as_vec2());
+        let bounds = Bounds { min: [low.x, f32::MIN, low.y], max: [high.x, f32::MAX, high.y] };
+        let (mut walk, probe) = (Walk::new(), BoxProbe { bounds, layers: u32::MAX });
+        self.faces.clear();
+        while let Some(leaf) = walk.next_leaf::<Wide>(bvh.nodes, &probe).map(|index| &bvh.leaves[index]) {
+            let hash = pieces[usize::from(leaf.piece)].as_ref().map_or(0, |piece| piece.hash);
+            for lane in 0..leaf.len.into() {
+                let corners = leaf.triangle(lane).map(Vec3::from);
+                let [a, b, c] = corners.map(|corner| corner.xz().as_dvec2());
+                let [first, last] = lattice.cells(a.min(b).min(c), a.max(b).max(c));
+                if let Some(cells) = area.overlap(Rect { first, last }) {
+                    self.faces.push(Face {
+                        key: (hash, leaf.index(lane)),
+                        corners,
+                        layers: leaf.layers,
+                        cells,
+                    });
+                }
+            }
+        }
+    }
+
+    fn cut_fragments(&mut self, index: usize, lattice: &Lattice, cell: [i32; 2]) {
+        self.fragments.clear();
+        if self.faces_by_cell[index].len() > MAX_IN_CELL {
+            return;
+        }
+        let corner = lattice.corner(cell);
+        let (origin, far) = (DVec3::new(corner.x, 0.0, corner.y), lattice.size + HAIRLINE);
+        for face in self.faces_by_cell[index].iter().map(|&face| &self.faces[face as usize]) {
+            let triangle = face.corners.map(|corner| corner.as_dvec3() - origin);
+            let mut within = Polygon::triangle(triangle);
+            within.cut(|corner| corner.x + HAIRLINE);
+            within.cut(|corner| far - corner.x);
+            within.cut(|corner| corner.z + HAIRLINE);
+            within.cut(|corner| far - corner.z);
+            if !within.is_empty() {
+                self.fragments.push(Fragment { triangle, within, layers: face.layers });
+            }
+        }
+    }
+}
