@@ -26,7 +26,7 @@ pub struct Frame<'a> {
     pub level: &'a crate::Level,
     pub(crate) shapes: &'a [crate::Shape],
     pub(crate) host: crate::HostPhysics<'a>,
-    // fields
+    pub(crate) field: Option<&'a crate::fields::Field>,
 }
 
 /// Ties [`JobDef`] to [`Frame`].

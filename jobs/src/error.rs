@@ -67,7 +67,9 @@ pub enum Error {
 
     // blackboard
 
-    // fields
+    /// The field is not for this level.
+    #[error(transparent)]
+    Field(#[from] crate::fields::FieldError),
     /// A snapshot or recording does not belong with this world.
     #[error("the snapshot or recording was made with a different {what}")]
     OtherWorld { what: &'static str },

@@ -47,7 +47,7 @@ pub mod controller;
 
 // blackboard
 
-// fields
+pub mod fields;
 
 pub use glam::{self, Quat, Vec3};
 pub use throng_kernels::{self as kernels, Backend, KernelTable};

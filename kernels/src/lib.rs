@@ -23,7 +23,7 @@ pub mod cull;
 
 pub mod crowd;
 
-// fields
+pub mod fields;
 
 pub use table::{
     Argument, Backend, BackendError, Case, Extent, Kernel, KernelTable, Signature, UnknownKernel,

@@ -18,7 +18,8 @@ pub(super) struct Context {
 
 impl Context {
     pub(super) fn of(world: &World) -> Self {
-        Self { geometry: world.geometry_hash(), field: 0, settings: 0 }
+        let field = world.field().map_or(0, crate::fields::Field::hash);
+        Self { geometry: world.geometry_hash(), field, settings: 0 }
     }
 
     pub(super) fn check(self, world: &World) -> Result<(), Error> {

@@ -47,7 +47,7 @@ pub struct World {
     denormals_flushed: bool,
     pub(crate) level: crate::Level,
     pub(crate) shapes: Vec<crate::Shape>,
-    // fields
+    pub(crate) field: Option<crate::fields::Field>,
 }
 
 impl World {
@@ -79,7 +79,7 @@ impl World {
             denormals_flushed: false,
             level: crate::Level::default(),
             shapes: Vec::new(),
-            // fields
+            field: None,
         };
         STAGES.iter().for_each(|stage| stage.created(&mut world));
         Ok(world)

@@ -37,7 +37,7 @@ impl World {
             level: &self.level,
             shapes: &self.shapes,
             host,
-            // fields
+            field: self.field.as_ref().filter(|field| field.suits(&self.level, host)),
         };
         let mut options = RunOptions::default();
         (options.profiler, options.digests) = (self.profiler.as_deref(), self.digests);

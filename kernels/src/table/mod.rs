@@ -103,7 +103,8 @@ table! {
     /// LOD ranking and movement among other bodies.
     crowd: crate::crowd::CrowdKernels,
 
-    // fields
+    /// Visibility fields.
+    fields: crate::fields::FieldKernels,
 }
 
 impl KernelTable {

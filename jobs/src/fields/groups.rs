@@ -1,0 +1,59 @@
+//! Groups a block of queries by partition, in linear time and on the stack.
+
+use super::FieldQuery;
+use super::index::Source;
+
+/// The most queries grouped at once.
+pub(super) const GROUP_BLOCK: usize = 512;
+const SLOTS: usize = 2 * GROUP_BLOCK;
+/// The partition of a source that does not exist.
+const UNKNOWN: u32 = u32::MAX;
+
+/// Calls `run` with each partition and the positions of its queries. Unknown sources come under a partition
+/// that does not exist.
+#[inline]
+pub(super) fn for_each_partition(
+    sources: &[Source],
+    queries: &[FieldQuery],
+    mut run: impl FnMut(usize, &[u16]),
+) {
+    let partition_of =
+        |query: &FieldQuery| sources.get(query.source.0 as usize).map_or(UNKNOWN, |source| source.partition);
+    let Some(first) = queries.first().map(partition_of) else { return };
+    let mut order: [u16; GROUP_BLOCK] = core::array::from_fn(|i| i as u16);
+    if queries.iter().all(|query| partition_of(query) == first) {
+        return run(first as usize, &order[..queries.len()]);
+    }
+
+    // An open-addressed table numbers the partitions from 1, then a counting sort orders the queries.
+    let mut table = [0u16; SLOTS];
+    let mut partitions = [UNKNOWN; GROUP_BLOCK + 1];
+    let mut cursors = [0u16; GROUP_BLOCK + 1];
+    let mut groups = [0u16; GROUP_BLOCK];
+    let mut count = 0;
+    for (query, group) in queries.iter().zip(&mut groups) {
+        let partition = partition_of(query);
+        let mut slot = (partition.wrapping_mul(0x9E37_79B9) >> 16) as usize % SLOTS;
+        while table[slot] != 0 && partitions[usize::from(table[slot])] != partition {
+            slot = (slot + 1) % SLOTS;
+        }
+        if table[slot] == 0 {
+            count += 1;
+            (table[slot], partitions[count]) = (count as u16, partition);
+        }
+        *group = table[slot];
+        cursors[usize::from(*group)] += 1;
+    }
+    let mut start = 0;
+    for cursor in &mut cursors[..=count] {
+        start += core::mem::replace(cursor, start);
+    }
+    for (position, &group) in groups[..queries.len()].iter().enumerate() {
+        let cursor = &mut cursors[usize::from(group)];
+        order[usize::from(*cursor)] = position as u16;
+        *cursor += 1;
+    }
+    for group in 1..=count {
+        run(partitions[group] as usize, &order[usize::from(cursors[group - 1])..usize::from(cursors[group])]);
+    }
+}

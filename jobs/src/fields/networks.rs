@@ -1,0 +1,162 @@
+//! Queries of the kinds that keep a network for each partition: paper and compact.
+
+use glam::Vec3;
+use throng_kernels::KernelTable;
+use throng_kernels::fields::{BATCH_STEP, BEYOND_RANGE, COMPACT_FEATURES, DenseParams, paper};
+
+use super::groups::{GROUP_BLOCK, for_each_partition};
+use super::layout::{COMPACT_OUTPUTS, Layout, MAX_WIDTH};
+use super::query::Aligned;
+use super::{Field, FieldAnswer, FieldKind, FieldQuery};
+
+/// Floats in one layer's values for a batch.
+const LAYER_LEN: usize = 4096;
+const MAX_BATCH: usize = 128;
+/// The paper's hybrid doubts a target from `depth / PAPER_DOUBT` to `depth * PAPER_DOUBT` away.
+const PAPER_DOUBT: f32 = 1.6;
+/// A depth above this share of the range means that nothing was hit.
+const NOTHING_HIT: f32 = 0.95;
+
+/// Queries from one partition.
+struct Batch {
+    len: usize,
+    /// From source to target.
+    offsets: Aligned<[[f32; MAX_BATCH]; 3]>,
+    /// Where each source's own words start.
+    starts: Aligned<[u32; MAX_BATCH]>,
+    /// To each target, in the unit that the network predicts, where 1 is the range. Negative if not finite.
+    distances: Aligned<[f32; MAX_BATCH]>,
+    /// A layer's inputs and outputs, `[neuron][query]`.
+    layers: Aligned<[[f32; LAYER_LEN]; 2]>,
+}
+
+#[inline(never)]
+pub(super) fn answer(
+    field: &Field,
+    kernels: &KernelTable,
+    queries: &[FieldQuery],
+    answers: &mut [FieldAnswer],
+) {
+    let (layout, sources) = (&field.index.layout, &field.index.sources[..]);
+    let (shared, stride, is_paper) =
+        (layout.shared_words(), layout.source_words(), field.kind() == FieldKind::Paper);
+    let widest = if is_paper { MAX_WIDTH } else { layout.width as usize };
+    let batch_len = MAX_BATCH.min(LAYER_LEN / widest / BATCH_STEP * BATCH_STEP);
+    let mut batch = Batch {
+        len: 0,
+        offsets: Aligned([[0.0; _]; _]),
+        starts: Aligned([0; _]),
+        distances: Aligned([0.0; _]),
+        layers: Aligned([[0.0; _]; _]),
+    };
+    answers.fill(FieldAnswer::Undecided);
+
+    for (queries, answers) in queries.chunks(GROUP_BLOCK).zip(answers.chunks_mut(GROUP_BLOCK)) {
+        for_each_partition(sources, queries, |partition, members| {
+            let Some(words) = field.words.get(partition).filter(|words| !words.is_empty()) else { return };
+            for members in members.chunks(batch_len) {
+                batch.len = members.len();
+                let [x, y, z] = &mut batch.offsets.0;
+                for (i, &member) in (0..MAX_BATCH).zip(members) {
+                    let query = &queries[usize::from(member)];
+                    let source = &sources[query.source.0 as usize];
+                    [x[i], y[i], z[i]] = (query.target - source.position).to_array();
+                    batch.starts.0[i] = (shared + source.slot as usize * stride) as u32;
+                }
+                let mut put = |i: usize, answer| answers[usize::from(members[i])] = answer;
+                if is_paper {
+                    batch.answer_paper(field, kernels, bytemuck::cast_slice(words), &mut put);
+                } else {
+                    batch.answer_compact(field, kernels, words, &mut put);
+                }
+            }
+        });
+    }
+}
+
+impl Batch {
+    fn padded_len(&self) -> usize {
+        self.len.next_multiple_of(BATCH_STEP)
+    }
+
+    fn answer_paper(
+        &mut self,
+        field: &Field,
+        kernels: &KernelTable,
+        words: &[f32],
+        put: &mut impl FnMut(usize, FieldAnswer),
+    ) {
+        let (layout, n) = (&field.index.layout, self.padded_len());
+        let grid = &words[layout.weight_count()..layout.shared_words()];
+        let inputs = &mut self.layers.0[0][..(paper::FEATURES + layout.source_words()) * n];
+        inputs.fill(0.0);
+        for i in 0..self.len {
+            let offset = Vec3::from_array(self.offsets.0.each_ref().map(|axis| axis[i]));
+            let distance = offset.length() / layout.range;
+            self.distances.0[i] = if distance.is_finite() { distance } else { -1.0 };
+            if distance.is_finite() {
+                let direction =
+                    paper::features(grid, paper::project(offset.to_array(), layout.mercator != 0));
+                let position = &words[self.starts.0[i] as usize..][..layout.source_words()];
+                for (row, &value) in direction.iter().chain(position).enumerate() {
+                    inputs[row * n + i] = value;
+                }
+            }
+        }
+        let depths = infer(layout, kernels, words, &mut self.layers.0, n, 1);
+        let doubt = if field.hybrid { PAPER_DOUBT } else { 1.0 };
+        for (i, (&distance, &depth)) in self.distances.0[..self.len].iter().zip(depths).enumerate() {
+            put(i, decide(distance, depth / doubt, depth * doubt));
+        }
+    }
+
+    fn answer_compact(
+        &mut self,
+        field: &Field,
+        kernels: &KernelTable,
+        words: &[u32],
+        put: &mut impl FnMut(usize, FieldAnswer),
+    ) {
+        let (layout, n) = (&field.index.layout, self.padded_len());
+        let [x, y, z] = self.offsets.0.each_ref().map(|axis| &axis[..n]);
+        let (inputs, levels) = (&mut self.layers.0[0][..COMPACT_FEATURES * n], &mut self.distances.0[..n]);
+        kernels.fields.field_features(&layout.map(), x, y, z, &self.starts.0[..n], words, inputs, levels);
+
+        let outputs = if field.hybrid { COMPACT_OUTPUTS } else { 1 };
+        let depths = infer(layout, kernels, bytemuck::cast_slice(words), &mut self.layers.0, n, outputs);
+        let (near, far) = if field.hybrid { depths[n..].split_at(n) } else { (depths, depths) };
+        for (i, ((&level, &near), &far)) in levels[..self.len].iter().zip(near).zip(far).enumerate() {
+            put(i, decide(level * (1.0 / f32::from(BEYOND_RANGE)), near, far));
+        }
+    }
+}
+
+/// Runs the network on `layers[0]`, and returns its first `wanted` outputs.
+fn infer<'a>(
+    layout: &Layout,
+    kernels: &KernelTable,
+    mut words: &[f32],
+    layers: &'a mut [[f32; LAYER_LEN]; 2],
+    n: usize,
+    wanted: usize,
+) -> &'a [f32] {
+    let [mut from, mut to] = layers.each_mut();
+    for (layer, (inputs, outputs)) in layout.dense_layers().enumerate() {
+        let hidden = layer < layout.hidden_layers as usize;
+        let rows = if hidden { outputs } else { wanted };
+        let (weights, biases) = (&words[..rows * inputs], &words[outputs * inputs..][..rows]);
+        let params = DenseParams::new(inputs, n, hidden);
+        kernels.fields.field_dense(&params, weights, biases, &from[..inputs * n], &mut to[..rows * n]);
+        words = &words[(inputs + 1) * outputs..];
+        core::mem::swap(&mut from, &mut to);
+    }
+    &from[..wanted * n]
+}
+
+/// The level is believed to lie between `near` and `far`.
+#[inline(always)]
+fn decide(distance: f32, near: f32, far: f32) -> FieldAnswer {
+    let in_range = distance < 1.0;
+    let clear = (distance >= 0.0) & in_range & (distance < near);
+    FieldAnswer::new(clear, (distance >= 0.0) & (distance >= far) & (in_range | (far < NOTHING_HIT)))
+}

@@ -1,0 +1,139 @@
+//! Puts a field in front of a ray batch.
+
+use bytemuck::Zeroable;
+use glam::Vec3;
+use throng_kernels::KernelTable;
+
+use super::{Field, FieldAnswer, FieldError, FieldQuery};
+use crate::{Blocker, Level, Ray, RayHit, RayPhysics};
+
+const BLOCK: usize = 512;
+const PASSED_ON: usize = 256;
+
+/// A field, and the physics that takes what the field leaves: see [`Field::rays`].
+#[derive(Clone, Copy)]
+pub struct FieldRays<'a> {
+    pub(super) field: &'a Field,
+    pub(super) kernels: &'a KernelTable,
+    pub(super) physics: &'a dyn RayPhysics,
+    /// Where the level's own origin lies.
+    pub(super) offset: Vec3,
+    /// Whether the physics may hold something that moves.
+    pub(super) obstacles: bool,
+}
+
+impl Field {
+    /// Refuses a level other than the one that was baked.
+    pub fn check_level(&self, level: &Level) -> Result<(), FieldError> {
+        let (baked, found) = (self.level_hash(), level.hash());
+        if baked == found { Ok(()) } else { Err(FieldError::LevelChanged { baked, found }) }
+    }
+
+    /// The level's layers that were baked.
+    pub fn layers(&self) -> u32 {
+        self.index.layout.layers
+    }
+
+    /// Traces rays through this field first, and then through `physics`, which holds `level` and whatever moves.
+    ///
+    /// The field takes each ray that starts at a source and whose `level_layers` are the field's
+    /// [`layers`](Self::layers). If it finds the level clear, `physics` still tests the ray's `obstacle_layers`.
+    pub fn rays<'a>(
+        &'a self,
+        kernels: &'a KernelTable,
+        level: &Level,
+        physics: &'a dyn RayPhysics,
+    ) -> Result<FieldRays<'a>, FieldError> {
+        self.check_level(level)?;
+        Ok(FieldRays { field: self, kernels, physics, offset: level.offset(), obstacles: true })
+    }
+}
+
+impl FieldRays<'_> {
+    /// As [`RayPhysics::any_hits`]. Returns for how many rays the field answered in the level's place.
+    pub fn trace(&self, rays: &[Ray], blockers: &mut [Blocker]) -> usize {
+        let len = rays.len().min(blockers.len());
+        let mut answered = 0;
+        for (rays, blockers) in rays[..len].chunks(BLOCK).zip(blockers[..len].chunks_mut(BLOCK)) {
+            let mut answers = [FieldAnswer::Undecided; BLOCK];
+            match self.look_up(rays, &mut answers) {
+                0 => self.physics.any_hits(rays, blockers),
+                count => {
+                    answered += count;
+                    self.pass_on(rays, &answers, blockers);
+                }
+            }
+        }
+        answered
+    }
+
+    /// Returns how many answers are decided. Not inlined, so its stack is free again before rays are traced.
+    #[inline(never)]
+    fn look_up(&self, rays: &[Ray], answers: &mut [FieldAnswer; BLOCK]) -> usize {
+        let (mut queries, mut places, mut count) = ([FieldQuery::zeroed(); BLOCK], [0u16; BLOCK], 0);
+        // Rays often come in runs from one eye.
+        let mut last = (Vec3::NAN, None);
+        for (place, ray) in rays.iter().enumerate().filter(|(_, ray)| ray.level_layers == self.field.layers())
+        {
+            if ray.from != last.0 {
+                last = (ray.from, self.field.source_at(ray.from - self.offset));
+            }
+            if let Some(source) = last.1 {
+                (queries[count], places[count]) =
+                    (FieldQuery { source, target: ray.to - self.offset }, place as u16);
+                count += 1;
+            }
+        }
+        if count == 0 {
+            return 0;
+        }
+        let mut found = [FieldAnswer::Undecided; BLOCK];
+        self.field.answer(self.kernels, &queries[..count], &mut found[..count]);
+        places.iter().zip(&found[..count]).for_each(|(&place, &answer)| answers[usize::from(place)] = answer);
+        found[..count].iter().filter(|&&answer| answer != FieldAnswer::Undecided).count()
+    }
+
+    /// Traces the undecided rays, and the clear ones against what moves.
+    #[inline(never)]
+    fn pass_on(&self, rays: &[Ray], answers: &[FieldAnswer], blockers: &mut [Blocker]) {
+        let (mut places, mut count) = ([0u16; BLOCK], 0);
+        for (place, ((ray, &answer), blocker)) in rays.iter().zip(answers).zip(&mut *blockers).enumerate() {
+            let undecided = answer == FieldAnswer::Undecided;
+            let may_meet_obstacle =
+                (answer == FieldAnswer::Clear) & self.obstacles & (ray.obstacle_layers != 0);
+            let traced = undecided | may_meet_obstacle;
+            *blocker =
+                core::hint::select_unpredictable(traced, *blocker, (answer == FieldAnswer::Blocked).into());
+            places[count % BLOCK] = place as u16;
+            count += usize::from(traced);
+        }
+
+        let (mut rest, mut found) = ([Ray::zeroed(); PASSED_ON], [Blocker::NONE; PASSED_ON]);
+        for places in places[..count].chunks(PASSED_ON) {
+            for ((&place, ray), hint) in places.iter().zip(&mut rest).zip(&mut found) {
+                let place = usize::from(place);
+                (*ray, *hint) = (rays[place], blockers[place]);
+                ray.level_layers *= u32::from(answers[place] == FieldAnswer::Undecided);
+            }
+            self.physics.any_hits(&rest[..places.len()], &mut found[..places.len()]);
+            places.iter().zip(found).for_each(|(&place, blocker)| blockers[usize::from(place)] = blocker);
+        }
+    }
+}
+
+impl RayPhysics for FieldRays<'_> {
+    /// A field knows no surfaces, so these all go to the physics.
+    fn closest_hits(&self, rays: &[Ray], hits: &mut [Option<RayHit>]) {
+        self.physics.closest_hits(rays, hits);
+    }
+
+    fn any_hits(&self, rays: &[Ray], blockers: &mut [Blocker]) {
+        self.trace(rays, blockers);
+    }
+}
+
+impl core::fmt::Debug for FieldRays<'_> {
+    fn fmt(&self, f: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
+        f.debug_tuple("FieldRays").field(self.field).finish()
+    }
+}
