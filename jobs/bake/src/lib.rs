@@ -1,3 +1,4 @@
 //! Offline work for throng: level import, and baking and training of visibility fields.
 
+pub mod fields;
 pub mod import;
