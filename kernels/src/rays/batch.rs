@@ -1,8 +1,177 @@
-//! Traces a batch of segments.
+//! Traces a wave of segments at once, with no branch that depends on the geometry.
+//!
+//! Each segment walks depth first on a short stack of its own, exactly as it would alone. But the walks advance in
+//! rounds: one loop tests a node for every segment that is at a node, another tests leaves, and a third sorts the
+//! segments back into those two queues. The steps of a loop are independent, so the CPU overlaps them, and nothing
+//! is mispredicted but each loop's end.
 
+use bytemuck::Zeroable;
+
+use super::triangle::cross;
+use super::wave::{Row, WAVE, Wave};
 use super::{Nearest, RayParams, Segment, single};
-use crate::bvh::{Bvh, Leaf, Node, Walk};
-use crate::lanes::Lanes;
+use crate::bvh::{Bvh, Child, Leaf, Node, Probe, Walk};
+use crate::lanes::{I32, I32x8, Lanes, Mask};
+
+/// Entries in each segment's stack. The first is always 0, which no child is, and ends the walk.
+const DEPTH: usize = 32;
+/// Fewer segments than this are traced one at a time.
+const SMALL_BATCH: usize = 8;
+
+/// Segments, each with the child that it visits next.
+#[derive(Clone, Copy, Zeroable)]
+#[repr(C, align(64))]
+struct Queue {
+    /// Where in the stacks the child was popped from: `slot * DEPTH` plus the number of entries under it.
+    tops: Row<u32>,
+    children: Row<u32>,
+}
+
+#[derive(Clone, Copy, Zeroable)]
+#[repr(C, align(64))]
+struct Walks {
+    wave: Wave,
+    at_nodes: Queue,
+    at_leaves: Queue,
+    /// Where a round leaves the segments, before they are sorted.
+    stepped: Queue,
+    /// The slots whose stacks grew too deep. They start again alone.
+    too_deep: Row<u16>,
+    stacks: [u32; WAVE * DEPTH + 16],
+}
+
+/// What a kernel does with a leaf.
+trait Goal {
+    /// How much of the segment still counts.
+    fn reach(wave: &Wave, slot: usize) -> f32;
+    /// Tests the leaf, and returns whether the walk is over.
+    fn visit<L: Lanes>(&mut self, wave: &mut Wave, slot: usize, leaves: &[Leaf], index: usize) -> bool;
+}
+
+impl Goal for Row<u32> {
+    #[inline(always)]
+    fn reach(_: &Wave, _: usize) -> f32 {
+        1.0
+    }
+
+    #[inline(always)]
+    fn visit<L: Lanes>(&mut self, wave: &mut Wave, slot: usize, leaves: &[Leaf], index: usize) -> bool {
+        let blocked = cross::<L>(&leaves[index], &wave.sheared(slot)).hit.any();
+        self[slot] = core::hint::select_unpredictable(blocked, index as u32 + 1, 0);
+        blocked
+    }
+}
+
+impl Goal for [Nearest] {
+    #[inline(always)]
+    fn reach(wave: &Wave, slot: usize) -> f32 {
+        wave.reach[slot]
+    }
+
+    #[inline(always)]
+    fn visit<L: Lanes>(&mut self, wave: &mut Wave, slot: usize, leaves: &[Leaf], index: usize) -> bool {
+        cross::<L>(&leaves[index], &wave.sheared(slot)).improve(index, &mut self[slot]);
+        wave.reach[slot] = self[slot].fraction;
+        false
+    }
+}
+
+impl Walks {
+    /// Walks the first `len` segments of the wave that have layers. Returns how many grew too deep.
+    #[inline(always)]
+    fn run<L: Lanes, G: Goal + ?Sized>(&mut self, bvh: Bvh, len: usize, goal: &mut G) -> usize {
+        let (mut at_nodes, mut at_leaves, mut too_deep) = (0, 0, 0);
+        for at in (0..len).step_by(L::WIDTH) {
+            let live = I32::<L>::load(&self.wave.layers[at..]).ne(0) & Mask::first(len - at);
+            I32::<L>::splat(0).store(&mut self.at_nodes.children[at..]);
+            let tops = (I32::<L>::iota() + at as i32) * DEPTH as i32 + 1;
+            at_nodes += tops.compress_store(live, &mut self.at_nodes.tops[at_nodes..]);
+        }
+        while at_nodes + at_leaves > 0 {
+            self.test_nodes::<L, G>(bvh.nodes, at_nodes);
+            self.test_leaves::<L, G>(bvh.leaves, at_nodes, at_leaves, goal);
+            (at_nodes, at_leaves) = self.sort::<L>(at_nodes + at_leaves, &mut too_deep);
+        }
+        too_deep
+    }
+
+    /// Pushes the children that each segment enters, and pops the next.
+    #[inline(always)]
+    fn test_nodes<L: Lanes, G: Goal + ?Sized>(&mut self, nodes: &[Node], len: usize) {
+        for i in 0..len.min(WAVE) {
+            let top = self.at_nodes.tops[i] as usize % (WAVE * DEPTH);
+            let (slot, node) = (top / DEPTH, &nodes[self.at_nodes.children[i] as usize]);
+            let entered = self.wave.probe(slot, G::reach(&self.wave, slot)).test::<L>(node);
+            let pushed = I32x8::<L>::load(&node.children).compress_store(entered, &mut self.stacks[top..]);
+            let top = (top + pushed).wrapping_sub(1) % (WAVE * DEPTH);
+            (self.stepped.tops[i], self.stepped.children[i]) = (top as u32, self.stacks[top]);
+        }
+    }
+
+    /// Tests each segment's leaf, and pops the next child. Its results follow the `first` from the nodes.
+    #[inline(always)]
+    fn test_leaves<L: Lanes, G: Goal + ?Sized>(
+        &mut self,
+        leaves: &[Leaf],
+        first: usize,
+        len: usize,
+        goal: &mut G,
+    ) {
+        for i in 0..len.min(WAVE) {
+            let top = self.at_leaves.tops[i].wrapping_sub(1) as usize % (WAVE * DEPTH);
+            let index = Child(self.at_leaves.children[i]).index();
+            let done = goal.visit::<L>(&mut self.wave, top / DEPTH, leaves, index);
+            let next = self.stacks[top] & u32::from(done).wrapping_sub(1);
+            let to = (first + i) % WAVE;
+            (self.stepped.tops[to], self.stepped.children[to]) = (top as u32, next);
+        }
+    }
+
+    /// Sends each segment to the queue for its next child, and returns the two queues' lengths.
+    #[inline(always)]
+    fn sort<L: Lanes>(&mut self, len: usize, too_deep: &mut usize) -> (usize, usize) {
+        let (mut at_nodes, mut at_leaves) = (0, 0);
+        I32::<L>::splat(0).store(&mut self.stepped.children[len..]);
+        for at in (0..len.min(WAVE)).step_by(L::WIDTH) {
+            let tops = I32::<L>::load(&self.stepped.tops[at..]);
+            let children = I32::<L>::load(&self.stepped.children[at..]);
+            let (mut is_node, is_leaf) = (children.gt(0), children.lt(0));
+            let full = is_node & (tops & (DEPTH as i32 - 1)).gt(DEPTH as i32 - 8);
+            if full.any() {
+                is_node &= !full;
+                for lane in (0..L::WIDTH).filter(|lane| full.bits() >> lane & 1 != 0) {
+                    self.too_deep[*too_deep] = (self.stepped.tops[at + lane] / DEPTH as u32) as u16;
+                    *too_deep += 1;
+                }
+            }
+            tops.compress_store(is_node, &mut self.at_nodes.tops[at_nodes % WAVE..]);
+            at_nodes += children.compress_store(is_node, &mut self.at_nodes.children[at_nodes % WAVE..]);
+            tops.compress_store(is_leaf, &mut self.at_leaves.tops[at_leaves % WAVE..]);
+            at_leaves += children.compress_store(is_leaf, &mut self.at_leaves.children[at_leaves % WAVE..]);
+        }
+        (at_nodes, at_leaves)
+    }
+
+    /// Tries each hinted leaf, and takes the layers from the segments that it blocks.
+    #[inline(always)]
+    fn try_hints<L: Lanes>(&mut self, leaves: &[Leaf], hints: &[u32], found: &mut Row<u32>) {
+        let (queue, mut len) = (&mut self.at_leaves, 0);
+        for at in (0..hints.len()).step_by(L::WIDTH) {
+            let indices = I32::<L>::load_partial(&hints[at..]) - 1;
+            let hinted = indices.lt_unsigned(leaves.len() as i32);
+            I32::<L>::splat(0).store(&mut found[at..]);
+            (I32::<L>::iota() + at as i32).compress_store(hinted, &mut queue.tops[len..]);
+            len += indices.compress_store(hinted, &mut queue.children[len..]);
+        }
+        for (&slot, &index) in queue.tops[..len].iter().zip(&queue.children) {
+            let (slot, leaf) = (slot as usize % WAVE, &leaves[index as usize]);
+            let crossed = cross::<L>(leaf, &self.wave.sheared(slot)).hit.any();
+            let open = u32::from(crossed & (leaf.layers & self.wave.layers[slot] != 0)).wrapping_sub(1);
+            found[slot] = (index + 1) & !open;
+            self.wave.layers[slot] &= open;
+        }
+    }
+}
 
 #[inline(always)]
 pub(super) fn any_hit<L: Lanes>(
@@ -12,9 +181,23 @@ pub(super) fn any_hit<L: Lanes>(
     segments: &[Segment],
     blockers: &mut [u32],
 ) {
-    let mut walk = Walk::new();
-    for (segment, blocker) in segments.iter().zip(blockers) {
-        *blocker = single::any_hit::<L>(params, Bvh { nodes, leaves }, segment, *blocker, &mut walk);
+    let (bvh, mut walk) = (Bvh { nodes, leaves }, Walk::new());
+    if segments.len() < SMALL_BATCH {
+        for (segment, blocker) in segments.iter().zip(blockers) {
+            *blocker = single::any_hit::<L>(params, bvh, segment, *blocker, &mut walk);
+        }
+        return;
+    }
+    let (mut walks, mut found) = (Walks::zeroed(), Row::zeroed());
+    let per_wave = even_share(segments.len());
+    for (segments, blockers) in segments.chunks(per_wave).zip(blockers.chunks_mut(per_wave)) {
+        walks.wave.prepare::<L>(params, segments);
+        walks.try_hints::<L>(leaves, blockers, &mut found);
+        let too_deep = walks.run::<L, _>(bvh, segments.len(), &mut found);
+        for slot in walks.too_deep[..too_deep].iter().map(|&slot| usize::from(slot)) {
+            found[slot] = single::any_hit::<L>(params, bvh, &segments[slot], 0, &mut walk);
+        }
+        blockers.copy_from_slice(&found[..blockers.len()]);
     }
 }
 
@@ -26,8 +209,26 @@ pub(super) fn closest_hit<L: Lanes>(
     segments: &[Segment],
     nearest: &mut [Nearest],
 ) {
-    let mut walk = Walk::new();
-    for (segment, nearest) in segments.iter().zip(nearest) {
-        *nearest = single::closest_hit::<L>(params, Bvh { nodes, leaves }, segment, &mut walk);
+    let (bvh, mut walk) = (Bvh { nodes, leaves }, Walk::new());
+    if segments.len() < SMALL_BATCH {
+        for (segment, nearest) in segments.iter().zip(nearest) {
+            *nearest = single::closest_hit::<L>(params, bvh, segment, &mut walk);
+        }
+        return;
     }
+    let mut walks = Walks::zeroed();
+    let per_wave = even_share(segments.len());
+    for (segments, nearest) in segments.chunks(per_wave).zip(nearest.chunks_mut(per_wave)) {
+        nearest.fill(Nearest::NONE);
+        walks.wave.prepare::<L>(params, segments);
+        let too_deep = walks.run::<L, _>(bvh, segments.len(), nearest);
+        for slot in walks.too_deep[..too_deep].iter().map(|&slot| usize::from(slot)) {
+            nearest[slot] = single::closest_hit::<L>(params, bvh, &segments[slot], &mut walk);
+        }
+    }
+}
+
+/// Segments in each wave, so that the last is not nearly empty.
+fn even_share(len: usize) -> usize {
+    len.div_ceil(len.div_ceil(WAVE))
 }

@@ -5,6 +5,7 @@ mod case;
 mod reference;
 mod single;
 mod triangle;
+mod wave;
 
 use bytemuck::{Pod, Zeroable};
 

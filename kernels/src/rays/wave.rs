@@ -1,0 +1,112 @@
+//! The segments of one wave, prepared across lanes and kept a row for each quantity.
+
+use super::triangle::Sheared;
+use super::{MAX_COORDINATE, RayParams, Segment};
+use crate::bvh::SegmentProbe;
+use crate::lanes::{F32, I32, Lanes, Vec3s};
+
+/// Segments in flight. Enough to hide every latency, and few enough to stay in the first-level cache.
+pub(super) const WAVE: usize = 256;
+
+/// A row is one cache line longer than a wave, so that one segment's values fall in different cache sets.
+pub(super) type Row<T> = [T; WAVE + 16];
+
+/// What [`prepare`](super::triangle::prepare) gives, for a whole wave.
+#[repr(C, align(64))]
+#[derive(Clone, Copy, bytemuck::Zeroable)]
+pub(super) struct Wave {
+    from: [Row<f32>; 3],
+    inverse: [Row<f32>; 3],
+    /// 0 for a segment that is out of range.
+    pub layers: Row<u32>,
+    pub reach: Row<f32>,
+    /// The axis along which the segment is longest.
+    axis: Row<u32>,
+    sheared_from: [Row<f32>; 3],
+    slopes: [Row<f32>; 2],
+    length: Row<f32>,
+}
+
+#[inline(always)]
+fn inverse<L: Lanes>(step: F32<L>) -> F32<L> {
+    let size = step.abs().max(SegmentProbe::LEAST_STEP);
+    F32::splat(1.0) / F32::from_bits(size.to_bits() | (step.to_bits() & i32::MIN))
+}
+
+#[inline(always)]
+fn load<L: Lanes>([x, y, z]: &[Row<f32>; 3], at: usize) -> Vec3s<L> {
+    Vec3s { x: F32::load(&x[at..]), y: F32::load(&y[at..]), z: F32::load(&z[at..]) }
+}
+
+#[inline(always)]
+fn store<L: Lanes>(vector: Vec3s<L>, [x, y, z]: &mut [Row<f32>; 3], at: usize) {
+    vector.x.store(&mut x[at..]);
+    vector.y.store(&mut y[at..]);
+    vector.z.store(&mut z[at..]);
+}
+
+/// Turns the components so that `axis` comes last.
+#[inline(always)]
+fn turned<L: Lanes>(vector: Vec3s<L>, axis: I32<L>) -> Vec3s<L> {
+    let Vec3s { x, y, z } = vector;
+    axis.eq(2).select(vector, axis.eq(1).select(Vec3s { x: z, y: x, z: y }, Vec3s { x: y, y: z, z: x }))
+}
+
+impl Wave {
+    /// Takes up to [`WAVE`] segments.
+    #[inline(always)]
+    pub fn prepare<L: Lanes>(&mut self, params: &RayParams, segments: &[Segment]) {
+        // The ends wait in `inverse` until the next loop replaces them.
+        for (slot, segment) in (0..WAVE).zip(segments) {
+            for axis in 0..3 {
+                (self.from[axis][slot], self.inverse[axis][slot]) = (segment.from[axis], segment.to[axis]);
+            }
+            self.layers[slot] = segment.layers;
+        }
+        let offset = Vec3s::<L>::splat(params.offset);
+        for at in (0..segments.len().min(WAVE)).step_by(L::WIDTH) {
+            let (from, to) = (load::<L>(&self.from, at) - offset, load::<L>(&self.inverse, at) - offset);
+            let mut layers = I32::<L>::load(&self.layers[at..]);
+            for value in [from.x, from.y, from.z, to.x, to.y, to.z] {
+                layers = value.abs().le(MAX_COORDINATE).select(layers, I32::splat(0));
+            }
+            layers.store(&mut self.layers[at..]);
+
+            let step = to - from;
+            let inverse = Vec3s { x: inverse(step.x), y: inverse(step.y), z: inverse(step.z) };
+            store(from, &mut self.from, at);
+            store(inverse, &mut self.inverse, at);
+            F32::<L>::splat(1.0).store(&mut self.reach[at..]);
+
+            let (x, y, z) = (step.x.abs(), step.y.abs(), step.z.abs());
+            let axis = z.gt(x.max(y)).select(I32::splat(2), y.gt(x).select(I32::splat(1), I32::splat(0)));
+            let (step, inverse) = (turned(step, axis), turned(inverse, axis));
+            axis.store(&mut self.axis[at..]);
+            store(turned(from, axis), &mut self.sheared_from, at);
+            (step.x * inverse.z).store(&mut self.slopes[0][at..]);
+            (step.y * inverse.z).store(&mut self.slopes[1][at..]);
+            step.z.store(&mut self.length[at..]);
+        }
+    }
+
+    #[inline(always)]
+    pub fn probe(&self, slot: usize, reach: f32) -> SegmentProbe {
+        SegmentProbe {
+            from: [self.from[0][slot], self.from[1][slot], self.from[2][slot]],
+            inverse: [self.inverse[0][slot], self.inverse[1][slot], self.inverse[2][slot]],
+            reach,
+            layers: self.layers[slot],
+        }
+    }
+
+    #[inline(always)]
+    pub fn sheared(&self, slot: usize) -> Sheared {
+        const AXES: [[usize; 3]; 4] = [[1, 2, 0], [2, 0, 1], [0, 1, 2], [0, 1, 2]];
+        Sheared {
+            axes: AXES[self.axis[slot] as usize % 4],
+            from: [self.sheared_from[0][slot], self.sheared_from[1][slot], self.sheared_from[2][slot]],
+            slopes: [self.slopes[0][slot], self.slopes[1][slot]],
+            length: self.length[slot],
+        }
+    }
+}

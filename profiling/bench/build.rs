@@ -1,0 +1,9 @@
+//! Finds Embree 4 for the `embree` feature: in `EMBREE_DIR/lib` if that is set, or else where the linker looks.
+
+fn main() {
+    println!("cargo::rerun-if-env-changed=EMBREE_DIR");
+    if let (Some(_), Ok(prefix)) = (std::env::var_os("CARGO_FEATURE_EMBREE"), std::env::var("EMBREE_DIR")) {
+        println!("cargo::rustc-link-search=native={prefix}/lib");
+        println!("cargo::rustc-link-arg=-Wl,-rpath,{prefix}/lib");
+    }
+}
