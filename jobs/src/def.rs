@@ -20,6 +20,13 @@ pub struct Capacity {
     pub perceivers: Option<u32>,
     /// Agents that can be seen. `None` is room for all of them.
     pub targets: Option<u32>,
+    /// Different `SightDef`s in use at once, and as many `TargetDef`s. The call that needs more raises it.
+    pub sight_definitions: u32,
+    /// `Lost` events of perceivers removed between two frames. The call that needs more raises it.
+    pub departure_events: u32,
+    /// Perceivers that can look in one frame, if that is more than `perception.budget` needs.
+    /// [A larger budget](crate::World::set_sight_budget) raises it.
+    pub looks_per_frame: u32,
     /// Moving obstacles, up to 1,048,576.
     pub obstacles: u32,
     // blackboard
@@ -32,6 +39,9 @@ impl Default for Capacity {
             bodies: None,
             perceivers: None,
             targets: None,
+            sight_definitions: 256,
+            departure_events: 1024,
+            looks_per_frame: 0,
             obstacles: 64,
             // blackboard
         }
@@ -79,7 +89,8 @@ pub struct WorldDef {
     pub capacity: Capacity,
     // lod, movement
 
-    // sight
+    /// The settings of sight.
+    pub perception: crate::PerceptionDef,
 
     // blackboard
 }

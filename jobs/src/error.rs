@@ -63,8 +63,6 @@ pub enum Error {
     UnknownShape(crate::ShapeId),
     // lod, movement
 
-    // sight
-
     // blackboard
 
     /// The field is not for this level.

@@ -18,7 +18,17 @@ pub(crate) fn jobs(buffers: &Buffers) -> Vec<JobDef> {
 
     // lod, movement
 
-    // sight
+    let sight = buffers.sight;
+    jobs.extend(sight.target_jobs(FIRST_JOB));
+    jobs.extend([
+        sight.schedule_job().after(FIRST_JOB),
+        sight.cull_job().after("sight.targets").after("sight.schedule"),
+        sight.budget_job().after("sight.cull"),
+        sight.rays_job().after("sight.budget"),
+        sight.memory_job().after("sight.rays"),
+        sight.queries_job(),
+        sight.finish_job().after("sight.memory").after("sight.queries"),
+    ]);
 
     // blackboard
 

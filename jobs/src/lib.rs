@@ -43,7 +43,12 @@ pub mod controller;
 
 // lod, movement
 
-// sight
+mod sight;
+pub use sight::{
+    Decision, Explanation, LostReason, Memory, MemorySource, PerceptionDef, QueryId, SightBudget, SightDef,
+    SightEvent, SightEventKind, SightPriority, SightStats, SightTotals, Sighting, TargetDef, TargetPoints,
+    Visibility,
+};
 
 // blackboard
 

@@ -18,7 +18,7 @@ pub(crate) struct Buffers {
     pub(crate) obstacles: crate::obstacles::ObstacleBuffers,
     // lod, movement
 
-    // sight
+    pub(crate) sight: crate::sight::Sight,
 
     // blackboard
 }
@@ -26,15 +26,16 @@ pub(crate) struct Buffers {
 impl Buffers {
     pub(crate) fn declare(layout: &mut Layout, def: &WorldDef) -> Self {
         let agents = Agents::declare(layout, &def.capacity);
+        let obstacles = crate::obstacles::ObstacleBuffers::declare(layout, &def.capacity);
         Self {
             frame: layout.state("world.frame", 1),
             time: layout.state("world.time", 1),
             agents,
             order: RowOrder::declare(layout, &def.capacity),
-            obstacles: crate::obstacles::ObstacleBuffers::declare(layout, &def.capacity),
+            obstacles,
             // lod, movement
 
-            // sight
+            sight: crate::sight::Sight::declare(layout, def, agents, obstacles),
 
             // blackboard
         }
@@ -47,7 +48,7 @@ pub(crate) const STAGES: &[&dyn Stage] = &[
     &crate::obstacles::ObstacleStage,
     // lod, movement
 
-    // sight
+    &crate::sight::SightStage,
 
     // blackboard
 ];
@@ -64,6 +65,16 @@ pub(crate) trait Stage {
 
     /// Refuses a spawn for bad values or lack of room, so that `spawned` cannot fail.
     fn check_spawn(&self, world: &World, def: &AgentDef) -> Result<(), Error> {
+        Ok(())
+    }
+    /// Grows whatever the call is about to need. Nothing else has changed yet, so these may refuse.
+    fn make_room_to_spawn(&self, world: &mut World, def: &AgentDef) -> Result<(), Error> {
+        Ok(())
+    }
+    fn make_room_to_despawn(&self, world: &mut World, row: usize) -> Result<(), Error> {
+        Ok(())
+    }
+    fn make_room_to_step(&self, world: &mut World) -> Result<(), Error> {
         Ok(())
     }
     /// The agent's row has been written. Attaches this stage's part.

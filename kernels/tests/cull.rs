@@ -35,7 +35,8 @@ fn the_nearest_wanted_targets_are_those_of_brute_force() {
         let view = View {
             eye: targets[own].0.to_array(),
             facing: [heading.cos(), heading.sin()],
-            cone: Cone::new(range, near, fov, vertical),
+            cone: Cone::new(range, near, fov),
+            elevations: [-1.0, 1.0].map(|sign| sign * (vertical / 2.0).to_radians().sin().powi(2)),
             first_radius: rng.f32() * 20.0,
             own_key: own as u32,
             factions: [factions as u32, (factions >> 32) as u32],

@@ -67,6 +67,11 @@ impl<T: Pod> ChunkList<T> {
         self.split(store.get(self.items), store.get(self.tallies), stamp).flatten()
     }
 
+    /// Each segment's items, between frames.
+    pub fn chunks<'a>(&self, store: &'a Store, stamp: u64) -> impl Iterator<Item = &'a [T]> + use<'a, T> {
+        self.split(store.get(self.items), store.get(self.tallies), stamp)
+    }
+
     /// How many items did not fit their segments.
     pub fn dropped(&self, store: &Store, stamp: u64) -> u64 {
         let current = store.get(self.tallies).iter().filter(|tally| tally.stamp == stamp);

@@ -25,7 +25,10 @@ pub struct AgentDef {
     pub user_data: u64,
     // body
 
-    // sight, target
+    /// Its eyes, if it is a perceiver.
+    pub sight: Option<crate::SightDef>,
+    /// How it can be seen, if it is a target.
+    pub target: Option<crate::TargetDef>,
 }
 
 impl Default for AgentDef {
@@ -37,7 +40,8 @@ impl Default for AgentDef {
             user_data: 0,
             // body
 
-            // sight, target
+            sight: None,
+            target: None,
         }
     }
 }
@@ -67,5 +71,15 @@ impl AgentDef {
     }
     // body
 
-    // sight, target
+    /// Makes it a perceiver.
+    #[must_use]
+    pub fn sight(self, sight: crate::SightDef) -> Self {
+        Self { sight: Some(sight), ..self }
+    }
+
+    /// Makes it a target.
+    #[must_use]
+    pub fn target(self, target: crate::TargetDef) -> Self {
+        Self { target: Some(target), ..self }
+    }
 }

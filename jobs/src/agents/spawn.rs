@@ -15,6 +15,7 @@ impl World {
             return Err(Error::Full { setting: "capacity.agents", capacity: self.def.capacity.agents });
         }
         STAGES.iter().try_for_each(|stage| stage.check_spawn(self, def))?;
+        STAGES.iter().try_for_each(|stage| stage.make_room_to_spawn(self, def))?;
 
         let store = &mut self.store;
         let (handle, row) = agents.keys.insert(store)?;
@@ -32,6 +33,7 @@ impl World {
     /// Removes an agent with all its parts, in constant time.
     pub fn despawn(&mut self, agent: AgentId) -> Result<(), Error> {
         let row = self.row(agent)?;
+        STAGES.iter().try_for_each(|stage| stage.make_room_to_despawn(self, row))?;
         STAGES.iter().for_each(|stage| stage.despawning(self, row));
         let (agents, store) = (self.buffers.agents, &mut self.store);
         agents.parts().iter().for_each(|part| part.detach(store, row));

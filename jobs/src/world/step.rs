@@ -26,6 +26,7 @@ impl World {
         if self.poisoned {
             return Err(Error::Poisoned);
         }
+        crate::stages::STAGES.iter().try_for_each(|stage| stage.make_room_to_step(self))?;
         self.stamp += 1;
         let frame = Frame {
             dt,

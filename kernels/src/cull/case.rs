@@ -26,7 +26,8 @@ fn view(rng: &mut Rng, spread: f32, targets: u32) -> View {
     View {
         eye: point(rng, spread),
         facing: [cosine, sine],
-        cone: Cone::new(range, near_radius, fov, pick(rng, &[30.0, 180.0, 180.0])),
+        cone: Cone::new(range, near_radius, fov),
+        elevations: pick(rng, &[[-0.1, 0.0], [0.02, 0.5], View::ALL_ELEVATIONS, View::ALL_ELEVATIONS]),
         first_radius: awkward_f32(rng, 12.0).abs(),
         own_key: rng.u32(..=targets),
         factions: [(); 2].map(|()| rng.u32(..) | rng.u32(..)),

@@ -32,9 +32,10 @@ fn reach(view: &View, radius: f32, along: f32, across: f32) -> f32 {
     crate::lanes::max(share * radius, cone.near_radius) + MARGIN * radius
 }
 
+/// See [`CullParams`].
 #[inline(always)]
 pub(super) fn cell(coordinate: f32, cells_per_metre: f32) -> i32 {
-    let scaled = coordinate * cells_per_metre;
-    let truncated = scaled as i32;
-    truncated.wrapping_sub(i32::from(scaled < truncated as f32))
+    // Adding 1.5 x 2^23 leaves the nearest integer in the low bits.
+    const ROUNDER: f32 = 12_582_912.0;
+    (coordinate * cells_per_metre - 0.5 + ROUNDER).to_bits().wrapping_sub(ROUNDER.to_bits()) as i32
 }

@@ -17,8 +17,8 @@ pub const MAX_KEPT: usize = 64;
 
 /// The grid of targets, and how many of them each view keeps.
 ///
-/// A point is in column `floor(x * cells_per_metre) & (columns - 1)`, likewise for its row and `z`, and in cell
-/// `row * columns + column`.
+/// A point is in column `round(x * cells_per_metre - 0.5) & (columns - 1)`, with ties to even, likewise for its
+/// row and `z`, and in cell `row * columns + column`. Points and views stay within 2^22 cells of the origin.
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C)]
 pub struct CullParams {

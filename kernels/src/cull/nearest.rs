@@ -111,7 +111,7 @@ struct Test<L: Lanes> {
     radius_squared: F32<L>,
     near_squared: F32<L>,
     signed_cosine_squared: F32<L>,
-    vertical_sine_squared: F32<L>,
+    elevations: [F32<L>; 2],
     own_key: I32<L>,
     factions: [I32<L>; 2],
     kinds: I32<L>,
@@ -127,7 +127,7 @@ impl<L: Lanes> Test<L> {
             radius_squared: F32::splat(radius * radius),
             near_squared: F32::splat(cone.near_radius * cone.near_radius),
             signed_cosine_squared: F32::splat(cone.cosine * cone.cosine.abs()),
-            vertical_sine_squared: F32::splat(cone.vertical_sine_squared),
+            elevations: [F32::splat(view.elevations[0]), F32::splat(view.elevations[1])],
             own_key: I32::splat(view.own_key as i32),
             factions: [I32::splat(view.factions[0] as i32), I32::splat(view.factions[1] as i32)],
             kinds: I32::splat(view.kinds as i32),
@@ -155,8 +155,10 @@ impl<L: Lanes> Test<L> {
             let level_squared = dx * dx + dz * dz;
             let squared = level_squared + dy * dy;
             let ahead = dx * self.facing[0] + dz * self.facing[1];
+            let rise = dy * dy.abs();
             let in_cone = (ahead * ahead.abs()).ge(level_squared * self.signed_cosine_squared)
-                & (dy * dy).le(squared * self.vertical_sine_squared);
+                & rise.ge(squared * self.elevations[0])
+                & rise.le(squared * self.elevations[1]);
             let covered = squared.le(self.radius_squared) & (in_cone | squared.le(self.near_squared));
 
             // 2^31 does not fit and becomes `i32::MIN`, which is the bit wanted.

@@ -32,21 +32,17 @@ pub struct Cone {
     pub cosine: f32,
     /// Sine of half the horizontal field of view.
     pub sine: f32,
-    /// Squared sine of half the vertical field of view. 2 for no limit.
-    pub vertical_sine_squared: f32,
 }
 
 impl Cone {
-    /// From metres, and full angles in degrees: up to 360 across and 180 upwards.
-    pub fn new(range: f32, near_radius: f32, fov_degrees: f32, vertical_fov_degrees: f32) -> Self {
+    /// From metres, and the full angle: up to 360 degrees.
+    pub fn new(range: f32, near_radius: f32, fov_degrees: f32) -> Self {
         let (sine, cosine) = libm::sincosf((fov_degrees * 0.5).to_radians());
-        let vertical = libm::sinf((vertical_fov_degrees * 0.5).to_radians());
         Self {
             range,
             near_radius,
             cosine: if fov_degrees >= 360.0 { -2.0 } else { cosine },
             sine: sine.abs(),
-            vertical_sine_squared: if vertical_fov_degrees >= 180.0 { 2.0 } else { vertical * vertical },
         }
     }
 }
@@ -61,6 +57,8 @@ pub struct View {
     pub facing: [f32; 2],
     /// What it covers.
     pub cone: Cone,
+    /// The lowest and the highest angle above the horizon, each as its sine times the size of that sine.
+    pub elevations: [f32; 2],
     /// Metres. A guess at the distance within which enough targets lie; the search starts there.
     pub first_radius: f32,
     /// The key of the perceiver itself.
@@ -85,6 +83,9 @@ pub enum Verdict {
 }
 
 impl View {
+    /// [`elevations`](Self::elevations) that leave nothing out, whatever the rounding.
+    pub const ALL_ELEVATIONS: [f32; 2] = [-2.0, 2.0];
+
     /// Whether both the faction and the kind are wanted.
     #[inline]
     pub fn wants(&self, tag: Tag) -> bool {
@@ -99,14 +100,14 @@ impl View {
         let level_squared = dx * dx + dz * dz;
         let squared = level_squared + dy * dy;
         let ahead = dx * self.facing[0] + dz * self.facing[1];
-        let cone = &self.cone;
+        let (cone, rise) = (&self.cone, dy * dy.abs());
         let verdict = if squared > cone.range * cone.range {
             Verdict::OutOfRange
         } else if squared <= cone.near_radius * cone.near_radius {
             Verdict::Covered
         } else if ahead * ahead.abs() < level_squared * (cone.cosine * cone.cosine.abs()) {
             Verdict::Beside
-        } else if dy * dy > squared * cone.vertical_sine_squared {
+        } else if rise < squared * self.elevations[0] || rise > squared * self.elevations[1] {
             Verdict::AboveOrBelow
         } else {
             Verdict::Covered

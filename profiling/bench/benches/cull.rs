@@ -105,7 +105,8 @@ fn cull(criterion: &mut Criterion) {
     let view = |(agent, own_key): (&Agent, u32)| View {
         eye: agent.eye.to_array(),
         facing: [agent.facing.x, agent.facing.z],
-        cone: Cone::new(RANGE, 0.0, 120.0, 180.0),
+        cone: Cone::new(RANGE, 0.0, 120.0),
+        elevations: View::ALL_ELEVATIONS,
         first_radius,
         own_key,
         factions: [2 >> agent.faction, 0],

@@ -1,0 +1,52 @@
+//! Debug lines: view cones, and lines of sight.
+
+use glam::Vec3;
+
+use crate::{DebugKind, DebugLine, World};
+
+const CONE: [u8; 4] = [240, 200, 60, 160];
+const SEEN: [u8; 4] = [60, 220, 90, 255];
+const HIDDEN: [u8; 4] = [230, 70, 60, 255];
+const UNCHECKED: [u8; 4] = [150, 150, 150, 255];
+/// The most that one line of an arc spans.
+const ARC_DEGREES: f32 = 15.0;
+
+pub(super) fn lines(world: &World, kind: DebugKind, line: &mut dyn FnMut(DebugLine)) {
+    if !matches!(kind, DebugKind::Cones | DebugKind::Rays) {
+        return;
+    }
+    let subjects = world.buffers.sight.subjects(&world.store);
+    for (row, &agent) in world.store.get(world.buffers.agents.perceivers.agent_row).iter().enumerate() {
+        let mind = world.mind(row);
+        let eye = subjects.eye(agent as usize, mind.eyes);
+        if kind == DebugKind::Cones {
+            let def = mind.eyes.def();
+            cone(eye, subjects.heading(agent as usize), def.range, def.fov_degrees, line);
+            continue;
+        }
+        for watch in mind.watches {
+            let Some((target, outline)) = subjects.target(watch.target) else { continue };
+            let color = match (watch.points, watch.visible) {
+                (0, _) => UNCHECKED,
+                (_, 0) => HIDDEN,
+                _ => SEEN,
+            };
+            line(DebugLine { from: eye, to: subjects.point(target, outline, 0), color });
+        }
+    }
+}
+
+/// A level fan at the height of the eye.
+fn cone(eye: Vec3, [x, z]: [f32; 2], range: f32, fov_degrees: f32, line: &mut dyn FnMut(DebugLine)) {
+    let steps = (libm::ceilf(fov_degrees / ARC_DEGREES) as u32).max(1);
+    let rim = |step: u32| {
+        let (sine, cosine) = libm::sincosf(((step as f32 / steps as f32 - 0.5) * fov_degrees).to_radians());
+        eye + Vec3::new(x * cosine - z * sine, 0.0, x * sine + z * cosine) * range
+    };
+    let mut draw = |from, to| line(DebugLine { from, to, color: CONE });
+    (0..steps).for_each(|step| draw(rim(step), rim(step + 1)));
+    if fov_degrees < 360.0 {
+        draw(eye, rim(0));
+        draw(eye, rim(steps));
+    }
+}

@@ -1,0 +1,156 @@
+//! What the sight stage tells the game each frame.
+
+use core::fmt;
+
+use bytemuck::{Pod, Zeroable};
+
+use crate::AgentId;
+
+/// A change in what one perceiver knows of one target.
+///
+/// For each pair, `Seen` and `Lost` alternate, starting with `Seen`. Either agent may have despawned since.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct SightEvent {
+    /// The perceiver.
+    pub observer: AgentId,
+    /// The target, or the source of a noise or of damage.
+    pub target: AgentId,
+    /// What happened.
+    pub kind: SightEventKind,
+}
+
+/// The kinds of [`SightEvent`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum SightEventKind {
+    /// A ray reached one of the target's points.
+    Seen,
+    /// A seen target is seen no longer. The observer now remembers it.
+    Lost(LostReason),
+    /// A memory ran out, or made room for a newer one.
+    Forgotten,
+    /// A reported noise reached the observer.
+    Heard,
+    /// The observer took reported damage from the target.
+    Hurt,
+}
+
+/// Why a target was lost.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum LostReason {
+    /// Something stands between the eye and each of its points.
+    Blocked,
+    /// It left the horizontal or the vertical field of view.
+    OutOfCone,
+    /// It went beyond the lose-sight range.
+    OutOfRange,
+    /// It despawned, or stopped being a target.
+    Despawned,
+    /// A faction, a kind or the faction matrix changed.
+    NoLongerWanted,
+    /// Nearer targets took all the slots.
+    Displaced,
+    /// The observer despawned, or stopped being a perceiver.
+    ObserverRemoved,
+}
+
+impl SightEventKind {
+    /// `seen`, `lost`, `forgotten`, `heard` or `hurt`.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Seen => "seen",
+            Self::Lost(_) => "lost",
+            Self::Forgotten => "forgotten",
+            Self::Heard => "heard",
+            Self::Hurt => "hurt",
+        }
+    }
+
+    /// Every kind, at the number under which it is stored.
+    const ALL: [Self; 11] = [
+        Self::Seen,
+        Self::Forgotten,
+        Self::Heard,
+        Self::Hurt,
+        Self::Lost(LostReason::Blocked),
+        Self::Lost(LostReason::OutOfCone),
+        Self::Lost(LostReason::OutOfRange),
+        Self::Lost(LostReason::Despawned),
+        Self::Lost(LostReason::NoLongerWanted),
+        Self::Lost(LostReason::Displaced),
+        Self::Lost(LostReason::ObserverRemoved),
+    ];
+
+    #[inline]
+    fn code(self) -> u16 {
+        match self {
+            Self::Seen => 0,
+            Self::Forgotten => 1,
+            Self::Heard => 2,
+            Self::Hurt => 3,
+            Self::Lost(reason) => 4 + reason as u16,
+        }
+    }
+}
+
+impl fmt::Display for LostReason {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(match self {
+            Self::Blocked => "blocked",
+            Self::OutOfCone => "out of cone",
+            Self::OutOfRange => "out of range",
+            Self::Despawned => "despawned",
+            Self::NoLongerWanted => "no longer wanted",
+            Self::Displaced => "displaced",
+            Self::ObserverRemoved => "observer removed",
+        })
+    }
+}
+
+/// A [`SightEvent`] as it lies in a buffer.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub(super) struct StoredEvent {
+    observer: AgentId,
+    target: AgentId,
+    code: u32,
+}
+
+impl StoredEvent {
+    pub fn new(observer: AgentId, target: AgentId, kind: SightEventKind) -> Self {
+        Self { observer, target, code: kind.code().into() }
+    }
+
+    pub fn get(&self) -> SightEvent {
+        SightEvent {
+            observer: self.observer,
+            target: self.target,
+            kind: SightEventKind::ALL[self.code as usize],
+        }
+    }
+}
+
+/// An event of a look. Room is kept for the worst case, so it is small: the observer is the look's.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub(super) struct LookEvent {
+    target: AgentId,
+    /// The look's place in its chunk.
+    look: u16,
+    code: u16,
+}
+
+impl LookEvent {
+    #[inline]
+    pub fn new(look: usize, target: AgentId, kind: SightEventKind) -> Self {
+        Self { target, look: look as u16, code: kind.code() }
+    }
+
+    /// `observers` are those of the event's chunk.
+    pub fn get(&self, observers: &[AgentId]) -> SightEvent {
+        let kind = SightEventKind::ALL[self.code as usize];
+        SightEvent { observer: observers[self.look as usize], target: self.target, kind }
+    }
+}

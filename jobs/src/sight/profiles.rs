@@ -1,0 +1,195 @@
+//! Definitions in the form that jobs use, stored once for all the agents that share them.
+
+use alloc::format;
+
+use bytemuck::{Pod, Zeroable, bytes_of};
+use glam::Vec3;
+use throng_kernels::cull::{Cone, View};
+use throng_runtime::{Buffer, Layout, Store};
+
+use super::{SightDef, TargetDef, TargetPoints};
+
+/// Stands for `None` in a field that is otherwise not negative.
+const UNSET: f32 = -1.0;
+
+/// A [`SightDef`].
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub(super) struct Eyes {
+    pub cone: Cone,
+    pub lose_range: f32,
+    pub height: f32,
+    pub kinds: u32,
+    pub layers: u32,
+    pub memory_seconds: f32,
+    pub notice_seconds: f32,
+    pub calm_seconds: f32,
+    pub hearing: f32,
+    /// Sine and cosine of half the vertical field of view.
+    vertical: [f32; 2],
+    given_lose_range: f32,
+    fov_degrees: f32,
+    vertical_fov_degrees: f32,
+}
+
+impl Eyes {
+    pub fn new(def: &SightDef) -> Self {
+        let half_vertical = (def.vertical_fov_degrees.unwrap_or(0.0) * 0.5).to_radians();
+        Self {
+            cone: Cone::new(def.range, def.near_radius, def.fov_degrees),
+            lose_range: def.lose_range.unwrap_or(def.range * 1.1),
+            height: def.eye_height,
+            kinds: def.kinds.into(),
+            layers: def.layers,
+            memory_seconds: def.memory_seconds,
+            notice_seconds: def.notice_seconds,
+            calm_seconds: def.calm_seconds,
+            hearing: def.hearing,
+            vertical: libm::sincosf(half_vertical).into(),
+            given_lose_range: def.lose_range.unwrap_or(UNSET),
+            fov_degrees: def.fov_degrees,
+            vertical_fov_degrees: def.vertical_fov_degrees.unwrap_or(UNSET),
+        }
+    }
+
+    pub fn def(&self) -> SightDef {
+        let given = |value: f32| (value != UNSET).then_some(value);
+        SightDef {
+            range: self.cone.range,
+            lose_range: given(self.given_lose_range),
+            fov_degrees: self.fov_degrees,
+            vertical_fov_degrees: given(self.vertical_fov_degrees),
+            near_radius: self.cone.near_radius,
+            eye_height: self.height,
+            kinds: self.kinds as u16,
+            layers: self.layers,
+            memory_seconds: self.memory_seconds,
+            notice_seconds: self.notice_seconds,
+            calm_seconds: self.calm_seconds,
+            hearing: self.hearing,
+        }
+    }
+
+    /// [`View::elevations`] for a unit `facing`.
+    #[inline]
+    pub fn elevations(&self, facing: Vec3) -> [f32; 2] {
+        if self.vertical_fov_degrees == UNSET {
+            return View::ALL_ELEVATIONS;
+        }
+        let [sine, cosine] = self.vertical;
+        let level = libm::sqrtf(facing.x * facing.x + facing.z * facing.z);
+        [-1.0, 1.0].map(|side: f32| {
+            let edge = facing.y * cosine + side * level * sine;
+            let past_the_pole = level * cosine - side * facing.y * sine <= 0.0;
+            if past_the_pole { side * 2.0 } else { edge * edge.abs() }
+        })
+    }
+}
+
+/// A [`TargetDef`].
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub(super) struct Outline {
+    pub points: u8,
+    pub kind: u8,
+    priority: u8,
+    /// Whether a point lies off the vertical axis, so that facing matters.
+    turns: u8,
+    pub offsets: [Vec3; TargetPoints::MAX],
+}
+
+impl Outline {
+    pub fn new(def: &TargetDef) -> Self {
+        let turns = def.points.as_slice().iter().any(|offset| offset.x != 0.0 || offset.z != 0.0);
+        Self {
+            points: def.points.len as u8,
+            kind: def.kind,
+            priority: def.priority.into(),
+            turns: turns.into(),
+            offsets: def.points.offsets,
+        }
+    }
+
+    pub fn def(&self) -> TargetDef {
+        let points = TargetPoints { offsets: self.offsets, len: self.points.into() };
+        TargetDef { points, kind: self.kind, priority: self.has_priority() }
+    }
+
+    #[inline]
+    pub fn has_priority(&self) -> bool {
+        self.priority != 0
+    }
+
+    #[inline]
+    pub fn turns(&self) -> bool {
+        self.turns != 0
+    }
+}
+
+/// How many hashes of values a pool remembers. Missing one only stores a value twice.
+const RECENT: usize = 256;
+/// In `users`: the place is free, and the other bits are the next free place plus one.
+const FREE: u32 = 1 << 31;
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+struct Index {
+    /// Places from here on have never been used.
+    used: u32,
+    /// The most recently freed place plus one, or 0.
+    free: u32,
+    /// By hash, the place at which such a value was last stored.
+    recent: [u32; RECENT],
+}
+
+/// Values with a count of their users.
+#[derive(Clone, Copy)]
+pub(super) struct Pool<T> {
+    pub values: Buffer<T>,
+    users: Buffer<u32>,
+    index: Buffer<Index>,
+}
+
+impl<T: Pod> Pool<T> {
+    pub fn declare(layout: &mut Layout, name: &str, capacity: u32) -> Self {
+        Self {
+            values: layout.state(name, capacity as usize),
+            users: layout.state(format!("{name}.users"), capacity as usize),
+            index: layout.state(format!("{name}.index"), 1),
+        }
+    }
+
+    /// Whether [`share`](Self::share) would find no place for a new value.
+    pub fn is_full(&self, store: &Store) -> bool {
+        let index = &store.get(self.index)[0];
+        index.free == 0 && index.used as usize == store.get(self.users).len()
+    }
+
+    /// Counts one more user of `value`, and returns its place. The pool must not be full.
+    pub fn share(&self, store: &mut Store, value: &T) -> u32 {
+        let hash = xxhash_rust::xxh3::xxh3_64(bytes_of(value)) as usize % RECENT;
+        let Index { used, free, ref recent } = store.get(self.index)[0];
+        let known = recent[hash] as usize;
+        if (1..FREE).contains(&store.get(self.users)[known])
+            && bytes_of(&store.get(self.values)[known]) == bytes_of(value)
+        {
+            store.get_mut(self.users)[known] += 1;
+            return known as u32;
+        }
+        let place = free.checked_sub(1).unwrap_or(used);
+        let next_free = core::mem::replace(&mut store.get_mut(self.users)[place as usize], 1) & !FREE;
+        store.get_mut(self.values)[place as usize] = *value;
+        let index = &mut store.get_mut(self.index)[0];
+        (index.used, index.free, index.recent[hash]) = (used.max(place + 1), next_free, place);
+        place
+    }
+
+    pub fn release(&self, store: &mut Store, place: u32) {
+        let users = &mut store.get_mut(self.users)[place as usize];
+        *users -= 1;
+        if *users == 0 {
+            let next_free = core::mem::replace(&mut store.get_mut(self.index)[0].free, place + 1);
+            store.get_mut(self.users)[place as usize] = FREE | next_free;
+        }
+    }
+}

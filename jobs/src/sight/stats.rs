@@ -1,0 +1,245 @@
+//! `sight.finish`: empties the host's queues, and adds up the frame's counters.
+
+use bytemuck::{Pod, Zeroable};
+use throng_runtime::JobContext;
+
+use super::batch::Traced;
+use super::records::Perceiver;
+use super::schedule::CHUNK_LOOKS;
+use super::settings::MAX_AGE;
+use super::{Sight, queries};
+use crate::{Frame, JobDef, Overflow, World};
+
+/// What sight did in the last frame.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Pod, Zeroable)]
+#[repr(C)]
+#[non_exhaustive]
+pub struct SightStats {
+    /// Perceivers that were culled.
+    pub looks: u64,
+    /// Pairs of a perceiver and a target that got a new result.
+    pub pairs_checked: u64,
+    /// Rays traced for them.
+    pub rays: u64,
+    /// Rays traced for queued queries.
+    pub query_rays: u64,
+    /// Rays saved, of either kind, because their batch held the same segment.
+    pub shared_segments: u64,
+    /// Rays that the pair's last blocker settled.
+    pub cache_hits: u64,
+    /// Rays that this frame's looks needed and the budget put off.
+    pub backlog: u64,
+    /// The most frames that lay between one of this frame's looks and the same perceiver's last.
+    pub oldest_age_frames: u64,
+}
+
+/// What sight has done since the world began.
+///
+/// The ages are those that a game would have read, had it read every result after every frame.
+/// A percentile past 1024 frames is given as `age_max`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct SightTotals {
+    /// The sum of [`SightStats::pairs_checked`].
+    pub pairs_checked: u64,
+    /// The sum of [`SightStats::rays`].
+    pub rays: u64,
+    /// The median age, in frames.
+    pub age_p50: u32,
+    /// The 99th percentile.
+    pub age_p99: u32,
+    /// The greatest.
+    pub age_max: u32,
+}
+
+/// One chunk's counters.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub(super) struct Tally {
+    pub pairs: u32,
+    pub backlog: u32,
+    rays: u32,
+    shared: u32,
+    cache_hits: u32,
+    runs: u32,
+    /// For runs of looks, the frames for which the results that they replaced had stood, and how many those were.
+    replaced: [[u32; 2]; CHUNK_LOOKS],
+}
+
+impl Tally {
+    pub fn clear(&mut self) {
+        (self.pairs, self.backlog, self.rays, self.shared, self.cache_hits, self.runs) = Default::default();
+    }
+
+    pub fn count_rays(&mut self, traced: Traced) {
+        self.rays += traced.rays as u32;
+        self.shared += traced.shared as u32;
+        self.cache_hits += traced.cache_hits as u32;
+    }
+
+    #[inline]
+    pub fn count_replaced(&mut self, frames: u32, results: usize) {
+        match self.replaced[..self.runs as usize].last_mut() {
+            Some([last, count]) if *last == frames => *count += results as u32,
+            _ => {
+                self.replaced[self.runs as usize] = [frames, results as u32];
+                self.runs += 1;
+            }
+        }
+    }
+}
+
+/// The last frame's outcome. It is scratch, and counts only under that frame's stamp.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub(super) struct Summary {
+    stats: SightStats,
+    refused_looks: u64,
+    crowded_out: u64,
+    pub departures: u32,
+    pub queries: u32,
+}
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub(super) struct History {
+    pairs: u64,
+    rays: u64,
+    longest: u64,
+    /// How many results stood for each number of frames. The last counts all the longer ones.
+    stood: [u64; MAX_AGE as usize + 2],
+}
+
+impl History {
+    fn count(&mut self, frames: u32, results: u64) {
+        self.stood[frames.min(MAX_AGE + 1) as usize] += results;
+        self.longest = self.longest.max(if results > 0 { frames.into() } else { 0 });
+    }
+
+    /// A result that stood for `n` frames was read once at each age below `n`.
+    fn percentile(&self, percent: u64) -> u32 {
+        let readings: u128 =
+            self.stood.iter().zip(0..).map(|(&results, frames)| u128::from(results) * frames).sum();
+        let (mut standing, mut so_far) = (self.stood.iter().sum::<u64>(), 0);
+        let age = (0..MAX_AGE).find(|&age| {
+            standing -= self.stood[age as usize];
+            so_far += u128::from(standing);
+            so_far * 100 >= readings * u128::from(percent)
+        });
+        age.unwrap_or(self.oldest())
+    }
+
+    fn oldest(&self) -> u32 {
+        self.longest.saturating_sub(1) as u32
+    }
+}
+
+impl Sight {
+    pub(crate) fn finish_job(self) -> JobDef {
+        let job = JobDef::new("sight.finish").reads(self.looks.plan).reads(self.looks.tallies);
+        let job = self.departures.drained_by(self.reports.list.drained_by(self.queries.list.drained_by(job)));
+        job.reads(self.queries.tallies)
+            .reads(self.grid.crowded_out)
+            .writes(self.reports.reached)
+            .writes(self.departed)
+            .writes(self.history)
+            .appends(self.reports.alerts)
+            .appends(self.summary)
+            .once(move |job, frame| self.finish(job, frame))
+    }
+
+    fn finish(&self, job: &JobContext, frame: &Frame) {
+        let mut alerts = self.reports.alerts.writer(job, frame.stamp);
+        self.reports.list.drain(job, |reports| {
+            for (report, reached) in reports.iter().zip(job.write(self.reports.reached).as_chunks_mut().0) {
+                if let Some(alert) = report.alert(core::mem::take(reached)) {
+                    alerts.push(alert);
+                }
+            }
+        });
+        let departures = self.departures.drain(job, |events| {
+            job.write(self.departed)[..events.len()].copy_from_slice(events);
+            events.len() as u32
+        });
+        let queries = self.queries.list.drain(job, <[_]>::len);
+
+        let (plan, history) = (&job.read(self.looks.plan)[0], &mut job.write(self.history)[0]);
+        let mut stats = SightStats { looks: plan.looks.into(), ..SightStats::default() };
+        for tally in &job.read(self.looks.tallies)[..plan.chunks()] {
+            stats.pairs_checked += u64::from(tally.pairs);
+            stats.rays += u64::from(tally.rays);
+            stats.shared_segments += u64::from(tally.shared);
+            stats.cache_hits += u64::from(tally.cache_hits);
+            stats.backlog += u64::from(tally.backlog);
+            for &[frames, results] in &tally.replaced[..tally.runs as usize] {
+                history.count(frames, results.into());
+                stats.oldest_age_frames = stats.oldest_age_frames.max(frames.into());
+            }
+        }
+        for tally in &job.read(self.queries.tallies)[..queries::chunks(queries)] {
+            stats.query_rays += u64::from(tally.rays);
+            stats.shared_segments += u64::from(tally.shared);
+        }
+        history.pairs += stats.pairs_checked;
+        history.rays += stats.rays;
+        let (refused_looks, crowded_out) = (plan.refused.into(), self.crowded_out(job));
+        let summary = Summary { stats, refused_looks, crowded_out, departures, queries: queries as u32 };
+        self.summary.writer(job, frame.stamp).push(summary);
+    }
+}
+
+impl World {
+    pub(super) fn sight_summary(&self) -> Option<&Summary> {
+        self.buffers.sight.summary.iter(&self.store, self.stamp).next()
+    }
+
+    /// What sight did in the last frame.
+    pub fn sight_stats(&self) -> SightStats {
+        self.sight_summary().map_or_else(SightStats::default, |summary| summary.stats)
+    }
+
+    /// What sight has done in all frames. It takes time in proportion to the perceivers.
+    pub fn sight_totals(&self) -> SightTotals {
+        let sight = &self.buffers.sight;
+        let mut history = self.store.get(sight.history)[0];
+        let watches = self.store.get(sight.watches).chunks(self.def.perception.watch_slots());
+        for (perceiver, watches) in self.store.get(sight.perceivers).iter().zip(watches) {
+            if perceiver.is(Perceiver::HAS_LOOKED) {
+                let standing = watches.iter().filter(|watch| watch.points > 0).count();
+                history.count((self.frame() as u32).wrapping_sub(perceiver.looked_frame), standing as u64);
+            }
+        }
+        let (age_p50, age_p99, age_max) = (history.percentile(50), history.percentile(99), history.oldest());
+        SightTotals { pairs_checked: history.pairs, rays: history.rays, age_p50, age_p99, age_max }
+    }
+}
+
+pub(super) fn counters(world: &World, report: &mut dyn FnMut(&'static str, f64)) {
+    let stats = world.sight_stats();
+    report("sight.looks", stats.looks as f64);
+    report("sight.pairs_checked", stats.pairs_checked as f64);
+    report("sight.rays", (stats.rays + stats.query_rays) as f64);
+    report("sight.shared_segments", stats.shared_segments as f64);
+    report("sight.cache_hits", stats.cache_hits as f64);
+    report("sight.backlog", stats.backlog as f64);
+    report("sight.oldest_age_frames", stats.oldest_age_frames as f64);
+}
+
+pub(super) fn overflows(world: &World, report: &mut dyn FnMut(Overflow)) {
+    let Some(summary) = world.sight_summary() else { return };
+    report(Overflow {
+        what: "priority looks were left to their ordinary turns",
+        count: summary.refused_looks,
+        setting: "perception.priority.looks_per_frame",
+    });
+    report(Overflow {
+        what: "targets in crowded cells could not be seen",
+        count: summary.crowded_out,
+        setting: "perception.targets_per_cell",
+    });
+    report(Overflow {
+        what: "memory events were put off, or for noises and damage left out",
+        count: world.buffers.sight.reports.events.dropped(&world.store, world.stamp),
+        setting: "perception.memory_events",
+    });
+}

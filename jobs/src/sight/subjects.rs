@@ -1,0 +1,186 @@
+//! The agents as sight reads them, in a job or between frames.
+
+use bytemuck::Pod;
+use glam::Vec3;
+use throng_kernels::cull::{Tag, Verdict, View};
+use throng_runtime::{Buffer, JobContext, Slot, Store};
+
+use super::profiles::{Eyes, Outline};
+use super::{LostReason, Sight};
+use crate::{AgentId, Faction, JobDef, Ray};
+
+/// Where buffers can be read.
+pub(super) trait Source {
+    fn slice<T: Pod>(&self, buffer: Buffer<T>) -> &[T];
+}
+
+impl Source for Store {
+    fn slice<T: Pod>(&self, buffer: Buffer<T>) -> &[T] {
+        self.get(buffer)
+    }
+}
+
+impl Source for JobContext<'_> {
+    fn slice<T: Pod>(&self, buffer: Buffer<T>) -> &[T] {
+        self.read(buffer)
+    }
+}
+
+/// An `agent` here is a row of the agents table.
+pub(super) struct Subjects<'a> {
+    pub ids: &'a [AgentId],
+    pub slots: &'a [Slot],
+    x: &'a [f32],
+    y: &'a [f32],
+    z: &'a [f32],
+    pub facing: &'a [Vec3],
+    pub velocity: &'a [Vec3],
+    pub faction: &'a [Faction],
+    user_data: &'a [u64],
+    target_rows: &'a [u32],
+    outline_places: &'a [u32],
+    pub outlines: &'a [Outline],
+    pub eyes: &'a [Eyes],
+    pub wants: &'a [u64],
+}
+
+impl Sight {
+    /// Declares what [`subjects`](Self::subjects) reads.
+    pub(super) fn reads_subjects(&self, job: JobDef) -> JobDef {
+        let agents = &self.agents;
+        let job = job.reads(agents.keys.handles).reads(agents.keys.slots).reads(agents.user_data);
+        let job =
+            job.reads(agents.x).reads(agents.y).reads(agents.z).reads(agents.facing).reads(agents.velocity);
+        let job = job.reads(agents.faction).reads(agents.targets.row_of_agent).reads(self.outline_places);
+        job.reads(self.outlines.values).reads(self.eyes.values).reads(self.wants)
+    }
+
+    #[inline]
+    pub(super) fn subjects<'a>(&self, source: &'a impl Source) -> Subjects<'a> {
+        let agents = &self.agents;
+        let ids = AgentId::from_handles(source.slice(agents.keys.handles));
+        // Cut to one length, so that one bounds check serves them all.
+        let len = ids.len();
+        Subjects {
+            ids,
+            slots: source.slice(agents.keys.slots),
+            x: &source.slice(agents.x)[..len],
+            y: &source.slice(agents.y)[..len],
+            z: &source.slice(agents.z)[..len],
+            facing: &source.slice(agents.facing)[..len],
+            velocity: &source.slice(agents.velocity)[..len],
+            faction: &source.slice(agents.faction)[..len],
+            user_data: &source.slice(agents.user_data)[..len],
+            target_rows: &source.slice(agents.targets.row_of_agent)[..len],
+            outline_places: source.slice(self.outline_places),
+            outlines: source.slice(self.outlines.values),
+            eyes: source.slice(self.eyes.values),
+            wants: source.slice(self.wants),
+        }
+    }
+}
+
+impl<'a> Subjects<'a> {
+    #[inline]
+    pub fn feet(&self, agent: usize) -> Vec3 {
+        Vec3::new(self.x[agent], self.y[agent], self.z[agent])
+    }
+
+    /// The x and z of the agent's facing, levelled. +X if it faces straight up or down.
+    #[inline]
+    pub fn heading(&self, agent: usize) -> [f32; 2] {
+        let Vec3 { x, y, z } = self.facing[agent];
+        if y == 0.0 {
+            return [x, z];
+        }
+        let length = libm::sqrtf(x * x + z * z);
+        if length < 1e-6 { [1.0, 0.0] } else { [x / length, z / length] }
+    }
+
+    #[inline]
+    pub fn eye(&self, agent: usize, eyes: &Eyes) -> Vec3 {
+        Vec3::new(self.x[agent], self.y[agent] + eyes.height, self.z[agent])
+    }
+
+    #[inline]
+    pub fn view(&self, agent: usize, eyes: &Eyes) -> View {
+        let factions = self.wants[self.faction[agent].index()];
+        View {
+            eye: self.eye(agent, eyes).to_array(),
+            facing: self.heading(agent),
+            cone: eyes.cone,
+            elevations: eyes.elevations(self.facing[agent]),
+            first_radius: eyes.cone.range,
+            own_key: agent as u32,
+            factions: [factions as u32, (factions >> 32) as u32],
+            kinds: eyes.kinds,
+        }
+    }
+
+    /// `None` if the agent is not a target.
+    #[inline]
+    pub fn outline(&self, agent: usize) -> Option<&'a Outline> {
+        let place = self.outline_places.get(*self.target_rows.get(agent)? as usize)?;
+        Some(&self.outlines[*place as usize])
+    }
+
+    /// The agent and its outline, if it lives and is a target.
+    #[inline]
+    pub fn target(&self, id: AgentId) -> Option<(usize, &'a Outline)> {
+        let agent = id.0.row_in(self.slots)?;
+        Some((agent, self.outline(agent)?))
+    }
+
+    #[inline]
+    pub fn tag(&self, agent: usize, outline: &Outline) -> Tag {
+        Tag::new(self.faction[agent].0.into(), outline.kind.into())
+    }
+
+    /// The point to which range and angles are measured.
+    #[inline]
+    pub fn aim(&self, agent: usize, outline: &Outline) -> [f32; 3] {
+        [self.x[agent], self.y[agent] + outline.offsets[0].y, self.z[agent]]
+    }
+
+    #[inline]
+    pub fn point(&self, agent: usize, outline: &Outline, point: usize) -> Vec3 {
+        let (feet, offset) = (self.feet(agent), outline.offsets[point]);
+        if !outline.turns() {
+            return feet.with_y(feet.y + offset.y);
+        }
+        let [x, z] = self.heading(agent);
+        feet + Vec3::new(offset.x * x - offset.z * z, offset.y, offset.x * z + offset.z * x)
+    }
+
+    /// A ray from the observer's eye that ends where it starts.
+    #[inline]
+    pub fn ray_from(&self, observer: usize, eyes: &Eyes) -> Ray {
+        let eye = self.eye(observer, eyes);
+        Ray::new(eye, eye).layers(eyes.layers).ignoring([self.user_data[observer], 0])
+    }
+
+    /// Points such a ray at a target.
+    #[inline]
+    pub fn ray_to(&self, from: &Ray, target: usize, outline: &Outline, point: usize) -> Ray {
+        Ray {
+            to: self.point(target, outline, point),
+            ignore: [from.ignore[0], self.user_data[target]],
+            ..*from
+        }
+    }
+
+    /// For a seen target: its agent and squared distance if the view may go on following it, or else why not.
+    pub fn follow(&self, view: &View, eyes: &Eyes, target: AgentId) -> Result<(usize, f32), LostReason> {
+        let (agent, outline) = self.target(target).ok_or(LostReason::Despawned)?;
+        if !view.wants(self.tag(agent, outline)) {
+            return Err(LostReason::NoLongerWanted);
+        }
+        let mut view = *view;
+        view.cone.range = eyes.lose_range;
+        match view.judge(self.aim(agent, outline)) {
+            (Verdict::Covered, squared) => Ok((agent, squared)),
+            (Verdict::OutOfRange, _) => Err(LostReason::OutOfRange),
+            (Verdict::Beside | Verdict::AboveOrBelow, _) => Err(LostReason::OutOfCone),
+        }
+    }
+}

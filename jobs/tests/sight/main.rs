@@ -1,0 +1,4 @@
+//! The sight stage, through the public API.
+
+mod cases;
+mod stage;
