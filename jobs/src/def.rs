@@ -27,6 +27,8 @@ pub struct Capacity {
     /// Perceivers that can look in one frame, if that is more than `perception.budget` needs.
     /// [A larger budget](crate::World::set_sight_budget) raises it.
     pub looks_per_frame: u32,
+    /// The waypoints of all paths together. `None` is 4 for each body and 1,024 more.
+    pub waypoints: Option<u32>,
     /// Moving obstacles, up to 1,048,576.
     pub obstacles: u32,
     // blackboard
@@ -42,6 +44,7 @@ impl Default for Capacity {
             sight_definitions: 256,
             departure_events: 1024,
             looks_per_frame: 0,
+            waypoints: None,
             obstacles: 64,
             // blackboard
         }
@@ -51,6 +54,10 @@ impl Default for Capacity {
 impl Capacity {
     pub(crate) fn body_rows(&self) -> u32 {
         self.bodies.unwrap_or(self.agents)
+    }
+
+    pub(crate) fn waypoint_slots(&self) -> u32 {
+        self.waypoints.unwrap_or(4 * self.body_rows() + 1024)
     }
 
     pub(crate) fn perceiver_rows(&self) -> u32 {
@@ -87,7 +94,10 @@ impl Capacity {
 pub struct WorldDef {
     /// How many of each thing there is room for.
     pub capacity: Capacity,
-    // lod, movement
+    /// How often bodies move, by their distance from the viewers.
+    pub lod: crate::LodDef,
+    /// How bodies move.
+    pub movement: crate::MovementDef,
 
     /// The settings of sight.
     pub perception: crate::PerceptionDef,

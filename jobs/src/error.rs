@@ -61,7 +61,6 @@ pub enum Error {
     /// The shape was not added to this world.
     #[error("shape {} was not added to this world", .0.0)]
     UnknownShape(crate::ShapeId),
-    // lod, movement
 
     // blackboard
 

@@ -6,8 +6,8 @@
 use alloc::vec;
 use alloc::vec::Vec;
 
-use crate::JobDef;
 use crate::stages::Buffers;
+use crate::{JobDef, lod, movement};
 
 /// Runs alone, before every other job, because it moves rows.
 pub(crate) const FIRST_JOB: &str = "rows.reorder";
@@ -16,7 +16,20 @@ pub(crate) fn jobs(buffers: &Buffers) -> Vec<JobDef> {
     let mut jobs = vec![crate::agents::reorder_job(FIRST_JOB, buffers)];
     jobs.push(buffers.obstacles.refit_job().after(FIRST_JOB));
 
-    // lod, movement
+    jobs.extend([
+        lod::scan_job("lod.scan", buffers).after(FIRST_JOB),
+        lod::rank_job("lod.rank", buffers).after("lod.scan"),
+        lod::tiers_job("lod.tiers", buffers).after("lod.rank"),
+        movement::plan_job("movement.plan", buffers).after("lod.tiers"),
+        movement::select_job("movement.select", buffers).after("movement.plan"),
+    ]);
+    jobs.extend(movement::grid_jobs(buffers, &[FIRST_JOB]));
+    jobs.extend([
+        movement::steer_job("movement.steer", buffers).after("movement.select").after("movement.grid"),
+        movement::sweep_job("movement.sweep", buffers).after("movement.steer"),
+        movement::collide_job("movement.collide", buffers).after("movement.sweep"),
+        movement::propagate_job("movement.propagate", buffers).after("movement.collide"),
+    ]);
 
     let sight = buffers.sight;
     jobs.extend(sight.target_jobs(FIRST_JOB));
@@ -32,7 +45,7 @@ pub(crate) fn jobs(buffers: &Buffers) -> Vec<JobDef> {
 
     // blackboard
 
-    // commit
+    jobs.push(movement::commit_job("movement.commit", buffers).after("movement.propagate").after("sight.finish"));
 
     jobs.shrink_to_fit();
     jobs

@@ -41,7 +41,12 @@ pub use scene::{HostPhysics, Scene, SceneAccess};
 
 pub mod controller;
 
-// lod, movement
+mod lod;
+mod movement;
+pub use lod::{AgentLod, LodColumns, LodDef, LodTier, MAX_TIERS, MAX_VIEWERS, RankedAgent, TimeQuota};
+pub use movement::{
+    BodyDef, BodyState, CollisionMode, MovementCounters, MovementDef, MovementEvent, MovementEventKind,
+};
 
 mod sight;
 pub use sight::{

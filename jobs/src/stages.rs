@@ -16,7 +16,8 @@ pub(crate) struct Buffers {
     pub(crate) agents: Agents,
     pub(crate) order: RowOrder,
     pub(crate) obstacles: crate::obstacles::ObstacleBuffers,
-    // lod, movement
+    pub(crate) lod: crate::lod::LodBuffers,
+    pub(crate) movement: crate::movement::MovementBuffers,
 
     pub(crate) sight: crate::sight::Sight,
 
@@ -33,7 +34,8 @@ impl Buffers {
             agents,
             order: RowOrder::declare(layout, &def.capacity),
             obstacles,
-            // lod, movement
+            lod: crate::lod::LodBuffers::declare(layout, &agents, &def.lod),
+            movement: crate::movement::MovementBuffers::declare(layout, &agents, def),
 
             sight: crate::sight::Sight::declare(layout, def, agents, obstacles),
 
@@ -46,7 +48,8 @@ impl Buffers {
 pub(crate) const STAGES: &[&dyn Stage] = &[
     &OrderStage,
     &crate::obstacles::ObstacleStage,
-    // lod, movement
+    &crate::lod::LodStage,
+    &crate::movement::MovementStage,
 
     &crate::sight::SightStage,
 

@@ -23,7 +23,8 @@ pub struct AgentDef {
     pub faction: Faction,
     /// The host's own, such as an entity id.
     pub user_data: u64,
-    // body
+    /// Lets it walk and collide.
+    pub body: Option<crate::BodyDef>,
 
     /// Its eyes, if it is a perceiver.
     pub sight: Option<crate::SightDef>,
@@ -38,7 +39,7 @@ impl Default for AgentDef {
             facing: Vec3::X,
             faction: Faction(0),
             user_data: 0,
-            // body
+            body: None,
 
             sight: None,
             target: None,
@@ -69,7 +70,12 @@ impl AgentDef {
     pub fn user_data(self, user_data: u64) -> Self {
         Self { user_data, ..self }
     }
-    // body
+
+    /// Gives it a body.
+    #[must_use]
+    pub fn body(self, body: crate::BodyDef) -> Self {
+        Self { body: Some(body), ..self }
+    }
 
     /// Makes it a perceiver.
     #[must_use]

@@ -132,7 +132,7 @@ fn steer<L: Lanes>(
         let present = count.gt(index as i32);
         let receding = dot(load(&other.velocity, at), side.normal).max(0.0);
         let moving = F32::<L>::load(&other.moving[at..]);
-        let safe = (side.gap - SKIN).max(-SKIN) * rate * (one - moving * 0.5) + receding * moving * 0.5;
+        let safe = (side.gap - SKIN).max(-SKIN) * rate * (one - moving * 0.5) + receding * moving * params.following;
         let entangled = side.gap.lt(F32::load(&other.radii[at..]) * -ENTANGLED);
         side.safe = (entangled | !present).select(unlimited, safe);
         let behind =

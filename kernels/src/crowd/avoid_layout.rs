@@ -38,6 +38,8 @@ pub struct AvoidParams {
     pub personal_space: f32,
     /// The speed at which overlapping bodies part, in m/s.
     pub parting_speed: f32,
+    /// The part of a moving neighbour's speed away from a body that the body may count on, from 0 to 1.
+    pub following: f32,
 }
 
 /// One neighbour of each body of a block. Vectors are x and z.
@@ -106,7 +108,7 @@ pub(super) fn case(rng: &mut Rng, len: usize) -> Case {
         let most = rng.u32(1..=NEIGHBOURS as u32);
         block.count.fill_with(|| rng.u32(..=most));
     }
-    Case::new(&AvoidParams { personal_space: 0.1, parting_speed: 1.0 })
+    Case::new(&AvoidParams { personal_space: 0.1, parting_speed: 1.0, following: 0.5 })
         .input(&blocks)
         .blank_output::<Avoided>(blocks.len())
 }

@@ -96,7 +96,7 @@ fn steer(params: &AvoidParams, block: &AvoidBlock, lane: usize, avoided: &mut Av
     for (other, side) in neighbours.iter().zip(&mut *sides) {
         let receding = max(dot(at(&other.velocity, lane), side.normal), 0.0);
         let moving = other.moving[lane];
-        side.safe = max(side.gap - SKIN, -SKIN) * rate * (1.0 - moving * 0.5) + receding * moving * 0.5;
+        side.safe = max(side.gap - SKIN, -SKIN) * rate * (1.0 - moving * 0.5) + receding * moving * params.following;
         if side.gap < other.radii[lane] * -ENTANGLED {
             side.safe = f32::MAX;
         }

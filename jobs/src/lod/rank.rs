@@ -1,0 +1,94 @@
+//! Each viewer's nearest agents in order, and the distances at which the tiers' counts run out.
+
+use glam::Vec3;
+use throng_runtime::JobContext;
+
+use super::{BLOCK_ROWS, LodDef, RankedAgent, Ranking};
+use crate::stages::Buffers;
+use crate::{AgentId, JobDef};
+
+pub(crate) fn rank_job(name: &str, buffers: &Buffers) -> JobDef {
+    let buffers = *buffers;
+    let Buffers { agents, lod, .. } = buffers;
+    [agents.x, agents.y, agents.z, lod.distance]
+        .into_iter()
+        .fold(JobDef::new(name), JobDef::reads)
+        .reads(agents.keys.handles)
+        .reads(lod.control)
+        .reads(lod.viewers)
+        .reads(lod.blocks)
+        .writes_chunks(lod.rankings, 1)
+        .writes_chunks(lod.nearest, lod.list_len)
+        .writes_chunks(lod.candidates, 2 * lod.list_len)
+        .chunked(
+            move |job, _| job.read(lod.control)[0].viewers as usize,
+            move |job, frame| rank(job, &buffers, &frame.def.lod),
+        )
+}
+
+fn rank(job: &JobContext<'_>, buffers: &Buffers, def: &LodDef) {
+    let lod = &buffers.lod;
+    let (ranking, list, keys) =
+        (&mut job.write(lod.rankings)[0], job.write(lod.nearest), job.write(lod.candidates));
+    let wanted = list.len().min(job.rows(buffers.agents.table()));
+    // The last frame's list says how far to look. If that proves too short, look everywhere.
+    let guess = list[..ranking.len as usize].last().map_or(f32::INFINITY, |last| last.distance * 1.1 + 0.5);
+    let mut found = 0;
+    for reach in [guess, f32::INFINITY] {
+        if found < wanted {
+            found = collect(job, buffers, reach, keys);
+        }
+    }
+    keys[..found].sort_unstable();
+    let ids = AgentId::from_handles(job.read(buffers.agents.keys.handles));
+    let list = &mut list[..wanted];
+    for (entry, &key) in list.iter_mut().zip(&*keys) {
+        *entry = RankedAgent { agent: ids[key as u32 as usize], distance: distance_of(key) };
+    }
+    job.set_items(wanted);
+
+    *ranking = Ranking { len: wanted as u32, ..Ranking::EMPTY };
+    let mut counted = 0;
+    for (tier, edge) in def.bounded_tiers().iter().zip(&mut ranking.count_edges) {
+        let Some(count) = tier.count else { continue };
+        counted += count as usize;
+        *edge = match counted.checked_sub(1) {
+            Some(last) => list.get(last).map_or(f32::INFINITY, |entry| entry.distance),
+            None => f32::NEG_INFINITY,
+        };
+    }
+}
+
+fn distance_of(key: u64) -> f32 {
+    f32::from_bits((key >> 32) as u32)
+}
+
+/// Fills `keys` with the distance and row of agents within `reach` of this chunk's viewer, and returns how many.
+/// When it is full the further half is dropped, so the nearest half always survives.
+fn collect(job: &JobContext<'_>, buffers: &Buffers, mut reach: f32, keys: &mut [u64]) -> usize {
+    let Buffers { agents, lod, .. } = buffers;
+    let viewer = job.read(lod.viewers)[job.chunk()];
+    let [x, y, z] = [agents.x, agents.y, agents.z].map(|axis| job.read(axis));
+    let mut found = 0;
+    // No agent is nearer to this viewer than to its nearest viewer, so the scan's distances rule most out.
+    for (number, (block, distances)) in
+        job.read(lod.blocks).iter().zip(job.read(lod.distance).chunks(BLOCK_ROWS)).enumerate()
+    {
+        if block.least_distance > reach {
+            continue;
+        }
+        for (row, &to_nearest) in (number * BLOCK_ROWS..).zip(distances) {
+            if to_nearest > reach {
+                continue;
+            }
+            let distance = libm::sqrtf(Vec3::new(x[row], y[row], z[row]).distance_squared(viewer));
+            keys[found] = u64::from(distance.to_bits()) << 32 | row as u64;
+            found += usize::from(distance <= reach);
+            if found == keys.len() {
+                found /= 2;
+                reach = distance_of(*keys.select_nth_unstable(found - 1).1);
+            }
+        }
+    }
+    found
+}

@@ -1,0 +1,74 @@
+//! From distances to tiers, with hysteresis.
+
+use super::{BLOCK_ROWS, CHUNK_ROWS, LodDef, MAX_TIERS, Ranking};
+use crate::JobDef;
+use crate::stages::Buffers;
+
+/// The outer edges of one viewer's tiers.
+pub(super) struct Edges {
+    /// An agent rises into a tier at this distance.
+    enter: [f32; MAX_TIERS],
+    /// It drops out again past this one.
+    leave: [f32; MAX_TIERS],
+}
+
+impl Edges {
+    pub(super) fn new(def: &LodDef, ranking: &Ranking) -> Self {
+        let mut edges = Self { enter: [f32::INFINITY; MAX_TIERS], leave: [f32::INFINITY; MAX_TIERS] };
+        for (index, (tier, &count_edge)) in def.bounded_tiers().iter().zip(&ranking.count_edges).enumerate() {
+            edges.enter[index] = tier.distance.min(count_edge);
+            edges.leave[index] = (tier.distance + def.hysteresis).min(count_edge + def.hysteresis * 0.25);
+        }
+        edges
+    }
+
+    /// The tier of a newcomer.
+    pub(super) fn tier_at(&self, distance: f32) -> u8 {
+        first_within(&self.enter, distance)
+    }
+
+    pub(super) fn next_tier(&self, tier: u8, distance: f32) -> u8 {
+        tier.min(self.tier_at(distance)).max(first_within(&self.leave, distance))
+    }
+}
+
+fn first_within(edges: &[f32; MAX_TIERS], distance: f32) -> u8 {
+    edges.iter().take_while(|&&edge| distance > edge).count() as u8
+}
+
+pub(crate) fn tiers_job(name: &str, buffers: &Buffers) -> JobDef {
+    let Buffers { agents, lod, .. } = *buffers;
+    JobDef::new(name)
+        .reads(lod.control)
+        .reads(lod.rankings)
+        .reads(lod.blocks)
+        .reads(lod.distance)
+        .reads(lod.viewer)
+        .reads(lod.pinned)
+        .writes_chunks(lod.tier, CHUNK_ROWS)
+        .per_rows(agents.table(), CHUNK_ROWS, move |job, frame| {
+            let (def, first) = (&frame.def.lod, job.chunk() * CHUNK_ROWS);
+            let rankings = &job.read(lod.rankings)[..job.read(lod.control)[0].viewers as usize];
+            let (distance, viewer, pinned) =
+                (job.read(lod.distance), job.read(lod.viewer), job.read(lod.pinned));
+            let blocks =
+                job.write(lod.tier).chunks_mut(BLOCK_ROWS).zip(&job.read(lod.blocks)[first / BLOCK_ROWS..]);
+            // Neighbouring rows nearly always share a viewer.
+            let (mut edges_of, mut edges) = (usize::MAX, Edges::new(def, &Ranking::EMPTY));
+            for ((tiers, _), start) in
+                blocks.zip((first..).step_by(BLOCK_ROWS)).filter(|((_, block), _)| block.scanned != 0)
+            {
+                for (tier, row) in tiers.iter_mut().zip(start..).filter(|&(_, row)| pinned[row] == 0) {
+                    let nearest = usize::from(viewer[row]);
+                    let Some(ranking) = rankings.get(nearest) else {
+                        *tier = def.tier_without_viewers;
+                        continue;
+                    };
+                    if nearest != edges_of {
+                        (edges_of, edges) = (nearest, Edges::new(def, ranking));
+                    }
+                    *tier = edges.next_tier(*tier, distance[row]);
+                }
+            }
+        })
+}

@@ -1,0 +1,233 @@
+//! Tests every step against one snapshot of all the others, in parallel.
+//!
+//! Each body decides only its own fate. For a pair that would collide if both moved, whoever would also hit the
+//! other standing still goes back; if neither would, the one with the longer step does. A body that would only hit
+//! the other standing still *depends* on it, and is sent back later if that one is.
+
+use bytemuck::{Pod, Zeroable};
+use glam::Vec3;
+use throng_kernels::KernelTable;
+use throng_kernels::crowd::{BLOCK, ContactBlock, ContactParams, hit};
+use throng_runtime::JobContext;
+
+use super::body::{Starts, Step, length, level};
+use super::nearby::{Circle, Finder, contact_range};
+use super::select::Movers;
+use super::{CHUNK_ROWS, CollisionMode, MovementCounters};
+use crate::controller::MoveFlags;
+use crate::stages::Buffers;
+use crate::{Frame, JobDef};
+
+/// Pairs that overlap by more than about 5% of their radii are free to part by any route.
+const PARAMS: ContactParams = ContactParams { touching: 1.00001, entangled: 0.9 };
+
+/// Two flags, and the head of the list of those who depend on this body.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(transparent)]
+pub(super) struct Fate(pub(super) u32);
+
+impl Fate {
+    pub(super) const SENT_BACK: u32 = 1 << 31;
+    /// By a body that started above or below it.
+    pub(super) const STACKED: u32 = 1 << 30;
+    pub(super) const LIST: u32 = Self::STACKED - 1;
+
+    #[inline]
+    pub(super) fn has(self, flag: u32) -> bool {
+        self.0 & flag != 0
+    }
+}
+
+/// A step that is safe only if another's goes ahead.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub(super) struct Dependency {
+    pub(super) follower: u32,
+    /// The leader's row. Propagation replaces it with the next entry of a list.
+    pub(super) link: u32,
+}
+
+pub(crate) fn collide_job(name: &str, buffers: &Buffers) -> JobDef {
+    let (buffers, movement) = (*buffers, buffers.movement);
+    Starts::read_by(movement.grid.read_by(JobDef::new(name)), &buffers)
+        .reads(movement.shared)
+        .reads(movement.movers)
+        .reads(movement.presence)
+        .reads(movement.steps)
+        .writes_chunks(movement.fates, CHUNK_ROWS)
+        .writes_chunks(movement.dependencies, movement.dependencies_per_chunk)
+        .appends(movement.collided)
+        .per_rows(buffers.agents.bodies.table, CHUNK_ROWS, move |job, frame| {
+            let mut list = [0; CHUNK_ROWS];
+            let movers = Movers(job.read(movement.movers)).of_chunk(job.chunk(), &mut list);
+            job.set_items(movers.len());
+            if !movers.is_empty() {
+                movement.collided.writer(job, frame.stamp).push(collide(job, frame, &buffers, movers));
+            }
+        })
+}
+
+/// A step that an obstacle forced. It stands whatever it hits.
+#[inline]
+fn is_forced(step: &Step) -> bool {
+    step.outcome.contains(MoveFlags::PUSHED)
+}
+
+#[inline(never)]
+fn collide(
+    job: &JobContext<'_>,
+    frame: &Frame<'_>,
+    buffers: &Buffers,
+    chunk_movers: &[u8],
+) -> MovementCounters {
+    let (movement, first) = (&buffers.movement, job.chunk() * CHUNK_ROWS);
+    let (starts, presence, steps) =
+        (Starts::new(job, buffers), job.read(movement.presence), job.read(movement.steps));
+    let (movers, largest_radius) =
+        (Movers(job.read(movement.movers)), job.read(movement.shared)[0].largest_radius);
+    let mut judge = Judge {
+        kernels: frame.kernels,
+        mode: frame.def.movement.collision,
+        first,
+        fates: job.write(movement.fates),
+        dependencies: job.write(movement.dependencies),
+        counters: MovementCounters::default(),
+        block: ContactBlock::zeroed(),
+        pairs: [Pair::default(); BLOCK],
+        waiting: 0,
+    };
+
+    // Steering saw how much room each mover has, which clears most of them at once.
+    let (mut circles, mut rows, mut count) = ([Circle::default(); CHUNK_ROWS], [0; CHUNK_ROWS], 0);
+    for &local in chunk_movers {
+        let row = first + usize::from(local);
+        let (feet, step) = (starts.feet(row), &steps[row]);
+        let range = contact_range(presence[row].radius, largest_radius, length(level(step.end - feet)));
+        judge.fates[usize::from(local)] = Fate(0);
+        (circles[count], rows[count]) = (Circle { centre: level(feet), range }, local);
+        count += usize::from((step.clear < range) & (step.end != feet) & !is_forced(step));
+    }
+    if count == 0 {
+        return judge.counters;
+    }
+
+    let mut finder = Finder::new(job, frame, &movement.grid);
+    let places = finder.places;
+    finder.search(&circles[..count], |index, found| {
+        let row = first + usize::from(rows[index]);
+        let Some(found) = found else {
+            judge.counters.over_search_limit += 1;
+            return judge.send_back(row, 0);
+        };
+        let (me, start, end) = (&presence[row], starts.feet(row), steps[row].end);
+        let stride = level(end - start).length_squared();
+        for &place in found {
+            let other_row = places.rows[place as usize] as usize;
+            let other = &presence[other_row];
+            if other_row == row || !me.collides(other) {
+                continue;
+            }
+            let at = places.at(place);
+            let other_start = Vec3::new(at.x, starts.height(other_row), at.y);
+            let other_step = movers.contains(other_row).then(|| &steps[other_row]);
+            let other_end = other_step.map_or(other_start, |step| step.end);
+            let other_stride = level(other_end - other_start).length_squared();
+            let pair = Pair {
+                row: row as u32,
+                other_row: other_row as u32,
+                longer: (stride > other_stride) | ((stride == other_stride) & (row > other_row)),
+                other_forced: other_step.is_some_and(is_forced),
+            };
+            judge.add(
+                pair,
+                [start, other_start],
+                [end, other_end],
+                [me.height, other.height],
+                me.radius + other.radius,
+            );
+        }
+    });
+    judge.decide();
+    judge.counters
+}
+
+#[derive(Clone, Copy, Default)]
+struct Pair {
+    row: u32,
+    other_row: u32,
+    /// Whether `row` has the longer step. Only that one is sure to have found the other.
+    longer: bool,
+    other_forced: bool,
+}
+
+/// Gathers pairs into a block, and turns the kernel's answers into fates.
+struct Judge<'a> {
+    kernels: &'a KernelTable,
+    mode: CollisionMode,
+    /// The row of `fates[0]`.
+    first: usize,
+    fates: &'a mut [Fate],
+    dependencies: &'a mut [Dependency],
+    counters: MovementCounters,
+    block: ContactBlock,
+    pairs: [Pair; BLOCK],
+    waiting: usize,
+}
+
+impl Judge<'_> {
+    #[inline]
+    fn add(&mut self, pair: Pair, start: [Vec3; 2], end: [Vec3; 2], heights: [f32; 2], radii: f32) {
+        let lane = self.waiting % BLOCK;
+        for body in 0..2 {
+            for axis in 0..3 {
+                self.block.start[body][axis][lane] = start[body][axis];
+                self.block.end[body][axis][lane] = end[body][axis];
+            }
+            self.block.height[body][lane] = heights[body];
+        }
+        (self.block.radii[lane], self.pairs[lane]) = (radii, pair);
+        self.waiting += 1;
+        if self.waiting == BLOCK {
+            self.decide();
+        }
+    }
+
+    fn decide(&mut self) {
+        let (mut hits, count) = ([[0; BLOCK]], core::mem::take(&mut self.waiting));
+        self.kernels.crowd.contacts(&PARAMS, core::slice::from_ref(&self.block), &mut hits);
+        self.counters.pairs_tested += count as u32;
+        for (lane, &hits) in hits[0][..count].iter().enumerate() {
+            if hits & (hit::BOTH | hit::FIRST_ALONE) != 0 {
+                self.judge(self.pairs[lane], hits);
+            }
+        }
+    }
+
+    fn judge(&mut self, pair: Pair, hits: u32) {
+        let [both, alone, other_alone] =
+            [hit::BOTH, hit::FIRST_ALONE, hit::SECOND_ALONE].map(|bit| hits & bit != 0);
+        let row = pair.row as usize;
+        let goes_back = if both {
+            alone || pair.other_forced || (pair.longer && !other_alone)
+        } else {
+            self.mode == CollisionMode::Simple
+        };
+        if goes_back {
+            self.send_back(row, if hits & hit::STACKED != 0 { Fate::STACKED } else { 0 });
+        } else if alone && !self.fates[row - self.first].has(Fate::SENT_BACK) {
+            if let Some(entry) = self.dependencies.get_mut(self.counters.dependencies as usize) {
+                *entry = Dependency { follower: pair.row, link: pair.other_row };
+                self.counters.dependencies += 1;
+            } else {
+                self.counters.over_dependency_limit += 1;
+                self.send_back(row, 0);
+            }
+        }
+    }
+
+    fn send_back(&mut self, row: usize, flags: u32) {
+        let fate = &mut self.fates[row - self.first];
+        self.counters.collisions += u32::from(!fate.has(Fate::SENT_BACK));
+        fate.0 |= Fate::SENT_BACK | flags;
+    }
+}

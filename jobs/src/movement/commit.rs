@@ -1,0 +1,178 @@
+//! Makes the frame's moves real: the only job that writes the agents' columns.
+
+use glam::{Vec2, Vec3};
+use throng_runtime::JobContext;
+
+use super::body::{Flags, Order, Step, Walker, length, level};
+use super::collide::Fate;
+use super::report::Events;
+use super::select::{Beat, Movers};
+use super::steer::INSTANT;
+use super::{CHUNK_ROWS, MovementDef, MovementEventKind as Kind};
+use crate::controller::MoveFlags;
+use crate::stages::Buffers;
+use crate::{AgentId, Frame, JobDef};
+
+/// Metres. Shallower overlaps are rounding, and are undone without an event.
+const NOTICEABLE_OVERLAP: f32 = 0.001;
+
+pub(crate) fn commit_job(name: &str, buffers: &Buffers) -> JobDef {
+    let buffers = *buffers;
+    let Buffers { agents, lod, movement, .. } = buffers;
+    [agents.x, agents.y, agents.z]
+        .into_iter()
+        .fold(JobDef::new(name), JobDef::scatters)
+        .scatters(agents.facing)
+        .scatters(agents.velocity)
+        .reads(agents.keys.handles)
+        .reads(agents.bodies.agent_row)
+        .reads(lod.tier)
+        .reads(movement.shared)
+        .reads(movement.pace)
+        .reads(movement.movers)
+        .reads(movement.steps)
+        .reads(movement.fates)
+        .writes_chunks(movement.presence, CHUNK_ROWS)
+        .writes_chunks(movement.walkers, CHUNK_ROWS)
+        .writes_chunks(movement.clocks, CHUNK_ROWS)
+        .writes_chunks(movement.characters, CHUNK_ROWS)
+        .writes_chunks(movement.trails, CHUNK_ROWS)
+        .appends(movement.events)
+        .per_rows(agents.bodies.table, CHUNK_ROWS, move |job, frame| {
+            let mut list = [0; CHUNK_ROWS];
+            let movers = Movers(job.read(movement.movers)).of_chunk(job.chunk(), &mut list);
+            job.set_items(movers.len());
+            if !movers.is_empty() {
+                commit(job, frame, &buffers, movers);
+            }
+        })
+}
+
+#[inline(never)]
+fn commit(job: &JobContext<'_>, frame: &Frame<'_>, buffers: &Buffers, movers: &[u8]) {
+    let Buffers { agents, lod, movement, .. } = buffers;
+    let (def, first) = (&frame.def.movement, job.chunk() * CHUNK_ROWS);
+    let [x, y, z] = [agents.x, agents.y, agents.z].map(|axis| job.scatter(axis));
+    let (facings, velocities) = (job.scatter(agents.facing), job.scatter(agents.velocity));
+    let (ids, agent_rows) =
+        (AgentId::from_handles(job.read(agents.keys.handles)), job.read(agents.bodies.agent_row));
+    let (steps, fates, tiers) = (job.read(movement.steps), job.read(movement.fates), job.read(lod.tier));
+    let (presence, walkers, clocks) =
+        (job.write(movement.presence), job.write(movement.walkers), job.write(movement.clocks));
+    let (characters, trails) = (job.write(movement.characters), job.write(movement.trails));
+    let (kill_height, pace) = (job.read(movement.shared)[0].kill_height, job.read(movement.pace)[0]);
+    let block_bits = Beat::block_bits(agent_rows.len());
+    let mut events = movement.events.writer(job, frame.stamp);
+
+    for local in movers.iter().copied().map(usize::from) {
+        let (row, walker, clock) = (first + local, &mut walkers[local], &mut clocks[local]);
+        let (agent, step, fate) = (agent_rows[row] as usize, &steps[row], fates[row]);
+        let start = Vec3::new(x.get(agent), y.get(agent), z.get(agent));
+        let mut end = start;
+        if !fate.has(Fate::SENT_BACK) {
+            (end, characters[local]) = (step.end, step.character);
+            x.set(agent, end.x);
+            y.set(agent, end.y);
+            z.set(agent, end.z);
+        }
+        let mut velocity = (end - start) * if clock.seconds > INSTANT { 1.0 / clock.seconds } else { 0.0 };
+        if walker.flags.has(Flags::HOST_MOVED) && walker.order != Order::PROPOSAL {
+            velocity = velocities.get(agent);
+        }
+        let speed = length(step.wanted);
+        let heading = if speed > 1e-6 { step.wanted * (1.0 / speed) } else { Vec2::ZERO };
+        let progress = (speed > 1e-6).then(|| level(velocity).dot(heading) / speed);
+        if let Some(progress) = progress.filter(|_| walker.turn_degrees_per_second > 0.0) {
+            // A body that is shuffling in a crush looks where it wants to go.
+            let towards =
+                if progress > 0.3 { level(velocity) * (1.0 / length(level(velocity))) } else { heading };
+            let angle = walker.turn_degrees_per_second.to_radians() * clock.seconds;
+            let facing = turned(level(facings.get(agent)), towards, angle);
+            facings.set(agent, Vec3::new(facing.x, 0.0, facing.y));
+        }
+
+        let outcome = Outcome { step, fate, end, progress, seconds: clock.seconds };
+        let happened = outcome.apply(walker, def, kill_height);
+        if happened != 0 {
+            events.push(Events::new(ids[agent], happened));
+        }
+        let walks_on = happened & Kind::Arrived.bit() == 0;
+        let body = &mut presence[local];
+        (body.heading, body.pressure) = (if walks_on { heading } else { Vec2::ZERO }, step.pressure);
+        body.velocity = if walks_on { level(velocity) } else { Vec2::ZERO };
+        velocities.set(agent, velocity);
+
+        let interval = pace.0[usize::from(tiers[agent])];
+        let turn = f32::from(interval - Beat::phase(interval, frame.number, row >> block_bits)) * frame.dt;
+        let patience = walker.patience(def);
+        let next_move =
+            if walker.flags.has(Flags::HOST_MOVED) { frame.dt } else { turn.min(patience + frame.dt) };
+        trails[local].extend(end - start, clock.seconds, next_move);
+        (clock.seconds, clock.frames, clock.patience) = (0.0, 0, patience);
+    }
+}
+
+/// How one step went.
+struct Outcome<'a> {
+    step: &'a Step,
+    fate: Fate,
+    end: Vec3,
+    /// The part of the commanded distance that was covered, if any was commanded.
+    progress: Option<f32>,
+    seconds: f32,
+}
+
+impl Outcome<'_> {
+    /// Updates the walker, and returns the bits of the events that it has earned.
+    #[inline]
+    fn apply(&self, walker: &mut Walker, def: &MovementDef, kill_height: f32) -> u32 {
+        let Self { step, fate, end, .. } = *self;
+        let (sent_back, walled) = (fate.has(Fate::SENT_BACK), step.outcome.contains(MoveFlags::BLOCKED));
+        let mut happened = 0;
+        let mut report = |kind: Kind, now: bool| happened |= if now { kind.bit() } else { 0 };
+
+        walker.flags.set(Flags::SENT_BACK, sent_back);
+        walker.flags.set(Flags::PERCHED, fate.has(Fate::STACKED) && walker.is_simulated());
+        walker.wall = if sent_back && walled { step.wall } else { [0; 2] };
+        let overlapping =
+            step.overlap > if walker.flags.has(Flags::OVERLAPPING) { 0.0 } else { NOTICEABLE_OVERLAP };
+        report(Kind::ForcedOverlap, walker.flags.set(Flags::OVERLAPPING, overlapping));
+        let squeezed = step.outcome.contains(MoveFlags::SQUEEZED)
+            || (overlapping && (walled || walker.flags.has(Flags::SQUEEZED)));
+        report(Kind::Squeezed, walker.flags.set(Flags::SQUEEZED, squeezed));
+
+        // Parting from an overlap is no failure to walk.
+        if let Some(progress) = self.progress.filter(|_| !overlapping || squeezed) {
+            report(Kind::Stuck, walker.book_progress(progress, self.seconds, def));
+            if walled {
+                walker.consider_going_back(level(end));
+            }
+        }
+        if walker.order == Order::PROPOSAL {
+            report(Kind::SentBack, sent_back);
+            walker.begin(Order::STAND);
+        } else if walker.is_simulated() && end.y <= kill_height.max(-crate::MAX_COORDINATE) {
+            report(Kind::Fell, walker.flags.set(Flags::FALLEN, true));
+            walker.begin(Order::STAND);
+        } else if walker.has_arrived(level(end), self.progress.unwrap_or(0.0), def) {
+            report(Kind::Arrived, true);
+            walker.begin(Order::STAND);
+        }
+        happened
+    }
+}
+
+/// `facing` turned by about `angle` radians towards the unit vector `towards`.
+#[inline]
+fn turned(facing: Vec2, towards: Vec2, angle: f32) -> Vec2 {
+    // The series of tan(angle / 2) gives a true rotation with no trigonometry. It falls short by 6% at two radians.
+    let tangent = 0.5 * angle * (1.0 + angle * angle * (1.0 / 12.0));
+    let (cos, sin) = (1.0 - tangent * tangent, 2.0 * tangent);
+    let (ahead, aside) = (facing.dot(towards), facing.perp_dot(towards));
+    if angle >= core::f32::consts::PI || aside.abs() * cos <= ahead * sin {
+        return towards;
+    }
+    let rotated = Vec2::new(cos, if aside < 0.0 { -sin } else { sin }).rotate(facing);
+    let size = length(rotated);
+    if size > 1e-6 { rotated * (1.0 / size) } else { towards }
+}

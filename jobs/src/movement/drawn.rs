@@ -1,0 +1,105 @@
+//! Smooth positions for drawing. They are worked out when asked for, so a frame pays nothing for bodies that wait.
+
+use bytemuck::{Pod, Zeroable};
+use glam::Vec3;
+
+use super::body::Clock;
+use crate::agents::NO_ROW;
+use crate::{AgentId, Error, MAX_DT, World, check};
+
+/// How much faster than it walked a body may be drawn, while it catches up after moving to a faster tier.
+const CATCH_UP: f32 = 1.25;
+
+/// The line along which a body is drawn until its next move.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub(super) struct Trail {
+    /// From the feet back to where it was drawn when it last moved.
+    behind: Vec3,
+    /// The seconds of walking that `behind` stands for.
+    lag: f32,
+    /// The seconds over which it is drawn.
+    span: f32,
+}
+
+impl Trail {
+    /// The part of the trail that is left `seconds` after the move.
+    #[inline]
+    fn left(&self, seconds: f32) -> f32 {
+        if seconds < self.span { 1.0 - seconds / self.span } else { 0.0 }
+    }
+
+    /// Adds a move that took `seconds`. The new trail starts where the old one had got to, so nothing jumps.
+    #[inline]
+    pub(super) fn extend(&mut self, displacement: Vec3, seconds: f32, until_next_move: f32) {
+        let left = self.left(seconds);
+        (self.behind, self.lag) = (self.behind * left - displacement, self.lag * left + seconds);
+        self.span = until_next_move.max(self.lag * (1.0 / CATCH_UP));
+        // What is left shrinks geometrically, and would end in denormals.
+        if self.behind.length_squared() < 1e-12 {
+            self.behind = Vec3::ZERO;
+        }
+    }
+}
+
+/// What a drawn position is made from.
+#[derive(Clone, Copy)]
+struct Drawing<'a> {
+    body_rows: &'a [u32],
+    trails: &'a [Trail],
+    clocks: &'a [Clock],
+    seconds: f32,
+}
+
+impl Drawing<'_> {
+    #[inline]
+    fn position(&self, agent_row: usize, feet: Vec3) -> Vec3 {
+        match self.body_rows[agent_row] {
+            NO_ROW => feet,
+            row => {
+                let trail = &self.trails[row as usize];
+                feet + trail.behind * trail.left(self.clocks[row as usize].seconds + self.seconds)
+            }
+        }
+    }
+}
+
+impl World {
+    /// Where to draw the agent's feet, `seconds` after the last step: a fixed-step loop's unspent time, or 0.
+    ///
+    /// It runs one of the agent's intervals behind the simulation, and never jumps except at a teleport.
+    pub fn drawn_position(&self, agent: AgentId, seconds: f32) -> Result<Vec3, Error> {
+        Ok(self.drawing(seconds)?.position(self.row(agent)?, self.position(agent)?))
+    }
+
+    /// Every agent's [`drawn_position`](Self::drawn_position), in the order of [`agent_ids`](Self::agent_ids).
+    pub fn drawn_positions(&self, seconds: f32) -> Result<impl ExactSizeIterator<Item = Vec3> + '_, Error> {
+        let drawing = self.drawing(seconds)?;
+        Ok(self.positions().enumerate().map(move |(row, feet)| drawing.position(row, feet)))
+    }
+
+    /// The [`drawn_position`](Self::drawn_position) of each agent whose tier's
+    /// [`draw_interval`](crate::LodTier::draw_interval) has come round, when the host numbers its calls with `tick`.
+    pub fn drawn_positions_due(
+        &self,
+        seconds: f32,
+        tick: u32,
+    ) -> Result<impl Iterator<Item = (AgentId, Vec3)> + '_, Error> {
+        let (drawing, tiers) = (self.drawing(seconds)?, &self.def.lod.tiers);
+        let agents = self.agent_ids().iter().zip(self.tiers()).zip(self.positions()).enumerate();
+        Ok(agents.filter_map(move |(row, ((&agent, &tier), feet))| {
+            let due = tick.wrapping_add(agent.0.slot).is_multiple_of(tiers[usize::from(tier)].draw_interval);
+            due.then(|| (agent, drawing.position(row, feet)))
+        }))
+    }
+
+    fn drawing(&self, seconds: f32) -> Result<Drawing<'_>, Error> {
+        check::range("seconds", seconds, 0.0..=MAX_DT, "from 0 to 10")?;
+        Ok(Drawing {
+            body_rows: self.store.get(self.buffers.agents.bodies.row_of_agent),
+            trails: self.store.get(self.buffers.movement.trails),
+            clocks: self.store.get(self.buffers.movement.clocks),
+            seconds,
+        })
+    }
+}

@@ -1,0 +1,145 @@
+//! Following an order: which way a body wants to go, and whether it is getting there.
+
+use glam::{Vec2, Vec3};
+
+use super::MovementDef;
+use super::body::{Flags, Order, Walker, length, level};
+use super::def::MAX_STEP;
+use super::paths::{Link, Waypoint};
+
+/// Metres from the end of a path that count as being there.
+const ARRIVED: f32 = 0.005;
+/// Seconds of stall after which a walker tries something else: settles for being near, or goes back.
+pub(super) const HELD_UP: f32 = 0.3;
+/// A walker that covers less than this part of its commanded distance is getting nowhere.
+const SLOWEST_PROGRESS: f32 = 0.2;
+/// Metres. A waypoint that a walker has been carried past is not gone back for, within this distance.
+const OVERSHOOT: f32 = 1.5;
+/// Metres. A walker that a wall stops this near the start of its leg has missed a door or a corner.
+const RETRY_RANGE: f32 = 3.0;
+const MAX_RETRIES: u8 = 2;
+/// Seconds. Time owed beyond this is forgiven.
+const MAX_OWED: f32 = 1.0;
+
+/// What a body wants of one step.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Errand {
+    pub(super) heading: Vec2,
+    pub(super) speed: f32,
+    /// Seconds until it turns or stops, beyond which meetings do not matter.
+    pub(super) horizon: f32,
+}
+
+impl Walker {
+    pub(super) fn aim_at(&mut self, waypoint: &Waypoint, from: Vec2) {
+        (self.target, self.following) = (Vec3::new(waypoint.at.x, 0.0, waypoint.at.y), waypoint.next);
+        (self.leg_start, self.retries) = (from, 0);
+        self.flags.set(Flags::RETURNING, false);
+    }
+
+    /// Plans a step of `seconds`, which is above zero.
+    #[inline]
+    pub(super) fn errand(
+        &mut self,
+        feet: Vec2,
+        seconds: f32,
+        waypoints: &[Waypoint],
+        def: &MovementDef,
+    ) -> Errand {
+        let time = (seconds + core::mem::take(&mut self.owed)).max(0.0);
+        let (offset, speed, reach) = match self.order {
+            _ if !self.is_simulated() => return Errand::default(),
+            Order::VELOCITY => (level(self.target), length(level(self.target)), f32::INFINITY),
+            Order::PATH => {
+                let offset = self.next_point(feet, waypoints, def) - feet;
+                (offset, self.speed, length(offset))
+            }
+            _ => return Errand::default(),
+        };
+        if speed < 1e-6 || reach < 1e-6 {
+            return Errand::default();
+        }
+        let stops = self.order == Order::PATH && self.following == Link::NONE;
+        if !stops && speed * time > reach {
+            self.owed = (time - reach / speed).min(MAX_OWED);
+        }
+        Errand {
+            heading: offset * (1.0 / length(offset)),
+            speed: (speed * time).min(reach).min(MAX_STEP) / seconds,
+            horizon: if stops { def.avoidance_seconds.min(reach / speed) } else { def.avoidance_seconds },
+        }
+    }
+
+    #[inline]
+    fn next_point(&mut self, feet: Vec2, waypoints: &[Waypoint], def: &MovementDef) -> Vec2 {
+        while let Some(next) = self.following.index() {
+            let (here, past) = (level(self.target), feet - level(self.target));
+            let passed = past.length_squared() < def.waypoint_distance * def.waypoint_distance
+                || (past.length_squared() < OVERSHOOT * OVERSHOOT
+                    && past.dot(here - self.leg_start) > 0.0
+                    && past.dot(waypoints[next].at - here) > 0.0);
+            if !passed {
+                break;
+            }
+            self.aim_at(&waypoints[next], here);
+        }
+        if self.flags.has(Flags::RETURNING) {
+            if length(self.leg_start - feet) > 0.1 && self.stall < 3.0 * HELD_UP {
+                return self.leg_start;
+            }
+            self.flags.set(Flags::RETURNING, false);
+        }
+        level(self.target)
+    }
+
+    /// Books a step that took `seconds`, where `progress` is the part of the commanded distance that it covered.
+    /// Returns whether the walker has just become stuck.
+    #[inline]
+    pub(super) fn book_progress(&mut self, progress: f32, seconds: f32, def: &MovementDef) -> bool {
+        // Linear in the progress, so that shuffling to and fro counts as standing still.
+        let stall = self.stall + seconds * (1.0 - progress.clamp(-1.0, 1.0) * (1.0 / SLOWEST_PROGRESS));
+        self.stall = if stall > 0.0 { stall.min(def.stuck_seconds) } else { 0.0 };
+        let stuck = stall >= def.stuck_seconds || (stall > 0.0 && self.flags.has(Flags::STUCK));
+        self.flags.set(Flags::STUCK, stuck)
+    }
+
+    /// A crowd can push a walker off its path so that a wall comes between it and its waypoint.
+    #[inline]
+    pub(super) fn consider_going_back(&mut self, feet: Vec2) {
+        if self.order == Order::PATH
+            && self.stall > HELD_UP
+            && self.retries < MAX_RETRIES
+            && length(self.leg_start - feet) < RETRY_RANGE
+            && self.flags.set(Flags::RETURNING, true)
+        {
+            (self.retries, self.stall) = (self.retries + 1, 0.0);
+        }
+    }
+
+    #[inline]
+    pub(super) fn has_arrived(&self, feet: Vec2, progress: f32, def: &MovementDef) -> bool {
+        let near =
+            if self.stall > HELD_UP && progress < SLOWEST_PROGRESS { def.waypoint_distance } else { ARRIVED };
+        self.order == Order::PATH
+            && self.following == Link::NONE
+            && feet.distance_squared(level(self.target)) <= near * near
+    }
+
+    /// Takes a new order, and forgets how the last one went.
+    pub(super) fn begin(&mut self, order: Order) {
+        (self.order, self.stall) = (order, 0.0);
+        self.flags.set(Flags::STUCK, false);
+    }
+
+    /// The seconds after which it must move, whatever its tier.
+    #[inline]
+    pub(super) fn patience(&self, def: &MovementDef) -> f32 {
+        match self.order {
+            _ if self.owed > 0.0 => 0.0,
+            Order::PROPOSAL => 0.0,
+            Order::PATH => def.longest_step / self.speed.max(1e-6),
+            Order::VELOCITY => def.longest_step / length(level(self.target)).max(1e-6),
+            _ => f32::INFINITY,
+        }
+    }
+}
