@@ -55,7 +55,8 @@ pub use sight::{
     Visibility,
 };
 
-// blackboard
+mod blackboard;
+pub use blackboard::{CoverRules, Stance};
 
 pub mod fields;
 
