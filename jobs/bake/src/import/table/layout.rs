@@ -45,9 +45,7 @@ impl<const N: usize> Columns<N> {
                     format!("two columns are called {cell}"),
                 ));
             }
-            if !matches!(unit(cells[place]).as_str(), "" | "m" | "metre" | "metres" | "meter" | "meters") {
-                return Err(ImportError::unsupported(format!("column {cell} must be in metres")));
-            }
+            check_unit(cells[place])?;
         }
         Ok(Some(places))
     }
@@ -55,6 +53,7 @@ impl<const N: usize> Columns<N> {
     /// Refuses a header that is only partly known, unless the known part agrees with the documented order.
     fn check_order(self, cells: &[&str]) -> Result<(), ImportError> {
         for (place, cell) in cells.iter().enumerate() {
+            check_unit(cell)?;
             let name = plain_name(cell);
             let mut axes = name.matches(['x', 'y', 'z']);
             let other_axis = matches!((axes.next(), axes.next()), (Some(axis), None) if axis != ["x", "y", "z"][place % 3]);
@@ -82,9 +81,16 @@ fn plain_name(cell: &str) -> String {
     letters(cell.split(['(', '[']).next().unwrap_or_default())
 }
 
-/// `A_x (m)` gives `m`.
-fn unit(cell: &str) -> String {
-    letters(cell.split(['(', '[']).nth(1).unwrap_or_default())
+/// Refuses a column whose name ends in another unit, as `x (cm)` and `x_cm` do.
+fn check_unit(cell: &str) -> Result<(), ImportError> {
+    const METRES: [&str; 6] = ["", "m", "metre", "metres", "meter", "meters"];
+    const OTHERS: [&str; 7] = ["mm", "cm", "km", "in", "inches", "ft", "feet"];
+    let in_brackets = letters(cell.split(['(', '[']).nth(1).unwrap_or_default());
+    let last_word = letters(cell.rsplit(['_', ' ', '/']).next().unwrap_or_default());
+    if METRES.contains(&in_brackets.as_str()) && !OTHERS.contains(&last_word.as_str()) {
+        return Ok(());
+    }
+    Err(ImportError::unsupported(format!("column {} must be in metres", quoted(cell))))
 }
 
 pub(super) struct Layout<'a, const N: usize> {
@@ -184,9 +190,13 @@ fn best_split(line: &str) -> (char, usize) {
         (!usable, words, separator, if usable { numbers } else { 0 })
     });
     let best = splits.into_iter().min_by_key(|&(unusable, words, ..)| (unusable, words));
-    best.map_or((',', 0), |(_, _, separator, numbers)| (separator, numbers))
+    let any = || SEPARATORS.into_iter().find(|&separator| line.contains(separator)).unwrap_or(',');
+    best.filter(|&(unusable, ..)| !unusable).map_or_else(|| (any(), 0), |(_, _, separator, numbers)| (separator, numbers))
 }
 
 fn starts_rows(line: &str) -> bool {
-    best_split(line).1 > 0 || number::parse(line.trim()).is_some()
+    let unsigned = |cell: &str| cell.trim_start_matches(['"', ' ', '-', '−', '+', '.']).starts_with(|c: char| c.is_ascii_digit());
+    let mut cells = line.split(&SEPARATORS[..4]).filter(|cell| !cell.trim().is_empty());
+    // Cells such as `1m` are no numbers, but their line is no title either.
+    best_split(line).1 > 0 || (cells.clone().count() > 1 && cells.all(unsigned)) || number::parse(line.trim()).is_some()
 }
