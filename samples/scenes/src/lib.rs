@@ -1,15 +1,30 @@
 //! Scene files, generated levels and routes, shared by throng's command, tests and benchmarks.
+//!
+//! A [`Scene`] comes from [`builtin`] or from a file, and a [`Simulation`] runs it. Without the default
+//! `files` feature the crate reads no files and needs no parser.
 
+mod builtin;
+mod crowds;
 mod error;
+#[cfg(feature = "files")]
+mod file;
 mod geometry;
 mod ground;
+mod occupancy;
 mod random;
+mod scene;
+mod simulation;
 mod town;
 mod walk_map;
 
+pub use builtin::{BUILTINS, Builtin, builtin};
 pub use error::SceneError;
+#[cfg(feature = "files")]
+pub use file::{MAX_SCENE_BYTES, SCENE_VERSION, load_scene, parse_scene};
 pub use geometry::Geometry;
 pub use ground::Ground;
 pub use random::Random;
+pub use scene::{Crowd, Scene, SceneAgent, SceneFaction, SceneOptions, Script};
+pub use simulation::Simulation;
 pub use town::{Building, Doorway, Town};
 pub use walk_map::{FlowField, WalkDef, WalkMap};

@@ -12,8 +12,24 @@ fn rounds() -> u32 {
 }
 
 fn mutate(good: &[u8], rng: &mut Rng) -> Vec<u8> {
-    const PIECES: [&str; 16] =
-        ["\n", "\\\n", "-", ",", ";", "\"", ".", " ", "/", "−", "é", "1e38", "nan", "4294967296", "\u{FEFF}", " 1 3 2 5"];
+    const PIECES: [&str; 16] = [
+        "\n",
+        "\\\n",
+        "-",
+        ",",
+        ";",
+        "\"",
+        ".",
+        " ",
+        "/",
+        "−",
+        "é",
+        "1e38",
+        "nan",
+        "4294967296",
+        "\u{FEFF}",
+        " 1 3 2 5",
+    ];
     let mut bytes = good.to_vec();
     for _ in 0..rng.u32(1..5) {
         let start = rng.usize(..=bytes.len());
@@ -61,21 +77,26 @@ fn tables() {
     let samples = [texts(tables::PAIRS), texts(&continental), texts(&tables::PAIRS[18..])].concat();
     fuzz(&samples, |bytes| {
         let table = parse_pairs(bytes);
-        table.inspect(|table| assert!(table.rows.as_flattened().iter().all(|value| value.is_finite()))).is_ok()
+        table
+            .inspect(|table| assert!(table.rows.as_flattened().iter().all(|value| value.is_finite())))
+            .is_ok()
     });
 }
 
 #[test]
 fn glb_bytes() {
     let (document, data) = gltf::square();
-    fuzz(&[gltf::glb(&document, &data)], |bytes| is_sound(parse_gltf(bytes, None, &ImportOptions::default())));
+    fuzz(&[gltf::glb(&document, &data)], |bytes| {
+        is_sound(parse_gltf(bytes, None, &ImportOptions::default()))
+    });
 }
 
 /// Damaged bytes rarely get past the JSON parser, so this changes values in a well-formed document.
 #[test]
 fn gltf_values() {
     fn damage(value: &mut Value, rng: &mut Rng) {
-        const NUMBERS: [u64; 14] = [0, 1, 2, 3, 4, 5, 7, 252, 5120, 5123, 5125, 5126, u32::MAX as u64, u64::MAX];
+        const NUMBERS: [u64; 14] =
+            [0, 1, 2, 3, 4, 5, 7, 252, 5120, 5123, 5125, 5126, u32::MAX as u64, u64::MAX];
         match value {
             Value::Array(items) => items.iter_mut().for_each(|item| damage(item, rng)),
             Value::Object(members) => {
@@ -87,11 +108,11 @@ fn gltf_values() {
         }
     }
     let (mut good, data) = gltf::square();
-    let instancing = json!({ "EXT_mesh_gpu_instancing": { "attributes": { "TRANSLATION": 1, "ROTATION": 3 } } });
+    let instancing =
+        json!({ "EXT_mesh_gpu_instancing": { "attributes": { "TRANSLATION": 1, "ROTATION": 3 } } });
     good["nodes"] = json!([{ "children": [1], "rotation": [0, 0, 0, 1], "mesh": 0 }, { "mesh": 0, "extensions": instancing }]);
     good["meshes"][0]["primitives"][0]["indices"] = json!(2);
-    good["accessors"][0]["sparse"] =
-        json!({ "count": 2, "indices": { "bufferView": 2, "componentType": 5121 }, "values": { "bufferView": 1 } });
+    good["accessors"][0]["sparse"] = json!({ "count": 2, "indices": { "bufferView": 2, "componentType": 5121 }, "values": { "bufferView": 1 } });
     let mut rng = Rng::with_seed(8);
     let accepted = (0..rounds() / 2).filter(|_| {
         let mut document = good.clone();

@@ -39,7 +39,18 @@ pub fn glb(document: &Value, data: &[u8]) -> Vec<u8> {
     let text = document.to_string();
     let word = |value: usize| (value as u32).to_le_bytes();
     let total = word(28 + text.len() + data.len());
-    [b"glTF", &word(2)[..], &total, &word(text.len()), b"JSON", text.as_bytes(), &word(data.len()), b"BIN\0", data].concat()
+    [
+        b"glTF",
+        &word(2)[..],
+        &total,
+        &word(text.len()),
+        b"JSON",
+        text.as_bytes(),
+        &word(data.len()),
+        b"BIN\0",
+        data,
+    ]
+    .concat()
 }
 
 /// Reads the square with the value at each JSON pointer replaced or added.
@@ -98,13 +109,21 @@ fn instances(attributes: Value) -> (&'static str, Value) {
 
 #[test]
 fn instances_are_turned_and_moved() {
-    assert_ground(&[instances(json!({ "TRANSLATION": 1, "ROTATION": 3 }))], 2.0, [10.0, 0.0, -1.0], [21.0, 0.0, 1.0]);
+    assert_ground(
+        &[instances(json!({ "TRANSLATION": 1, "ROTATION": 3 }))],
+        2.0,
+        [10.0, 0.0, -1.0],
+        [21.0, 0.0, 1.0],
+    );
 }
 
 #[test]
 fn faults_and_limits_name_their_part() {
-    let chain = (0..=limits::MAX_NODE_DEPTH).map(|node| json!({ "children": [node + 1] })).chain([json!({ "mesh": 0 })]);
-    let draco = json!([{ "attributes": { "POSITION": 0 }, "extensions": { "KHR_draco_mesh_compression": {} } }]);
+    let chain = (0..=limits::MAX_NODE_DEPTH)
+        .map(|node| json!({ "children": [node + 1] }))
+        .chain([json!({ "mesh": 0 })]);
+    let draco =
+        json!([{ "attributes": { "POSITION": 0 }, "extensions": { "KHR_draco_mesh_compression": {} } }]);
     let cases: &[(&[(&str, Value)], &str)] = &[
         (&[("/nodes/0/children", json!([0]))], "nodes[0]: it has two parents, or is its own ancestor"),
         (&[("/nodes/0/mesh", json!(3))], "nodes[0]: meshes[3] does not exist"),
@@ -113,11 +132,23 @@ fn faults_and_limits_name_their_part() {
         (&[("/nodes", chain.collect())], "the limit of 1024 nested nodes"),
         (&[("/accessors/0/count", json!(5))], "accessors[0]: runs past the end of bufferViews[0]"),
         (&[("/accessors/0/count", json!(u64::MAX))], "the limit of 16000000 triangles"),
-        (&[("/accessors/0/count", json!(3)), ("/meshes/0/primitives/0/indices", json!(2))], "index 3 is past the 3 vertices"),
-        (&[("/bufferViews/0/byteOffset", json!(u64::MAX))], "bufferViews[0] runs past the 108 bytes of buffers[0]"),
+        (
+            &[("/accessors/0/count", json!(3)), ("/meshes/0/primitives/0/indices", json!(2))],
+            "index 3 is past the 3 vertices",
+        ),
+        (
+            &[("/bufferViews/0/byteOffset", json!(u64::MAX))],
+            "bufferViews[0] runs past the 108 bytes of buffers[0]",
+        ),
         (&[instances(json!({ "SCALE": 1 })), ("/accessors/1/count", json!(1u64 << 40))], "mesh instances"),
-        (&[("/extensionsRequired", json!(["EXT_meshopt_compression"]))], "`EXT_meshopt_compression` is not read"),
-        (&[(PRIMITIVES, draco), ("/accessors/0/bufferView", Value::Null)], "`KHR_draco_mesh_compression` is not read"),
+        (
+            &[("/extensionsRequired", json!(["EXT_meshopt_compression"]))],
+            "`EXT_meshopt_compression` is not read",
+        ),
+        (
+            &[(PRIMITIVES, draco), ("/accessors/0/bufferView", Value::Null)],
+            "`KHR_draco_mesh_compression` is not read",
+        ),
         (&[("/meshes/0/primitives/0/mode", json!(1))], "the file has no triangles"),
         (&[("/scenes", json!([{}]))], "the file has no triangles"),
         (&[("/asset/version", json!("1.0"))], "glTF `1.0` is not read"),
@@ -144,12 +175,15 @@ fn buffers_come_from_data_uris_or_from_beside_or_below_the_file() {
         load_level(folder.join("LEVEL.GLTF"), &ImportOptions::default())
     };
 
-    let embedded = format!("data:application/octet-stream;base64,{}", base64::prelude::BASE64_STANDARD.encode(&data));
+    let embedded =
+        format!("data:application/octet-stream;base64,{}", base64::prelude::BASE64_STANDARD.encode(&data));
     for uri in ["data/%C3%A4%20b%25.bin", "./data/ä b%.bin", "data\\ä b%.bin", &embedded] {
         assert_eq!(corners(&load(uri).unwrap()), corners(&read(&[]).unwrap()), "{uri}");
     }
     let absolute = outer.join("outside.bin").display().to_string();
-    for uri in ["../outside.bin", "data/%2E%2E/%2E%2E/outside.bin", &absolute, &format!("file://{absolute}"), "data"] {
+    for uri in
+        ["../outside.bin", "data/%2E%2E/%2E%2E/outside.bin", &absolute, &format!("file://{absolute}"), "data"]
+    {
         assert_refused(load(uri), "beside the glTF file or below it");
     }
     #[cfg(unix)]
@@ -157,5 +191,8 @@ fn buffers_come_from_data_uris_or_from_beside_or_below_the_file() {
         std::os::unix::fs::symlink(&absolute, folder.join("link.bin")).unwrap();
         assert_refused(load("link.bin"), "beside the glTF file or below it");
     }
-    assert_refused(load("gone.bin"), "LEVEL.GLTF: meshes[0]: accessors[0]: buffers[0]: `gone.bin`: cannot be read");
+    assert_refused(
+        load("gone.bin"),
+        "LEVEL.GLTF: meshes[0]: accessors[0]: buffers[0]: `gone.bin`: cannot be read",
+    );
 }

@@ -28,7 +28,8 @@ fn random_polygons_match_the_shoelace_formula() {
         let (count, axis, turn) = (rng.usize(4..60), rng.usize(..3), if rng.bool() { 1.0 } else { -1.0 });
         let points: Vec<[f32; 2]> = (0..count)
             .map(|corner| {
-                let (angle, radius) = (turn * std::f32::consts::TAU * corner as f32 / count as f32, 1.0 + 9.0 * rng.f32());
+                let (angle, radius) =
+                    (turn * std::f32::consts::TAU * corner as f32 / count as f32, 1.0 + 9.0 * rng.f32());
                 [radius * angle.cos(), radius * angle.sin()]
             })
             .collect();
@@ -65,7 +66,8 @@ fn every_way_of_saving_gives_the_same_level() {
         ("a mark between joined files", YARD.replace("v 0 1.25", "\u{FEFF}v 0 1.25")),
     ];
     for (name, bytes) in savings(YARD).into_iter().chain(spellings.map(|(name, text)| (name, text.into()))) {
-        let level = parse_obj(&bytes, &ImportOptions::default()).unwrap_or_else(|error| panic!("{name}: {error}"));
+        let level =
+            parse_obj(&bytes, &ImportOptions::default()).unwrap_or_else(|error| panic!("{name}: {error}"));
         assert_eq!(corners(&level), clean, "{name}");
     }
 }
@@ -96,7 +98,10 @@ fn faults_name_their_line_and_cause() {
         ("v 1,234 0 0", "line 4: `1,234` could be a fraction or a number of thousands"),
         ("\0", "line 4: a NUL byte"),
         ("l 1 2", "the file has no triangles"),
-        (&format!("f{}", " 1".repeat(limits::MAX_FACE_CORNERS + 1)), "line 4: more than the limit of 16384 corners"),
+        (
+            &format!("f{}", " 1".repeat(limits::MAX_FACE_CORNERS + 1)),
+            "line 4: more than the limit of 16384 corners",
+        ),
     ] {
         assert_refused(read(&format!("{start}{line}\n")), words);
     }
@@ -110,13 +115,18 @@ fn options_scale_and_turn_without_mirroring() {
     assert_eq!(corners(&level), [[[0.0, 0.5, 0.0], [4.0, 0.5, 0.0], [0.0, 0.5, -3.0]]]);
     assert!(normals(&level)[0].y > 0.0);
     for scale in [0.0, -1.0, f64::NAN] {
-        assert_refused(parse_obj(YARD.as_bytes(), &options.with_scale(scale)), "the scale must be a positive number");
+        assert_refused(
+            parse_obj(YARD.as_bytes(), &options.with_scale(scale)),
+            "the scale must be a positive number",
+        );
     }
 }
 
 #[test]
 fn odd_levels_get_a_warning() {
-    let warnings = |text: &str, scale| parse_obj(text.as_bytes(), &ImportOptions::default().with_scale(scale)).unwrap().warnings.join("\n");
+    let warnings = |text: &str, scale| {
+        parse_obj(text.as_bytes(), &ImportOptions::default().with_scale(scale)).unwrap().warnings.join("\n")
+    };
     let room = "v 0 0 0\nv 0 0 8\nv 8 0 8\nv 8 0 0\nv 0 3 0\nv 8 3 0\nf 1 2 3 4\nf 1 4 6 5\n";
     assert_eq!(warnings(room, 1.0), "");
     assert!(warnings(room, 100.0).contains("centimetres"));

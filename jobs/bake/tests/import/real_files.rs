@@ -40,11 +40,15 @@ fn every_file_matches_its_expected_row() {
 #[ignore = "needs THRONG_TEST_DATA"]
 fn windings_survive_mirrors_strips_and_fans() {
     let load = |name: &str| load_level(data("formats/gltf").join(name), &ImportOptions::default()).unwrap();
-    let points = corners(&load("derived_mirrored_hierarchy.glb")).into_iter().map(|corners| corners.map(glam::Vec3::from));
+    let points = corners(&load("derived_mirrored_hierarchy.glb"))
+        .into_iter()
+        .map(|corners| corners.map(glam::Vec3::from));
     let volume: f32 = points.map(|[a, b, c]| a.dot((b - a).cross(c - a)) / 6.0).sum();
     assert!((volume - 5.799_462).abs() < 1e-3, "{volume}");
     for mode in ["04", "06", "12", "14"] {
-        assert!(normals(&load(&format!("Mesh_PrimitiveMode_{mode}.gltf"))).iter().all(|normal| normal.z > 0.0));
+        assert!(
+            normals(&load(&format!("Mesh_PrimitiveMode_{mode}.gltf"))).iter().all(|normal| normal.z > 0.0)
+        );
     }
 }
 
@@ -53,7 +57,9 @@ fn windings_survive_mirrors_strips_and_fans() {
 fn real_levels_get_a_warning_only_in_centimetres() {
     for name in ["dive", "nav_test", "pandora", "tdm_yard", "truck_town", "undulating", "zdm2"] {
         let file = data("levels").join(name).with_extension("obj");
-        let warnings = |scale| load_level(&file, &ImportOptions::default().with_scale(scale)).unwrap().warnings.join("\n");
+        let warnings = |scale| {
+            load_level(&file, &ImportOptions::default().with_scale(scale)).unwrap().warnings.join("\n")
+        };
         assert_eq!(warnings(1.0), "", "{name}");
         assert!(warnings(100.0).contains("centimetres"), "{name}");
     }

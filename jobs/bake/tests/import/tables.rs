@@ -11,7 +11,8 @@ fn every_way_of_saving_gives_the_same_rows() {
     let mut files = Vec::new();
     for text in [PAIRS, bare] {
         let continental = text.replace(',', ";").replace('.', ",");
-        let each_line = |change: fn(&str) -> String| text.lines().map(|line| change(line) + "\n").collect::<String>();
+        let each_line =
+            |change: fn(&str) -> String| text.lines().map(|line| change(line) + "\n").collect::<String>();
         let spellings = [
             ("tabs", text.replace(',', "\t")),
             ("spaces", text.replace(',', "  ")),
@@ -19,7 +20,10 @@ fn every_way_of_saving_gives_the_same_rows() {
             ("semicolons", text.replace(',', ";")),
             ("decimal commas", continental.clone()),
             ("decimal commas and tabs", continental.replace(';', "\t")),
-            ("quoted decimal commas", continental.lines().map(|line| format!("\"{}\"\n", line.replace(';', "\",\""))).collect()),
+            (
+                "quoted decimal commas",
+                continental.lines().map(|line| format!("\"{}\"\n", line.replace(';', "\",\""))).collect(),
+            ),
             ("grouped thousands", continental.replace("1234", "1.234")),
             ("quoted thousands", text.replace("1234.5", "\"1,234.5\"")),
             ("a typographic minus", text.replace("-2", "−2")),
@@ -36,10 +40,17 @@ fn every_way_of_saving_gives_the_same_rows() {
         ("units and capitals", format!("A_x (m),A_y (m),A_z (m),B x [m],B y [m],B z [m]\n{bare}")),
         ("other names", format!("eye x,eye y,eye z,p,q,r\n{bare}")),
         ("a repeated header", PAIRS.replace("\n1234", "\nax,ay,az,bx,by,bz\n1234")),
-        ("other columns, in any order", ",bx,by,bz,ax,ay,az,note\n0,10,1.25,3,0,1.6,-2.5,\"a, b\"\n1,4,5,6,1234.5,0,.001\n".into()),
+        (
+            "other columns, in any order",
+            ",bx,by,bz,ax,ay,az,note\n0,10,1.25,3,0,1.6,-2.5,\"a, b\"\n1,4,5,6,1234.5,0,.001\n".into(),
+        ),
     ];
     for (name, bytes) in files.into_iter().chain(headers.map(|(name, text)| (name, text.into()))) {
-        assert_eq!(parse_pairs(&bytes).unwrap_or_else(|error| panic!("{name}: {error}")).rows, ROWS, "{name}");
+        assert_eq!(
+            parse_pairs(&bytes).unwrap_or_else(|error| panic!("{name}: {error}")).rows,
+            ROWS,
+            "{name}"
+        );
     }
 }
 

@@ -191,12 +191,17 @@ fn best_split(line: &str) -> (char, usize) {
     });
     let best = splits.into_iter().min_by_key(|&(unusable, words, ..)| (unusable, words));
     let any = || SEPARATORS.into_iter().find(|&separator| line.contains(separator)).unwrap_or(',');
-    best.filter(|&(unusable, ..)| !unusable).map_or_else(|| (any(), 0), |(_, _, separator, numbers)| (separator, numbers))
+    best.filter(|&(unusable, ..)| !unusable)
+        .map_or_else(|| (any(), 0), |(_, _, separator, numbers)| (separator, numbers))
 }
 
 fn starts_rows(line: &str) -> bool {
-    let unsigned = |cell: &str| cell.trim_start_matches(['"', ' ', '-', '−', '+', '.']).starts_with(|c: char| c.is_ascii_digit());
+    let unsigned = |cell: &str| {
+        cell.trim_start_matches(['"', ' ', '-', '−', '+', '.']).starts_with(|c: char| c.is_ascii_digit())
+    };
     let mut cells = line.split(&SEPARATORS[..4]).filter(|cell| !cell.trim().is_empty());
     // Cells such as `1m` are no numbers, but their line is no title either.
-    best_split(line).1 > 0 || (cells.clone().count() > 1 && cells.all(unsigned)) || number::parse(line.trim()).is_some()
+    best_split(line).1 > 0
+        || (cells.clone().count() > 1 && cells.all(unsigned))
+        || number::parse(line.trim()).is_some()
 }

@@ -1,0 +1,207 @@
+//! Typed access to a scene file's TOML, with errors that name the line and the key.
+
+use std::fmt::Display;
+use std::ops::RangeInclusive;
+use std::path::Path;
+
+use glam::Vec3;
+use throng::MAX_COORDINATE;
+use toml::Spanned;
+use toml::de::{DeTable, DeValue};
+
+use crate::error::{SceneError, suggest};
+
+/// A scene file's name and text.
+#[derive(Clone, Copy)]
+pub(super) struct Source<'a> {
+    pub file: &'a Path,
+    pub text: &'a str,
+}
+
+impl Source<'_> {
+    pub fn error(&self, offset: usize, cause: String) -> SceneError {
+        let line = self.text.bytes().take(offset).filter(|&byte| byte == b'\n').count() + 1;
+        SceneError::File { file: self.file.to_owned(), line, cause }
+    }
+
+    /// The whole document, as a table.
+    pub fn parse(&self) -> Result<Spanned<DeValue<'_>>, SceneError> {
+        let table = DeTable::parse(self.text).map_err(|error| {
+            let offset = error.span().map_or(0, |span| span.start);
+            let start =
+                self.text.bytes().take(offset).rposition(|byte| byte == b'\n').map_or(0, |end| end + 1);
+            let line: String = self.text[start..].chars().take_while(|&c| c != '\n').take(80).collect();
+            self.error(
+                offset,
+                format!("{} in `{}`{}", error.message(), printable(line.trim()), syntax_hint(&line)),
+            )
+        })?;
+        Ok(Spanned::new(0..0, DeValue::Table(table.into_inner())))
+    }
+}
+
+fn syntax_hint(line: &str) -> &'static str {
+    let decimal_comma =
+        |three: &[u8]| three[0].is_ascii_digit() && three[1] == b',' && three[2].is_ascii_digit();
+    if line.contains(['“', '”', '‘', '’']) {
+        "; use straight quotes"
+    } else if line.contains('\u{A0}') {
+        "; replace the no-break space with a plain one"
+    } else if line.contains('\\') {
+        "; write a path with `/`, or in single quotes"
+    } else if line.contains(';') || (!line.contains('[') && line.as_bytes().windows(3).any(decimal_comma)) {
+        "; write numbers with a decimal point, and commas between them"
+    } else {
+        ""
+    }
+}
+
+fn printable(text: &str) -> String {
+    text.chars().map(|c| if c.is_control() { ' ' } else { c }).collect()
+}
+
+/// A value, and the key that it stands under.
+#[derive(Clone, Copy)]
+pub(super) struct Value<'a> {
+    source: Source<'a>,
+    pub key: &'a str,
+    value: &'a Spanned<DeValue<'a>>,
+}
+
+impl<'a> Value<'a> {
+    pub fn root(source: Source<'a>, value: &'a Spanned<DeValue<'a>>) -> Self {
+        Self { source, key: "", value }
+    }
+
+    pub fn error(&self, cause: impl Display) -> SceneError {
+        self.source.error(self.value.span().start, format!("`{}`: {cause}", printable(self.key)))
+    }
+
+    pub fn expected(&self, what: impl Display) -> SceneError {
+        let written = self.source.text.get(self.value.span()).unwrap_or_default();
+        let written: String = written.chars().take_while(|&c| c != '\n').take(60).collect();
+        self.error(format_args!("expected {what}, found `{}`", printable(&written)))
+    }
+
+    /// A table's values, in the file's order.
+    pub fn entries(&self) -> Result<Vec<Self>, SceneError> {
+        let table = self.value.get_ref().as_table().ok_or_else(|| self.expected("a table"))?;
+        let mut entries: Vec<Self> =
+            table.iter().map(|(key, value)| Self { key: key.get_ref(), value, ..*self }).collect();
+        entries.sort_by_key(|entry| entry.value.span().start);
+        Ok(entries)
+    }
+
+    /// A table that has no keys but `known`.
+    pub fn table(&self, known: &[&str]) -> Result<Table<'a>, SceneError> {
+        let entries = self.entries()?;
+        let Some(unknown) = entries.iter().find(|entry| !known.contains(&entry.key)) else {
+            return Ok(Table { whole: *self, entries });
+        };
+        let place =
+            if self.key.is_empty() { String::new() } else { format!(" in `{}`", printable(self.key)) };
+        let hint = suggest(unknown.key, known.iter().copied());
+        let cause = format!("unknown key `{}`{place}; {hint}", printable(unknown.key));
+        Err(self.source.error(unknown.value.span().start, cause))
+    }
+
+    /// An array's items. `what` describes the array.
+    pub fn list(&self, what: impl Display) -> Result<Vec<Self>, SceneError> {
+        let items = self.value.get_ref().as_array().ok_or_else(|| self.expected(what))?;
+        Ok(items.iter().map(|value| Self { value, ..*self }).collect())
+    }
+
+    pub fn text(&self) -> Result<&'a str, SceneError> {
+        self.value.get_ref().as_str().ok_or_else(|| self.expected("text in quotes"))
+    }
+
+    pub fn flag(&self) -> Option<bool> {
+        self.value.get_ref().as_bool()
+    }
+
+    pub fn real(&self) -> Option<f64> {
+        match self.value.get_ref() {
+            DeValue::Integer(whole) => {
+                i128::from_str_radix(whole.as_str(), whole.radix()).ok().map(|whole| whole as f64)
+            }
+            DeValue::Float(real) => real.as_str().parse().ok(),
+            _ => None,
+        }
+    }
+
+    pub fn number(&self, range: RangeInclusive<f32>) -> Result<f32, SceneError> {
+        let number = self.real().map(|real| real as f32).filter(|number| range.contains(number));
+        number
+            .ok_or_else(|| self.expected(format_args!("a number from {} to {}", range.start(), range.end())))
+    }
+
+    pub fn whole(&self, range: RangeInclusive<u64>) -> Result<u64, SceneError> {
+        let whole = match self.value.get_ref() {
+            DeValue::Integer(whole) => u64::from_str_radix(whole.as_str(), whole.radix()).ok(),
+            _ => self.real().filter(|&real| real as u32 as f64 == real).map(|real| real as u64),
+        };
+        let whole = whole.filter(|whole| range.contains(whole));
+        whole.ok_or_else(|| {
+            self.expected(format_args!("a whole number from {} to {}", range.start(), range.end()))
+        })
+    }
+
+    pub fn point(&self) -> Result<Vec3, SceneError> {
+        const POINT: &str = "three numbers, `[x, y, z]`";
+        let [x, y, z] = self.list(POINT)?.try_into().map_err(|_| self.expected(POINT))?;
+        let coordinate = |value: Self| value.number(-MAX_COORDINATE..=MAX_COORDINATE);
+        Ok(Vec3::new(coordinate(x)?, coordinate(y)?, coordinate(z)?))
+    }
+}
+
+/// A table whose keys have been checked.
+pub(super) struct Table<'a> {
+    pub whole: Value<'a>,
+    entries: Vec<Value<'a>>,
+}
+
+impl<'a> Table<'a> {
+    pub fn get(&self, key: &str) -> Option<Value<'a>> {
+        self.entries.iter().find(|entry| entry.key == key).copied()
+    }
+
+    /// Overwrites `number` if the key is there.
+    pub fn set(&self, number: &mut f32, key: &str, range: RangeInclusive<f32>) -> Result<(), SceneError> {
+        if let Some(value) = self.get(key) {
+            *number = value.number(range)?;
+        }
+        Ok(())
+    }
+
+    /// Each `[[key]]` table.
+    pub fn tables(&self, key: &str, known: &[&str]) -> Result<Vec<Self>, SceneError> {
+        let Some(value) = self.get(key) else { return Ok(Vec::new()) };
+        value.list(format_args!("tables headed `[[{key}]]`"))?.iter().map(|item| item.table(known)).collect()
+    }
+
+    /// Points the world's refusal at the key that it names, or else at this table.
+    pub fn refused(&self, error: throng::Error) -> SceneError {
+        let key = match error {
+            throng::Error::InvalidValue { field, value, expected, .. } => {
+                self.find(field.rsplit('.').next().unwrap_or(field)).map(|key| (key, value, expected))
+            }
+            _ => None,
+        };
+        key.map_or_else(
+            || self.whole.error(error),
+            |(key, value, expected)| key.error(format_args!("it is {value}, but must be {expected}")),
+        )
+    }
+
+    /// Looks in this table, and then in those directly inside it.
+    fn find(&self, key: &str) -> Option<Value<'a>> {
+        let inner = || {
+            self.entries
+                .iter()
+                .filter_map(|entry| entry.entries().ok())
+                .flatten()
+                .find(|entry| entry.key == key)
+        };
+        self.get(key).or_else(inner)
+    }
+}
