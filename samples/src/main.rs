@@ -4,6 +4,7 @@ mod commands;
 mod console;
 mod flags;
 mod output;
+mod scene_flags;
 
 use std::process::ExitCode;
 

@@ -3,9 +3,12 @@
 mod graph;
 mod level;
 mod los;
+mod run;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
+    /// Runs a built-in scene or a scene file, and prints a summary
+    Run(run::Args),
     /// Prints the frame's job graph
     Graph(graph::Args),
     /// Describes a level
@@ -17,6 +20,7 @@ pub enum Command {
 impl Command {
     pub fn execute(self) -> anyhow::Result<()> {
         match self {
+            Self::Run(args) => run::execute(&args),
             Self::Graph(args) => graph::execute(&args),
             Self::Level(args) => level::execute(&args),
             Self::Los(args) => los::execute(&args),

@@ -1,0 +1,89 @@
+//! `throng run`: simulates a scene and reports on it.
+
+mod logs;
+mod report;
+
+use std::collections::BTreeSet;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use indicatif::{ProgressBar, ProgressStyle};
+use throng::{Executor, Serial, Threaded, World};
+use throng_profiling::Recorder;
+
+use self::logs::{EventLog, Trace};
+use self::report::Report;
+use crate::output::Files;
+use crate::scene_flags::SceneFlags;
+use crate::{console, flags};
+
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    scene: SceneFlags,
+    /// Frames to simulate
+    #[arg(long, value_name = "N", default_value_t = 600)]
+    frames: u64,
+    #[command(flatten)]
+    threads: flags::Threads,
+    #[command(flatten)]
+    simd: flags::Simd,
+    /// Print the summary as JSON
+    #[arg(long)]
+    json: bool,
+    /// Write every agent's feet after every frame, as CSV
+    #[arg(long, value_name = "FILE")]
+    trace: Option<PathBuf>,
+    /// Write the sight events, as CSV
+    #[arg(long, value_name = "FILE")]
+    events: Option<PathBuf>,
+}
+
+pub fn execute(args: &Args) -> anyhow::Result<()> {
+    let kernels = args.simd.kernels()?;
+    let mut files = Files::default();
+    let scene = args.scene.load(&mut files)?;
+    let mut trace = args.trace.as_ref().map(|path| Trace::new(files.create("--trace", path)?)).transpose()?;
+    let mut events =
+        args.events.as_ref().map(|path| EventLog::new(files.create("--events", path)?)).transpose()?;
+
+    let mut simulation = args.scene.start(scene)?;
+    let recorder = Arc::new(Recorder::default());
+    simulation.world_mut().set_kernels(kernels);
+    simulation.world_mut().set_profiler(Some(recorder.clone()));
+    let threads = args.threads.count();
+    let executor: Box<dyn Executor> =
+        if threads == 1 { Box::new(Serial) } else { Box::new(Threaded::with_threads(threads)) };
+
+    // It shows only on a terminal.
+    let progress = ProgressBar::new(args.frames)
+        .with_style(ProgressStyle::with_template("frame {pos}/{len} {wide_bar} {eta}")?);
+    let mut overflowed = BTreeSet::new();
+    for frame in 0..args.frames {
+        simulation.step(&*executor)?;
+        trace.as_mut().map_or(Ok(()), |trace| trace.record(frame, &simulation))?;
+        events.as_mut().map_or(Ok(()), |events| events.record(frame, simulation.world()))?;
+        warn_of_new_overflows(simulation.world(), frame, &mut overflowed, &progress);
+        progress.inc(1);
+    }
+    progress.finish_and_clear();
+    trace.map_or(Ok(()), Trace::finish)?;
+    events.map_or(Ok(()), EventLog::finish)?;
+
+    let report =
+        Report { scene: args.scene.name(), world: simulation.world(), threads, times: recorder.summary() };
+    if args.json { console::print_json(&report.json()) } else { console::print(|out| report.write(out)) }
+}
+
+fn warn_of_new_overflows(
+    world: &World,
+    frame: u64,
+    seen: &mut BTreeSet<&'static str>,
+    progress: &ProgressBar,
+) {
+    world.overflows(|overflow| {
+        if seen.insert(overflow.what) {
+            progress.suspend(|| console::warn(format_args!("frame {frame}: {overflow}")));
+        }
+    });
+}

@@ -1,0 +1,77 @@
+//! The flags that choose and adjust a scene.
+
+use std::path::PathBuf;
+
+use anyhow::Context;
+use throng_scenes::{BUILTINS, Scene, SceneOptions, Simulation, builtin, load_scene};
+
+use crate::output::Files;
+use crate::{console, flags};
+
+#[derive(clap::Args)]
+pub struct SceneFlags {
+    /// A built-in scene or a scene file
+    #[arg(default_value = "town", long_help = scene_help())]
+    scene: PathBuf,
+    /// Use this level (OBJ, glTF or GLB) in place of the scene's
+    #[arg(long, value_name = "FILE")]
+    level: Option<PathBuf>,
+    #[command(flatten)]
+    import: flags::Import,
+    /// Scale the crowds so that there are this many agents in all
+    #[arg(long, value_name = "N")]
+    agents: Option<usize>,
+    /// Seeds the generated level, placing and wandering [default: 0, or the scene file's]
+    #[arg(long, value_name = "N")]
+    seed: Option<u64>,
+}
+
+fn scene_help() -> String {
+    let lines = BUILTINS.iter().map(|scene| format!("\n  {:<15}{}", scene.name, scene.about));
+    format!("A scene file, or a built-in scene:{}", lines.collect::<String>())
+}
+
+impl SceneFlags {
+    pub fn name(&self) -> String {
+        self.scene.display().to_string()
+    }
+
+    /// Describes the scene, prints its warnings, and tells `files` what was read.
+    pub fn load(&self, files: &mut Files) -> anyhow::Result<Scene> {
+        let mut options = SceneOptions::default();
+        (options.agents, options.seed) = (self.agents, self.seed);
+        if let Some(file) = &self.level {
+            let level = self.import.load(file)?;
+            files.reads(level.companions.iter().chain([file]));
+            options.level = Some(level.into());
+        }
+        let name = self.name();
+        let looks_like_a_file = self.scene.exists() || name.contains(['.', '/', '\\']);
+        let scene = if looks_like_a_file && BUILTINS.iter().all(|scene| scene.name != name) {
+            self.refuse_a_level_as_scene()?;
+            load_scene(&self.scene, &options)?
+        } else {
+            builtin(&name, &options).with_context(|| self.label())?
+        };
+        files.reads(&scene.sources);
+        scene.warnings.iter().for_each(console::warn);
+        Ok(scene)
+    }
+
+    pub fn start(&self, scene: Scene) -> anyhow::Result<Simulation> {
+        Simulation::new(scene).with_context(|| self.label())
+    }
+
+    fn label(&self) -> String {
+        self.level
+            .as_ref()
+            .map_or_else(|| self.name(), |level| format!("{} on {}", self.name(), level.display()))
+    }
+
+    fn refuse_a_level_as_scene(&self) -> anyhow::Result<()> {
+        let extension = self.scene.extension().unwrap_or_default();
+        let is_level = ["obj", "gltf", "glb"].iter().any(|level| extension.eq_ignore_ascii_case(level));
+        anyhow::ensure!(!is_level, "{0} is a level, not a scene; use --level {0}", self.name());
+        Ok(())
+    }
+}
