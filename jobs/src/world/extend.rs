@@ -95,7 +95,7 @@ impl World {
         Ok(buffer)
     }
 
-    /// Any buffer by its name in [`buffers`](Self::buffers), if its elements are `T`. Only those in
+    /// Any buffer by its name in [`buffers`](Self::buffers), if its elements are `T`, or as `u8`. Only those in
     /// [`AgentColumns`](crate::AgentColumns) and in docs/extending.md keep their meaning between releases.
     pub fn find_buffer<T: Pod>(&self, name: &str) -> Option<Buffer<T>> {
         self.store.find(name)

@@ -115,6 +115,10 @@ impl<'a> JobContext<'a> {
         if !matches!((self.declared(buffer), self.chunk), (Some((_, Mode::Scatter)), Some(_))) {
             self.refuse(buffer, "scatters into it without having declared so");
         }
+        // Atomics of two sizes must not race on one address.
+        if !self.store.layout().buffers()[buffer.index()].holds::<T>() {
+            self.refuse(buffer, "scatters into it as another type than its own");
+        }
         let (start, len, _) = self.store.raw_parts(buffer);
         Scatter { start, len, buffer: PhantomData }
     }

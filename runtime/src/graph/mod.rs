@@ -26,6 +26,7 @@ pub const MAX_JOBS: usize = 512;
 
 /// A job's place in its graph's list.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[repr(transparent)]
 pub struct JobId(pub u32);
 
 impl JobId {

@@ -105,6 +105,11 @@ impl BufferInfo {
         if large { xxhash_rust::xxh3::xxh3_64(self.name.as_bytes()) as usize % 64 * ALIGNMENT } else { 0 }
     }
 
+    #[inline]
+    pub(crate) fn holds<T: Pod>(&self) -> bool {
+        self.element == TypeId::of::<T>()
+    }
+
     pub(super) fn row_bytes(&self) -> usize {
         self.per_row * self.element_size
     }

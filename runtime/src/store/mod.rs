@@ -132,7 +132,7 @@ impl Store {
         }
     }
 
-    /// The buffer of this name, if its elements are `T`.
+    /// The buffer of this name, if its elements are `T`. Any buffer can be found as bytes, with `u8`.
     pub fn find<T: Pod>(&self, name: &str) -> Option<Buffer<T>> {
         let index = self.layout.buffers.iter().position(|info| info.name == name)?;
         Some(Buffer::at(index)).filter(|&buffer| self.holds(buffer))
@@ -141,7 +141,8 @@ impl Store {
     /// Whether `buffer` can be used with this store.
     #[inline]
     pub fn holds<T: Pod>(&self, buffer: Buffer<T>) -> bool {
-        self.layout.buffers.get(buffer.index as usize).is_some_and(|info| info.element == TypeId::of::<T>())
+        let readable = |info: &BufferInfo| info.holds::<T>() || TypeId::of::<T>() == TypeId::of::<u8>();
+        self.layout.buffers.get(buffer.index as usize).is_some_and(readable)
     }
 
     /// A buffer's elements; for a column, those of the live rows.
@@ -154,7 +155,7 @@ impl Store {
     #[inline]
     pub fn get_mut<T: Pod>(&mut self, buffer: Buffer<T>) -> &mut [T] {
         let index = self.checked(buffer);
-        let bytes = self.live_len(index) * size_of::<T>();
+        let bytes = self.live_len(index) * self.layout.buffers[index].element_size;
         bytemuck::cast_slice_mut(&mut self.blocks[index].bytes_mut()[..bytes])
     }
 
@@ -163,7 +164,7 @@ impl Store {
     pub fn get_padded<T: Pod>(&self, buffer: Buffer<T>) -> &[T] {
         let index = self.checked(buffer);
         let len = self.live_len(index).next_multiple_of(LANE_PADDING) + LANE_PADDING;
-        bytemuck::cast_slice(&self.blocks[index].bytes()[..len * size_of::<T>()])
+        bytemuck::cast_slice(&self.blocks[index].bytes()[..len * self.layout.buffers[index].element_size])
     }
 
     /// Sets every byte of scratch. A frame's results must not depend on it, which is how tests use this.
@@ -196,6 +197,8 @@ impl Store {
     #[inline]
     pub(crate) fn raw_parts<T: Pod>(&self, buffer: Buffer<T>) -> (*mut T, usize, usize) {
         let index = self.checked(buffer);
-        (self.blocks[index].as_ptr().cast(), self.live_len(index), self.layout.buffers[index].per_row)
+        let info = &self.layout.buffers[index];
+        let per_element = info.element_size / size_of::<T>();
+        (self.blocks[index].as_ptr().cast(), self.live_len(index) * per_element, info.per_row * per_element)
     }
 }

@@ -121,6 +121,22 @@ fn a_job_cannot_touch_what_it_did_not_declare() {
 }
 
 #[test]
+fn a_buffer_found_as_bytes_is_still_shared_out_by_rows() {
+    let (mut store, apples, _) = store();
+    let bytes = store.find::<u8>("apples").unwrap();
+    assert!(store.find::<u16>("apples").is_none());
+    let job = JobDef::new("fill")
+        .writes_chunks(bytes, 4)
+        .chunked(|_, _| 3, move |job, _| job.write(bytes).fill(job.chunk() as u8));
+    Graph::compile(vec![job], &store).unwrap().run(&mut store, &(), &Serial, RunOptions::default()).unwrap();
+    assert_eq!(store.get(apples), [0, 0, 0, 0, 1, 1, 1, 1, 2, 2].map(|byte| byte * 0x0101_0101));
+    assert!(
+        failure(JobDef::new("mix").scatters(bytes).once(move |job, _| _ = job.scatter(bytes)))
+            .contains("another type")
+    );
+}
+
+#[test]
 fn chunks_follow_an_earlier_jobs_output_and_keep_their_order() {
     let mut layout = Layout::new();
     let (offsets, owner) = (layout.scratch::<u32>("offsets", 11), layout.state::<u32>("owner", 60));
