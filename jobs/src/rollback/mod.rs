@@ -1,5 +1,6 @@
 //! Snapshots, recordings and the search for where two runs part.
 
+mod context;
 mod recorder;
 mod recording;
 mod snapshot;

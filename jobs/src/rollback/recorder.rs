@@ -6,7 +6,7 @@
 use alloc::vec::Vec;
 
 use super::recording::{Checkpoint, RecordedFrame};
-use super::snapshot::Context;
+use super::context::Context;
 use super::{Recording, Snapshot};
 use crate::{Error, Executor, World};
 

@@ -9,7 +9,7 @@ use throng_runtime::wire::{Format, FormatError, Reader, Writer};
 
 use super::Snapshot;
 use super::recorder::{checkpoints, step_with_digests};
-use super::snapshot::Context;
+use super::context::Context;
 use crate::{Error, Executor, World};
 
 const FORMAT: Format = Format { name: "throng recording", magic: *b"THRNGREC", version: 1 };
@@ -81,13 +81,21 @@ impl Recording {
 
     /// Restores the start and runs every frame, up to the first that turns out differently.
     ///
-    /// The world needs what [`World::restore`] needs, the same jobs, and the greatest capacity that
-    /// the recorded one reached.
+    /// The world needs what [`World::restore`] needs, and the same jobs.
     pub fn replay(&self, world: &mut World, executor: &dyn Executor) -> Result<Option<Divergence>, Error> {
+        self.replay_with(world, |world, dt| world.step(dt, executor))
+    }
+
+    /// As [`replay`](Self::replay), with each frame run by `step`, for instance on the host's physics.
+    pub fn replay_with(
+        &self,
+        world: &mut World,
+        mut step: impl FnMut(&mut World, f32) -> Result<(), Error>,
+    ) -> Result<Option<Divergence>, Error> {
         self.check_jobs(world)?;
         world.restore(&self.start)?;
         for index in 0..self.frames.len() {
-            if let Some(divergence) = self.replay_frame(index, world, |world, dt| world.step(dt, executor))? {
+            if let Some(divergence) = self.replay_frame(index, world, &mut step)? {
                 return Ok(Some(divergence));
             }
         }
@@ -96,7 +104,7 @@ impl Recording {
 
     /// Replays one frame, counting from 0, on a world that has just replayed the one before or
     /// restored the [`start`](Self::start). For runs that stream level pieces, which the host must
-    /// do again between frames, or that use the host's physics. `step` steps the world by `dt`.
+    /// do again between frames. `step` steps the world by `dt`.
     pub fn replay_frame(
         &self,
         index: usize,
@@ -110,11 +118,11 @@ impl Recording {
         };
         let recorded = self.frames.get(index).ok_or(too_late)?;
         self.check_jobs(world)?;
-        recorded.context.check(world)?;
         let state_before = index.checked_sub(1).map_or(self.start_hash, |last| self.frames[last].state_hash);
         if world.state_hash() != state_before {
             return Err(Error::OtherWorld { what: "state before this frame" });
         }
+        recorded.context.prepare(world)?;
         world.store.apply(&recorded.inputs)?;
         world.state_replaced();
         let digests = step_with_digests(world, recorded.dt, step)?;

@@ -4,42 +4,10 @@ use alloc::vec::Vec;
 
 use throng_runtime::wire::{Format, FormatError, Reader, Writer};
 
+use super::context::Context;
 use crate::{Error, World};
 
 const FORMAT: Format = Format { name: "throng snapshot", magic: *b"THRNGSNP", version: 1 };
-
-/// Hashes of what a world's future depends on outside its buffers.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(super) struct Context {
-    geometry: u64,
-    field: u64,
-    settings: u64,
-}
-
-impl Context {
-    pub(super) fn of(world: &World) -> Self {
-        let field = world.field().map_or(0, crate::fields::Field::hash);
-        Self { geometry: world.geometry_hash(), field, settings: 0 }
-    }
-
-    pub(super) fn check(self, world: &World) -> Result<(), Error> {
-        let ours = Self::of(world);
-        let parts = [
-            (self.geometry == ours.geometry, "level or set of shapes"),
-            (self.field == ours.field, "visibility field"),
-            (self.settings == ours.settings, "`WorldDef` (capacity aside)"),
-        ];
-        parts.into_iter().find(|(same, _)| !same).map_or(Ok(()), |(_, what)| Err(Error::OtherWorld { what }))
-    }
-
-    pub(super) fn write(self, writer: &mut Writer) {
-        [self.geometry, self.field, self.settings].into_iter().for_each(|hash| writer.u64(hash));
-    }
-
-    pub(super) fn read(reader: &mut Reader<'_>) -> Result<Self, FormatError> {
-        Ok(Self { geometry: reader.u64()?, field: reader.u64()?, settings: reader.u64()? })
-    }
-}
 
 /// All of a world's state: agents, cursors, tier phases, memories, free lists, queued queries and
 /// the host's own columns. Of the level, shapes, field and settings it holds only hashes.
@@ -117,12 +85,13 @@ impl World {
         Ok(())
     }
 
-    /// Goes back to a snapshot, without allocating, and drops the last frame's events.
+    /// Goes back to a snapshot, and drops the last frame's events. It allocates nothing, unless the
+    /// world has less capacity than the saved one had and must grow.
     ///
-    /// The world must have the snapshot's level, shapes, field, settings and host buffers, and at
-    /// least its capacity. If not, it is left as it was.
+    /// The world must have the snapshot's level, shapes, field, settings and host buffers. If not,
+    /// its state is left as it was.
     pub fn restore(&mut self, snapshot: &Snapshot) -> Result<(), Error> {
-        snapshot.context.check(self)?;
+        snapshot.context.prepare(self)?;
         self.store.restore(&snapshot.state)?;
         self.poisoned = false;
         self.state_replaced();

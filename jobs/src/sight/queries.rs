@@ -18,6 +18,18 @@ pub struct QueryId {
     index: u32,
 }
 
+impl QueryId {
+    /// The id as a number, for the host to store.
+    pub fn to_bits(self) -> u64 {
+        self.frame << 24 | u64::from(self.index)
+    }
+
+    /// The reverse of [`to_bits`](Self::to_bits).
+    pub fn from_bits(bits: u64) -> Self {
+        Self { frame: bits >> 24, index: bits as u32 & 0x00ff_ffff }
+    }
+}
+
 #[derive(Clone, Copy)]
 pub(super) struct Queries {
     pub list: List<Ray>,

@@ -1,0 +1,158 @@
+//! What a world's future depends on outside its buffers.
+
+use bytemuck::NoUninit;
+use throng_runtime::wire::{FormatError, Reader, Writer};
+use xxhash_rust::xxh3::xxh3_64_with_seed;
+
+use crate::controller::CharacterLimits;
+use crate::{
+    Capacity, CollisionMode, Error, LodDef, LodTier, MovementDef, PerceptionDef, SightPriority, World, WorldDef,
+};
+
+const CAPACITIES: usize = 10;
+
+/// Hashes of the assets and the settings, and the capacity that the state needs.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(super) struct Context {
+    geometry: u64,
+    field: u64,
+    settings: u64,
+    capacity: [u32; CAPACITIES],
+}
+
+impl Context {
+    pub(super) fn of(world: &World) -> Self {
+        Self {
+            geometry: world.geometry_hash(),
+            field: world.field().map_or(0, crate::fields::Field::hash),
+            settings: settings_hash(&world.def),
+            capacity: capacity_list(&world.def.capacity),
+        }
+    }
+
+    /// Refuses a world with other assets or settings, and grows one that is too small.
+    pub(super) fn prepare(&self, world: &mut World) -> Result<(), Error> {
+        let ours = Self::of(world);
+        let parts = [
+            (self.geometry == ours.geometry, "level or set of shapes"),
+            (self.field == ours.field, "visibility field"),
+            (self.settings == ours.settings, "`WorldDef` (capacity aside)"),
+        ];
+        if let Some(&(_, what)) = parts.iter().find(|(same, _)| !same) {
+            return Err(Error::OtherWorld { what });
+        }
+        let needed = core::array::from_fn(|index| self.capacity[index].max(ours.capacity[index]));
+        if needed == ours.capacity { Ok(()) } else { world.grow(capacity_from(needed)) }
+    }
+
+    pub(super) fn write(&self, writer: &mut Writer) {
+        [self.geometry, self.field, self.settings].into_iter().for_each(|hash| writer.u64(hash));
+        writer.list(&self.capacity, |writer, &count| writer.u32(count));
+    }
+
+    pub(super) fn read(reader: &mut Reader<'_>) -> Result<Self, FormatError> {
+        let (geometry, field, settings) = (reader.u64()?, reader.u64()?, reader.u64()?);
+        let capacity = reader.list(Reader::u32)?.try_into().map_err(|_| reader.damaged())?;
+        Ok(Self { geometry, field, settings, capacity })
+    }
+}
+
+/// The order is part of the saved formats.
+fn capacity_list(capacity: &Capacity) -> [u32; CAPACITIES] {
+    [
+        capacity.agents,
+        capacity.body_rows(),
+        capacity.perceiver_rows(),
+        capacity.target_rows(),
+        capacity.waypoint_slots(),
+        capacity.sight_definitions,
+        capacity.departure_events,
+        capacity.looks_per_frame,
+        capacity.obstacles,
+        0,
+    ]
+}
+
+fn capacity_from(list: [u32; CAPACITIES]) -> Capacity {
+    let [agents, bodies, perceivers, targets, waypoints, sight_definitions, departure_events, looks_per_frame, obstacles, _cover_points] = list;
+    Capacity {
+        agents,
+        bodies: Some(bodies),
+        perceivers: Some(perceivers),
+        targets: Some(targets),
+        waypoints: Some(waypoints),
+        sight_definitions,
+        departure_events,
+        looks_per_frame,
+        obstacles,
+    }
+}
+
+struct Fingerprint(u64);
+
+impl Fingerprint {
+    fn add<T: NoUninit, const N: usize>(&mut self, values: [T; N]) {
+        self.0 = xxh3_64_with_seed(bytemuck::cast_slice(&values), self.0);
+    }
+}
+
+/// Saved snapshots hold this hash, so a setting added in a later release may join it only when it
+/// is not at its default. The patterns name every field so that none is forgotten.
+fn settings_hash(def: &WorldDef) -> u64 {
+    let WorldDef { capacity: _, lod, movement, perception } = def;
+    let mut hash = Fingerprint(0);
+    add_lod(&mut hash, lod);
+    add_movement(&mut hash, movement);
+    add_perception(&mut hash, perception);
+    hash.0
+}
+
+fn add_lod(hash: &mut Fingerprint, lod: &LodDef) {
+    let LodDef { ref tiers, hysteresis, exact_distance, listed_agents, max_viewers, tier_without_viewers } = *lod;
+    for &LodTier { interval, distance, count, draw_interval: _ } in tiers {
+        hash.add([interval, distance.to_bits(), count.unwrap_or(u32::MAX)]);
+    }
+    hash.add([hysteresis, exact_distance]);
+    hash.add([listed_agents, max_viewers, tier_without_viewers.into()]);
+}
+
+fn add_movement(hash: &mut Fingerprint, movement: &MovementDef) {
+    let MovementDef {
+        limits: CharacterLimits { max_slope_degrees, step_height, gravity },
+        collision,
+        avoidance_range,
+        avoidance_seconds,
+        personal_space,
+        parting_speed,
+        waypoint_distance,
+        stuck_seconds,
+        kill_height,
+        longest_step,
+        cell_size,
+        search_limit,
+        dependencies_per_body,
+    } = *movement;
+    hash.add([max_slope_degrees, step_height, gravity, avoidance_range, avoidance_seconds, personal_space]);
+    hash.add([parting_speed, waypoint_distance, stuck_seconds, kill_height, longest_step, cell_size]);
+    hash.add([u32::from(collision == CollisionMode::Simple), search_limit, dependencies_per_body]);
+}
+
+fn add_perception(hash: &mut Fingerprint, perception: &PerceptionDef) {
+    let PerceptionDef {
+        // Only the starting value: the budget in force is state.
+        budget: _,
+        priority: SightPriority { age_frames, viewer_distance, seeing_priority_target, seeing_any_target, looks_per_frame },
+        tracked_targets,
+        priority_targets,
+        remembered_targets,
+        cell_size,
+        targets_per_cell,
+        reports_per_frame,
+        memory_events,
+        queries_per_frame,
+    } = *perception;
+    hash.add([viewer_distance, cell_size]);
+    hash.add([age_frames, seeing_priority_target.into(), seeing_any_target.into(), looks_per_frame]);
+    hash.add([tracked_targets, priority_targets, remembered_targets, targets_per_cell]);
+    hash.add([reports_per_frame, memory_events, queries_per_frame]);
+}
