@@ -20,7 +20,7 @@ const IMPATIENCE: f32 = 0.25;
 /// Other bodies respond only to pressure above this, which comes from a forced overlap.
 const FIRM: f32 = 0.5;
 /// The weight of seniority in right of way, where position runs from -2 to 2.
-const SENIORITY: f32 = 0.1;
+const SENIORITY: f32 = 0.4;
 /// Outweighs any position: nobody gives way to a body that is going nowhere.
 const NO_CLAIM: f32 = -4.0;
 /// The part of a neighbour's last move that a body behind it counts on being repeated.

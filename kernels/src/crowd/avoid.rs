@@ -127,22 +127,32 @@ fn steer<L: Lanes>(
     pressure = overlapping.select(one, pressure);
 
     // Give way.
-    let spacing_rate = rate.min(1.0 / SPACING_SECONDS);
+    let (spacing_rate, per_space) = (rate.min(1.0 / SPACING_SECONDS), 1.0 / (space + TINY));
+    let (mut veer, mut retreat, mut threat) = (zero, zero, [zero; 2]);
     for (index, (other, side)) in block.neighbours.iter().zip(&mut *sides).enumerate() {
         let present = count.gt(index as i32);
         let receding = dot(load(&other.velocity, at), side.normal).max(0.0);
-        let moving = F32::<L>::load(&other.moving[at..]);
-        let safe = (side.gap - SKIN).max(-SKIN) * rate * (one - moving * 0.5) + receding * moving * params.following;
+        let (moving, theirs) = (F32::<L>::load(&other.moving[at..]), load::<L>(&other.heading, at));
+        let safe =
+            (side.gap - SKIN).max(-SKIN) * rate * (one - moving * 0.5) + receding * moving * params.following;
         let entangled = side.gap.lt(F32::load(&other.radii[at..]) * -ENTANGLED);
         side.safe = (entangled | !present).select(unlimited, safe);
-        let behind =
-            dot(add(heading, load(&other.heading, at)), side.normal) + F32::load(&other.seniority[at..]);
+
+        let (in_my_way, coming) = (dot(heading, side.normal), -dot(theirs, side.normal));
+        let crossing = (F32::splat(VEER_COSINE) - dot(heading, theirs)).max(0.0) * in_my_way;
+        veer = (present & side.gap.lt(VEER_GAP)).select(crossing.max(veer), veer);
         let pressed = F32::<L>::load(&other.pressure[at..]).gt(pressure.max(firmness));
-        let gives_way = present & !overlapping & (pressed | (speed.gt(0.0) & behind.gt(0.0)));
+        let behind = !pressed & speed.gt(0.0) & (in_my_way + F32::load(&other.seniority[at..])).gt(coming);
         let polite = pressed
             .select((side.gap - 2.0 * space) * spacing_rate, (side.gap - space) * spacing_rate + receding);
-        side.polite = gives_way.select(polite.min(side.safe), side.safe);
+        side.polite = (present & !overlapping & (pressed | behind)).select(polite.min(side.safe), side.safe);
+        let urgency = (F32::splat(1.5) - side.gap * per_space).max(0.0).min(1.0) * (coming * 2.0).min(1.0);
+        let most_urgent = present & behind & urgency.gt(retreat);
+        (retreat, threat) = (most_urgent.select(urgency, retreat), choose(most_urgent, side.normal, threat));
     }
+    let veered = no_longer_than(add(velocity, scaled([-heading[1], heading[0]], veer * speed)), speed);
+    velocity =
+        choose(overlapping, velocity, add(veered, scaled(add(veered, scaled(threat, speed)), -retreat)));
 
     // Slide.
     let wall = load::<L>(&block.wall, at);

@@ -25,6 +25,10 @@ pub(super) const DODGE_SHARE: f32 = 0.8;
 pub(super) const QUEUEING: f32 = 0.8;
 /// The shortest time over which personal space is closed or restored, in seconds.
 pub(super) const SPACING_SECONDS: f32 = 0.12;
+/// A neighbour in the way makes a body veer right if the cosine between their headings is under this,
+pub(super) const VEER_COSINE: f32 = 0.3;
+/// and the gap is under this many metres. Knots then turn like a roundabout, and counterflows form lanes.
+pub(super) const VEER_GAP: f32 = 0.8;
 /// The pressure that is lost from one body to the next.
 pub(super) const PRESSURE_DROP: f32 = 1.0 / 32.0;
 /// Overlaps deeper than this part of the radii do not constrain a body: it parts by any route.

@@ -3,7 +3,8 @@
 //! 1. **Look.** Sidestep each neighbour that the wanted velocity would meet within the horizon. A body that overlaps
 //!    another drops its errand and parts instead.
 //! 2. **Give way.** Of two bodies, the one further from where their headings cross keeps its personal space from
-//!    the other, backing off if it must. That order has no cycles in a crowd bound for one door, so arches dissolve.
+//!    the other, and retreats if that one is coming at it. That order has no cycles in a crowd bound for one door,
+//!    so arches dissolve. Both veer right if they are in each other's way.
 //! 3. **Slide.** Take out of the velocity whatever would close more than the body's share of a gap.
 
 use super::BLOCK;
@@ -92,23 +93,39 @@ fn steer(params: &AvoidParams, block: &AvoidBlock, lane: usize, avoided: &mut Av
         pressure = 1.0;
     }
 
-    let spacing_rate = min(rate, 1.0 / SPACING_SECONDS);
+    let (spacing_rate, per_space) = (min(rate, 1.0 / SPACING_SECONDS), 1.0 / (space + TINY));
+    let (mut veer, mut retreat, mut threat) = (0.0, 0.0, [0.0; 2]);
     for (other, side) in neighbours.iter().zip(&mut *sides) {
         let receding = max(dot(at(&other.velocity, lane), side.normal), 0.0);
-        let moving = other.moving[lane];
-        side.safe = max(side.gap - SKIN, -SKIN) * rate * (1.0 - moving * 0.5) + receding * moving * params.following;
+        let (moving, theirs) = (other.moving[lane], at(&other.heading, lane));
+        side.safe =
+            max(side.gap - SKIN, -SKIN) * rate * (1.0 - moving * 0.5) + receding * moving * params.following;
         if side.gap < other.radii[lane] * -ENTANGLED {
             side.safe = f32::MAX;
         }
-        let behind =
-            dot(add_scaled(heading, at(&other.heading, lane), 1.0), side.normal) + other.seniority[lane];
         side.polite = side.safe;
-        if !overlapping && other.pressure[lane] > max(pressure, block.firmness[lane]) {
+        if overlapping {
+            continue;
+        }
+        let (in_my_way, coming) = (dot(heading, side.normal), -dot(theirs, side.normal));
+        if side.gap < VEER_GAP {
+            veer = max(max(VEER_COSINE - dot(heading, theirs), 0.0) * in_my_way, veer);
+        }
+        if other.pressure[lane] > max(pressure, block.firmness[lane]) {
             side.polite = min((side.gap - 2.0 * space) * spacing_rate, side.safe);
-        } else if !overlapping && speed > 0.0 && behind > 0.0 {
+        } else if speed > 0.0 && in_my_way + other.seniority[lane] > coming {
             side.polite = min((side.gap - space) * spacing_rate + receding, side.safe);
+            let urgency = min(max(1.5 - side.gap * per_space, 0.0), 1.0) * min(coming * 2.0, 1.0);
+            if urgency > retreat {
+                (retreat, threat) = (urgency, side.normal);
+            }
         }
     }
+    if !overlapping {
+        let veered = no_longer_than(add_scaled(velocity, [-heading[1], heading[0]], veer * speed), speed);
+        velocity = add_scaled(veered, add_scaled(veered, threat, speed), -retreat);
+    }
+
     let wall = at(&block.wall, lane);
     for polite in [true, true, false] {
         for side in &*sides {

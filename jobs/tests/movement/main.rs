@@ -1,0 +1,10 @@
+//! Level of detail, walking and crowds, checked against brute force and figures worked on paper.
+
+mod api;
+mod collision;
+mod crowds;
+mod random;
+mod ranking;
+mod rig;
+mod tiers;
+mod walking;
