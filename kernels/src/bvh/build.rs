@@ -12,7 +12,7 @@ use super::{Bounds, Bvh, Child, Leaf, MAX_DEPTH, MAX_PIECE_TRIANGLES, Node};
 /// The top level's share of [`MAX_DEPTH`].
 pub(super) const TOP_DEPTH: u32 = 22;
 /// What a leaf test costs, in node tests.
-const LEAF_COST: f32 = 1.8;
+const LEAF_COST: f32 = 3.0;
 
 /// A hierarchy over one set of triangles. The same triangles give the same bytes on every machine.
 ///

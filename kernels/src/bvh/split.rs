@@ -12,11 +12,11 @@ use super::Bounds;
 
 const BINS: usize = 32;
 /// Sight lines are nearly level, so they cross a box's top and bottom far less often than its sides.
-const LEVEL_FACE_WEIGHT: f32 = 0.3;
+const LEVEL_FACE_WEIGHT: f32 = 0.5;
 /// Up to this many leaves' worth of items, a split that needs one more leaf pays [`EXTRA_LEAF_COST`].
 const PACKED_LEAVES: usize = 16;
 /// In areas of the parent. It keeps leaves full, and so memory low.
-const EXTRA_LEAF_COST: f32 = 0.5;
+const EXTRA_LEAF_COST: f32 = 0.25;
 
 /// A box in SIMD registers. The fourth lanes are zero.
 #[derive(Clone, Copy)]

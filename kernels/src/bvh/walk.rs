@@ -63,19 +63,26 @@ impl SegmentProbe {
         };
         Self { from, inverse: [inverse(0), inverse(1), inverse(2)], reach: 1.0, layers }
     }
+
+    /// [`Probe::test`], given for each axis whether `inverse` is negative, in that axis's bit of `backwards`.
+    #[inline(always)]
+    pub(crate) fn test_facing<L: Lanes>(&self, node: &Node, backwards: u32) -> Mask8<L> {
+        let (mut enter, mut leave) = (F32x8::<L>::splat(0.0), F32x8::<L>::splat(self.reach));
+        for (axis, faces) in node.bounds.iter().enumerate() {
+            let (from, inverse) = (self.from[axis], self.inverse[axis]);
+            let near = (backwards >> axis & 1) as usize;
+            enter = enter.max((F32x8::<L>::load(&faces[near]) - from) * inverse);
+            leave = leave.min((F32x8::<L>::load(&faces[near ^ 1]) - from) * inverse);
+        }
+        enter.le(leave * Self::SLACK) & in_layers::<L>(node, self.layers)
+    }
 }
 
 impl Probe for SegmentProbe {
     #[inline(always)]
     fn test<L: Lanes>(&self, node: &Node) -> Mask8<L> {
-        let (mut enter, mut leave) = (F32x8::<L>::splat(0.0), F32x8::<L>::splat(self.reach));
-        for (axis, faces) in node.bounds.iter().enumerate() {
-            let (from, inverse) = (self.from[axis], self.inverse[axis]);
-            let near = usize::from(inverse.is_sign_negative());
-            enter = enter.max((F32x8::<L>::load(&faces[near]) - from) * inverse);
-            leave = leave.min((F32x8::<L>::load(&faces[near ^ 1]) - from) * inverse);
-        }
-        enter.le(leave * Self::SLACK) & in_layers::<L>(node, self.layers)
+        let [x, y, z] = self.inverse;
+        self.test_facing::<L>(node, x.to_bits() >> 31 | y.to_bits() >> 31 << 1 | z.to_bits() >> 31 << 2)
     }
 }
 

@@ -75,6 +75,7 @@ impl<const EVEX: bool> Lanes for Avx2<EVEX> {
             Self::to_bits(_mm256_blendv_ps(Self::from_bits(b), Self::from_bits(a), flags));
         load_i8(from: &[i8]) -> __m256i = _mm256_cvtepi8_epi32(_mm_loadl_epi64(from[..8].as_ptr().cast()));
         load_partial(from: &[i32]) -> __m256i = _mm256_maskload_epi32(from.as_ptr(), first_lanes(from.len()));
+        prefetch(address: *const u8) = _mm_prefetch::<_MM_HINT_T0>(address.cast());
         permute(a: __m256i, indices: __m256i) -> __m256i = _mm256_permutevar8x32_epi32(a, indices);
 
         and_flags(a: __m256, b: __m256) -> __m256 = _mm256_and_ps(a, b);

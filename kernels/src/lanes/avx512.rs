@@ -68,6 +68,7 @@ impl Lanes for Avx512 {
             _mm512_maskz_loadu_epi32(first_lanes(from.len()), from.as_ptr());
         store_partial(a: __m512i, to: &mut [i32]) =
             _mm512_mask_storeu_epi32(to.as_mut_ptr(), first_lanes(to.len()), a);
+        prefetch(address: *const u8) = _mm_prefetch::<_MM_HINT_T0>(address.cast());
         permute(a: __m512i, indices: __m512i) -> __m512i = _mm512_permutexvar_epi32(indices, a);
         compress_store(a: __m512i, bits: u32, to: &mut [i32]) =
             Self::store_i32(_mm512_maskz_compress_epi32(bits as u16, a), to);

@@ -73,7 +73,12 @@ impl<L: Lanes> I32<L> {
     /// room for `L::WIDTH` values, and those past the count become unspecified.
     #[inline(always)]
     pub fn compress_store<T: Word>(self, mask: Mask<L>, to: &mut [T]) -> usize {
-        let bits = mask.bits();
+        self.compress_store_bits(mask.bits(), to)
+    }
+
+    /// [`compress_store`](Self::compress_store) for a mask that was kept as its [`bits`](Mask::bits).
+    #[inline(always)]
+    pub fn compress_store_bits<T: Word>(self, bits: u32, to: &mut [T]) -> usize {
         L::compress_store(self.0, bits, cast_slice_mut(to));
         bits.count_ones() as usize
     }

@@ -124,6 +124,12 @@ pub trait Lanes: Copy + 'static {
         Self::add_i32(sum, Self::shr_i32(Self::add_i32(even, odd), 8))
     }
 
+    /// Hints that the cache line at `address` will soon be read. It need not be valid.
+    #[inline(always)]
+    fn prefetch(address: *const u8) {
+        let _ = address;
+    }
+
     /// The first `WIDTH` bytes, each sign-extended to a lane.
     #[inline(always)]
     fn load_i8(from: &[i8]) -> Self::Ints {

@@ -7,14 +7,19 @@
 
 use bytemuck::Zeroable;
 
+use super::entry::entry_node;
 use super::triangle::cross;
 use super::wave::{Row, WAVE, Wave};
 use super::{Nearest, RayParams, Segment, single};
-use crate::bvh::{Bvh, Child, Leaf, Node, Probe, Walk};
+use crate::bvh::{Bvh, Child, Leaf, Node, Walk};
 use crate::lanes::{I32, I32x8, Lanes, Mask};
 
 /// Entries in each segment's stack. The first is always 0, which no child is, and ends the walk.
 const DEPTH: usize = 32;
+/// Nodes or leaves that take less than this stay in the cache, and are not worth prefetching.
+const CACHED_BYTES: usize = 2 << 20;
+/// Consecutive segments that share an [entry node](entry_node).
+const GROUP: usize = 128;
 /// Fewer segments than this are traced one at a time.
 const SMALL_BATCH: usize = 8;
 
@@ -76,35 +81,71 @@ impl Goal for [Nearest] {
     }
 }
 
+/// Starts to fetch the nodes or leaves that `children` name.
+#[inline(always)]
+fn prefetch<L: Lanes, T>(items: &[T], children: &[u32]) {
+    if size_of_val(items) < CACHED_BYTES {
+        return;
+    }
+    for &child in children {
+        let start = items.as_ptr().wrapping_add(Child(child).index()).cast::<u8>();
+        for line in 0..size_of::<T>() / 64 {
+            L::prefetch(start.wrapping_add(64 * line));
+        }
+    }
+}
+
 impl Walks {
-    /// Walks the first `len` segments of the wave that have layers. Returns how many grew too deep.
+    /// Walks the first `len` segments of the wave that have layers. Each group starts at its own of `entries`, or
+    /// else at the last. Returns how many grew too deep.
     #[inline(always)]
-    fn run<L: Lanes, G: Goal + ?Sized>(&mut self, bvh: Bvh, len: usize, goal: &mut G) -> usize {
+    fn run<L: Lanes, G: Goal + ?Sized>(
+        &mut self,
+        bvh: Bvh,
+        entries: &[Node],
+        len: usize,
+        goal: &mut G,
+    ) -> usize {
         let (mut at_nodes, mut at_leaves, mut too_deep) = (0, 0, 0);
         for at in (0..len).step_by(L::WIDTH) {
             let live = I32::<L>::load(&self.wave.layers[at..]).ne(0) & Mask::first(len - at);
-            I32::<L>::splat(0).store(&mut self.at_nodes.children[at..]);
+            I32::<L>::splat((at / GROUP).min(entries.len() - 1) as i32)
+                .store(&mut self.at_nodes.children[at_nodes..]);
             let tops = (I32::<L>::iota() + at as i32) * DEPTH as i32 + 1;
             at_nodes += tops.compress_store(live, &mut self.at_nodes.tops[at_nodes..]);
         }
+        let mut nodes = entries;
         while at_nodes + at_leaves > 0 {
-            self.test_nodes::<L, G>(bvh.nodes, at_nodes);
+            self.test_nodes::<L, G>(nodes, at_nodes);
+            nodes = bvh.nodes;
             self.test_leaves::<L, G>(bvh.leaves, at_nodes, at_leaves, goal);
             (at_nodes, at_leaves) = self.sort::<L>(at_nodes + at_leaves, &mut too_deep);
+            prefetch::<L, _>(bvh.nodes, &self.at_nodes.children[..at_nodes]);
+            prefetch::<L, _>(bvh.leaves, &self.at_leaves.children[..at_leaves]);
         }
         too_deep
     }
 
-    /// Pushes the children that each segment enters, and pops the next.
+    /// Pushes the children that each segment enters, and pops the next. It is three loops because short chains of
+    /// dependent instructions overlap better.
     #[inline(always)]
     fn test_nodes<L: Lanes, G: Goal + ?Sized>(&mut self, nodes: &[Node], len: usize) {
-        for i in 0..len.min(WAVE) {
-            let top = self.at_nodes.tops[i] as usize % (WAVE * DEPTH);
-            let (slot, node) = (top / DEPTH, &nodes[self.at_nodes.children[i] as usize]);
-            let entered = self.wave.probe(slot, G::reach(&self.wave, slot)).test::<L>(node);
-            let pushed = I32x8::<L>::load(&node.children).compress_store(entered, &mut self.stacks[top..]);
-            let top = (top + pushed).wrapping_sub(1) % (WAVE * DEPTH);
-            (self.stepped.tops[i], self.stepped.children[i]) = (top as u32, self.stacks[top]);
+        let (queue, stepped, len) = (&self.at_nodes, &mut self.stepped, len.min(WAVE));
+        for i in 0..len {
+            let (slot, node) = (queue.tops[i] as usize / DEPTH % WAVE, &nodes[queue.children[i] as usize]);
+            stepped.children[i] = self.wave.enters::<L>(slot, G::reach(&self.wave, slot), node).bits();
+        }
+        for i in 0..len {
+            let (top, entered) = (queue.tops[i], stepped.children[i]);
+            let children = I32x8::<L>::load(&nodes[queue.children[i] as usize].children);
+            let pushed =
+                children.compress_store_bits(entered, &mut self.stacks[top as usize % (WAVE * DEPTH)..]);
+            stepped.tops[i] = top + pushed as u32 - 1;
+        }
+        for i in 0..len {
+            stepped.children[i] = self.stacks[stepped.tops[i] as usize % (WAVE * DEPTH)];
+            // Keeps this from becoming a gather, which is slower.
+            core::hint::black_box(());
         }
     }
 
@@ -193,7 +234,12 @@ pub(super) fn any_hit<L: Lanes>(
     for (segments, blockers) in segments.chunks(per_wave).zip(blockers.chunks_mut(per_wave)) {
         walks.wave.prepare::<L>(params, segments);
         walks.try_hints::<L>(leaves, blockers, &mut found);
-        let too_deep = walks.run::<L, _>(bvh, segments.len(), &mut found);
+
+        let mut entries = [nodes[0]; WAVE / GROUP];
+        for (entry, first) in entries.iter_mut().zip((0..segments.len()).step_by(GROUP)) {
+            *entry = entry_node::<L>(nodes, walks.wave.bounds::<L>(first..segments.len().min(first + GROUP)));
+        }
+        let too_deep = walks.run::<L, _>(bvh, &entries, segments.len(), &mut found);
         for slot in walks.too_deep[..too_deep].iter().map(|&slot| usize::from(slot)) {
             found[slot] = single::any_hit::<L>(params, bvh, &segments[slot], 0, &mut walk);
         }
@@ -221,7 +267,7 @@ pub(super) fn closest_hit<L: Lanes>(
     for (segments, nearest) in segments.chunks(per_wave).zip(nearest.chunks_mut(per_wave)) {
         nearest.fill(Nearest::NONE);
         walks.wave.prepare::<L>(params, segments);
-        let too_deep = walks.run::<L, _>(bvh, segments.len(), nearest);
+        let too_deep = walks.run::<L, _>(bvh, &nodes[..1], segments.len(), nearest);
         for slot in walks.too_deep[..too_deep].iter().map(|&slot| usize::from(slot)) {
             nearest[slot] = single::closest_hit::<L>(params, bvh, &segments[slot], &mut walk);
         }

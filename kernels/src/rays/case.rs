@@ -37,7 +37,14 @@ fn scene(rng: &mut Rng, len: usize) -> (Case, u32) {
     }
 
     let offset = if rng.bool() { [0.0; 3] } else { from_fn(|_| awkward_f32(rng, 4.0)) };
-    let segments: Vec<_> = (0..len).map(|_| segment(rng, &pieces[0], offset)).collect();
+    let mut segments: Vec<_> = (0..len).map(|_| segment(rng, &pieces[0], offset)).collect();
+    if rng.u32(..4) == 0 {
+        // Short segments in one corner of the scene, which can skip the top of the tree.
+        let centre: [f32; 3] = from_fn(|_| awkward_f32(rng, 8.0));
+        for end in segments.iter_mut().flat_map(|segment| [&mut segment.from, &mut segment.to]) {
+            *end = from_fn(|i| centre[i] + 0.0625 * end[i]);
+        }
+    }
     let bvh = arena.bvh();
     (
         Case::new(&RayParams { offset }).input(bvh.nodes).input(bvh.leaves).input(&segments),

@@ -2,6 +2,7 @@
 
 mod batch;
 mod case;
+mod entry;
 mod reference;
 mod single;
 mod triangle;

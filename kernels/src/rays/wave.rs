@@ -1,9 +1,11 @@
 //! The segments of one wave, prepared across lanes and kept a row for each quantity.
 
+use core::ops::Range;
+
 use super::triangle::Sheared;
 use super::{MAX_COORDINATE, RayParams, Segment};
-use crate::bvh::SegmentProbe;
-use crate::lanes::{F32, I32, Lanes, Vec3s};
+use crate::bvh::{Bounds, Node, SegmentProbe};
+use crate::lanes::{F32, I32, Lanes, Mask, Mask8, Vec3s};
 
 /// Segments in flight. Enough to hide every latency, and few enough to stay in the first-level cache.
 pub(super) const WAVE: usize = 256;
@@ -16,7 +18,10 @@ pub(super) type Row<T> = [T; WAVE + 16];
 #[derive(Clone, Copy, bytemuck::Zeroable)]
 pub(super) struct Wave {
     from: [Row<f32>; 3],
+    to: [Row<f32>; 3],
     inverse: [Row<f32>; 3],
+    /// The sign bits of `inverse`, from bit 0.
+    backwards: Row<u32>,
     /// 0 for a segment that is out of range.
     pub layers: Row<u32>,
     pub reach: Row<f32>,
@@ -56,16 +61,17 @@ impl Wave {
     /// Takes up to [`WAVE`] segments.
     #[inline(always)]
     pub fn prepare<L: Lanes>(&mut self, params: &RayParams, segments: &[Segment]) {
-        // The ends wait in `inverse` until the next loop replaces them.
         for (slot, segment) in (0..WAVE).zip(segments) {
             for axis in 0..3 {
-                (self.from[axis][slot], self.inverse[axis][slot]) = (segment.from[axis], segment.to[axis]);
+                (self.from[axis][slot], self.to[axis][slot]) = (segment.from[axis], segment.to[axis]);
             }
             self.layers[slot] = segment.layers;
+            // Stops the compiler from turning these plain moves into gathers, which are slower.
+            core::hint::black_box(());
         }
         let offset = Vec3s::<L>::splat(params.offset);
         for at in (0..segments.len().min(WAVE)).step_by(L::WIDTH) {
-            let (from, to) = (load::<L>(&self.from, at) - offset, load::<L>(&self.inverse, at) - offset);
+            let (from, to) = (load::<L>(&self.from, at) - offset, load::<L>(&self.to, at) - offset);
             let mut layers = I32::<L>::load(&self.layers[at..]);
             for value in [from.x, from.y, from.z, to.x, to.y, to.z] {
                 layers = value.abs().le(MAX_COORDINATE).select(layers, I32::splat(0));
@@ -75,7 +81,14 @@ impl Wave {
             let step = to - from;
             let inverse = Vec3s { x: inverse(step.x), y: inverse(step.y), z: inverse(step.z) };
             store(from, &mut self.from, at);
+            store(to, &mut self.to, at);
             store(inverse, &mut self.inverse, at);
+            let [x, y, z] = [
+                step.x.to_bits().shr_unsigned(31),
+                step.y.to_bits().shr_unsigned(31),
+                step.z.to_bits().shr_unsigned(31),
+            ];
+            (x | y << 1 | z << 2).store(&mut self.backwards[at..]);
             F32::<L>::splat(1.0).store(&mut self.reach[at..]);
 
             let (x, y, z) = (step.x.abs(), step.y.abs(), step.z.abs());
@@ -89,14 +102,38 @@ impl Wave {
         }
     }
 
+    /// The box around those of the segments that have layers.
     #[inline(always)]
-    pub fn probe(&self, slot: usize, reach: f32) -> SegmentProbe {
-        SegmentProbe {
+    pub fn bounds<L: Lanes>(&self, slots: Range<usize>) -> Bounds {
+        let mut bounds = Bounds::EMPTY;
+        for axis in 0..3 {
+            let (mut min, mut max) = (F32::<L>::splat(f32::MAX), F32::<L>::splat(f32::MIN));
+            for at in slots.clone().step_by(L::WIDTH) {
+                let live = I32::<L>::load(&self.layers[at..]).ne(0) & Mask::first(slots.end - at);
+                let (from, to) =
+                    (F32::<L>::load(&self.from[axis][at..]), F32::<L>::load(&self.to[axis][at..]));
+                (min, max) =
+                    (live.select(min.min(from.min(to)), min), live.select(max.max(from.max(to)), max));
+            }
+            for step in 0..L::WIDTH.ilog2() {
+                let partners = I32::iota() ^ (1 << step);
+                (min, max) = (min.min(min.permute(partners)), max.max(max.permute(partners)));
+            }
+            (bounds.min[axis], bounds.max[axis]) = (min.to_array()[0], max.to_array()[0]);
+        }
+        bounds
+    }
+
+    /// The children of `node` that a segment enters within `reach`.
+    #[inline(always)]
+    pub fn enters<L: Lanes>(&self, slot: usize, reach: f32, node: &Node) -> Mask8<L> {
+        let probe = SegmentProbe {
             from: [self.from[0][slot], self.from[1][slot], self.from[2][slot]],
             inverse: [self.inverse[0][slot], self.inverse[1][slot], self.inverse[2][slot]],
             reach,
             layers: self.layers[slot],
-        }
+        };
+        probe.test_facing::<L>(node, self.backwards[slot])
     }
 
     #[inline(always)]

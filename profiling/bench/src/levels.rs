@@ -3,13 +3,16 @@
 use std::path::PathBuf;
 
 use fastrand::Rng;
-use throng::{Level, Mesh, Ray, Vec3};
+use throng::{Aabb, Level, Mesh, Ray, Vec3};
 use throng_bake::import::{ImportOptions, load_level};
 use throng_scenes::Town;
 
 const EYE_HEIGHT: f32 = 1.6;
 /// A triangle larger than this many square metres is a backdrop that nobody stands on, such as a ground plane.
 const BACKDROP_AREA: f32 = 50_000.0;
+
+/// On a level with a backdrop, eyes stay within this many metres of a wall.
+const HOUSE_REACH: f32 = 8.0;
 
 /// The OBJ files in `THRONG_TEST_DATA/levels` by name, or without that variable one generated town.
 pub fn levels() -> Vec<(String, Mesh)> {
@@ -57,7 +60,21 @@ pub fn eyes(mesh: &Mesh, count: usize, rng: &mut Rng) -> Vec<Vec3> {
         a.lerp(b.lerp(c, across), along)
     });
     let has_room = |&feet: &Vec3| level.line_of_sight(&Ray::new(feet + Vec3::Y * 0.05, feet + Vec3::Y * 1.8));
-    candidates.filter(has_room).map(|feet| feet + Vec3::Y * EYE_HEIGHT).take(count).collect()
+    let has_backdrop = mesh.corners().any(|[a, b, c]| 0.5 * (b - a).cross(c - a).length() >= BACKDROP_AREA);
+    let is_among_houses = |&feet: &Vec3| {
+        let around = Aabb {
+            min: feet + Vec3::new(-HOUSE_REACH, 1.0, -HOUSE_REACH),
+            max: feet + Vec3::new(HOUSE_REACH, 2.0, HOUSE_REACH),
+        };
+        let is_wall = |[a, b, c]: [Vec3; 3]| (b - a).cross(c - a).normalize().y.abs() < 0.1;
+        !has_backdrop || level.triangles_in(around, u32::MAX).any(|triangle| is_wall(triangle.corners))
+    };
+    candidates
+        .filter(has_room)
+        .filter(is_among_houses)
+        .map(|feet| feet + Vec3::Y * EYE_HEIGHT)
+        .take(count)
+        .collect()
 }
 
 /// Unrelated lines between random pairs of [`eyes`] up to 50 m apart.
