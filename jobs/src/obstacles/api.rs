@@ -98,6 +98,11 @@ impl World {
         ShapeId(self.shapes.len() as u32 - 1)
     }
 
+    /// A shape that was added.
+    pub fn shape(&self, id: ShapeId) -> Option<&Shape> {
+        self.shapes.get(id.0 as usize)
+    }
+
     /// Adds a moving obstacle.
     pub fn add_obstacle(&mut self, def: &ObstacleDef) -> Result<ObstacleId, Error> {
         let (obstacles, contents) = (self.buffers.obstacles, def.to_row(&self.shapes)?);

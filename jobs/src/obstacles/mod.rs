@@ -15,7 +15,6 @@ use throng_runtime::{Buffer, JobContext, KeyedTable, Layout};
 
 pub use api::{ObstacleDef, ObstacleId};
 pub use shape::{Shape, ShapeId};
-#[allow(unused_imports)]
 pub(crate) use view::{NearObstacle, ObstacleView};
 
 use crate::stages::Stage;

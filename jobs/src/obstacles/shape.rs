@@ -9,7 +9,7 @@ use parry3d::math::Pose;
 use parry3d::shape::SharedShape;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
-use crate::{Error, Level, Mesh, Ray, check};
+use crate::{Aabb, Error, Level, Mesh, Ray, check};
 
 const SIZE: &str = "from 0 to 10000 m";
 const MAX_SIZE: f32 = 10_000.0;
@@ -70,6 +70,12 @@ impl Shape {
             check::range("shape.bounds", max, min..=MAX_SIZE, expected)?;
         }
         Ok(Self { parry: shape, mesh: None })
+    }
+
+    /// The box around it, in its own space.
+    pub fn bounds(&self) -> Aabb {
+        let bounds = self.parry.compute_local_aabb();
+        Aabb { min: bounds.mins, max: bounds.maxs }
     }
 
     /// Chains a hash of its kind, its bounds and any mesh onto `seed`.

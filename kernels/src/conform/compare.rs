@@ -6,14 +6,14 @@ use core::fmt;
 use crate::{Case, Extent, KernelTable, Signature};
 
 /// What a call left behind: its count, and the specified part of each output.
-#[derive(Clone, PartialEq)]
+#[derive(Clone, Default)]
 pub(super) struct Outcome {
     pub count: u32,
     pub outputs: Vec<Vec<u8>>,
 }
 
 /// Calls the kernel in place. `None` if the case does not fit its signature.
-pub(super) fn call(table: &KernelTable, kernel: &Signature, case: &mut Case) -> Option<u32> {
+fn call(table: &KernelTable, kernel: &Signature, case: &mut Case) -> Option<u32> {
     if (case.inputs.len(), case.outputs.len()) != (kernel.inputs.len(), kernel.outputs.len()) {
         return None;
     }

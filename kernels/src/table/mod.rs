@@ -10,6 +10,7 @@ use alloc::sync::Arc;
 use core::fmt;
 
 pub use backend::{Backend, BackendError};
+pub(crate) use case::AlignedBytes;
 pub use case::{Case, awkward_f32};
 pub(crate) use declare::{kernels, x86_entries};
 pub(crate) use untyped::{Area, Returned, next_input, next_output};
@@ -134,4 +135,4 @@ impl fmt::Debug for KernelTable {
 /// No kernel has this name.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("no kernel is named `{0}`")]
-pub struct UnknownKernel(String);
+pub struct UnknownKernel(pub(crate) String);
