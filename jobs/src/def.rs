@@ -31,7 +31,8 @@ pub struct Capacity {
     pub waypoints: Option<u32>,
     /// Moving obstacles, up to 1,048,576.
     pub obstacles: u32,
-    // blackboard
+    /// Cover points, up to 1,048,576.
+    pub cover_points: u32,
 }
 
 impl Default for Capacity {
@@ -46,7 +47,7 @@ impl Default for Capacity {
             looks_per_frame: 0,
             waypoints: None,
             obstacles: 64,
-            // blackboard
+            cover_points: 256,
         }
     }
 }
@@ -101,8 +102,8 @@ pub struct WorldDef {
 
     /// The settings of sight.
     pub perception: crate::PerceptionDef,
-
-    // blackboard
+    /// What factions remember, and how cover is judged.
+    pub blackboard: crate::BlackboardDef,
 }
 
 impl WorldDef {

@@ -62,7 +62,12 @@ pub enum Error {
     #[error("shape {} was not added to this world", .0.0)]
     UnknownShape(crate::ShapeId),
 
-    // blackboard
+    /// The cover point has been removed, or never was in this world.
+    #[error("{0} does not exist")]
+    StaleCover(crate::CoverId),
+    /// Another agent holds the cover point.
+    #[error("{cover} is claimed by {claimant}")]
+    CoverTaken { cover: crate::CoverId, claimant: AgentId },
 
     /// The field is not for this level.
     #[error(transparent)]

@@ -7,7 +7,7 @@ use alloc::vec;
 use alloc::vec::Vec;
 
 use crate::stages::Buffers;
-use crate::{JobDef, lod, movement};
+use crate::{JobDef, blackboard, lod, movement};
 
 /// Runs alone, before every other job, because it moves rows.
 pub(crate) const FIRST_JOB: &str = "rows.reorder";
@@ -43,7 +43,17 @@ pub(crate) fn jobs(buffers: &Buffers) -> Vec<JobDef> {
         sight.finish_job().after("sight.memory").after("sight.queries"),
     ]);
 
-    // blackboard
+    jobs.extend([
+        blackboard::mark_job("blackboard.mark", buffers).after("sight.rays"),
+        blackboard::alerts_job("blackboard.alerts", buffers).after("sight.finish"),
+        blackboard::merge_job("blackboard.merge", buffers)
+            .after("blackboard.mark")
+            .after("blackboard.alerts")
+            .before("movement.commit"),
+        blackboard::boost_job("blackboard.boost", buffers).after(FIRST_JOB).before("movement.commit"),
+        blackboard::schedule_job("blackboard.schedule", buffers).after("blackboard.boost"),
+        blackboard::check_job("blackboard.cover", buffers).after("blackboard.schedule").after("blackboard.merge"),
+    ]);
 
     jobs.push(movement::commit_job("movement.commit", buffers).after("movement.propagate").after("sight.finish"));
 

@@ -56,7 +56,10 @@ pub use sight::{
 };
 
 mod blackboard;
-pub use blackboard::{CoverRules, Stance};
+pub use blackboard::{
+    BlackboardDef, BlackboardStats, Cover, CoverDef, CoverEvent, CoverEventKind, CoverId, CoverRules,
+    CoverStatus, Stance, Threat, Validity,
+};
 
 pub mod fields;
 

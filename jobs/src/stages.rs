@@ -20,8 +20,7 @@ pub(crate) struct Buffers {
     pub(crate) movement: crate::movement::MovementBuffers,
 
     pub(crate) sight: crate::sight::Sight,
-
-    // blackboard
+    pub(crate) blackboard: crate::blackboard::BlackboardBuffers,
 }
 
 impl Buffers {
@@ -38,8 +37,7 @@ impl Buffers {
             movement: crate::movement::MovementBuffers::declare(layout, &agents, def),
 
             sight: crate::sight::Sight::declare(layout, def, agents, obstacles),
-
-            // blackboard
+            blackboard: crate::blackboard::BlackboardBuffers::declare(layout, &agents, def),
         }
     }
 }
@@ -52,8 +50,7 @@ pub(crate) const STAGES: &[&dyn Stage] = &[
     &crate::movement::MovementStage,
 
     &crate::sight::SightStage,
-
-    // blackboard
+    &crate::blackboard::BlackboardStage,
 ];
 
 /// What a stage does outside its jobs. `row` is always a row of the agents table.
@@ -88,6 +85,8 @@ pub(crate) trait Stage {
     fn moved(&self, world: &mut World, row: usize, from: Vec3) {}
     /// The host has changed the agent's faction, which was `from`.
     fn faction_changed(&self, world: &mut World, row: usize, from: Faction) {}
+    /// The host has had all rows sorted.
+    fn rows_sorted(&self, world: &mut World) {}
 
     /// Refuses a shift that would put something of this stage's out of range.
     fn check_shift(&self, world: &World, origin: Vec3) -> Result<(), Error> {

@@ -191,5 +191,6 @@ impl World {
         let Buffers { order, agents, .. } = self.buffers;
         order.make_plan(&mut self.store, &agents, 1);
         order.follow_plan(&mut self.store, &agents);
+        crate::stages::STAGES.iter().for_each(|stage| stage.rows_sorted(self));
     }
 }

@@ -37,7 +37,7 @@ const CHUNK_ROWS: usize = 64 * BLOCK_ROWS;
 pub(crate) struct LodControl {
     /// The frame that scans every agent, because the viewers jumped.
     full_scan_frame: u64,
-    viewers: u32,
+    pub(crate) viewers: u32,
     /// Body updates a frame, or `u32::MAX`.
     pub(crate) move_budget: u32,
 }
@@ -73,7 +73,7 @@ pub(crate) struct LodBuffers {
     /// Agents: 1 where the host has fixed the tier.
     pinned: Buffer<u8>,
     pub(crate) control: Buffer<LodControl>,
-    viewers: Buffer<Vec3>,
+    pub(crate) viewers: Buffer<Vec3>,
     rankings: Buffer<Ranking>,
     /// `list_len` for each viewer.
     nearest: Buffer<RankedAgent>,

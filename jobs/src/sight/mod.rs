@@ -143,13 +143,11 @@ impl Sight {
     }
 
     /// One entry for each pair seen in this frame. Written by `sight.rays`.
-    #[allow(dead_code)]
     pub(crate) fn sighted(&self) -> ChunkList<Sighted> {
         self.looks.sighted
     }
 
     /// Written by `sight.finish`.
-    #[allow(dead_code)]
     pub(crate) fn alerts(&self) -> ChunkList<Alert> {
         self.reports.alerts
     }

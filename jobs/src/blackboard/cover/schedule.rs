@@ -1,0 +1,100 @@
+//! Chooses the points to check in a frame: a fixed round-robin, and two bounded boosts on top.
+
+use glam::Vec3;
+use throng_runtime::{JobContext, Slot};
+
+use super::CoverBuffers;
+use super::index::CoverIndex;
+use crate::blackboard::set_bits;
+use crate::stages::Buffers;
+use crate::{Frame, JobDef};
+
+/// Words of the seekers' bits in a chunk.
+const SEEKER_WORDS: usize = 16;
+
+/// Marks the points near a viewer or a seeker. Chunks that meet write the same value.
+pub(crate) fn boost_job(name: &str, buffers: &Buffers) -> JobDef {
+    let (cover, agents, lod) = (buffers.blackboard.cover, buffers.agents, buffers.lod);
+    let job = JobDef::new(name).reads(cover.cell_heads).reads(cover.keys.slots).reads(cover.points);
+    let job =
+        job.reads(cover.seekers).reads(agents.keys.slots).reads(agents.x).reads(agents.y).reads(agents.z);
+    job.reads(lod.viewers).reads(lod.control).scatters(cover.nearby).chunked(
+        move |job, _| match job.rows(cover.keys.table) {
+            0 => 0,
+            _ => job.read(cover.seekers).iter().rposition(|&word| word != 0).unwrap_or(0) / SEEKER_WORDS + 1,
+        },
+        move |job, frame| {
+            let (index, nearby) = (CoverIndex::in_job(&cover, job), job.scatter(cover.nearby));
+            let radius = frame.def.blackboard.cover.nearby_radius;
+            let mark =
+                |point: Vec3| index.near(point, radius).for_each(|(row, _)| nearby.set(row, frame.stamp));
+            if job.chunk() == 0 {
+                job.read(lod.viewers)[..job.read(lod.control)[0].viewers as usize]
+                    .iter()
+                    .copied()
+                    .for_each(mark);
+            }
+            let (seekers, slots) = (job.read(cover.seekers), job.read(agents.keys.slots));
+            let [x, y, z] = [agents.x, agents.y, agents.z].map(|column| job.read(column));
+            for word in job.range(SEEKER_WORDS, seekers.len()) {
+                let rows = set_bits(seekers[word]).filter_map(|bit| slots[64 * word + bit].row());
+                rows.for_each(|row| mark(Vec3::new(x[row], y[row], z[row])));
+            }
+        },
+    )
+}
+
+pub(crate) fn schedule_job(name: &str, buffers: &Buffers) -> JobDef {
+    let cover = buffers.blackboard.cover;
+    let job = JobDef::new(name)
+        .reads(cover.keys.slots)
+        .reads(cover.claims)
+        .reads(cover.answers)
+        .reads(cover.nearby);
+    job.writes(cover.cursors).writes(cover.due).writes(cover.due_count).once(move |job, frame| {
+        let due = if job.rows(cover.keys.table) == 0 { 0 } else { schedule(&cover, job, frame) };
+        job.write(cover.due_count)[0] = due as u32;
+        job.set_items(due);
+    })
+}
+
+/// Lists the rows that are due in rising order, and returns how many they are.
+fn schedule(cover: &CoverBuffers, job: &JobContext<'_>, frame: &Frame<'_>) -> usize {
+    let (rules, slots) = (&frame.def.blackboard.cover, job.read(cover.keys.slots));
+    let (claims, answers, nearby) = (job.read(cover.claims), job.read(cover.answers), job.read(cover.nearby));
+    // A flag for each row at first, and the list at the end.
+    let (due, cursors) = (job.write(cover.due), job.write(cover.cursors));
+    due.fill(0);
+
+    // A point's turn follows from its slot alone, so nothing that is added or removed can delay it.
+    let phase = (frame.number % u64::from(rules.max_age_frames)) as usize;
+    let turn = slots.iter().skip(phase).step_by(rules.max_age_frames as usize);
+    turn.filter_map(|slot| slot.row()).for_each(|row| due[row] = 1);
+
+    boost(slots, due, &mut cursors[0], rules.claimed_per_frame, |row| claims[row].is_held());
+    let is_nearby = |row: usize| nearby[row] == frame.stamp || answers[row].frames_run == 0;
+    boost(slots, due, &mut cursors[1], rules.nearby_per_frame, is_nearby);
+
+    let mut count = 0;
+    for row in 0..due.len() {
+        let flag = due[row];
+        due[count] = row as u32;
+        count += flag as usize;
+    }
+    count
+}
+
+/// Flags up to `budget` more of the rows that `wanted` picks, going round the slots from `cursor`.
+fn boost(slots: &[Slot], due: &mut [u32], cursor: &mut u32, mut budget: u32, wanted: impl Fn(usize) -> bool) {
+    let first = slots.len().min(*cursor as usize);
+    for part in [first..slots.len(), 0..first] {
+        for slot in part {
+            let Some(row) = slots[slot].row().filter(|&row| wanted(row) && due[row] == 0) else { continue };
+            if budget == 0 {
+                *cursor = slot as u32;
+                return;
+            }
+            (due[row], budget) = (1, budget - 1);
+        }
+    }
+}

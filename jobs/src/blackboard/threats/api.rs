@@ -1,0 +1,89 @@
+//! Looking up what a faction believes.
+
+use glam::Vec3;
+
+use super::belief::{Beliefs, Clock, TICKS_PER_SECOND};
+use crate::blackboard::def::look_up_radius;
+use crate::{AgentId, Error, Faction, MemorySource, World};
+
+/// What one faction believes about one agent: the latest that any member saw, heard or suffered.
+///
+/// ```
+/// use throng::{AgentDef, Faction, Serial, SightDef, TargetDef, MemorySource, Vec3, World, WorldDef};
+///
+/// let (guards, thieves) = (Faction(0), Faction(1));
+/// let mut world = World::new(&WorldDef::default())?;
+/// world.set_wants_to_see(guards, thieves, true)?;
+/// let mut guard = AgentDef::at(Vec3::ZERO);
+/// (guard.faction, guard.facing, guard.sight) = (guards, Vec3::X, Some(SightDef::default()));
+/// let mut thief = AgentDef::at(Vec3::X * 10.0);
+/// (thief.faction, thief.target) = (thieves, Some(TargetDef::default()));
+/// let (_, thief) = (world.spawn(&guard)?, world.spawn(&thief)?);
+/// for _ in 0..12 {
+///     world.step(1.0 / 60.0, &Serial)?;
+/// }
+///
+/// let threat = world.threat(guards, thief)?.unwrap();
+/// assert_eq!((threat.position, threat.source), (Vec3::X * 10.0, MemorySource::Sight));
+/// # Ok::<(), throng::Error>(())
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Threat {
+    /// Who it is.
+    pub target: AgentId,
+    /// Where its feet were seen, or where the noise or the damage came from.
+    pub position: Vec3,
+    /// Its velocity when it was seen. Zero for noise and damage.
+    pub velocity: Vec3,
+    /// How the faction last learnt of it.
+    pub source: MemorySource,
+    /// Since the end of the frame in which it did, to 1/4096 s.
+    pub age_seconds: f32,
+}
+
+impl World {
+    /// What `faction` believes about `target`, if anything.
+    pub fn threat(&self, faction: Faction, target: AgentId) -> Result<Option<Threat>, Error> {
+        faction.check("faction")?;
+        let beliefs = self.beliefs();
+        Ok(beliefs.find(self.row(target)?, faction).map(|place| self.threat_at(&beliefs, place)))
+    }
+
+    /// Every threat that `faction` knows of, in row order.
+    pub fn threats(&self, faction: Faction) -> Result<impl Iterator<Item = Threat> + '_, Error> {
+        self.threats_near(faction, Vec3::ZERO, f32::INFINITY)
+    }
+
+    /// The threats that `faction` believes to be within `radius` of `point`, in row order.
+    pub fn threats_near(
+        &self,
+        faction: Faction,
+        point: Vec3,
+        radius: f32,
+    ) -> Result<impl Iterator<Item = Threat> + '_, Error> {
+        faction.check("faction")?;
+        let (beliefs, bit) = (self.beliefs(), 1 << faction.0);
+        let places = beliefs.runs_near(point, look_up_radius(point, radius)?, bit).flatten();
+        let near = places.filter(move |&place| {
+            (beliefs.faction_bit(place) == bit)
+                & (beliefs.position(place).distance_squared(point) <= radius * radius)
+        });
+        Ok(near.map(move |place| self.threat_at(&beliefs, place)))
+    }
+
+    fn beliefs(&self) -> Beliefs<'_> {
+        Beliefs::between_frames(&self.buffers.blackboard.threats, &self.store)
+    }
+
+    fn threat_at(&self, beliefs: &Beliefs<'_>, place: usize) -> Threat {
+        let tag = beliefs.tags[place];
+        Threat {
+            target: self.agent_ids()[beliefs.row(place)],
+            position: beliefs.position(place),
+            velocity: beliefs.details[place].velocity,
+            source: tag.source(),
+            age_seconds: tag.age_ticks(Clock::at(self.time())) as f32 / TICKS_PER_SECOND,
+        }
+    }
+}
