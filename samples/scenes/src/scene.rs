@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use glam::Vec3;
+use throng::fields::FieldKind;
 use throng::{AgentDef, AgentId, Faction, MAX_AGENTS, World, WorldDef};
 
 use crate::error::SceneError;
@@ -19,6 +20,8 @@ pub struct SceneOptions {
     pub seed: Option<u64>,
     /// Replaces the scene's level.
     pub level: Option<Geometry>,
+    /// The kind of field to bake for the cover points, in a scene that has them.
+    pub field: Option<FieldKind>,
 }
 
 impl SceneOptions {
@@ -38,6 +41,12 @@ impl SceneOptions {
     #[must_use]
     pub fn level(self, level: Geometry) -> Self {
         Self { level: Some(level), ..self }
+    }
+
+    /// Sets [`field`](Self::field).
+    #[must_use]
+    pub fn field(self, kind: FieldKind) -> Self {
+        Self { field: Some(kind), ..self }
     }
 }
 
@@ -83,7 +92,7 @@ pub trait Script: Send {
 pub struct Scene {
     /// The level. It may be empty.
     pub geometry: Geometry,
-    /// The world's settings. Its room for agents and paths is raised to fit.
+    /// The world's settings. Its room for agents, paths and beliefs is raised to fit.
     pub world: WorldDef,
     /// Seconds a frame.
     pub dt: f32,
@@ -109,9 +118,11 @@ pub struct Scene {
 
 impl Default for Scene {
     fn default() -> Self {
+        let mut world = WorldDef::with_capacity(0);
+        (world.capacity.cover_points, world.blackboard.factions_per_threat) = (0, 1);
         Self {
             geometry: Geometry::default(),
-            world: WorldDef::with_capacity(0),
+            world,
             dt: 1.0 / 60.0,
             seed: 0,
             factions: Vec::new(),

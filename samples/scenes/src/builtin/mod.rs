@@ -1,6 +1,12 @@
 //! The scenes that need no file. Each is a module with one function, listed in [`BUILTINS`].
 
+#[cfg(feature = "files")]
+mod cover;
+#[cfg(feature = "files")]
+mod hide_and_seek;
 mod town;
+#[cfg(feature = "files")]
+mod town_full;
 
 use crate::error::{SceneError, suggest};
 use crate::scene::{Scene, SceneOptions, check_agent_count};
@@ -16,11 +22,25 @@ pub struct Builtin {
 }
 
 /// Every built-in scene.
-pub const BUILTINS: &[Builtin] = &[Builtin {
-    name: "town",
-    about: "The reference workload: two factions wander among houses",
-    scene: town::scene,
-}];
+pub const BUILTINS: &[Builtin] = &[
+    Builtin {
+        name: "town",
+        about: "The reference workload: two factions wander among houses",
+        scene: town::scene,
+    },
+    #[cfg(feature = "files")]
+    Builtin {
+        name: "town-full",
+        about: "The town with cover points, a baked field for them, and moving doors",
+        scene: town_full::scene,
+    },
+    #[cfg(feature = "files")]
+    Builtin {
+        name: "hide-and-seek",
+        about: "12 hiders keep to 104 cover points while 2 guards patrol",
+        scene: hide_and_seek::scene,
+    },
+];
 
 /// Describes the built-in scene called `name`.
 pub fn builtin(name: &str, options: &SceneOptions) -> Result<Scene, SceneError> {
