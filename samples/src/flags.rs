@@ -3,6 +3,8 @@
 use std::path::Path;
 
 use anyhow::Context;
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use throng::fields::FieldKind;
 use throng::{Backend, KernelTable};
 use throng_bake::import::{ImportOptions, ImportedLevel, UpAxis, load_level};
 
@@ -59,4 +61,11 @@ impl Import {
         console::warn_about(file, &level.warnings);
         Ok(level)
     }
+}
+
+/// Reads the name of a kind of field.
+pub fn field_kind() -> impl TypedValueParser<Value = FieldKind> {
+    let kinds = || FieldKind::ALL.iter().copied();
+    PossibleValuesParser::new(kinds().map(FieldKind::name))
+        .map(move |name| kinds().find(|kind| kind.name() == name).unwrap_or_default())
 }

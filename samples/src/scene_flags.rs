@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use anyhow::Context;
+use throng::fields::FieldKind;
 use throng_scenes::{BUILTINS, Scene, SceneOptions, Simulation, builtin, load_scene};
 
 use crate::output::Files;
@@ -24,6 +25,9 @@ pub struct SceneFlags {
     /// Seeds the generated level, placing and wandering [default: 0, or the scene file's]
     #[arg(long, value_name = "N")]
     seed: Option<u64>,
+    /// Bake a visibility field of this kind for the scene's cover points
+    #[arg(long, value_name = "KIND", value_parser = flags::field_kind())]
+    field: Option<FieldKind>,
 }
 
 fn scene_help() -> String {
@@ -39,7 +43,7 @@ impl SceneFlags {
     /// Describes the scene, prints its warnings, and tells `files` what was read.
     pub fn load(&self, files: &mut Files) -> anyhow::Result<Scene> {
         let mut options = SceneOptions::default();
-        (options.agents, options.seed) = (self.agents, self.seed);
+        (options.agents, options.seed, options.field) = (self.agents, self.seed, self.field);
         if let Some(file) = &self.level {
             let level = self.import.load(file)?;
             files.reads(level.companions.iter().chain([file]));
@@ -59,7 +63,10 @@ impl SceneFlags {
     }
 
     pub fn start(&self, scene: Scene) -> anyhow::Result<Simulation> {
-        Simulation::new(scene).with_context(|| self.label())
+        let simulation = Simulation::new(scene).with_context(|| self.label())?;
+        let baked = self.field.is_none() || simulation.world().field().is_some();
+        anyhow::ensure!(baked, "{}: --field needs cover points, and the scene has none", self.label());
+        Ok(simulation)
     }
 
     fn label(&self) -> String {

@@ -6,7 +6,7 @@ use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use crate::controller::CharacterLimits;
 use crate::{
-    Capacity, CollisionMode, Error, LodDef, LodTier, MovementDef, PerceptionDef, SightPriority, World, WorldDef,
+    BlackboardDef, Capacity, CollisionMode, CoverRules, Error, LodDef, LodTier, MovementDef, PerceptionDef, SightPriority, World, WorldDef,
 };
 
 const CAPACITIES: usize = 10;
@@ -69,12 +69,12 @@ fn capacity_list(capacity: &Capacity) -> [u32; CAPACITIES] {
         capacity.departure_events,
         capacity.looks_per_frame,
         capacity.obstacles,
-        0,
+        capacity.cover_points,
     ]
 }
 
 fn capacity_from(list: [u32; CAPACITIES]) -> Capacity {
-    let [agents, bodies, perceivers, targets, waypoints, sight_definitions, departure_events, looks_per_frame, obstacles, _cover_points] = list;
+    let [agents, bodies, perceivers, targets, waypoints, sight_definitions, departure_events, looks_per_frame, obstacles, cover_points] = list;
     Capacity {
         agents,
         bodies: Some(bodies),
@@ -85,6 +85,7 @@ fn capacity_from(list: [u32; CAPACITIES]) -> Capacity {
         departure_events,
         looks_per_frame,
         obstacles,
+        cover_points,
     }
 }
 
@@ -99,11 +100,12 @@ impl Fingerprint {
 /// Saved snapshots hold this hash, so a setting added in a later release may join it only when it
 /// is not at its default. The patterns name every field so that none is forgotten.
 fn settings_hash(def: &WorldDef) -> u64 {
-    let WorldDef { capacity: _, lod, movement, perception } = def;
+    let WorldDef { capacity: _, lod, movement, perception, blackboard } = def;
     let mut hash = Fingerprint(0);
     add_lod(&mut hash, lod);
     add_movement(&mut hash, movement);
     add_perception(&mut hash, perception);
+    add_blackboard(&mut hash, blackboard);
     hash.0
 }
 
@@ -155,4 +157,24 @@ fn add_perception(hash: &mut Fingerprint, perception: &PerceptionDef) {
     hash.add([age_frames, seeing_priority_target.into(), seeing_any_target.into(), looks_per_frame]);
     hash.add([tracked_targets, priority_targets, remembered_targets, targets_per_cell]);
     hash.add([reports_per_frame, memory_events, queries_per_frame]);
+}
+
+fn add_blackboard(hash: &mut Fingerprint, blackboard: &BlackboardDef) {
+    let BlackboardDef { memory_seconds, factions_per_threat, ref cover } = *blackboard;
+    let CoverRules {
+        max_age_frames,
+        claimed_per_frame,
+        nearby_per_frame,
+        nearby_radius,
+        threat_range,
+        threat_eye_height,
+        crouched_height,
+        standing_height,
+        layers,
+        factions,
+    } = *cover;
+    hash.add([memory_seconds, nearby_radius, threat_range]);
+    hash.add([threat_eye_height, crouched_height, standing_height]);
+    hash.add([factions_per_threat, max_age_frames, claimed_per_frame, nearby_per_frame, layers]);
+    hash.add([factions]);
 }

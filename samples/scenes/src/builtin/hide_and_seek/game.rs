@@ -25,9 +25,8 @@ pub(super) struct Game {
 
 pub(super) fn hider_parts(stance: Stance) -> Result<(SightDef, TargetDef), SceneError> {
     let mut sight = SightDef::new(30.0, 360.0);
-    let heights: &[f32];
-    (sight.eye_height, heights) =
-        if stance == Stance::Crouched { (1.0, &[0.9]) } else { (1.65, &[1.6, 0.9]) };
+    let heights: &[f32] = if stance == Stance::Crouched { &[0.9] } else { &[1.6, 0.9] };
+    sight.eye_height = heights[0] + 0.05;
     Ok((sight, TargetDef::new(TargetPoints::heights(heights)?)))
 }
 

@@ -74,7 +74,7 @@ fn yard(seed: u64) -> Geometry {
         let grid = (Vec2::new((place % 5) as f32, (place / 5) as f32) - 2.0) * PITCH;
         let centre = grid + random.point_in(Vec2::splat(-0.7), Vec2::splat(0.7));
         let half = Vec2::new(random.between(1.9, 2.3), random.between(0.6, 1.1));
-        let half = if random.chance(0.5) { half } else { half.yx() };
+        let half = if random.chance(0.5) { half } else { Vec2::new(half.y, half.x) };
         let (min, max, height) = (centre - half, centre + half, if place % 3 == 0 { 1.2 } else { 2.2 });
         geometry.add_box(vec3(min.x, 0.0, min.y), vec3(max.x, height, max.y));
     }
