@@ -55,7 +55,9 @@ pub(crate) fn jobs(buffers: &Buffers) -> Vec<JobDef> {
         blackboard::check_job("blackboard.cover", buffers).after("blackboard.schedule").after("blackboard.merge"),
     ]);
 
-    jobs.push(movement::commit_job("movement.commit", buffers).after("movement.propagate").after("sight.finish"));
+    jobs.push(
+        movement::commit_job("movement.commit", buffers).after("movement.propagate").after("sight.finish"),
+    );
 
     jobs.shrink_to_fit();
     jobs

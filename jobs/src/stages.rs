@@ -48,7 +48,6 @@ pub(crate) const STAGES: &[&dyn Stage] = &[
     &crate::obstacles::ObstacleStage,
     &crate::lod::LodStage,
     &crate::movement::MovementStage,
-
     &crate::sight::SightStage,
     &crate::blackboard::BlackboardStage,
 ];

@@ -3,11 +3,12 @@
 use bytemuck::Zeroable;
 use glam::{Vec2, Vec3, Vec3Swizzles};
 use throng_kernels::ground::{BLOCK, GroundMoves, GroundRests};
+use throng_kernels::sweep::{Area, MAX_AREAS};
 
 use super::nearby::Nearby;
 use super::rules::{self, Rules};
 use super::{CharacterState, MoveFlags, Moved, Mover, StepCounts, obstacles, stride};
-use crate::{Aabb, Scene};
+use crate::Scene;
 
 /// Movers that share a call of the look-up and a search for obstacles: one for each bit of a `u64`.
 pub(super) const BATCH: usize = 64;
@@ -30,10 +31,10 @@ fn look_up(scene: &Scene<'_>, rules: &Rules, moves: &[GroundMoves], rests: &mut 
 }
 
 /// Steps up to [`BATCH`] movers.
-pub(super) fn step(
-    scene: &Scene<'_>,
+pub(super) fn step<'a>(
+    scene: &'a Scene<'a>,
     rules: &Rules,
-    nearby: &mut Nearby<'_>,
+    nearby: &mut Option<Nearby<'a>>,
     movers: &[Mover],
     moved: &mut [Moved],
     counts: &mut StepCounts,
@@ -47,35 +48,43 @@ pub(super) fn step(
         }
         look_up(scene, rules, &moves[..movers.len().div_ceil(BLOCK)], &mut rests);
     }
-    for (index, (mover, moved)) in movers.iter().zip(moved).enumerate() {
+    let (mut unanswered, mut len) = ([0; BATCH], 0);
+    for (index, (mover, moved)) in movers.iter().zip(&mut *moved).enumerate() {
         let (rests, at) = (&rests[index / BLOCK], index % BLOCK);
-        let near_obstacle = near_obstacles >> index & 1 != 0;
-        let open = |(feet, state)| Moved {
-            feet,
-            state,
-            wall_normal: Vec3::ZERO,
-            flags: MoveFlags::GROUNDED | MoveFlags::SHORTCUT,
-        };
-        *moved = if !mover.is_valid() {
-            Moved::refusing(mover)
-        } else if !near_obstacle && rests.found[at] != 0 {
-            counts.shortcuts += 1;
-            open(rested(rests, at, mover.feet, mover.displacement.xz()))
-        } else if !near_obstacle && !rules.has_ground {
-            counts.shortcuts += 1;
-            open((mover.feet + mover.displacement.with_y(0.0), CharacterState::default()))
+        let clear = near_obstacles >> index & 1 == 0;
+        let (feet, state) = if !mover.is_valid() {
+            *moved = Moved::refusing(mover);
+            continue;
+        } else if clear && rests.found[at] != 0 {
+            rested(rests, at, mover.feet, mover.displacement.xz())
+        } else if clear && !rules.has_ground {
+            (mover.feet + mover.displacement.with_y(0.0), CharacterState::default())
         } else {
-            walk(scene, rules, nearby, mover, near_obstacle, counts)
+            unanswered[len] = index as u8;
+            len += 1;
+            continue;
         };
+        *moved =
+            Moved { feet, state, wall_normal: Vec3::ZERO, flags: MoveFlags::GROUNDED | MoveFlags::SHORTCUT };
+        counts.shortcuts += 1;
+    }
+    for group in unanswered[..len].chunks(MAX_AREAS) {
+        let nearby = nearby.get_or_insert_with(|| Nearby::new(scene));
+        let group = group.iter().map(|&index| (usize::from(index), &movers[usize::from(index)]));
+        nearby.find(0, group.clone().map(|(_, mover)| stride_area(rules, mover, &Moved::starting(mover))));
+        for (place, (index, mover)) in group.enumerate() {
+            moved[index] = walk(scene, rules, nearby, place, mover, near_obstacles >> index & 1 != 0, counts);
+        }
     }
 }
 
-/// Moves one character stride by stride.
+/// Moves one character stride by stride. The area of its first stride is at `place` in `nearby`.
 #[inline(never)]
 fn walk(
     scene: &Scene<'_>,
     rules: &Rules,
     nearby: &mut Nearby<'_>,
+    place: usize,
     mover: &Mover,
     near_obstacle: bool,
     counts: &mut StepCounts,
@@ -84,7 +93,7 @@ fn walk(
     let share = 1.0 / strides as f32;
     let (displacement, dt) = (mover.displacement.xz() * share, mover.dt * share);
     let (mut body, mut sweeps) = (Moved::starting(mover), 0);
-    for _ in 0..strides {
+    for number in 0..strides {
         if strides > 1 && !near_obstacle {
             let (mut moves, mut rests) = ([GroundMoves::zeroed()], [GroundRests::zeroed()]);
             stage(&mut moves[0], 0, mover, body.feet, displacement);
@@ -94,7 +103,10 @@ fn walk(
                 continue;
             }
         }
-        nearby.gather(stride_bounds(rules, mover, &body, displacement), mover.layers, near_obstacle);
+        if number > 0 {
+            nearby.find(MAX_AREAS, core::iter::once(stride_area(rules, mover, &body)));
+        }
+        nearby.gather(if number == 0 { place } else { MAX_AREAS }, near_obstacle);
         if let Some((next, swept)) = stride::stride(nearby, rules, mover, &body, displacement, dt) {
             (body, sweeps) = (next, sweeps + swept);
         }
@@ -110,12 +122,14 @@ fn walk(
 }
 
 /// The box that holds the sweeps of an ordinary stride, a slide along a wall included.
-fn stride_bounds(rules: &Rules, mover: &Mover, body: &Moved, displacement: Vec2) -> Aabb {
+fn stride_area(rules: &Rules, mover: &Mover, body: &Moved) -> Area {
+    let displacement = mover.displacement.xz() / rules::stride_count(mover.displacement.xz()) as f32;
     let length = displacement.length();
     let middle = body.feet + Vec3::new(displacement.x, 0.0, displacement.y) * 0.5;
     let (aside, rise) = (mover.radius + 0.5 * length + 0.01, displacement.dot(body.state.slope).abs() + 0.02);
-    Aabb {
-        min: middle - Vec3::new(aside, rules.snap_distance(length) + rise, aside),
-        max: middle + Vec3::new(aside, mover.height.max(2.0 * mover.radius) + rise, aside),
+    Area {
+        min: (middle - Vec3::new(aside, rules.snap_distance(length) + rise, aside)).into(),
+        max: (middle + Vec3::new(aside, mover.height.max(2.0 * mover.radius) + rise, aside)).into(),
+        layers: mover.layers,
     }
 }

@@ -37,7 +37,6 @@ pub(crate) use ground::GroundMap;
 pub use mover::{CharacterLimits, CharacterState, ControllerError, MoveFlags, Moved, Mover, StepCounts};
 pub use physics::{CapsuleSweep, SweepHit, SweepPhysics};
 
-use self::nearby::Nearby;
 use self::rules::Rules;
 use crate::Scene;
 
@@ -63,7 +62,7 @@ pub fn step_characters(
         }
     } else {
         let rules = Rules::new(limits, !scene.level.ground_map().is_empty());
-        let mut nearby = Nearby::new(scene);
+        let mut nearby = None;
         for (movers, moved) in movers.chunks(batch::BATCH).zip(moved.chunks_mut(batch::BATCH)) {
             batch::step(scene, &rules, &mut nearby, movers, moved, &mut counts);
         }

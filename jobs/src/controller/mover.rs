@@ -16,6 +16,7 @@ pub struct ControllerError {
     pub expected: &'static str,
 }
 
+#[inline(always)]
 pub(super) fn require(
     field: &'static str,
     value: f32,
@@ -121,13 +122,13 @@ impl Default for Mover {
 }
 
 impl Mover {
-    #[inline]
+    #[inline(always)]
     pub(super) fn is_valid(&self) -> bool {
         self.validate().is_ok()
     }
 
     /// Names the first field for which a step would refuse this mover.
-    #[inline]
+    #[inline(always)]
     pub fn validate(&self) -> Result<(), ControllerError> {
         const FAR: f32 = 1e9;
         for value in self.feet.to_array() {

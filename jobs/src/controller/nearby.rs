@@ -3,7 +3,9 @@
 use bytemuck::Zeroable;
 use glam::Vec3;
 use throng_kernels::KernelTable;
-use throng_kernels::sweep::{GatherParams, Impact, SetSweep, Sweep, SweepParams, TOO_MANY, TriangleSet};
+use throng_kernels::sweep::{
+    Area, GatherParams, Impact, IndexList, MAX_AREAS, SetSweep, Sweep, SweepParams, TOO_MANY, TriangleSet,
+};
 
 use super::stride::Probe;
 use super::{CapsuleSweep, SweepHit, obstacles};
@@ -28,6 +30,10 @@ pub(super) fn sweep_level(level: &Level, kernels: &KernelTable, sweep: &CapsuleS
 /// The triangles around one stride, found by one walk of the level and shared by its sweeps.
 pub(super) struct Nearby<'a> {
     scene: &'a Scene<'a>,
+    /// What [`Self::find`] found, by place. The last place is for a stride that was not foreseen.
+    areas: [Area; MAX_AREAS + 1],
+    found: [IndexList; MAX_AREAS + 1],
+    queues: [IndexList; MAX_AREAS],
     set: [TriangleSet; 1],
     count: u32,
     bounds: Aabb,
@@ -36,17 +42,35 @@ pub(super) struct Nearby<'a> {
 
 impl<'a> Nearby<'a> {
     pub fn new(scene: &'a Scene<'a>) -> Self {
-        let bounds = Aabb { min: Vec3::ZERO, max: Vec3::ZERO };
-        Self { scene, set: [TriangleSet::zeroed()], count: TOO_MANY, bounds, obstacles: true }
+        Self {
+            scene,
+            areas: Zeroable::zeroed(),
+            found: Zeroable::zeroed(),
+            queues: Zeroable::zeroed(),
+            set: Zeroable::zeroed(),
+            count: TOO_MANY,
+            bounds: Aabb { min: Vec3::ZERO, max: Vec3::ZERO },
+            obstacles: true,
+        }
     }
 
-    /// Prepares for sweeps on `layers`. One that leaves `bounds` is still right, but slower.
-    pub fn gather(&mut self, bounds: Aabb, layers: u32, obstacles: bool) {
-        let Scene { level, kernels, .. } = self.scene;
-        let (bvh, offset) = (level.bvh(), level.offset().into());
-        let params = GatherParams { min: bounds.min.into(), max: bounds.max.into(), offset, layers };
-        self.count = kernels.sweeps.gather_triangles(&params, bvh.nodes, bvh.leaves, &mut self.set);
-        (self.bounds, self.obstacles) = (bounds, obstacles);
+    /// Walks the level for several areas at once, and keeps the results from place `first` on.
+    pub fn find(&mut self, first: usize, areas: impl Iterator<Item = Area>) {
+        let len = self.areas[first..].iter_mut().zip(areas).map(|(place, area)| *place = area).count();
+        let (Scene { level, kernels, .. }, places) = (self.scene, first..first + len);
+        let (bvh, params) = (level.bvh(), SweepParams { offset: level.offset().into() });
+        let (areas, found) = (&self.areas[places.clone()], &mut self.found[places]);
+        kernels.sweeps.find_leaves(&params, bvh.nodes, bvh.leaves, areas, found, &mut self.queues[..len]);
+    }
+
+    /// Prepares for sweeps in the area at `place`. One that leaves it is still right, but slower.
+    pub fn gather(&mut self, place: usize, obstacles: bool) {
+        let (Scene { level, kernels, .. }, area, found) = (self.scene, self.areas[place], &self.found[place]);
+        let params = GatherParams { area, offset: level.offset().into() };
+        self.count = found.indices.get(..found.len as usize).map_or(TOO_MANY, |listed| {
+            kernels.sweeps.gather_triangles(&params, level.bvh().leaves, listed, &mut self.set)
+        });
+        (self.bounds, self.obstacles) = (Aabb { min: area.min.into(), max: area.max.into() }, obstacles);
     }
 }
 

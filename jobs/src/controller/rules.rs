@@ -48,5 +48,8 @@ pub(super) fn skin(feet: Vec3, radius: f32) -> f32 {
 }
 
 pub(super) fn stride_count(displacement: Vec2) -> u32 {
-    libm::ceilf(displacement.length() / STRIDE_LENGTH).clamp(1.0, MAX_STRIDES) as u32
+    if displacement.length_squared() <= STRIDE_LENGTH * STRIDE_LENGTH {
+        return 1;
+    }
+    libm::ceilf(displacement.length() / STRIDE_LENGTH).min(MAX_STRIDES) as u32
 }

@@ -5,7 +5,7 @@ use bytemuck::Zeroable;
 use super::{
     BLOCK, CLEARANCE_BIAS, GroundMoves, GroundParams, GroundPatch, GroundRests, HEIGHT_SLACK, SAMPLES,
 };
-use crate::lanes::{F32, I32, Lanes, max, min};
+use crate::lanes::{F32, I32, Lanes, Mask, max, min, prefetch};
 
 const WORDS: i32 = (size_of::<GroundPatch>() / 4) as i32;
 const CLEARANCE: usize = core::mem::offset_of!(GroundPatch, clearance) / 4;
@@ -23,12 +23,31 @@ pub(crate) fn lanes<L: Lanes>(
     moves: &[GroundMoves],
     rests: &mut [GroundRests],
 ) {
-    for (moves, rests) in moves.iter().zip(rests) {
-        *rests = GroundRests::zeroed();
+    // Cache misses are most of the cost, so all are started first. `found` holds the patches meanwhile.
+    for (moves, rests) in moves.iter().zip(&mut *rests) {
         for at in (0..BLOCK).step_by(L::WIDTH) {
-            look_up::<L>(params, cells, bytemuck::cast_slice(patches), moves, rests, at);
+            let (x, z, live) = place::<L>(params, moves, at);
+            let cell = live.select(z.to_i32() * params.columns as i32 + x.to_i32(), I32::splat(0));
+            I32::gather(cells, cell).store(&mut rests.found[at..]);
+        }
+        rests.found.iter().filter_map(|&first| patches.get(first as usize)).for_each(prefetch);
+    }
+    for (moves, rests) in moves.iter().zip(rests) {
+        let firsts = core::mem::replace(rests, GroundRests::zeroed()).found;
+        for at in (0..BLOCK).step_by(L::WIDTH) {
+            look_up::<L>(params, I32::load(&firsts[at..]), bytemuck::cast_slice(patches), moves, rests, at);
         }
     }
+}
+
+/// Where the moves end, in cells, and which of them are on the map.
+#[inline(always)]
+fn place<L: Lanes>(params: &GroundParams, moves: &GroundMoves, at: usize) -> (F32<L>, F32<L>, Mask<L>) {
+    let per_cell = 1.0 / params.cell_size;
+    let x = (F32::load(&moves.feet[0][at..]) + F32::load(&moves.move_x[at..]) - params.origin[0]) * per_cell;
+    let z = (F32::load(&moves.feet[2][at..]) + F32::load(&moves.move_z[at..]) - params.origin[2]) * per_cell;
+    let within = x.ge(0.0) & x.lt(params.columns as f32) & z.ge(0.0) & z.lt(params.rows as f32);
+    (x, z, within & I32::load(&moves.layers[at..]).ne(0))
 }
 
 #[inline(always)]
@@ -39,7 +58,7 @@ fn field<L: Lanes>(words: &[u32], first_word: I32<L>, word: usize) -> F32<L> {
 #[inline(always)]
 fn look_up<L: Lanes>(
     params: &GroundParams,
-    cells: &[u32],
+    first_patch: I32<L>,
     words: &[u32],
     moves: &GroundMoves,
     rests: &mut GroundRests,
@@ -49,16 +68,9 @@ fn look_up<L: Lanes>(
     let (radius, height) = (F32::<L>::load(&moves.radius[at..]), F32::<L>::load(&moves.height[at..]));
     let (feet_y, layers) = (F32::<L>::load(&moves.feet[1][at..]), I32::<L>::load(&moves.layers[at..]));
     let per_cell = 1.0 / params.cell_size;
-    let x = (F32::load(&moves.feet[0][at..]) + move_x - params.origin[0]) * per_cell;
-    let z = (F32::load(&moves.feet[2][at..]) + move_z - params.origin[2]) * per_cell;
-    let mut live =
-        x.ge(0.0) & x.lt(params.columns as f32) & z.ge(0.0) & z.lt(params.rows as f32) & layers.ne(0);
-    if !live.any() {
-        return;
-    }
-    let (column, row) = (x.floor(), z.floor());
-    let mut first_word = I32::gather(cells, row.to_i32() * params.columns as i32 + column.to_i32()) * WORDS;
-    let (u, v) = (x - column, z - row);
+    let (x, z, mut live) = place::<L>(params, moves, at);
+    let (u, v) = (x - x.floor(), z - z.floor());
+    let mut first_word = first_patch * WORDS;
 
     // The disc around the sample nearest to the end of the move must hold the capsule at both ends.
     let sample_x = (u * SAMPLES as f32).floor().min(LAST_SAMPLE);
@@ -92,10 +104,11 @@ fn look_up<L: Lanes>(
         let clearance = (sample + CLEARANCE_BIAS).to_f32() * params.clearance_unit;
         let steepest = field(words, first_word, STEEPEST);
         let slack = length * steepest + HEIGHT_SLACK;
+        let on_floor = (rest_y - feet_y).abs().le(slack);
         let found = live
             & sample.ne(0)
             & needed.le(clearance)
-            & (rest_y - feet_y).abs().le(slack)
+            & on_floor
             & slack.lt(height)
             & steepest.le(params.max_rise)
             & (height + radius * steepest * 2.0).le(field(words, first_word, HEADROOM))
@@ -108,7 +121,7 @@ fn look_up<L: Lanes>(
         contact_height.store(&mut rests.contact_height[at..]);
         found.select(I32::splat(1), I32::load(&rests.found[at..])).store(&mut rests.found[at..]);
 
-        live = live & !found & (flags & GroundPatch::MORE as i32).ne(0);
+        live = live & !on_floor & (flags & GroundPatch::MORE as i32).ne(0);
         first_word += WORDS;
     }
 }
@@ -171,9 +184,10 @@ fn look_up_one(
 
         let sample = (patch.clearance[sample_z as usize] >> (4 * sample_x as u32) & 15) as i32;
         let slack = length * patch.steepest + HEIGHT_SLACK;
+        let on_floor = (rest_y - moves.feet[1][at]).abs() <= slack;
         if sample != 0
             && needed <= (sample + CLEARANCE_BIAS) as f32 * params.clearance_unit
-            && (rest_y - moves.feet[1][at]).abs() <= slack
+            && on_floor
             && slack < height
             && patch.steepest <= params.max_rise
             && height + radius * patch.steepest * 2.0 <= patch.headroom
@@ -181,9 +195,8 @@ fn look_up_one(
         {
             (rests.feet_y[at], rests.slope_x[at], rests.slope_z[at]) = (rest_y, slope_x, slope_z);
             (rests.contact_height[at], rests.found[at]) = (hover / secant, 1);
-            return;
         }
-        if patch.flags & GroundPatch::MORE == 0 {
+        if on_floor || patch.flags & GroundPatch::MORE == 0 {
             return;
         }
     }

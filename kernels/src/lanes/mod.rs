@@ -28,6 +28,7 @@ mod float;
 mod integer;
 mod interface;
 mod mask;
+mod prefetch;
 mod scalar;
 mod vec3;
 mod wide;
@@ -37,6 +38,7 @@ pub use float::F32;
 pub use integer::{I32, Word};
 pub use interface::Lanes;
 pub use mask::Mask;
+pub use prefetch::prefetch;
 pub use scalar::Scalar;
 pub use vec3::Vec3s;
 

@@ -6,7 +6,7 @@
 
 use super::TOUCHING;
 use super::contact::{Capsule, Contact, MAX_STEPS, TINY, VERTICAL};
-use crate::lanes::{F32, Lanes, Vec3s};
+use crate::lanes::{F32, Lanes, Mask, Vec3s};
 
 /// One side of each triangle, relative to the capsule's lower centre at the start.
 #[derive(Clone, Copy)]
@@ -79,6 +79,12 @@ fn clamp<L: Lanes>(value: F32<L>, high: f32) -> F32<L> {
     value.max(0.0).min(high)
 }
 
+/// Whether `point`, relative to the start of the sweep, lies over the triangle.
+#[inline(always)]
+fn is_within<L: Lanes>([ab, bc, ca]: [&Edge<L>; 3], point: Vec3s<L>, winding: Vec3s<L>) -> Mask<L> {
+    ab.side(point, winding).ge(0.0) & bc.side(point, winding).ge(0.0) & ca.side(point, winding).ge(0.0)
+}
+
 /// Lowers `best` to the first contact with any of the triangles whose bit is set in `live`.
 /// Lane `i` is triangle number `first + i`; of two equal contacts the lower number wins.
 #[inline(always)]
@@ -116,9 +122,9 @@ pub(super) fn sweep<L: Lanes>(
         let face_y =
             up.y.lt(VERTICAL).select(F32::splat(capsule.axis), clamp(-bottom_above * per_up, capsule.axis));
         let on_axis = Vec3s { y: travelled.y + face_y, ..travelled };
-        let within = ab.side(on_axis, winding).min(bc.side(on_axis, winding)).min(ca.side(on_axis, winding));
         let aside_squared = edge.distance_squared - face_distance * face_distance;
-        let on_face = has_face & within.ge(0.0) & aside_squared.le(width_squared);
+        let on_face =
+            has_face & is_within([&ab, &bc, &ca], on_axis, winding) & aside_squared.le(width_squared);
 
         let edge_distance = edge.distance_squared.sqrt();
         let from_edge = Vec3s { x: -edge.point.x, y: edge.axis_y - edge.point.y, z: -edge.point.z };
@@ -133,11 +139,18 @@ pub(super) fn sweep<L: Lanes>(
         fraction += gap.max(0.0) / approach.max(TINY);
         let order = if step == 0 { overlaps.select(gap, fraction) } else { fraction };
         live &= ((overlaps | approach.gt(0.0)) & order.le(best.order)).bits();
-        let mut arrived = if step + 1 == MAX_STEPS { live } else { live & gap.le(TOUCHING).bits() };
+        if live == 0 {
+            return;
+        }
+        // A step that starts and ends over the face is exact.
+        let mut stepped = motion * fraction;
+        stepped.y += face_y;
+        let lands = on_face & !overlaps & is_within([&ab, &bc, &ca], stepped, winding);
+        let mut arrived = if step + 1 == MAX_STEPS { live } else { live & (lands | gap.le(TOUCHING)).bits() };
         live &= !arrived;
         if arrived != 0 {
             let on_axis = Vec3s { y: travelled.y + on_face.select(face_y, edge.axis_y), ..travelled };
-            let point = on_axis - normal * distance.max(0.0);
+            let point = lands.select(stepped - normal * capsule.radius, on_axis - normal * distance.max(0.0));
             let orders = order.to_array();
             let normals = [normal.x.to_array(), normal.y.to_array(), normal.z.to_array()];
             let points = [point.x.to_array(), point.y.to_array(), point.z.to_array()];

@@ -77,6 +77,7 @@ struct Separation {
     distance: f32,
     normal: Vector,
     axis_y: f32,
+    on_face: bool,
 }
 
 impl Triangle {
@@ -90,6 +91,10 @@ impl Triangle {
             scale(winding, if winding[1] < 0.0 { -per_length } else { per_length })
         });
         Self { edges, winding, up, width_squared: area_squared / max(longest, TINY) }
+    }
+
+    fn is_under(&self, point: Vector) -> bool {
+        self.edges.iter().all(|edge| dot(cross(self.winding, edge.along), sub(point, edge.start)) >= 0.0)
     }
 
     fn separation(&self, travelled: Vector, axis: f32) -> Separation {
@@ -106,18 +111,22 @@ impl Triangle {
         let face_normal = scale(up, if bottom_above >= top_below { 1.0 } else { -1.0 });
         let face_y = if up[1] < VERTICAL { axis } else { clamp(-bottom_above * (1.0 / up[1]), axis) };
         let on_axis = [travelled[0], travelled[1] + face_y, travelled[2]];
-        let within = |edge: &Edge| dot(cross(self.winding, edge.along), sub(on_axis, edge.start)) >= 0.0;
         if self.up.is_some()
-            && self.edges.iter().all(within)
+            && self.is_under(on_axis)
             && edge.distance_squared - face_distance * face_distance <= self.width_squared
         {
-            return Separation { distance: face_distance, normal: face_normal, axis_y: face_y };
+            return Separation {
+                distance: face_distance,
+                normal: face_normal,
+                axis_y: face_y,
+                on_face: true,
+            };
         }
         let distance = libm::sqrtf(edge.distance_squared);
         let from_edge = [-edge.point[0], edge.axis_y - edge.point[1], -edge.point[2]];
         let normal =
             if edge.distance_squared <= TINY { face_normal } else { scale(from_edge, 1.0 / distance) };
-        Separation { distance, normal, axis_y: edge.axis_y }
+        Separation { distance, normal, axis_y: edge.axis_y, on_face: false }
     }
 }
 
@@ -127,13 +136,19 @@ pub(super) fn sweep(capsule: &Capsule, corners: [Vector; 3], number: u32, best: 
     let mut fraction = 0.0;
     for step in 0..MAX_STEPS {
         let travelled = scale(capsule.motion, fraction);
-        let Separation { distance, normal, axis_y } = triangle.separation(travelled, capsule.axis);
+        let Separation { distance, normal, axis_y, on_face } = triangle.separation(travelled, capsule.axis);
         let gap = distance - capsule.radius;
         let approach = -dot(normal, capsule.motion);
         fraction += max(gap, 0.0) / max(approach, TINY);
         let order = if step == 0 && gap < 0.0 { gap } else { fraction };
         if !((gap < 0.0 || approach > 0.0) && order <= best.order) {
             return;
+        }
+        let mut stepped = scale(capsule.motion, fraction);
+        stepped[1] += axis_y;
+        if on_face && gap >= 0.0 && triangle.is_under(stepped) {
+            let point = sub(stepped, scale(normal, capsule.radius));
+            return best.offer(Contact { order, triangle: number, normal, point });
         }
         if gap <= TOUCHING || step + 1 == MAX_STEPS {
             let on_axis = [travelled[0], travelled[1] + axis_y, travelled[2]];

@@ -6,7 +6,9 @@ use core::array::from_fn;
 use bytemuck::Zeroable;
 use fastrand::Rng;
 
-use super::{GatherParams, Impact, SET_CAPACITY, SetSweep, Sweep, SweepParams, TriangleSet};
+use super::{
+    Area, GatherParams, Impact, IndexList, MAX_AREAS, SET_CAPACITY, SetSweep, Sweep, SweepParams, TriangleSet,
+};
 use crate::bvh::{Arena, Tree};
 use crate::table::{Case, awkward_f32};
 
@@ -64,10 +66,25 @@ pub(super) fn sweep_capsules(rng: &mut Rng, len: usize) -> Case {
     with_bvh(Case::new(&params), rng, len).input(&sweeps).blank_output::<Impact>(len)
 }
 
+fn area(rng: &mut Rng) -> Area {
+    let (center, size) = (point(rng, 6.0), [1.0, 4.0, 16.0][rng.u32(..3) as usize]);
+    let min = center.map(|at| at - awkward_f32(rng, size).abs());
+    Area { min, max: center.map(|at| at + awkward_f32(rng, size).abs()), layers: rng.u32(1..4) }
+}
+
+pub(super) fn find_leaves(rng: &mut Rng, len: usize) -> Case {
+    let areas: Vec<_> = (0..len.min(MAX_AREAS)).map(|_| area(rng)).collect();
+    let case = with_bvh(Case::new(&SweepParams { offset: point(rng, 2.0) }), rng, len).input(&areas);
+    case.blank_output::<IndexList>(areas.len()).blank_output::<IndexList>(areas.len())
+}
+
 pub(super) fn gather_triangles(rng: &mut Rng, len: usize) -> Case {
-    let (min, max) = (point(rng, 8.0).map(|side| -side.abs()), point(rng, 8.0).map(f32::abs));
-    let params = GatherParams { min, max, offset: point(rng, 2.0), layers: rng.u32(1..4) };
-    with_bvh(Case::new(&params), rng, len).blank_output::<TriangleSet>(1)
+    let triangles = soup(rng, 64, 7.0);
+    let tree = Tree::build(triangles.len(), |index| triangles[index], 1);
+    let leaves = tree.bvh().leaves;
+    let listed: Vec<_> = (0..len).map(|_| rng.u32(..leaves.len() as u32)).collect();
+    let params = GatherParams { area: area(rng), offset: point(rng, 2.0) };
+    Case::new(&params).input(leaves).input(&listed).blank_output::<TriangleSet>(1)
 }
 
 pub(super) fn sweep_set(rng: &mut Rng, len: usize) -> Case {

@@ -4,6 +4,7 @@ mod advance;
 mod advance_reference;
 mod case;
 mod contact;
+mod gather;
 mod reference;
 mod traverse;
 
@@ -18,7 +19,11 @@ use crate::table::kernels;
 pub const TOUCHING: f32 = 1e-4;
 /// The most triangles in a [`TriangleSet`].
 pub const SET_CAPACITY: usize = 112;
-/// What [`gather_triangles`](SweepKernels::gather_triangles()) returns when they do not fit.
+/// The most indices in an [`IndexList`].
+pub const LIST_CAPACITY: usize = 39;
+/// The most areas in one call of [`find_leaves`](SweepKernels::find_leaves()).
+pub const MAX_AREAS: usize = 16;
+/// Stands for the number of leaves or triangles when they do not fit.
 pub const TOO_MANY: u32 = u32::MAX;
 
 /// An upright capsule and its straight move: 36 bytes. Every number must be finite.
@@ -67,15 +72,33 @@ pub struct SweepParams {
 /// A box to gather triangles from.
 #[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
 #[repr(C)]
-pub struct GatherParams {
+pub struct Area {
     /// The least corner.
     pub min: [f32; 3],
     /// The greatest corner.
     pub max: [f32; 3],
-    /// As in [`SweepParams`].
-    pub offset: [f32; 3],
     /// Only triangles that share one of these layers are gathered.
     pub layers: u32,
+}
+
+/// Indices of leaves or of nodes.
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(C)]
+pub struct IndexList {
+    /// How many there are, or [`TOO_MANY`].
+    pub len: u32,
+    /// With room to store eight at once.
+    pub indices: [u32; LIST_CAPACITY + 8],
+}
+
+/// An area, and where the BVH lies.
+#[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
+#[repr(C)]
+pub struct GatherParams {
+    /// Its layers are not read.
+    pub area: Area,
+    /// As in [`SweepParams`].
+    pub offset: [f32; 3],
 }
 
 /// A sweep against the first `count` triangles of a set. Its layers are not read.
@@ -105,8 +128,8 @@ kernels! {
     ///   as `sweeps`, and is only written. There is no padding.
     /// - **Hits.** Both sides of a triangle count; one without area counts as its edges. A capsule that starts
     ///   overlapping reports the deepest overlap, whichever way it moves. A contact is never late, and is early by at
-    ///   most [`TOUCHING`], unless 16 steps towards it were not enough. Its normal and point are those found
-    ///   before the last step.
+    ///   most [`TOUCHING`], unless 16 steps towards it were not enough. On an edge, its normal and point are
+    ///   those found before the last step.
     /// - **Rounding.** As the reference orders its operations, with nothing fused.
     /// - **Ties.** The first triangle of a depth-first walk that takes the highest slot first, then the lowest lane.
     ///   The walk shortens its reach only after a leaf has brought the untested triangles to 16 or more.
@@ -114,12 +137,25 @@ kernels! {
         lanes: traverse::sweep_capsules, reference: reference::sweep_capsules, case: case::sweep_capsules
     }
 
-    /// Copies the triangles whose bounds touch a box into `set[0]`, in the order of the walk, with the offset added.
+    /// Lists the leaves whose boxes touch each of up to [`MAX_AREAS`] areas, and starts loading them.
+    ///
+    /// - **Layout.** `found` and `queues` are as long as `areas`; `queues` is working memory.
+    /// - **Result.** Leaves come in the order of a breadth-first walk that takes the lowest slot first. The walk gives
+    ///   up with [`TOO_MANY`] once it has met more than [`LIST_CAPACITY`] leaves or nodes. The places after the last
+    ///   leaf are zero.
+    fn find_leaves(SweepParams) reads(nodes: Node, leaves: Leaf, areas: Area)
+        writes(found: IndexList, queues: IndexList as Scratch)
+    {
+        lanes: gather::find_leaves, reference: reference::find_leaves, case: case::find_leaves
+    }
+
+    /// Copies the triangles of the `listed` leaves whose bounds touch a box into `set[0]`, in order, with the offset
+    /// added.
     ///
     /// Returns their number, or [`TOO_MANY`] on reaching a leaf with more than `SET_CAPACITY - 8` already copied.
     /// The eight places after the last triangle become zero, and those beyond stay as they were.
-    fn gather_triangles(GatherParams) reads(nodes: Node, leaves: Leaf) writes(set: TriangleSet) -> u32 {
-        lanes: traverse::gather_triangles, reference: reference::gather_triangles, case: case::gather_triangles
+    fn gather_triangles(GatherParams) reads(leaves: Leaf, listed: u32) writes(set: TriangleSet) -> u32 {
+        lanes: gather::gather_triangles, reference: reference::gather_triangles, case: case::gather_triangles
     }
 
     /// Sweeps one capsule against `set[0]`, and writes `impact[0]`.
@@ -138,7 +174,7 @@ kernels! {
     ///   holds the capsule at both ends, the feet start at that floor's height, and its slope, headroom and layers
     ///   suit. The capsule then rests on the plane under its axis. A move with a NaN is not found.
     /// - **Rounding.** As the reference orders its operations, with nothing fused.
-    /// - **Ties.** The lowest patch. A point on a diagonal belongs to the half along the side z = 0.
+    /// - **Ties.** Only the lowest patch at the feet's height is tried. A point on a diagonal belongs to the half along the side z = 0.
     fn walk_ground(GroundParams) reads(cells: u32, patches: GroundPatch, moves: GroundMoves) writes(rests: GroundRests) {
         lanes: look_up::lanes, reference: look_up::reference, case: crate::ground::case
     }

@@ -1,32 +1,18 @@
 //! The sweep kernels in plain Rust.
 
 use core::array::from_fn;
-use core::ops::ControlFlow;
+
+use bytemuck::Zeroable;
 
 use super::contact::{Capsule, Contact, MovingBox, TEST_AT, stored_bounds};
 use super::{
-    GatherParams, Impact, SET_CAPACITY, SetSweep, Sweep, SweepParams, TOO_MANY, TriangleSet,
-    advance_reference,
+    Area, GatherParams, Impact, IndexList, LIST_CAPACITY, SET_CAPACITY, SetSweep, Sweep, SweepParams,
+    TOO_MANY, TriangleSet, advance_reference,
 };
 use crate::bvh::{Bounds, Child, Leaf, Node};
 use crate::lanes::{max, min};
 
 type Triangle = [[f32; 3]; 3];
-
-trait Visitor {
-    fn enters(&self, bounds: &Bounds, layers: u32) -> bool;
-    fn visit(&mut self, leaf: &Leaf) -> ControlFlow<()>;
-}
-
-fn walk(nodes: &[Node], leaves: &[Leaf], child: Child, visitor: &mut impl Visitor) -> ControlFlow<()> {
-    if child.is_leaf() {
-        return visitor.visit(&leaves[child.index()]);
-    }
-    let node = &nodes[child.index()];
-    let entered: [bool; 8] = from_fn(|slot| visitor.enters(&node.child_bounds(slot), node.layers[slot]));
-    let mut slots = (0..8).rev().filter(|&slot| entered[slot]);
-    slots.try_for_each(|slot| walk(nodes, leaves, Child(node.children[slot]), visitor))
-}
 
 /// The leaf's triangles whose bounds touch `bounds`, with the offset added.
 fn touching(leaf: &Leaf, bounds: Bounds, offset: [f32; 3]) -> impl Iterator<Item = Triangle> {
@@ -43,7 +29,18 @@ struct Sweeper {
     since_shortened: usize,
 }
 
-impl Visitor for Sweeper {
+impl Sweeper {
+    fn walk(&mut self, nodes: &[Node], leaves: &[Leaf], child: Child) {
+        if child.is_leaf() {
+            return self.visit(&leaves[child.index()]);
+        }
+        let node = &nodes[child.index()];
+        let entered: [bool; 8] = from_fn(|slot| self.enters(&node.child_bounds(slot), node.layers[slot]));
+        for slot in (0..8).rev().filter(|&slot| entered[slot]) {
+            self.walk(nodes, leaves, Child(node.children[slot]));
+        }
+    }
+
     fn enters(&self, bounds: &Bounds, layers: u32) -> bool {
         let MovingBox { start, inverse, reach, .. } = self.probe;
         let (mut enter, mut leave) = (0.0, reach);
@@ -56,7 +53,7 @@ impl Visitor for Sweeper {
         enter <= leave * MovingBox::SLACK && layers & self.probe.layers != 0
     }
 
-    fn visit(&mut self, leaf: &Leaf) -> ControlFlow<()> {
+    fn visit(&mut self, leaf: &Leaf) {
         for triangle in touching(leaf, self.capsule.bounds(), self.offset) {
             advance_reference::sweep(&self.capsule, triangle, self.tested, &mut self.best);
             self.tested += 1;
@@ -65,7 +62,6 @@ impl Visitor for Sweeper {
         if self.since_shortened >= TEST_AT {
             (self.probe.reach, self.since_shortened) = (max(self.best.order, 0.0), 0);
         }
-        ControlFlow::Continue(())
     }
 }
 
@@ -81,51 +77,61 @@ pub(super) fn sweep_capsules(
         let probe = MovingBox::new(&capsule, offset, sweep.layers);
         let mut sweeper =
             Sweeper { capsule, probe, offset, best: Contact::NONE, tested: 0, since_shortened: 0 };
-        let _ = walk(nodes, leaves, Child(0), &mut sweeper);
+        sweeper.walk(nodes, leaves, Child(0));
         *impact = sweeper.best.impact(&sweeper.capsule);
     }
 }
 
-struct Gatherer<'a> {
-    params: &'a GatherParams,
-    stored: Bounds,
-    set: &'a mut TriangleSet,
-    count: usize,
+pub(super) fn find_leaves(
+    params: &SweepParams,
+    nodes: &[Node],
+    _: &[Leaf],
+    areas: &[Area],
+    found: &mut [IndexList],
+    _: &mut [IndexList],
+) {
+    for (&Area { min, max, layers }, found) in areas.iter().zip(found) {
+        let listed = leaves_in(nodes, &stored_bounds(&Bounds { min, max }, params.offset), layers);
+        *found = listed.unwrap_or(IndexList { len: TOO_MANY, ..IndexList::zeroed() });
+    }
 }
 
-impl Visitor for Gatherer<'_> {
-    fn enters(&self, bounds: &Bounds, layers: u32) -> bool {
-        bounds.overlaps(&self.stored) && layers & self.params.layers != 0
-    }
-
-    fn visit(&mut self, leaf: &Leaf) -> ControlFlow<()> {
-        if self.count + 8 > SET_CAPACITY {
-            return ControlFlow::Break(());
+fn leaves_in(nodes: &[Node], bounds: &Bounds, layers: u32) -> Option<IndexList> {
+    let (mut found, mut queue) = (IndexList::zeroed(), IndexList { len: 1, ..IndexList::zeroed() });
+    let mut turn = 0;
+    while turn < queue.len as usize {
+        let node = &nodes[queue.indices[turn] as usize];
+        for slot in
+            (0..8).filter(|&slot| node.child_bounds(slot).overlaps(bounds) && node.layers[slot] & layers != 0)
+        {
+            let child = Child(node.children[slot]);
+            let list = if child.is_leaf() { &mut found } else { &mut queue };
+            *list.indices[..LIST_CAPACITY].get_mut(list.len as usize)? = child.index() as u32;
+            list.len += 1;
         }
-        let GatherParams { min, max, offset, .. } = *self.params;
-        for triangle in touching(leaf, Bounds { min, max }, offset) {
-            for (row, &value) in self.set.corners.as_flattened_mut().iter_mut().zip(triangle.as_flattened()) {
-                row[self.count] = value;
-            }
-            self.count += 1;
-        }
-        ControlFlow::Continue(())
+        turn += 1;
     }
+    Some(found)
 }
 
 pub(super) fn gather_triangles(
-    params: &GatherParams,
-    nodes: &[Node],
+    &GatherParams { area: Area { min, max, .. }, offset }: &GatherParams,
     leaves: &[Leaf],
+    listed: &[u32],
     set: &mut [TriangleSet],
 ) -> u32 {
-    let stored = stored_bounds(&Bounds { min: params.min, max: params.max }, params.offset);
-    let mut gatherer = Gatherer { params, stored, set: &mut set[0], count: 0 };
-    let fits = walk(nodes, leaves, Child(0), &mut gatherer).is_continue();
-    let Gatherer { set, count, .. } = gatherer;
-    for row in set.corners.as_flattened_mut() {
-        row[count..count + 8].fill(0.0);
+    let (rows, mut count, mut fits) = (set[0].corners.as_flattened_mut(), 0, true);
+    for &leaf in listed {
+        fits = count + 8 <= SET_CAPACITY;
+        if !fits {
+            break;
+        }
+        for triangle in touching(&leaves[leaf as usize], Bounds { min, max }, offset) {
+            rows.iter_mut().zip(triangle.as_flattened()).for_each(|(row, &value)| row[count] = value);
+            count += 1;
+        }
     }
+    rows.iter_mut().for_each(|row| row[count..count + 8].fill(0.0));
     if fits { count as u32 } else { TOO_MANY }
 }
 

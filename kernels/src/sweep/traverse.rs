@@ -1,13 +1,10 @@
-//! Finding the triangles that a sweep might touch, and packing them into whole vectors.
+//! Sweeps through a BVH or a gathered set, a whole vector of triangles at a time.
 
-use super::contact::{Capsule, Contact, MovingBox, TEST_AT, stored_bounds};
-use super::{
-    GatherParams, Impact, SET_CAPACITY, SetSweep, Sweep, SweepParams, TOO_MANY, TriangleSet, advance,
-};
-use crate::bvh::{Bounds, BoxProbe, Leaf, Node, Probe, Walk};
+use super::contact::{Capsule, Contact, MovingBox, TEST_AT};
+use super::gather::{Corners, collect};
+use super::{Impact, SET_CAPACITY, SetSweep, Sweep, SweepParams, TriangleSet, advance};
+use crate::bvh::{Leaf, Node, Probe, Walk};
 use crate::lanes::{F32, F32x8, I32x8, Lanes, MAX_WIDTH, Mask, Mask8, Vec3s, max};
-
-type Corners<const N: usize> = [[[f32; N]; 3]; 3];
 
 impl Probe for MovingBox {
     #[inline(always)]
@@ -21,30 +18,6 @@ impl Probe for MovingBox {
         }
         enter.le(leave * Self::SLACK) & (I32x8::<L>::load(&node.layers) & self.layers as i32).ne(0)
     }
-}
-
-/// Appends the leaf's triangles whose bounds touch `bounds` at `count`, and returns the new count.
-#[inline(always)]
-fn collect<L: Lanes, const N: usize>(
-    leaf: &Leaf,
-    bounds: &Bounds,
-    offset: [f32; 3],
-    corners: &mut Corners<N>,
-    count: usize,
-) -> usize {
-    let mut placed = [[F32x8::<L>::splat(0.0); 3]; 3];
-    let mut touching = Mask8::<L>::first(leaf.len.into());
-    for axis in 0..3 {
-        for (placed, stored) in placed.iter_mut().zip(&leaf.corners) {
-            placed[axis] = F32x8::<L>::load(&stored[axis]) + offset[axis];
-        }
-        let (a, b, c) = (placed[0][axis], placed[1][axis], placed[2][axis]);
-        touching &= a.min(b).min(c).le(bounds.max[axis]) & a.max(b).max(c).ge(bounds.min[axis]);
-    }
-    for (row, values) in corners.as_flattened_mut().iter_mut().zip(placed.as_flattened()) {
-        values.compress_store(touching, &mut row[count..]);
-    }
-    count + touching.count()
 }
 
 #[inline(always)]
@@ -100,31 +73,6 @@ pub(super) fn sweep_capsules<L: Lanes>(
         }
         *impact = best.impact(&capsule);
     }
-}
-
-#[inline(always)]
-pub(super) fn gather_triangles<L: Lanes>(
-    params: &GatherParams,
-    nodes: &[Node],
-    leaves: &[Leaf],
-    set: &mut [TriangleSet],
-) -> u32 {
-    let corners = &mut set[0].corners;
-    let bounds = Bounds { min: params.min, max: params.max };
-    let probe = BoxProbe { bounds: stored_bounds(&bounds, params.offset), layers: params.layers };
-    let mut walk = Walk::new();
-    let (mut count, mut fits) = (0, true);
-    while let Some(leaf) = walk.next_leaf::<L>(nodes, &probe) {
-        fits = count + 8 <= SET_CAPACITY;
-        if !fits {
-            break;
-        }
-        count = collect::<L, _>(&leaves[leaf], &bounds, params.offset, corners, count);
-    }
-    for row in corners.as_flattened_mut() {
-        row[count..count + 8].fill(0.0);
-    }
-    if fits { count as u32 } else { TOO_MANY }
 }
 
 #[inline(always)]

@@ -33,7 +33,7 @@ fn sweep(tree: &Tree, sweep: Sweep) -> Impact {
 
 #[test]
 fn every_back_end_matches_the_references() {
-    for kernel in ["sweep_capsules", "gather_triangles", "sweep_set", "walk_ground"] {
+    for kernel in ["sweep_capsules", "find_leaves", "gather_triangles", "sweep_set", "walk_ground"] {
         assert_conforms(kernel);
     }
 }

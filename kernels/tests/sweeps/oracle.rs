@@ -7,7 +7,7 @@ use parry3d::math::Pose;
 use parry3d::query::{self, ShapeCastOptions};
 use parry3d::shape::{Capsule, Segment};
 use throng_kernels::KernelTable;
-use throng_kernels::sweep::{GatherParams, Impact, SetSweep, Sweep, TOO_MANY, TriangleSet};
+use throng_kernels::sweep::{Area, GatherParams, Impact, IndexList, SetSweep, Sweep, TOO_MANY, TriangleSet};
 
 use crate::{Triangle, sweep, tree};
 
@@ -130,8 +130,19 @@ fn a_gathered_set_answers_as_the_whole_tree_does() {
         let capsule = random_sweep(&mut rng, Vec3::ZERO);
         let (start, end) = (Vec3::from(capsule.feet), Vec3::from(capsule.feet) + Vec3::from(capsule.motion));
         let (min, max) = (start.min(end) - 0.7, start.max(end) + Vec3::new(0.7, 2.8, 0.7));
-        let params = GatherParams { min: min.into(), max: max.into(), offset: [0.0; 3], layers: 1 };
-        let count = kernels.sweeps.gather_triangles(&params, tree.bvh().nodes, tree.bvh().leaves, &mut set);
+        let (bvh, area) = (tree.bvh(), Area { min: min.into(), max: max.into(), layers: 1 });
+        let [mut found, mut queue] = [[IndexList::zeroed()]; 2];
+        kernels.sweeps.find_leaves(
+            &Default::default(),
+            bvh.nodes,
+            bvh.leaves,
+            &[area],
+            &mut found,
+            &mut queue,
+        );
+        let (params, listed) =
+            (GatherParams { area, offset: [0.0; 3] }, &found[0].indices[..found[0].len as usize]);
+        let count = kernels.sweeps.gather_triangles(&params, bvh.leaves, listed, &mut set);
         assert_ne!(count, TOO_MANY);
         let mut impact = [Impact::NONE];
         kernels.sweeps.sweep_set(&SetSweep { sweep: capsule, count }, &set, &mut impact);

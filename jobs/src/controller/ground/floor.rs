@@ -68,7 +68,16 @@ impl Survey {
         })));
         for fragment in fragments {
             let above = |corner: &DVec3| corner.y - plane.height(corner.xz());
-            if fragment.within.corners().iter().all(|corner| above(corner) < -FLUSH) {
+            let (mut lowest, mut highest, mut deepest) = (f64::MAX, f64::MIN, f64::MIN);
+            for corner in fragment.within.corners() {
+                (lowest, highest) = (lowest.min(above(corner)), highest.max(above(corner)));
+                deepest = deepest.max(sign * into_first_half(flipped, corner.xz(), size));
+            }
+            let flush = lowest >= -FLUSH && highest <= FLUSH;
+            if highest < -FLUSH || deepest < 0.0 || (flush && deepest < HAIRLINE) {
+                continue;
+            } else if lowest >= LOW {
+                floor.headroom = floor.headroom.min(lowest);
                 continue;
             }
             let mut part = fragment.within;

@@ -13,7 +13,7 @@ pub(super) const FLUSH: f64 = 0.002;
 /// The steepest mapped rise per metre.
 const MAX_RISE: f64 = 1.0;
 /// A floor must cover this share of its cell.
-const MIN_COVER: f64 = 0.04;
+const MIN_COVER: f64 = 0.09;
 const MAX_PLANES: usize = 48;
 const MAX_FLOORS: usize = 8;
 /// The greatest error in a capsule's height, as a share of its radius, that a crease may cause.

@@ -1,0 +1,112 @@
+//! Thousands of capsules wander whole levels, and parry3d checks every move.
+
+use parry3d::bounding_volume::Aabb;
+use parry3d::math::Pose;
+use parry3d::query::details::distance_segment_segment;
+use parry3d::query::{PointQuery, Ray, RayCast};
+use parry3d::shape::{Segment, TriMesh, Triangle};
+use throng::controller::{MoveFlags, Moved, Mover};
+use throng::{KernelTable, Level, Mesh, Scene, Vec3};
+use throng_bench::characters::Wanderers;
+use throng_bench::levels::{levels, town};
+
+/// The controller's skin 5 km from the origin, and rounding.
+const TOLERANCE: f32 = 0.004;
+
+/// How far a capsule reaches into the mesh. Exact features stand in for GJK, which is too rough on slivers.
+fn depth(mesh: &TriMesh, feet: Vec3, radius: f32, height: f32) -> f32 {
+    let axis = Segment::new(Vec3::Y * radius, Vec3::Y * (height - radius));
+    let distance = |index| {
+        let [a, b, c] = mesh.triangle(index).vertices().map(|corner| corner - feet);
+        let face = Triangle::new(a, b, c);
+        let to_side = |side| distance_segment_segment(&Pose::IDENTITY, &axis, &side);
+        let to_sides = face.edges().map(to_side).into_iter().fold(f32::MAX, f32::min);
+        if face.area() < 1e-3 * face.perimeter() {
+            return to_sides;
+        }
+        let pierced = face.intersects_local_ray(&Ray::new(axis.a, axis.b - axis.a), 1.0);
+        let to_face = [axis.a, axis.b].map(|end| face.distance_to_local_point(end, false).abs());
+        if pierced { 0.0 } else { to_sides.min(to_face[0]).min(to_face[1]) }
+    };
+    let bounds = Aabb::new(feet + axis.a - radius, feet + axis.b + radius);
+    radius - mesh.bvh().intersect_aabb(&bounds).map(distance).fold(radius, f32::min)
+}
+
+fn crosses(mesh: &TriMesh, from: Vec3, to: Vec3) -> bool {
+    from != to && mesh.intersects_local_ray(&Ray::new(from, to - from), 1.0)
+}
+
+#[derive(Default)]
+struct Tally {
+    commanded: f32,
+    covered: f32,
+    commanded_with_room: f32,
+    covered_with_room: f32,
+    deepest: f32,
+}
+
+impl Tally {
+    fn check(&mut self, mesh: &TriMesh, mover: &Mover, moved: &Moved, thoroughly: bool) {
+        let waist = Vec3::Y * 0.9;
+        assert!(
+            !crosses(mesh, mover.feet + waist, moved.feet + waist),
+            "passed through: {mover:?} {moved:?}"
+        );
+        assert!(!moved.flags.contains(MoveFlags::SQUEEZED), "stuck: {mover:?}");
+        if !thoroughly {
+            return;
+        }
+        let depth = depth(mesh, moved.feet, mover.radius, mover.height);
+        let allowed =
+            TOLERANCE + if moved.flags.contains(MoveFlags::SHORTCUT) { 0.02 * mover.radius } else { 0.0 };
+        assert!(depth < allowed, "{depth} m deep: {mover:?} {moved:?}");
+        self.deepest = self.deepest.max(depth);
+
+        // Room: nothing above the knee within reach of the move.
+        let (length, made) = (mover.displacement.length(), (moved.feet - mover.feet).with_y(0.0).length());
+        let (middle, radius) = (mover.feet + mover.displacement * 0.5, mover.radius + 0.5 * length + 0.05);
+        if self::depth(mesh, middle + Vec3::Y * 0.15, radius, mover.height.max(2.0 * radius)) <= 0.0 {
+            self.commanded_with_room += length;
+            self.covered_with_room += made;
+        }
+        self.commanded += length;
+        self.covered += made;
+    }
+}
+
+fn wander(name: &str, mesh: &Mesh, count: usize, steps: usize) {
+    let (level, kernels) = (Level::new(mesh), KernelTable::best());
+    let oracle = TriMesh::new(mesh.vertices().to_vec(), mesh.triangles().to_vec()).unwrap();
+    let mut crowd = Wanderers::new(mesh, &level, count, &[1.0 / 60.0, 1.0 / 30.0, 1.0 / 15.0, 2.0 / 15.0]);
+    assert_eq!(crowd.movers.len(), count);
+    let (mut tally, mut shortcuts) = (Tally::default(), 0);
+    for step in 0..steps {
+        shortcuts += crowd.step(&Scene::new(&level, &kernels)).shortcuts as usize;
+        for (index, (mover, moved)) in crowd.movers.iter().zip(&crowd.moved).enumerate() {
+            tally.check(&oracle, mover, moved, (index + step).is_multiple_of(11));
+        }
+        crowd.advance();
+    }
+    let (overall, with_room) =
+        (tally.covered / tally.commanded, tally.covered_with_room / tally.commanded_with_room);
+    let shortcuts = shortcuts as f32 / (count * steps) as f32;
+    println!(
+        "{name}: covered {overall:.3}, with room {with_room:.3}, shortcuts {shortcuts:.3}, deepest {} m",
+        tally.deepest
+    );
+    assert!(overall > 0.8 && with_room > 0.98);
+}
+
+#[test]
+fn characters_wander_the_town() {
+    wander("town", &town(2_000), 500, 300);
+}
+
+#[test]
+#[ignore = "reads the levels in THRONG_TEST_DATA"]
+fn characters_wander_real_levels() {
+    assert!(std::env::var_os("THRONG_TEST_DATA").is_some(), "set THRONG_TEST_DATA");
+    for (name, mesh) in levels() {
+        wander(&name, &mesh, 2_000, 600);
+    }
+}
