@@ -2,6 +2,7 @@
 
 pub mod characters;
 
+pub mod avoidance;
 #[cfg(feature = "embree")]
 pub mod embree;
 pub mod levels;

@@ -4,6 +4,10 @@
 mod cover;
 #[cfg(feature = "files")]
 mod hide_and_seek;
+mod crossing;
+mod doorway;
+mod horde;
+mod shuttle;
 mod town;
 #[cfg(feature = "files")]
 mod town_full;
@@ -40,6 +44,9 @@ pub const BUILTINS: &[Builtin] = &[
         about: "12 hiders keep to 104 cover points while 2 guards patrol",
         scene: hide_and_seek::scene,
     },
+    Builtin { name: "horde", about: "Bots chase players through houses and open land", scene: horde::scene },
+    Builtin { name: "doorway", about: "A crowd passes a door two bodies wide", scene: doorway::scene },
+    Builtin { name: "crossing", about: "Four crowds pass through each other", scene: crossing::scene },
 ];
 
 /// Describes the built-in scene called `name`.
