@@ -49,7 +49,8 @@ impl Index {
             return Err(FieldError::Source(bad as u32));
         }
 
-        let voxels: Vec<_> = positions.iter().map(|&p| whole(voxel(&layout, p))).collect();
+        let voxels: Vec<_> =
+            positions.iter().map(|&p| voxel(&layout, p).to_array().map(|side| side as i32)).collect();
         let mut members: Vec<u32> = (0..count as u32).collect();
         members.sort_by_key(|&source| voxels[source as usize]);
         let mut sources: Vec<_> =
@@ -125,28 +126,22 @@ fn voxel(layout: &Layout, position: Vec3) -> Vec3 {
     (position / layout.partition_size).floor()
 }
 
+/// The 25 cm cube around a point. Floats near 3 x 2²⁰ are 0.25 apart, so the sum's bits count cubes.
 #[inline]
-fn whole(point: Vec3) -> [i32; 3] {
-    point.to_array().map(|coordinate| coordinate as i32)
-}
-
-/// The 25 cm cube that holds a point. The shift keeps round coordinates off the cubes' faces.
-#[inline]
-fn cube(point: Vec3) -> [i32; 3] {
-    whole(point * 4.0 + 0.37)
+fn cube(point: Vec3) -> [u32; 3] {
+    point.to_array().map(|coordinate| (coordinate + 3_145_728.0).to_bits())
 }
 
 /// `buckets` is a power of two.
 #[inline]
-fn bucket([x, y, z]: [i32; 3], buckets: usize) -> usize {
-    let mix = |value: i32, odd: u64| u64::from(value as u32).wrapping_mul(odd);
-    let hash = mix(x, 0x9E37_79B9_7F4A_7C15) ^ mix(y, 0xC2B2_AE3D_27D4_EB4F) ^ mix(z, 0x1656_67B1_9E37_79F9);
-    (hash >> 32) as usize & (buckets - 1)
+fn bucket([x, y, z]: [u32; 3], buckets: usize) -> usize {
+    let key = (u64::from(x) << 21).wrapping_add(u64::from(y) << 42).wrapping_add(z.into());
+    (key.wrapping_mul(0x9E37_79B9_7F4A_7C15) >> (u64::BITS - buckets.trailing_zeros())) as usize
 }
 
 /// Files each source under every cube within the tolerance of it, so a look-up probes only one.
 fn hash_positions(positions: &[Vec3]) -> (Vec<u32>, Vec<u32>) {
-    let buckets = (positions.len() * 8).next_power_of_two();
+    let buckets = (positions.len() * 16).next_power_of_two();
     let mut entries = Vec::with_capacity(positions.len());
     for (source, &position) in positions.iter().enumerate() {
         let [low, high] = [-2.0, 2.0].map(|side| cube(position + side * TOLERANCE));

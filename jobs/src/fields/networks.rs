@@ -9,16 +9,14 @@ use super::layout::{COMPACT_OUTPUTS, Layout, MAX_WIDTH};
 use super::query::Aligned;
 use super::{Field, FieldAnswer, FieldKind, FieldQuery};
 
-/// Floats in one layer's values for a batch.
-const LAYER_LEN: usize = 4096;
 const MAX_BATCH: usize = 128;
 /// The paper's hybrid doubts a target from `depth / PAPER_DOUBT` to `depth * PAPER_DOUBT` away.
 const PAPER_DOUBT: f32 = 1.6;
 /// A depth above this share of the range means that nothing was hit.
 const NOTHING_HIT: f32 = 0.95;
 
-/// Queries from one partition.
-struct Batch {
+/// Queries from one partition, with room for `LAYER_LEN` floats in a layer.
+struct Batch<const LAYER_LEN: usize> {
     len: usize,
     /// From source to target.
     offsets: Aligned<[[f32; MAX_BATCH]; 3]>,
@@ -30,8 +28,26 @@ struct Batch {
     layers: Aligned<[[f32; LAYER_LEN]; 2]>,
 }
 
-#[inline(never)]
 pub(super) fn answer(
+    field: &Field,
+    kernels: &KernelTable,
+    queries: &[FieldQuery],
+    answers: &mut [FieldAnswer],
+) {
+    // Clearing the larger buffers would cost a short batch more than its queries do.
+    if queries.len() <= 64 && widest_layer(field) * BATCH_STEP <= 512 {
+        answer_with::<512>(field, kernels, queries, answers);
+    } else {
+        answer_with::<4096>(field, kernels, queries, answers);
+    }
+}
+
+fn widest_layer(field: &Field) -> usize {
+    if field.kind() == FieldKind::Paper { MAX_WIDTH } else { field.index.layout.width as usize }
+}
+
+#[inline(never)]
+fn answer_with<const LAYER_LEN: usize>(
     field: &Field,
     kernels: &KernelTable,
     queries: &[FieldQuery],
@@ -40,9 +56,8 @@ pub(super) fn answer(
     let (layout, sources) = (&field.index.layout, &field.index.sources[..]);
     let (shared, stride, is_paper) =
         (layout.shared_words(), layout.source_words(), field.kind() == FieldKind::Paper);
-    let widest = if is_paper { MAX_WIDTH } else { layout.width as usize };
-    let batch_len = MAX_BATCH.min(LAYER_LEN / widest / BATCH_STEP * BATCH_STEP);
-    let mut batch = Batch {
+    let batch_len = MAX_BATCH.min(LAYER_LEN / widest_layer(field) / BATCH_STEP * BATCH_STEP);
+    let mut batch = Batch::<LAYER_LEN> {
         len: 0,
         offsets: Aligned([[0.0; _]; _]),
         starts: Aligned([0; _]),
@@ -74,7 +89,7 @@ pub(super) fn answer(
     }
 }
 
-impl Batch {
+impl<const LAYER_LEN: usize> Batch<LAYER_LEN> {
     fn padded_len(&self) -> usize {
         self.len.next_multiple_of(BATCH_STEP)
     }
@@ -132,7 +147,7 @@ impl Batch {
 }
 
 /// Runs the network on `layers[0]`, and returns its first `wanted` outputs.
-fn infer<'a>(
+fn infer<'a, const LAYER_LEN: usize>(
     layout: &Layout,
     kernels: &KernelTable,
     mut words: &[f32],

@@ -1,5 +1,7 @@
 //! Batched queries.
 
+use core::hint::select_unpredictable;
+
 use throng_kernels::KernelTable;
 
 use super::{Field, FieldAnswer, FieldError, FieldKind, FieldQuery, maps, networks};
@@ -32,10 +34,10 @@ impl Field {
         match self.kind() {
             FieldKind::Paper | FieldKind::Compact => networks::answer(self, kernels, queries, answers),
             FieldKind::Depth if self.hybrid => {
-                maps::answer(self, kernels, queries, answers, maps::hybrid_depth)
+                maps::answer::<maps::HybridDepth>(self, kernels, queries, answers)
             }
-            FieldKind::Depth => maps::answer(self, kernels, queries, answers, maps::depth),
-            FieldKind::Exact => maps::answer(self, kernels, queries, answers, maps::exact),
+            FieldKind::Depth => maps::answer::<maps::Depth>(self, kernels, queries, answers),
+            FieldKind::Exact => maps::answer::<maps::Exact>(self, kernels, queries, answers),
         }
     }
 }
@@ -44,7 +46,10 @@ impl FieldAnswer {
     /// Without a branch, since answers are unpredictable. Clear wins if both are set.
     #[inline(always)]
     pub(super) fn new(clear: bool, blocked: bool) -> Self {
-        [Self::Undecided, Self::Clear, Self::Blocked, Self::Clear]
-            [usize::from(clear) | usize::from(blocked) << 1]
+        select_unpredictable(
+            clear,
+            Self::Clear,
+            select_unpredictable(blocked, Self::Blocked, Self::Undecided),
+        )
     }
 }
