@@ -33,6 +33,10 @@ pub fn reader_left(error: &anyhow::Error) -> bool {
     error.is::<ReaderLeft>()
 }
 
+pub fn note(note: impl Display) {
+    let _ = writeln!(io::stderr(), "{note}");
+}
+
 pub fn warn(warning: impl Display) {
     let _ = writeln!(io::stderr(), "warning: {warning}");
 }

@@ -4,7 +4,10 @@ use std::hint::black_box;
 use std::path::PathBuf;
 use std::sync::Mutex;
 
-use throng::{Blocker, Ray, RayPhysics, Vec3};
+use anyhow::Context;
+use throng::fields::{Field, FieldAnswer, FieldQuery, SourceId};
+use throng::{Blocker, KernelTable, Level, Ray, RayPhysics, Vec3};
+use throng_bake::fields::read_field;
 use throng_bake::import::read_pairs;
 use throng_scenes::Geometry;
 
@@ -19,8 +22,14 @@ pub struct Args {
     #[arg(long, value_name = "CSV")]
     pairs: PathBuf,
     /// An OBJ, glTF or GLB file
+    #[arg(long, value_name = "FILE", required_unless_present = "field")]
+    level: Option<PathBuf>,
+    /// A baked field, which answers for pairs that start at one of its sources
     #[arg(long, value_name = "FILE")]
-    level: PathBuf,
+    field: Option<PathBuf>,
+    /// Leave the field's doubtful pairs to a ray, even if it was not baked with --hybrid
+    #[arg(long, requires = "field")]
+    hybrid: bool,
     #[command(flatten)]
     import: flags::Import,
     /// Trace the whole set this many times, uncached, and print it once
@@ -38,22 +47,64 @@ pub fn execute(args: &Args) -> anyhow::Result<()> {
     console::warn_about(&args.pairs, &pairs.warnings);
     let rays: Vec<Ray> =
         pairs.rows.iter().map(|row| Ray::new(Vec3::from_slice(row), Vec3::from_slice(&row[3..]))).collect();
-    let level = Geometry::from(args.import.load(&args.level)?).level()?;
+    let load = |path| anyhow::Ok(Geometry::from(args.import.load(path)?).level()?);
+    let level = args.level.as_deref().map(load).transpose()?;
+    let mut field = args.field.as_deref().map(read_field).transpose()?;
+    if let Some((field, path)) = field.as_mut().zip(args.field.as_ref()) {
+        let checked = level.as_ref().map_or(Ok(()), |level| field.check_level(level));
+        checked.with_context(|| path.display().to_string())?;
+        field.set_hybrid(args.hybrid || field.is_hybrid());
+    }
 
-    let mut blockers = vec![Blocker::NONE; rays.len()];
+    let mut answers = vec![FieldAnswer::Undecided; rays.len()];
     let threads = args.threads.count();
     for _ in 0..args.repeat {
-        in_batches(threads, &rays, &mut blockers, |rays, blockers| {
-            // An answer left in place would serve as a hint.
-            blockers.fill(Blocker::NONE);
-            level.rays(&kernels).any_hits(black_box(rays), blockers);
+        in_batches(threads, &rays, &mut answers, |rays, answers| {
+            answer(field.as_ref(), level.as_ref(), &kernels, black_box(rays), answers);
         });
     }
-    console::print(|out| {
+    let line = |answer: &FieldAnswer| match answer {
+        FieldAnswer::Clear => b"1\n",
+        FieldAnswer::Blocked => b"0\n",
+        FieldAnswer::Undecided => b"?\n",
+    };
+    console::print(|out| answers.iter().try_for_each(|answer| out.write_all(line(answer))))
+}
+
+/// Asks the field, and then the level about what is left.
+fn answer(
+    field: Option<&Field>,
+    level: Option<&Level>,
+    kernels: &KernelTable,
+    rays: &[Ray],
+    answers: &mut [FieldAnswer],
+) {
+    let trace = |level: &Level, rays: &[Ray]| {
+        let mut blockers = vec![Blocker::NONE; rays.len()];
+        level.rays(kernels).any_hits(rays, &mut blockers);
         blockers
-            .iter()
-            .try_for_each(|blocker| out.write_all(if blocker.is_blocked() { b"0\n" } else { b"1\n" }))
-    })
+            .into_iter()
+            .map(|blocker| if blocker.is_blocked() { FieldAnswer::Blocked } else { FieldAnswer::Clear })
+    };
+    match (field, level) {
+        (Some(field), _) => {
+            let query = |ray: &Ray| FieldQuery {
+                source: field.source_at(ray.from).unwrap_or(SourceId::NONE),
+                target: ray.to,
+            };
+            // The lengths are equal, so this cannot fail.
+            let _ = field.query(kernels, &rays.iter().map(query).collect::<Vec<_>>(), answers);
+            let Some(level) = level else { return };
+            let left: Vec<usize> =
+                (0..rays.len()).filter(|&i| answers[i] == FieldAnswer::Undecided).collect();
+            let traced = trace(level, &left.iter().map(|&i| rays[i]).collect::<Vec<_>>());
+            left.into_iter().zip(traced).for_each(|(i, traced)| answers[i] = traced);
+        }
+        (None, Some(level)) => {
+            answers.iter_mut().zip(trace(level, rays)).for_each(|(answer, traced)| *answer = traced)
+        }
+        (None, None) => {}
+    }
 }
 
 /// Shares batches of rays, each with its answers, among the calling thread and helpers.

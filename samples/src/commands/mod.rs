@@ -1,8 +1,10 @@
 //! The list of subcommands.
 
+mod bake;
 mod graph;
 mod level;
 mod los;
+mod merge;
 mod run;
 
 #[derive(clap::Subcommand)]
@@ -13,8 +15,12 @@ pub enum Command {
     Graph(graph::Args),
     /// Describes a level
     Level(level::Args),
-    /// Prints 1 (clear) or 0 (blocked) for each pair of points
+    /// Prints 1 (clear) or 0 (blocked) for each pair of points, or ? if only a missing level could tell
     Los(los::Args),
+    /// Bakes a visibility field, and reports how well it answers
+    Bake(bake::Args),
+    /// Joins the shards of a bake into one field
+    Merge(merge::Args),
 }
 
 impl Command {
@@ -24,6 +30,8 @@ impl Command {
             Self::Graph(args) => graph::execute(&args),
             Self::Level(args) => level::execute(&args),
             Self::Los(args) => los::execute(&args),
+            Self::Bake(args) => bake::execute(&args),
+            Self::Merge(args) => merge::execute(&args),
         }
     }
 }
