@@ -5,5 +5,6 @@ pub mod characters;
 pub mod avoidance;
 #[cfg(feature = "embree")]
 pub mod embree;
+pub mod fields;
 pub mod levels;
 pub mod rays;
