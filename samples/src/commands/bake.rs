@@ -5,7 +5,6 @@ use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use anyhow::{Context, bail, ensure};
-use clap::builder::{PossibleValuesParser, TypedValueParser};
 use indicatif::{ProgressBar, ProgressStyle};
 use throng::fields::{Field, FieldKind, SourceId};
 use throng::{CoverRules, Level, Vec3};
@@ -33,7 +32,7 @@ pub struct Args {
     #[arg(long, conflicts_with = "sources")]
     cover: bool,
     /// exact is never wrong, depth is the fastest, compact is the smallest, and paper is the published network
-    #[arg(long, value_parser = kind_parser())]
+    #[arg(long, value_parser = flags::field_kind())]
     kind: FieldKind,
     /// The field to write. After an interruption, the same command resumes from FILE.partial
     #[arg(long, value_name = "FILE")]
@@ -92,12 +91,6 @@ struct Network {
     /// For paper: encode positions with a trained hash grid
     #[arg(long)]
     hash_positions: bool,
-}
-
-pub fn kind_parser() -> impl TypedValueParser<Value = FieldKind> {
-    let named =
-        |name: String| FieldKind::ALL.iter().copied().find(|kind| kind.name() == name).unwrap_or_default();
-    PossibleValuesParser::new(FieldKind::ALL.iter().map(|kind| kind.name())).map(named)
 }
 
 fn parse_shard(text: &str) -> Result<(u32, u32), &'static str> {
