@@ -1,6 +1,7 @@
 //! The list of subcommands.
 
 mod bake;
+mod conform;
 mod graph;
 mod level;
 mod los;
@@ -21,6 +22,8 @@ pub enum Command {
     Bake(bake::Args),
     /// Joins the shards of a bake into one field
     Merge(merge::Args),
+    /// Checks every kernel on every back end of this CPU against its reference
+    Conform(conform::Args),
 }
 
 impl Command {
@@ -32,6 +35,7 @@ impl Command {
             Self::Los(args) => los::execute(&args),
             Self::Bake(args) => bake::execute(&args),
             Self::Merge(args) => merge::execute(&args),
+            Self::Conform(args) => conform::execute(&args),
         }
     }
 }

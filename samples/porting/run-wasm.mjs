@@ -1,0 +1,6 @@
+// Runs port-check.wasm under node: node run-wasm.mjs FILE
+import { readFileSync } from "node:fs";
+
+const print = (start, length) => console.log(Buffer.from(instance.exports.memory.buffer, start, length).toString());
+const { instance } = await WebAssembly.instantiate(readFileSync(process.argv[2]), { host: { print } });
+process.exitCode = instance.exports.main(0, 0);
