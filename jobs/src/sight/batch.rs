@@ -26,6 +26,7 @@ pub(super) struct Traced {
     pub rays: usize,
     pub shared: usize,
     pub cache_hits: usize,
+    pub field_hits: usize,
 }
 
 /// The same in both directions.
@@ -81,18 +82,16 @@ impl Batch {
         self.requests += 1;
     }
 
-    /// Answers every request through `any_hits`, which has the contract of [`crate::RayPhysics::any_hits`].
-    pub fn trace(&mut self, any_hits: impl FnOnce(&[Ray], &mut [Blocker])) -> Traced {
+    /// Answers every request through `any_hits`, which has the contract of [`crate::Frame::trace`].
+    pub fn trace(&mut self, any_hits: impl FnOnce(&[Ray], &mut [Blocker]) -> usize) -> Traced {
         let (hints, blockers) = (&self.hints[..self.distinct], &mut self.blockers[..self.distinct]);
         blockers.copy_from_slice(hints);
-        if self.distinct > 0 {
-            any_hits(&self.rays[..self.distinct], blockers);
-        }
+        let field_hits = if self.distinct > 0 { any_hits(&self.rays[..self.distinct], blockers) } else { 0 };
         let settled = |&(&hint, &blocker): &(&Blocker, &Blocker)| {
             (hint == blocker) & hint.is_blocked() & (hint != Blocker::UNKNOWN)
         };
         let cache_hits = hints.iter().zip(&*blockers).filter(settled).count();
-        Traced { rays: self.distinct, shared: self.requests - self.distinct, cache_hits }
+        Traced { rays: self.distinct, shared: self.requests - self.distinct, cache_hits, field_hits }
     }
 
     #[inline]

@@ -13,7 +13,7 @@ use super::schedule::CHUNK_LOOKS;
 use super::stats::Tally;
 use super::subjects::Subjects;
 use super::{LostReason, Sight, SightEventKind, Sighted, TargetPoints};
-use crate::{Blocker, Frame, JobDef, RayPhysics};
+use crate::{Blocker, Frame, JobDef};
 
 /// A watch whose rays are in the batch.
 #[derive(Clone, Copy, Default)]
@@ -129,7 +129,7 @@ impl Sight {
     /// Answers a batch. Every ray of the stage goes through here.
     pub(super) fn trace_batch(&self, job: &JobContext, frame: &Frame, batch: &mut Batch, tally: &mut Tally) {
         let scene = self.obstacles.scene(job, frame);
-        tally.count_rays(batch.trace(|rays, blockers| scene.any_hits(rays, blockers)));
+        tally.count_rays(batch.trace(|rays, blockers| frame.trace(&scene, rays, blockers)));
     }
 
     fn trace(&self, job: &JobContext, frame: &Frame) {

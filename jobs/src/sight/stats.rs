@@ -27,6 +27,8 @@ pub struct SightStats {
     pub shared_segments: u64,
     /// Rays that the pair's last blocker settled.
     pub cache_hits: u64,
+    /// Rays, of either kind, for which a visibility field answered in place of the level.
+    pub field_hits: u64,
     /// Rays that this frame's looks needed and the budget put off.
     pub backlog: u64,
     /// The most frames that lay between one of this frame's looks and the same perceiver's last.
@@ -61,6 +63,7 @@ pub(super) struct Tally {
     rays: u32,
     shared: u32,
     cache_hits: u32,
+    field_hits: u32,
     runs: u32,
     /// For runs of looks, the frames for which the results that they replaced had stood, and how many those were.
     replaced: [[u32; 2]; CHUNK_LOOKS],
@@ -68,13 +71,14 @@ pub(super) struct Tally {
 
 impl Tally {
     pub fn clear(&mut self) {
-        (self.pairs, self.backlog, self.rays, self.shared, self.cache_hits, self.runs) = Default::default();
+        (self.pairs, self.backlog, self.rays, self.shared, self.cache_hits, self.field_hits, self.runs) = Default::default();
     }
 
     pub fn count_rays(&mut self, traced: Traced) {
         self.rays += traced.rays as u32;
         self.shared += traced.shared as u32;
         self.cache_hits += traced.cache_hits as u32;
+        self.field_hits += traced.field_hits as u32;
     }
 
     #[inline]
@@ -170,6 +174,7 @@ impl Sight {
             stats.rays += u64::from(tally.rays);
             stats.shared_segments += u64::from(tally.shared);
             stats.cache_hits += u64::from(tally.cache_hits);
+            stats.field_hits += u64::from(tally.field_hits);
             stats.backlog += u64::from(tally.backlog);
             for &[frames, results] in &tally.replaced[..tally.runs as usize] {
                 history.count(frames, results.into());
@@ -178,6 +183,7 @@ impl Sight {
         }
         for tally in &job.read(self.queries.tallies)[..queries::chunks(queries)] {
             stats.query_rays += u64::from(tally.rays);
+            stats.field_hits += u64::from(tally.field_hits);
             stats.shared_segments += u64::from(tally.shared);
         }
         history.pairs += stats.pairs_checked;
@@ -221,6 +227,7 @@ pub(super) fn counters(world: &World, report: &mut dyn FnMut(&'static str, f64))
     report("sight.rays", (stats.rays + stats.query_rays) as f64);
     report("sight.shared_segments", stats.shared_segments as f64);
     report("sight.cache_hits", stats.cache_hits as f64);
+    report("sight.field_hits", stats.field_hits as f64);
     report("sight.backlog", stats.backlog as f64);
     report("sight.oldest_age_frames", stats.oldest_age_frames as f64);
 }

@@ -8,3 +8,4 @@ pub mod embree;
 pub mod fields;
 pub mod levels;
 pub mod rays;
+pub mod sight;
