@@ -37,7 +37,7 @@ pub(crate) fn jobs(buffers: &Buffers) -> Vec<JobDef> {
         sight.schedule_job().after(FIRST_JOB),
         sight.cull_job().after("sight.targets").after("sight.schedule"),
         sight.budget_job().after("sight.cull"),
-        sight.rays_job().after("sight.budget"),
+        sight.rays_job().after("sight.budget").after("lod.scan"),
         sight.memory_job().after("sight.rays"),
         sight.queries_job(),
         sight.finish_job().after("sight.memory").after("sight.queries"),

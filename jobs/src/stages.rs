@@ -27,16 +27,17 @@ impl Buffers {
     pub(crate) fn declare(layout: &mut Layout, def: &WorldDef) -> Self {
         let agents = Agents::declare(layout, &def.capacity);
         let obstacles = crate::obstacles::ObstacleBuffers::declare(layout, &def.capacity);
+        let lod = crate::lod::LodBuffers::declare(layout, &agents, &def.lod);
         Self {
             frame: layout.state("world.frame", 1),
             time: layout.state("world.time", 1),
             agents,
             order: RowOrder::declare(layout, &def.capacity),
             obstacles,
-            lod: crate::lod::LodBuffers::declare(layout, &agents, &def.lod),
+            lod,
             movement: crate::movement::MovementBuffers::declare(layout, &agents, def),
 
-            sight: crate::sight::Sight::declare(layout, def, agents, obstacles),
+            sight: crate::sight::Sight::declare(layout, def, agents, obstacles, lod.distance),
             blackboard: crate::blackboard::BlackboardBuffers::declare(layout, &agents, def),
         }
     }

@@ -4,7 +4,7 @@ use crate::{Blocker, Ray};
 
 /// Room for a chunk of 64 looks at 8 points each, and for the largest look: 80 targets of 6 points.
 pub(super) const BATCH_RAYS: usize = 560;
-const HASH_BITS: u32 = 11;
+const HASH_BITS: u32 = 12;
 
 /// Requests are numbered from 0 in the order in which they are pushed.
 pub(super) struct Batch {

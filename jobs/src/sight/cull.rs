@@ -9,7 +9,7 @@ use super::packed::Moment;
 use super::ration::Progress;
 use super::records::{Memories, Perceiver, Remembered, Watch};
 use super::schedule::CHUNK_LOOKS;
-use super::subjects::Subjects;
+use super::subjects::{Subjects, warm};
 use super::{LostReason, Sight, SightEventKind};
 use crate::agents::NO_ROW;
 use crate::{AgentId, Frame, JobDef};
@@ -200,6 +200,12 @@ impl Sight {
 
         let (watches, memories) = (job.write(self.watches), job.write(self.memories));
         let (next_expiry, costs) = (job.write(self.next_expiry), job.write(self.looks.costs));
+        let own_rows = || rows.iter().map(|&row| row as usize - first_row);
+        let watch_lines = |row: usize| watches[row * def.watch_slots()..][..ordinary].iter().step_by(2);
+        warm(own_rows().flat_map(watch_lines).map(|watch| watch.points.into()));
+        warm(own_rows().map(|row| memories[row * def.memory_slots()].source.into()));
+        let ids = targets[..rows.len() * ordinary].iter().map(|&agent| subjects.ids.get(agent as usize));
+        warm(ids.map(|id| id.map_or(0, |id| id.0.slot)));
         let mut events = self.looks.events.writer(job, frame.stamp);
         let mut merger = Merger {
             subjects: &subjects,

@@ -12,6 +12,7 @@ mod events;
 mod explain;
 mod list;
 mod memory;
+mod outcome;
 mod packed;
 mod parts;
 mod profiles;
@@ -71,6 +72,8 @@ pub(crate) struct Alert {
 pub(crate) struct Sight {
     agents: Agents,
     obstacles: ObstacleBuffers,
+    /// A column of the agents table, which `lod.scan` writes.
+    viewer_distances: Buffer<f32>,
     /// For each faction, a bit for each faction that it wants to see.
     pub(crate) wants: Buffer<u64>,
     eyes: Pool<Eyes>,
@@ -109,6 +112,7 @@ impl Sight {
         world: &WorldDef,
         agents: Agents,
         obstacles: ObstacleBuffers,
+        viewer_distances: Buffer<f32>,
     ) -> Self {
         let (def, capacity, table) = (&world.perception, &world.capacity, agents.perceivers.table);
         let rows = capacity.perceiver_rows();
@@ -117,6 +121,7 @@ impl Sight {
         Self {
             agents,
             obstacles,
+            viewer_distances,
             wants: layout.state("sight.wants", Faction::COUNT),
             eyes: Pool::declare(layout, "sight.eyes", capacity.sight_definitions),
             outlines: Pool::declare(layout, "sight.outlines", capacity.sight_definitions),

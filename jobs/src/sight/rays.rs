@@ -1,19 +1,22 @@
-//! `sight.rays`: traces the lines to each followed target, and records who is seen.
+//! `sight.rays`: traces the lines to each followed target, a batch at a time.
 
-use glam::Vec3;
-use throng_runtime::{ChunkWriter, JobContext};
+use core::ops::Range;
+
+use throng_runtime::{ChunkWriter, JobContext, Scatter};
 
 use super::batch::{BATCH_RAYS, Batch};
 use super::cull::Look;
-use super::packed::{Awareness, Moment, PackedVelocity};
-use super::profiles::Eyes;
+use super::events::LookEvent;
+use super::outcome::{Outcome, Recorder};
+use super::packed::Moment;
 use super::ration::Progress;
-use super::records::{Memories, Perceiver, Watch};
-use super::schedule::CHUNK_LOOKS;
+use super::records::{Memories, Perceiver, Remembered, Watch};
+use super::schedule::{CHUNK_LOOKS, Plan};
 use super::stats::Tally;
-use super::subjects::Subjects;
-use super::{LostReason, Sight, SightEventKind, Sighted, TargetPoints};
-use crate::{Blocker, Frame, JobDef};
+use super::subjects::{Subjects, warm};
+use super::turns::Turn;
+use super::{PerceptionDef, Sight, Sighted, TargetPoints};
+use crate::{Frame, JobDef};
 
 /// A watch whose rays are in the batch.
 #[derive(Clone, Copy, Default)]
@@ -27,99 +30,163 @@ struct Pair {
     rays: u8,
 }
 
-/// The rays and pairs of as many looks as fit one batch.
-struct Round {
-    batch: Batch,
-    pairs: [Pair; BATCH_RAYS],
-    pair_count: usize,
+/// One chunk of looks. A `look` counts from the chunk's first, and a `row` from the first of its range.
+struct Tracer<'a> {
+    def: &'a PerceptionDef,
+    plan: &'a Plan,
+    subjects: Subjects<'a>,
+    viewer_distances: &'a [f32],
+    /// The progress of a look that begins in this frame.
+    fresh: Progress,
+    unfinished: Scatter<'a, Progress>,
+
+    first_row: usize,
+    rows: &'a [u32],
+    agent_of_row: &'a [u32],
+    targets: &'a [u32],
+    /// Under a budget of rays, each look's cost and allowance.
+    rations: Option<(&'a [u16], &'a [u16])>,
+
+    perceivers: &'a mut [Perceiver],
+    turns: &'a mut [Turn],
+    watches: &'a mut [Watch],
+    memories: &'a mut [Remembered],
+    next_expiry: &'a mut [Moment],
+    events: ChunkWriter<'a, LookEvent>,
+    sighted: ChunkWriter<'a, Sighted>,
+    tally: &'a mut Tally,
 }
 
-impl Round {
-    /// Adds one look's rays, up to `allowance`.
+impl Tracer<'_> {
+    /// The look's row, and its agent.
     #[inline]
-    fn add<'a>(
-        &mut self,
-        subjects: &Subjects,
-        observer: usize,
-        eyes: &Eyes,
-        watches: impl Iterator<Item = (&'a Watch, &'a u32)>,
-        rationed: Option<(&Progress, usize)>,
-    ) {
-        let from = subjects.ray_from(observer, eyes);
-        let end = self.batch.requests() + rationed.map_or(0, |(_, allowance)| allowance);
-        for (slot, (watch, &agent)) in watches.enumerate() {
+    fn observer(&self, look: usize) -> (usize, usize) {
+        let row = self.rows[look] as usize;
+        (row - self.first_row, self.agent_of_row[row] as usize)
+    }
+
+    #[inline]
+    fn progress(&self, agent: usize) -> Progress {
+        *self.plan.progress_of(self.subjects.ids[agent]).unwrap_or(&self.fresh)
+    }
+
+    /// Adds a look's rays to the batch and its pairs to `pairs`, and returns how many pairs.
+    #[inline]
+    fn ask(&self, look: usize, batch: &mut Batch, pairs: &mut [Pair]) -> usize {
+        let ((row, observer), subjects) = (self.observer(look), &self.subjects);
+        let (ordinary, special) = (self.def.tracked_targets as usize, self.def.priority_targets as usize);
+        let targets = &self.targets[look * ordinary..][..ordinary];
+        let special_targets = &self.targets[CHUNK_LOOKS * ordinary + look * special..][..special];
+        let from = subjects.ray_from(observer, &subjects.eyes[self.perceivers[row].eyes as usize]);
+        let ration = self
+            .rations
+            .map(|(_, allowed)| (self.progress(observer), batch.requests() + usize::from(allowed[look])));
+        let mut count = 0;
+        for (slot, watch) in
+            self.watches[row * (ordinary + special)..][..ordinary + special].iter().enumerate()
+        {
+            let agent = if slot < ordinary { targets[slot] } else { special_targets[slot - ordinary] };
             let Some(outline) = subjects.outline(agent as usize) else { continue };
             let mut points = 0..usize::from(outline.points);
-            if let Some((progress, _)) = rationed {
+            if let Some((progress, last_request)) = &ration {
                 points = progress.remaining(slot, watch.target, outline.points);
-                points.end = points.end.min(points.start + end - self.batch.requests());
+                points.end = points.end.min(points.start + last_request - batch.requests());
                 if points.is_empty() {
                     continue;
                 }
             }
             let (traced, rays) = (points.end as u8, points.len() as u8);
-            self.pairs[self.pair_count] =
-                Pair { agent, slot: slot as u8, points: outline.points, traced, rays };
-            self.pair_count += 1;
+            pairs[count] = Pair { agent, slot: slot as u8, points: outline.points, traced, rays };
+            count += 1;
             for point in points {
-                self.batch.push(subjects.ray_to(&from, agent as usize, outline, point), watch.last_blocker());
+                batch.push(subjects.ray_to(&from, agent as usize, outline, point), watch.last_blocker());
             }
         }
+        count
     }
-}
 
-/// Writes one look's results into its watches.
-struct Recorder<'a, 'list> {
-    look: Look<'a, 'list>,
-    subjects: &'a Subjects<'a>,
-    sighted: &'a mut ChunkWriter<'list, Sighted>,
-    faction: u32,
-    feet: Vec3,
-    heading: [f32; 2],
-    /// Awareness gained since the last look, of a close target dead ahead and in full view.
-    full_gain: f32,
-}
-
-impl Recorder<'_, '_> {
+    /// Records a look's answers, which start at `request` in the traced batch.
     #[inline]
-    fn record(&mut self, watch: &mut Watch, pair: &Pair, priority: bool, visible: u8, blocker: Blocker) {
-        if visible == 0 {
-            if watch.is_seen() {
-                self.look.lose(watch, priority, LostReason::Blocked);
-            }
-            *watch = Watch::hidden(watch.target, pair.points, blocker);
-            return;
-        }
-        let position = self.subjects.feet(pair.agent as usize);
-        let awareness = if watch.is_seen() {
-            let fraction = f32::from(visible) / f32::from(pair.points);
-            watch.awareness.get() + self.full_gain * fraction * self.prominence(position)
-        } else {
-            self.look.tell(watch.target, SightEventKind::Seen);
-            self.look.memories.take(watch.target, self.look.now)
+    fn settle(&mut self, look: usize, batch: &Batch, mut request: usize, pairs: &[Pair]) {
+        let (row, agent) = self.observer(look);
+        let (def, progress, perceiver) = (self.def, self.progress(agent), &self.perceivers[row]);
+        let eyes = &self.subjects.eyes[perceiver.eyes as usize];
+        let watches = &mut self.watches[row * def.watch_slots()..][..def.watch_slots()];
+        let slots = &mut self.memories[row * def.memory_slots()..][..def.memory_slots()];
+        let memories = Memories { slots, next_expiry: &mut self.next_expiry[row], eyes };
+        let mut recorder = Recorder {
+            look: Look { index: look, now: self.fresh.began, memories, events: &mut self.events },
+            subjects: &self.subjects,
+            sighted: &mut self.sighted,
+            faction: self.subjects.faction[agent].0.into(),
+            feet: self.subjects.feet(agent),
+            heading: self.subjects.heading(agent),
+            full_gain: progress.began.seconds_since(perceiver.looked_at) / eyes.notice_seconds.max(1e-6),
         };
-        watch.set_position(position);
-        watch.velocity = PackedVelocity::new(self.subjects.velocity[pair.agent as usize].to_array());
-        (watch.awareness, watch.visible, watch.points) = (Awareness::new(awareness), visible, pair.points);
-        self.sighted.push(Sighted { agent_row: pair.agent, faction: self.faction });
+        let mut visible = 0;
+        for &Pair { agent, slot, points, traced, rays } in pairs {
+            // Nothing is carried over unless an earlier frame began the pair.
+            visible = (progress.visible as u8).min(traced - rays);
+            let blocker = batch.answer(request);
+            visible += u8::from(!blocker.is_blocked());
+            for other in 1..usize::from(rays) {
+                visible += u8::from(!batch.answer(request + other).is_blocked());
+            }
+            request += usize::from(rays);
+            if traced == points {
+                let priority = u32::from(slot) >= def.tracked_targets;
+                recorder.record(
+                    &mut watches[usize::from(slot)],
+                    Outcome { agent, visible, points, blocker },
+                    priority,
+                );
+                self.tally.pairs += 1;
+            }
+        }
+
+        let put_off = self.rations.map_or(0, |(costs, allowed)| costs[look] - allowed[look]);
+        self.tally.backlog += u32::from(put_off);
+        if put_off == 0 {
+            self.finish(row, agent, &progress);
+        } else if let Some(last) = pairs.last() {
+            // At most one look of a frame is cut short.
+            let (observer, frame, began) = (self.subjects.ids[agent], progress.frame, progress.began);
+            self.unfinished.set(0, Progress { observer, frame, began, ..stopped_at(last, visible, watches) });
+        }
     }
 
-    /// Falls from 1 to a quarter at the lose-sight range, and again from dead ahead to 120 degrees off.
     #[inline]
-    fn prominence(&self, target: Vec3) -> f32 {
-        let to = target - self.feet;
-        let distance = libm::sqrtf(to.length_squared()) + 1e-6;
-        let cosine = (to.x * self.heading[0] + to.z * self.heading[1] + 1e-6) / distance;
-        let nearness = 1.0 - 0.75 * distance / self.look.memories.eyes.lose_range;
-        let at_least_a_quarter = |share: f32| throng_kernels::lanes::max(share, 0.25);
-        at_least_a_quarter(nearness) * at_least_a_quarter(0.5 + 0.5 * cosine)
+    fn finish(&mut self, row: usize, agent: usize, progress: &Progress) {
+        let (perceiver, priority) = (&mut self.perceivers[row], &self.def.priority);
+        let watches = &self.watches[row * self.def.watch_slots()..][..self.def.watch_slots()];
+        if perceiver.is(Perceiver::HAS_LOOKED) {
+            let results = watches.iter().filter(|watch| watch.points > 0).count();
+            self.tally.count_replaced(self.fresh.frame.wrapping_sub(perceiver.looked_frame), results);
+        }
+        (perceiver.looked_frame, perceiver.looked_at) = (progress.frame, progress.began);
+        perceiver.flags |= Perceiver::HAS_LOOKED;
+        let special = &watches[self.def.tracked_targets as usize..];
+        self.turns[row].set_priority(
+            perceiver.is(Perceiver::BOOSTED)
+                || priority.viewer_distance > 0.0 && self.viewer_distances[agent] < priority.viewer_distance
+                || priority.seeing_priority_target && special.iter().any(Watch::is_seen)
+                || priority.seeing_any_target && watches.iter().any(Watch::is_seen),
+        );
+    }
+
+    fn warm(&self) {
+        let (slots, ordinary) = (self.def.memory_slots(), self.def.tracked_targets as usize);
+        self.subjects.warm(&self.targets[..self.rows.len() * ordinary]);
+        warm(
+            self.rows.iter().map(|&row| self.memories[(row as usize - self.first_row) * slots].source.into()),
+        );
     }
 }
 
 impl Sight {
     pub(crate) fn rays_job(self) -> JobDef {
         let looks = self.looks;
-        let job = self.obstacles.read_by(JobDef::new("sight.rays"));
+        let job = self.obstacles.read_by(JobDef::new("sight.rays")).reads(self.viewer_distances);
         let job =
             job.reads(looks.targets).reads(looks.costs).reads(looks.allowances).reads(looks.cull_events);
         let job = job.writes_ranges(self.turns, looks.offsets).scatters(self.progress);
@@ -132,139 +199,68 @@ impl Sight {
         tally.count_rays(batch.trace(|rays, blockers| frame.trace(&scene, rays, blockers)));
     }
 
-    fn trace(&self, job: &JobContext, frame: &Frame) {
-        let (def, subjects, plan) =
-            (&frame.def.perception, self.subjects(job), &job.read(self.looks.plan)[0]);
-        let (looks, first_row) = self.looks.of_chunk(job);
-        let (rows, agent_of_row) =
-            (&job.read(self.looks.rows)[looks.clone()], job.read(self.agents.perceivers.agent_row));
-        let (costs, allowances) =
-            (&job.read(self.looks.costs)[looks.clone()], &job.read(self.looks.allowances)[looks]);
-        let (slots, ordinary) = (def.watch_slots(), def.tracked_targets as usize);
-        let targets = &job.read(self.looks.targets)[job.chunk() * CHUNK_LOOKS * slots..];
-        let (targets, special_targets) = targets.split_at(CHUNK_LOOKS * ordinary);
-        let (perceivers, watches, turns) =
-            (job.write(self.perceivers), job.write(self.watches), job.write(self.turns));
-        let (memories, next_expiry) = (job.write(self.memories), job.write(self.next_expiry));
-        let (mut events, mut sighted) =
-            (self.looks.events.writer(job, frame.stamp), self.looks.sighted.writer(job, frame.stamp));
-        events.advance(job.read(self.looks.cull_events)[job.chunk()] as usize);
-        let tally = &mut job.write(self.looks.tallies)[0];
-        tally.clear();
+    fn tracer<'a>(&self, job: &'a JobContext, frame: &Frame<'a>) -> Tracer<'a> {
+        let (plan, (looks, first_row)) = (&job.read(self.looks.plan)[0], self.looks.of_chunk(job));
+        let of_looks = |buffer| &job.read(buffer)[looks.clone()];
+        let mut tracer = Tracer {
+            def: &frame.def.perception,
+            plan,
+            subjects: self.subjects(job),
+            viewer_distances: job.read(self.viewer_distances),
+            fresh: Progress {
+                frame: frame.number as u32,
+                began: Moment::at(frame.time),
+                ..Progress::default()
+            },
+            unfinished: job.scatter(self.progress),
+            first_row,
+            rows: &job.read(self.looks.rows)[looks.clone()],
+            agent_of_row: job.read(self.agents.perceivers.agent_row),
+            targets: &job.read(self.looks.targets)[job.chunk() * self.looks.watches_per_chunk..],
+            rations: plan
+                .budget
+                .rays()
+                .map(|_| (of_looks(self.looks.costs), of_looks(self.looks.allowances))),
+            perceivers: job.write(self.perceivers),
+            turns: job.write(self.turns),
+            watches: job.write(self.watches),
+            memories: job.write(self.memories),
+            next_expiry: job.write(self.next_expiry),
+            events: self.looks.events.writer(job, frame.stamp),
+            sighted: self.looks.sighted.writer(job, frame.stamp),
+            tally: &mut job.write(self.looks.tallies)[0],
+        };
+        tracer.events.advance(job.read(self.looks.cull_events)[job.chunk()] as usize);
+        tracer.tally.clear();
+        tracer
+    }
 
-        let now = Moment::at(frame.time);
-        let fresh = Progress { frame: frame.number as u32, began: now, ..Progress::default() };
-        let progress_of = |agent: usize| plan.progress_of(subjects.ids[agent]).unwrap_or(&fresh);
-        let rationed = plan.budget.rays().is_some();
-        let mut round = Round { batch: Batch::new(), pairs: [Pair::default(); BATCH_RAYS], pair_count: 0 };
-        let mut pair_ends = [0; CHUNK_LOOKS];
+    fn trace(&self, job: &JobContext, frame: &Frame) {
+        let mut tracer = self.tracer(job, frame);
+        tracer.warm();
+        let (looks, largest_look) = (tracer.rows.len(), tracer.def.watch_slots() * TargetPoints::MAX);
+        let (mut batch, mut pairs) = (Batch::new(), [Pair::default(); BATCH_RAYS]);
+        // For each look, its first request in the batch, and its pairs.
+        let mut asked: [(usize, Range<usize>); CHUNK_LOOKS] = [const { (0, 0..0) }; CHUNK_LOOKS];
         let mut next = 0;
-        while next < rows.len() {
-            let first = next;
-            while next < rows.len() && round.batch.requests() + slots * TargetPoints::MAX <= BATCH_RAYS {
-                let (row, agent) =
-                    (rows[next] as usize - first_row, agent_of_row[rows[next] as usize] as usize);
-                let targets = targets[next * ordinary..][..ordinary].iter();
-                let targets =
-                    targets.chain(&special_targets[next * (slots - ordinary)..][..slots - ordinary]);
-                let ration = rationed.then(|| (progress_of(agent), usize::from(allowances[next])));
-                let eyes = &subjects.eyes[perceivers[row].eyes as usize];
-                round.add(
-                    &subjects,
-                    agent,
-                    eyes,
-                    watches[row * slots..][..slots].iter().zip(targets),
-                    ration,
-                );
-                pair_ends[next] = round.pair_count;
+        loop {
+            let (first, mut pair_count) = (next, 0);
+            while next < looks && batch.requests() + largest_look <= BATCH_RAYS {
+                let (request, first_pair) = (batch.requests(), pair_count);
+                pair_count += tracer.ask(next, &mut batch, &mut pairs[first_pair..]);
+                asked[next] = (request, first_pair..pair_count);
                 next += 1;
             }
-            self.trace_batch(job, frame, &mut round.batch, tally);
-
-            let (mut pair_start, mut request) = (0, 0);
-            for index in first..next {
-                let (row, agent) =
-                    (rows[index] as usize - first_row, agent_of_row[rows[index] as usize] as usize);
-                let (perceiver, watches) = (&mut perceivers[row], &mut watches[row * slots..][..slots]);
-                let (eyes, progress) = (&subjects.eyes[perceiver.eyes as usize], progress_of(agent));
-                let memories = &mut memories[row * def.memory_slots()..][..def.memory_slots()];
-                let memories = Memories { slots: memories, next_expiry: &mut next_expiry[row], eyes };
-                let mut recorder = Recorder {
-                    look: Look { index, now, memories, events: &mut events },
-                    subjects: &subjects,
-                    sighted: &mut sighted,
-                    faction: subjects.faction[agent].0.into(),
-                    feet: subjects.feet(agent),
-                    heading: subjects.heading(agent),
-                    full_gain: progress.began.seconds_since(perceiver.looked_at)
-                        / eyes.notice_seconds.max(1e-6),
-                };
-                let pairs =
-                    &round.pairs[core::mem::replace(&mut pair_start, pair_ends[index])..pair_ends[index]];
-                let mut visible = 0;
-                for pair in pairs {
-                    // Only a pair that an earlier frame began has more traced than asked for.
-                    visible = if pair.traced > pair.rays {
-                        progress.visible.min((pair.traced - pair.rays).into()) as u8
-                    } else {
-                        0
-                    };
-                    let blocker = round.batch.answer(request);
-                    for _ in 0..pair.rays {
-                        visible += u8::from(!round.batch.answer(request).is_blocked());
-                        request += 1;
-                    }
-                    if pair.traced == pair.points {
-                        let slot = usize::from(pair.slot);
-                        recorder.record(&mut watches[slot], pair, slot >= ordinary, visible, blocker);
-                        tally.pairs += 1;
-                    }
-                }
-
-                if !rationed || allowances[index] >= costs[index] {
-                    let interval = fresh.frame.wrapping_sub(perceiver.looked_frame);
-                    if perceiver.is(Perceiver::HAS_LOOKED) {
-                        tally
-                            .count_replaced(interval, if rationed { followed(watches) } else { pairs.len() });
-                    }
-                    (perceiver.looked_frame, perceiver.looked_at) = (progress.frame, progress.began);
-                    perceiver.flags |= Perceiver::HAS_LOOKED;
-                    turns[row].set_priority(self.has_priority(job, frame, agent, perceiver, watches));
-                } else {
-                    tally.backlog += u32::from(costs[index] - allowances[index]);
-                    if let Some(last) = pairs.last() {
-                        // At most one look of a frame is cut short.
-                        let stopped = stopped_at(last, visible, watches);
-                        let (observer, frame, began) = (subjects.ids[agent], progress.frame, progress.began);
-                        job.scatter(self.progress).set(0, Progress { observer, frame, began, ..stopped });
-                    }
-                }
+            self.trace_batch(job, frame, &mut batch, tracer.tally);
+            for (look, (request, own_pairs)) in (first..next).zip(&asked[first..]) {
+                tracer.settle(look, &batch, *request, &pairs[own_pairs.clone()]);
             }
-            round.batch.clear();
-            round.pair_count = 0;
+            if next == looks {
+                return;
+            }
+            batch.clear();
         }
     }
-
-    #[inline]
-    fn has_priority(
-        &self,
-        job: &JobContext,
-        frame: &Frame,
-        agent: usize,
-        perceiver: &Perceiver,
-        watches: &[Watch],
-    ) -> bool {
-        let def = &frame.def.perception;
-        let (priority, special) = (&def.priority, &watches[def.tracked_targets as usize..]);
-        let _ = (job, agent);
-        perceiver.is(Perceiver::BOOSTED)
-            || priority.seeing_priority_target && special.iter().any(Watch::is_seen)
-            || priority.seeing_any_target && watches.iter().any(Watch::is_seen)
-    }
-}
-
-fn followed(watches: &[Watch]) -> usize {
-    watches.iter().filter(|watch| !watch.is_empty()).count()
 }
 
 /// Where a look stands after `last`, of whose points `visible` were clear.

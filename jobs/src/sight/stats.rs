@@ -71,7 +71,8 @@ pub(super) struct Tally {
 
 impl Tally {
     pub fn clear(&mut self) {
-        (self.pairs, self.backlog, self.rays, self.shared, self.cache_hits, self.field_hits, self.runs) = Default::default();
+        (self.pairs, self.backlog, self.rays, self.shared, self.cache_hits, self.field_hits, self.runs) =
+            Default::default();
     }
 
     pub fn count_rays(&mut self, traced: Traced) {

@@ -26,6 +26,13 @@ impl Source for JobContext<'_> {
     }
 }
 
+/// Makes loads that the caller is about to need. A loop with no branch keeps many cache misses in flight, where
+/// the caller's own would wait for them one by one.
+#[inline]
+pub(super) fn warm(loads: impl Iterator<Item = u32>) {
+    core::hint::black_box(loads.fold(0, |all, load| all ^ load));
+}
+
 /// An `agent` here is a row of the agents table.
 pub(super) struct Subjects<'a> {
     pub ids: &'a [AgentId],
@@ -81,6 +88,20 @@ impl Sight {
 }
 
 impl<'a> Subjects<'a> {
+    /// [Warms](warm) what a ray to each of these targets, and seeing it, will read.
+    pub fn warm(&self, targets: &[u32]) {
+        let (last_agent, last_target) =
+            (self.ids.len().checked_sub(1), self.outline_places.len().checked_sub(1));
+        let Some((last_agent, last_target)) = last_agent.zip(last_target) else { return };
+        warm(targets.iter().map(|&agent| {
+            let agent = (agent as usize).min(last_agent);
+            let [x, y, z, speed] =
+                [self.x[agent], self.y[agent], self.z[agent], self.velocity[agent].y].map(f32::to_bits);
+            let outline = self.outline_places[(self.target_rows[agent] as usize).min(last_target)];
+            x ^ y ^ z ^ speed ^ outline ^ self.user_data[agent] as u32
+        }));
+    }
+
     #[inline]
     pub fn feet(&self, agent: usize) -> Vec3 {
         Vec3::new(self.x[agent], self.y[agent], self.z[agent])

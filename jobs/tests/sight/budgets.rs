@@ -33,7 +33,10 @@ fn comings_and_goings_neither_skip_nor_repeat_a_look() {
         for frame in 0..100 {
             world.despawn(visitors[frame % 20]).unwrap();
             visitors[frame % 20] = guard(&mut world);
-            counts.iter_mut().zip(count_looks(&mut world, &regulars, 1)).for_each(|(sum, count)| *sum += count);
+            counts
+                .iter_mut()
+                .zip(count_looks(&mut world, &regulars, 1))
+                .for_each(|(sum, count)| *sum += count);
         }
         assert_eq!(counts, [10; 20], "{budget:?}");
     }
@@ -49,7 +52,8 @@ fn frames_stay_level_while_a_large_crowd_is_regrouped() {
     for frame in 0..150 {
         run(&mut world, 1);
         assert!((480..=520).contains(&world.sight_stats().looks), "{:?}", world.sight_stats());
-        let fresh = |&guard: &AgentId| world.sighting(guard, guard).unwrap().age_frames.is_some_and(|age| age < 12);
+        let fresh =
+            |&guard: &AgentId| world.sighting(guard, guard).unwrap().age_frames.is_some_and(|age| age < 12);
         assert!(frame < 11 || guards.iter().all(fresh));
     }
 }
@@ -83,6 +87,18 @@ fn priority_adds_looks_and_takes_no_turn_away() {
 }
 
 #[test]
+fn priority_can_go_to_those_near_a_viewer_and_those_that_see_anything() {
+    let mut world = world_with(SightBudget::default(), |def| {
+        (def.perception.priority.viewer_distance, def.perception.priority.seeing_any_target) = (20.0, true);
+    });
+    world.set_viewers(&[at(0.0, 0.0)]).unwrap();
+    let guards = [19.0, 21.0, 200.0].map(|z| guard_with(&mut world, at(0.0, z), SightDef::default()));
+    thief(&mut world, at(5.0, 200.0));
+    run(&mut world, 12);
+    assert_eq!(count_looks(&mut world, &guards, 48), [12, 4, 12]);
+}
+
+#[test]
 fn extra_looks_past_the_limit_are_reported() {
     let mut world = world_with(SightBudget::default(), |def| def.perception.priority.looks_per_frame = 2);
     let guards: Vec<_> = (0..120).map(|_| guard(&mut world)).collect();
@@ -90,7 +106,10 @@ fn extra_looks_past_the_limit_are_reported() {
     assert!(count_looks(&mut world, &guards, 24).iter().all(|&count| count >= 2));
     let mut overflows = Vec::new();
     world.overflows(|overflow| overflows.push((overflow.setting, overflow.count)));
-    assert_eq!((world.sight_stats().looks, overflows), (12, vec![("perception.priority.looks_per_frame", 18)]));
+    assert_eq!(
+        (world.sight_stats().looks, overflows),
+        (12, vec![("perception.priority.looks_per_frame", 18)])
+    );
 }
 
 #[test]
@@ -120,7 +139,8 @@ fn one_ray_a_frame_gets_through_six_points() {
 fn nearer_npcs_never_crowd_out_a_player() {
     let mut world = world(EVERY_FRAME);
     let guard = guard(&mut world);
-    let (player, bystander) = (thief_with(&mut world, at(25.0, 0.0), player()), thief(&mut world, at(24.0, 1.0)));
+    let (player, bystander) =
+        (thief_with(&mut world, at(25.0, 0.0), player()), thief(&mut world, at(24.0, 1.0)));
     assert_eq!(run(&mut world, 1).len(), 2);
     for i in 0..20 {
         thief(&mut world, at(2.0 + i as f32 * 0.5, 0.3));
@@ -139,7 +159,9 @@ fn the_budget_can_change_and_each_reports_the_other() {
     for i in 0..400 {
         guard_with(&mut world, at(0.0, i as f32 * 0.01), SightDef::default());
     }
-    for (budget, rays, age) in [(SightBudget::MaxAgeFrames(2), 200, 2), (SightBudget::RaysPerFrame(40), 40, 10)] {
+    for (budget, rays, age) in
+        [(SightBudget::MaxAgeFrames(2), 200, 2), (SightBudget::RaysPerFrame(40), 40, 10)]
+    {
         world.set_sight_budget(budget).unwrap();
         run(&mut world, 25);
         let stats = world.sight_stats();

@@ -31,7 +31,10 @@ fn threads_and_back_ends_change_nothing() {
             assert!(history(budget, backend, &Serial) == expected, "{backend} under {budget:?}");
         }
         for threads in [2, 3, 8] {
-            assert!(history(budget, Backend::best(), &Threaded::with_threads(threads)) == expected, "{threads} threads");
+            assert!(
+                history(budget, Backend::best(), &Threaded::with_threads(threads)) == expected,
+                "{threads} threads"
+            );
         }
     }
 }

@@ -10,7 +10,10 @@ fn queued_queries_equal_immediate_ones() {
     build_wall(&mut world, 5.0, 2.0);
     let mut rng = fastrand::Rng::with_seed(3);
     let mut point = || Vec3::new(rng.f32() * 10.0, rng.f32() * 4.0, rng.f32());
-    let rays: Vec<_> = (0..650).map(|_| Ray::new(point(), point())).flat_map(|ray| [ray, Ray::new(ray.to, ray.from)]).collect();
+    let rays: Vec<_> = (0..650)
+        .map(|_| Ray::new(point(), point()))
+        .flat_map(|ray| [ray, Ray::new(ray.to, ray.from)])
+        .collect();
     let queries: Vec<_> = rays.iter().map(|ray| world.queue_line_of_sight(ray).unwrap()).collect();
     run(&mut world, 1);
     let answers: Vec<_> = queries.iter().map(|&query| world.queued_line_of_sight(query)).collect();
@@ -48,7 +51,10 @@ fn the_last_blocker_settles_a_pair_until_its_piece_goes() {
         run(&mut world, 1);
         assert_eq!(world.sight_stats().cache_hits, hits);
     }
-    assert_eq!([guard, other].map(|id| visibility(&world, id, thief)), [Visibility::Hidden, Visibility::Seen]);
+    assert_eq!(
+        [guard, other].map(|id| visibility(&world, id, thief)),
+        [Visibility::Hidden, Visibility::Seen]
+    );
     world.remove_piece(piece).unwrap();
     run(&mut world, 1);
     assert_eq!(visibility(&world, guard, thief), Visibility::Seen);
@@ -88,7 +94,10 @@ fn debug_lines_trace_the_cone_and_the_rays() {
     let (eye, cone, rays) = (Vec3::Y * 1.6, lines(DebugKind::Cones), lines(DebugKind::Rays));
     assert!(cone.iter().all(|line| (line.to.distance(eye) - 10.0).abs() < 1e-4));
     let edges: Vec<_> = cone.iter().filter(|line| line.from == eye).map(|line| line.to - eye).collect();
-    assert!(edges[0].abs_diff_eq(bearing(-45.0, 10.0), 1e-4) && edges[1].abs_diff_eq(bearing(45.0, 10.0), 1e-4));
-    let rays: Vec<_> = rays.iter().map(|line| (line.from, line.to.x, line.color[1] > line.color[0])).collect();
+    assert!(
+        edges[0].abs_diff_eq(bearing(-45.0, 10.0), 1e-4) && edges[1].abs_diff_eq(bearing(45.0, 10.0), 1e-4)
+    );
+    let rays: Vec<_> =
+        rays.iter().map(|line| (line.from, line.to.x, line.color[1] > line.color[0])).collect();
     assert_eq!(rays, [(eye, 3.0, true), (eye, 8.0, false)]);
 }

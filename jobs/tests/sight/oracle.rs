@@ -48,7 +48,9 @@ fn covered(scene: &RandomWorld, own: &AgentDef, other: &AgentDef, was_seen: bool
     }
     let ([yaw, pitch], [own_yaw, own_pitch]) = (yaw_and_pitch(to), yaw_and_pitch(wide(own.facing)));
     let in_cone = 2.0 * (yaw - own_yaw).cos().acos().to_degrees() <= sight.fov_degrees.into()
-        && sight.vertical_fov_degrees.is_none_or(|fov| 2.0 * (pitch - own_pitch).abs().to_degrees() <= fov.into());
+        && sight
+            .vertical_fov_degrees
+            .is_none_or(|fov| 2.0 * (pitch - own_pitch).abs().to_degrees() <= fov.into());
     let wanted = scene.wants.contains(&(own.faction, other.faction));
     (wanted && (in_cone || distance <= sight.near_radius.into())).then_some(distance)
 }
@@ -68,25 +70,32 @@ fn visible_fraction(scene: &RandomWorld, own: &AgentDef, other: &AgentDef) -> f3
 fn look(scene: &RandomWorld, observer: AgentId, seen: impl Fn(Pair) -> bool) -> BTreeMap<AgentId, f32> {
     let (own, def) = (&scene.agents[&observer], &scene.world.def().perception);
     let others = scene.agents.iter().filter(|(id, _)| **id != observer);
-    let mut found: Vec<_> =
-        others.filter_map(|(&id, other)| Some((covered(scene, own, other, seen((observer, id)))?, id, other))).collect();
+    let mut found: Vec<_> = others
+        .filter_map(|(&id, other)| Some((covered(scene, own, other, seen((observer, id)))?, id, other)))
+        .collect();
     found.sort_by(|a, b| a.0.total_cmp(&b.0));
     let (special, ordinary): (Vec<_>, Vec<_>) =
         found.into_iter().partition(|found| found.2.target.unwrap().priority && def.priority_targets > 0);
-    let followed = special.iter().take(def.priority_targets as usize).chain(ordinary.iter().take(def.tracked_targets as usize));
+    let followed = special
+        .iter()
+        .take(def.priority_targets as usize)
+        .chain(ordinary.iter().take(def.tracked_targets as usize));
     followed.map(|&(_, id, other)| (id, visible_fraction(scene, own, other))).collect()
 }
 
 /// Runs a frame, and holds each perceiver that looked to the oracle. Returns every pair that the oracle sees.
 fn step_and_compare(scene: &mut RandomWorld) -> BTreeSet<Pair> {
     // Taken from the events, except where a perceiver has been replaced and its losses are still to come.
-    let is_seen = |(observer, target)| scene.world.sighting(observer, target).is_ok_and(|it| it.visibility == Visibility::Seen);
+    let is_seen = |(observer, target)| {
+        scene.world.sighting(observer, target).is_ok_and(|it| it.visibility == Visibility::Seen)
+    };
     let before: BTreeSet<Pair> = scene.seen.iter().copied().filter(|&pair| is_seen(pair)).collect();
     scene.step(&Serial);
     let mut in_view = BTreeSet::new();
     for observer in scene.perceivers() {
         let expected = look(scene, observer, |pair| before.contains(&pair));
-        let visible = expected.iter().filter(|(_, fraction)| **fraction > 0.0).map(|(&target, _)| (observer, target));
+        let visible =
+            expected.iter().filter(|(_, fraction)| **fraction > 0.0).map(|(&target, _)| (observer, target));
         let visible: Vec<_> = visible.collect();
         let sightings: Vec<_> = scene.world.sightings(observer).unwrap().collect();
         let finished_now = scene.world.sighting(observer, observer).unwrap().age_frames == Some(0);
@@ -126,12 +135,21 @@ fn a_greatest_age_bounds_every_result_and_the_wait_for_seen() {
         for _ in 0..70 {
             scene.stir(6);
             let in_view = step_and_compare(&mut scene);
-            waits = in_view.difference(&scene.seen).map(|&pair| (pair, waits.get(&pair).unwrap_or(&0) + 1)).collect();
+            waits = in_view
+                .difference(&scene.seen)
+                .map(|&pair| (pair, waits.get(&pair).unwrap_or(&0) + 1))
+                .collect();
             longest_wait = waits.values().copied().fold(longest_wait, u32::max);
             let age = |id| scene.world.sighting(id, id).unwrap().age_frames;
             let never = scene.perceivers().filter(|&id| age(id).is_none());
             unchecked = never.map(|id| (id, unchecked.get(&id).unwrap_or(&0) + 1)).collect();
-            assert!(scene.perceivers().filter_map(age).chain(unchecked.values().copied()).all(|age| age < max_age));
+            assert!(
+                scene
+                    .perceivers()
+                    .filter_map(age)
+                    .chain(unchecked.values().copied())
+                    .all(|age| age < max_age)
+            );
         }
         assert_eq!(longest_wait, max_age - 1);
         assert_eq!(scene.world.sight_totals().age_max, max_age - 1);

@@ -33,14 +33,16 @@ impl RandomWorld {
         (def.capacity.sight_definitions, def.capacity.departure_events) = (4, 4);
         def.perception.budget = budget;
         (def.perception.tracked_targets, def.perception.priority_targets) = (rng.u32(2..9), rng.u32(..3));
-        (def.perception.remembered_targets, def.perception.cell_size) = (rng.u32(1..4), 1.0 + rng.f32() * 9.0);
+        (def.perception.remembered_targets, def.perception.cell_size) =
+            (rng.u32(1..4), 1.0 + rng.f32() * 9.0);
         let world = World::new(&def).unwrap();
         let (agents_by_id, wants, boxes, seen) = Default::default();
         let mut this = Self { world, agents: agents_by_id, wants, boxes, seen, rng, side };
         let mut mesh = Mesh::default();
         for _ in 0..agents / 8 {
             let min = this.place().with_y(-1.0);
-            let max = min + Vec3::new(this.rng.f32() * 4.0, 1.0 + this.rng.f32() * 3.0, this.rng.f32() * 4.0) + 0.1;
+            let max =
+                min + Vec3::new(this.rng.f32() * 4.0, 1.0 + this.rng.f32() * 3.0, this.rng.f32() * 4.0) + 0.1;
             mesh.append(&Mesh::cuboid(min, max).unwrap()).unwrap();
             this.boxes.push([min, max]);
         }
@@ -76,7 +78,8 @@ impl RandomWorld {
         let rng = &mut self.rng;
         let (count, girth) = (rng.u32(1..=6), if rng.bool() { 1.0 } else { 0.0 });
         let point = |_| Vec3::new((rng.f32() - 0.5) * girth, rng.f32() * 2.0, (rng.f32() - 0.5) * girth);
-        let mut def = TargetDef::new(TargetPoints::offsets(&(0..count).map(point).collect::<Vec<_>>()).unwrap());
+        let mut def =
+            TargetDef::new(TargetPoints::offsets(&(0..count).map(point).collect::<Vec<_>>()).unwrap());
         (def.kind, def.priority) = (rng.u8(..16), rng.f32() * self.side < 4.0);
         def
     }
@@ -121,8 +124,14 @@ impl RandomWorld {
                 1 => def.faction = self.faction(),
                 2 => def.facing = self.facing(),
                 3 => def.position = self.place(),
-                4 => self.world.set_sight(id, def.sight.insert(self.sight())).unwrap(),
-                5 => self.world.set_target(id, def.target.insert(self.target())).unwrap(),
+                4 => {
+                    let sight = def.sight.insert(self.sight());
+                    self.world.set_sight(id, sight).unwrap();
+                }
+                5 => {
+                    let target = def.target.insert(self.target());
+                    self.world.set_target(id, target).unwrap();
+                }
                 6 if def.sight.take().is_some() => self.world.remove_sight(id).unwrap(),
                 7 if def.target.take().is_some() => self.world.remove_target(id).unwrap(),
                 8 if def.sight.is_some() => self.world.set_sight_boost(id, self.rng.bool()).unwrap(),

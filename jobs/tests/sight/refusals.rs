@@ -1,6 +1,8 @@
 //! Bad input names its cause and changes nothing.
 
-use throng::{AgentDef, Error, Faction, Ray, SightBudget, SightDef, TargetDef, TargetPoints, Vec3, World, WorldDef};
+use throng::{
+    AgentDef, Error, Faction, Ray, SightBudget, SightDef, TargetDef, TargetPoints, Vec3, World, WorldDef,
+};
 
 use crate::stage::*;
 
@@ -39,7 +41,8 @@ fn bad_sight_names_the_field_and_the_agent() {
 #[test]
 fn other_bad_calls_change_nothing() {
     let mut world = world_with(EVERY_FRAME, |def| {
-        (def.capacity.perceivers, def.perception.reports_per_frame, def.perception.queries_per_frame) = (Some(1), 0, 0);
+        (def.capacity.perceivers, def.perception.reports_per_frame, def.perception.queries_per_frame) =
+            (Some(1), 0, 0);
     });
     let (guard, thief) = (guard(&mut world), thief(&mut world, Vec3::X));
     (0..256).for_each(|_| _ = thief_with(&mut world, Vec3::X, player()));
@@ -54,7 +57,10 @@ fn other_bad_calls_change_nothing() {
     assert_eq!(refused_field(world.set_target(thief, &player())), "target.priority");
     assert_eq!(refused_field(world.set_sight(thief, &SightDef::default())), "capacity.perceivers");
     assert_eq!(refused_field(world.set_wants_to_see(GUARDS, Faction(64), true)), "targets");
-    assert_eq!(refused_field(world.set_sight_budget(SightBudget::MaxAgeFrames(0))), "perception.max_age_frames");
+    assert_eq!(
+        refused_field(world.set_sight_budget(SightBudget::MaxAgeFrames(0))),
+        "perception.max_age_frames"
+    );
     assert_eq!(refused_field(world.report_noise(thief, Vec3::NAN, 1.0)), "position");
     assert_eq!(refused_field(world.report_noise(thief, Vec3::X, -1.0)), "radius");
     assert_eq!(refused_field(world.report_noise(thief, Vec3::X, 1.0)), "perception.reports_per_frame");

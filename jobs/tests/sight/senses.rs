@@ -2,7 +2,8 @@
 
 use throng::SightEventKind::*;
 use throng::{
-    AgentDef, LostReason, MemorySource, Serial, SightBudget, SightDef, TargetDef, TargetPoints, Vec3, Visibility,
+    AgentDef, LostReason, MemorySource, Serial, SightBudget, SightDef, TargetDef, TargetPoints, Vec3,
+    Visibility,
 };
 
 use crate::stage::*;
@@ -11,7 +12,12 @@ use crate::stage::*;
 fn awareness_builds_with_time_distance_angle_and_cover() {
     let half_hidden = TargetDef::new(TargetPoints::heights(&[1.6, -30.0]).unwrap());
     // The lose-sight range is 33 m, so 11 m gives 3/4 and 22 m gives 1/2. 60 degrees off gives 3/4.
-    let cases = [(0.0, 11.0, None, 0.75), (0.0, 22.0, None, 0.5), (60.0, 22.0, None, 0.375), (0.0, 22.0, Some(half_hidden), 0.25)];
+    let cases = [
+        (0.0, 11.0, None, 0.75),
+        (0.0, 22.0, None, 0.5),
+        (60.0, 22.0, None, 0.375),
+        (0.0, 22.0, Some(half_hidden), 0.25),
+    ];
     for budget in [EVERY_FRAME, SightBudget::default()] {
         for (degrees, metres, target, per_second) in cases {
             let mut world = world(budget);
@@ -43,7 +49,9 @@ fn awareness_decays_while_lost_and_resumes_from_there() {
 
 #[test]
 fn a_full_memory_gives_up_its_oldest_but_keeps_a_player() {
-    let mut world = world_with(EVERY_FRAME, |def| (def.perception.remembered_targets, def.perception.priority_targets) = (2, 1));
+    let mut world = world_with(EVERY_FRAME, |def| {
+        (def.perception.remembered_targets, def.perception.priority_targets) = (2, 1)
+    });
     let guard = guard(&mut world);
     let player = thief_with(&mut world, at(9.0, 0.0), player());
     let [a, b, c] = [1.0, 2.0, 3.0].map(|z| thief(&mut world, at(9.0, z)));
@@ -69,7 +77,8 @@ fn a_removed_observer_loses_what_it_saw() {
     assert_eq!(world.sight_events().count(), 2, "the last frame's events stay readable");
     world.set_sight(second, &SightDef::default()).unwrap();
     world.step(DT, &Serial).unwrap();
-    let events: Vec<_> = world.sight_events().map(|event| (event.observer, event.kind, event.target)).collect();
+    let events: Vec<_> =
+        world.sight_events().map(|event| (event.observer, event.kind, event.target)).collect();
     let lost = Lost(LostReason::ObserverRemoved);
     assert_eq!(events, [(first, lost, thief), (second, lost, thief), (second, Seen, thief)]);
     assert_eq!(run(&mut world, 1), []);
@@ -117,7 +126,8 @@ fn damage_tells_the_victim_alone_and_only_of_enemies() {
     world.set_position(sniper, at(9.0, 0.0)).unwrap();
     world.report_damage(victim, sniper, at(-89.0, 0.0)).unwrap();
     run(&mut world, 1);
-    let known: Vec<_> = world.memories(victim).unwrap().map(|memory| (memory.position, memory.source)).collect();
+    let known: Vec<_> =
+        world.memories(victim).unwrap().map(|memory| (memory.position, memory.source)).collect();
     assert_eq!(known, [(at(9.0, 0.0), MemorySource::Sight)]);
 }
 

@@ -63,7 +63,10 @@ fn as_the_town_grows(criterion: &mut Criterion) {
     let sizes: &[u32] = if is_smoke_test() { &[1000] } else { &[10_000, 100_000, 1_000_000] };
     let mut group = criterion.benchmark_group("town");
     for &agents in sizes {
-        group.throughput(Throughput::Elements(agents.into())).sampling_mode(SamplingMode::Flat).sample_size(10);
+        group
+            .throughput(Throughput::Elements(agents.into()))
+            .sampling_mode(SamplingMode::Flat)
+            .sample_size(10);
         let mut patrol = LazyCell::new(|| Patrol::new(Cast::Feud(agents, 8)));
         let mut ran = false;
         group.bench_function(format!("{agents} agents"), |b| {
@@ -81,7 +84,8 @@ fn describe(patrol: &mut Patrol, agents: u32) {
     for (job, time) in patrol.profile(ROUND) {
         println!("{job:>24} {:6.2} ns an agent", time.as_nanos() as f64 / (ROUND * u64::from(agents)) as f64);
     }
-    let is_ours = |name: &str| ["sight.", "perceivers.", "targets."].iter().any(|stage| name.starts_with(stage));
+    let is_ours =
+        |name: &str| ["sight.", "perceivers.", "targets."].iter().any(|stage| name.starts_with(stage));
     let buffers = patrol.world.buffers().iter().filter(|buffer| is_ours(buffer.name()));
     let bytes = buffers.map(|buffer| buffer.allocated_bytes()).sum::<usize>() / agents as usize;
     let events = patrol.world.sight_events().count();

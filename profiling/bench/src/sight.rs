@@ -8,7 +8,8 @@ use parry3d::query::RayCast;
 use parry3d::shape::TriMesh;
 use throng::runtime::{Zone, ZoneToken};
 use throng::{
-    AgentDef, AgentId, Faction, Level, Mesh, Profiler, Ray, Serial, SightDef, TargetDef, Vec3, World, WorldDef,
+    AgentDef, AgentId, Faction, Level, Mesh, Profiler, Ray, Serial, SightDef, TargetDef, Vec3, World,
+    WorldDef,
 };
 use throng_scenes::Town;
 
@@ -77,16 +78,19 @@ impl Patrol {
         let mut def = WorldDef::with_capacity(count);
         def.capacity.bodies = Some(0);
         let perception = &mut def.perception;
-        (perception.tracked_targets, perception.priority_targets, perception.remembered_targets) = (tracked, 0, 2);
+        (perception.tracked_targets, perception.priority_targets, perception.remembered_targets) =
+            (tracked, 0, 2);
         let mut world = World::new(&def).expect("a valid definition");
-        let (town, mesh, mut rng) = (Town::new(count as usize, 1), crate::levels::town(count), Rng::with_seed(1));
+        let (town, mesh, mut rng) =
+            (Town::new(count as usize, 1), crate::levels::town(count), Rng::with_seed(1));
         world.set_level(Level::new(&mesh));
         for faction in [0, 1] {
             world.set_wants_to_see(Faction(faction), Faction(1 - faction), true).expect("valid factions");
         }
         let agent = |index: u32| {
             let [x, z] = [(); 2].map(|()| (rng.f32() - 0.5) * town.side());
-            let def = AgentDef::at(town.ground_at(x, z)).facing(heading(&mut rng)).target(TargetDef::default());
+            let def =
+                AgentDef::at(town.ground_at(x, z)).facing(heading(&mut rng)).target(TargetDef::default());
             match cast {
                 Cast::Hunt(npcs) if index >= npcs => def.faction(Faction(1)),
                 Cast::Hunt(_) => def.sight(SightDef::default()),
@@ -156,7 +160,8 @@ impl Patrol {
         let mut seen = Vec::new();
         let frame = |_| {
             self.walk();
-            let crowd: Vec<_> = self.agents.iter().map(|agent| (agent.position + EYE, agent.faction)).collect();
+            let crowd: Vec<_> =
+                self.agents.iter().map(|agent| (agent.position + EYE, agent.faction)).collect();
             let due = self.agents.iter().skip(self.frames % interval).step_by(interval);
             let due: Vec<_> = due.filter(|agent| agent.sight.is_some()).collect();
             let start = Instant::now();

@@ -2,6 +2,7 @@
 
 mod bake;
 mod conform;
+mod explain;
 mod graph;
 mod level;
 mod los;
@@ -12,6 +13,8 @@ mod run;
 pub enum Command {
     /// Runs a built-in scene or a scene file, and prints a summary
     Run(run::Args),
+    /// Says why one agent of a scene does or does not see another
+    Explain(explain::Args),
     /// Prints the frame's job graph
     Graph(graph::Args),
     /// Describes a level
@@ -30,6 +33,7 @@ impl Command {
     pub fn execute(self) -> anyhow::Result<()> {
         match self {
             Self::Run(args) => run::execute(&args),
+            Self::Explain(args) => explain::execute(&args),
             Self::Graph(args) => graph::execute(&args),
             Self::Level(args) => level::execute(&args),
             Self::Los(args) => los::execute(&args),
