@@ -4,7 +4,9 @@ mod commands;
 mod console;
 mod flags;
 mod output;
+mod replay;
 mod scene_flags;
+mod tracy;
 
 use std::process::ExitCode;
 
@@ -14,7 +16,7 @@ use crate::commands::Command;
 
 /// Runs crowd scenes, traces lines of sight and inspects levels. With no command, runs the built-in town.
 #[derive(Parser)]
-#[command(name = "throng", version)]
+#[command(name = "throng", version = tracy::version())]
 struct Cli {
     #[command(subcommand)]
     command: Option<Command>,

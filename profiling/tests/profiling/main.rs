@@ -2,7 +2,9 @@
 
 mod allocation;
 mod chrome;
+mod ledger;
 mod recorder;
+mod zones;
 
 use throng_runtime::{Executor, Graph, JobDef, Layout, Profiler, RunOptions, Store};
 

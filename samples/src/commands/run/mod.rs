@@ -1,17 +1,17 @@
 //! `throng run`: simulates a scene and reports on it.
 
 mod logs;
+mod profile;
 mod report;
 
 use std::collections::BTreeSet;
 use std::path::PathBuf;
-use std::sync::Arc;
 
 use indicatif::{ProgressBar, ProgressStyle};
 use throng::{Executor, Serial, Threaded, World};
-use throng_profiling::Recorder;
 
 use self::logs::{EventLog, Trace};
+use self::profile::ProfileFlags;
 use self::report::Report;
 use crate::output::Files;
 use crate::scene_flags::SceneFlags;
@@ -37,6 +37,8 @@ pub struct Args {
     /// Write the sight events, as CSV
     #[arg(long, value_name = "FILE")]
     events: Option<PathBuf>,
+    #[command(flatten)]
+    profile: ProfileFlags,
 }
 
 pub fn execute(args: &Args) -> anyhow::Result<()> {
@@ -46,14 +48,14 @@ pub fn execute(args: &Args) -> anyhow::Result<()> {
     let mut trace = args.trace.as_ref().map(|path| Trace::new(files.create("--trace", path)?)).transpose()?;
     let mut events =
         args.events.as_ref().map(|path| EventLog::new(files.create("--events", path)?)).transpose()?;
+    let profile = args.profile.prepare(&mut files)?;
 
     let mut simulation = args.scene.start(scene)?;
-    let recorder = Arc::new(Recorder::default());
     simulation.world_mut().set_kernels(kernels);
-    simulation.world_mut().set_profiler(Some(recorder.clone()));
     let threads = args.threads.count();
     let executor: Box<dyn Executor> =
         if threads == 1 { Box::new(Serial) } else { Box::new(Threaded::with_threads(threads)) };
+    let mut profile = profile.start(&mut simulation, args.frames);
 
     // It shows only on a terminal.
     let progress = ProgressBar::new(args.frames)
@@ -64,14 +66,20 @@ pub fn execute(args: &Args) -> anyhow::Result<()> {
         trace.as_mut().map_or(Ok(()), |trace| trace.record(frame, &simulation))?;
         events.as_mut().map_or(Ok(()), |events| events.record(frame, simulation.world()))?;
         warn_of_new_overflows(simulation.world(), frame, &mut overflowed, &progress);
+        profile.after_frame(frame, &simulation);
         progress.inc(1);
     }
     progress.finish_and_clear();
     trace.map_or(Ok(()), Trace::finish)?;
     events.map_or(Ok(()), EventLog::finish)?;
 
-    let report =
-        Report { scene: args.scene.name(), world: simulation.world(), threads, times: recorder.summary() };
+    let report = Report {
+        scene: args.scene.name(),
+        world: simulation.world(),
+        threads,
+        times: profile.recorder.summary(),
+    };
+    profile.finish(&simulation, &report.json())?;
     if args.json { console::print_json(&report.json()) } else { console::print(|out| report.write(out)) }
 }
 

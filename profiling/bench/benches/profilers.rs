@@ -1,0 +1,109 @@
+//! What each profiler adds to a frame of the 10,000-agent town, with a 95% confidence interval.
+//!
+//! Two copies of the town run the same frames in short turns, one of them profiled. Which copy that
+//! is, and which goes first, alternate, so that drift and memory placement cancel. Arguments are the
+//! profilers to measure: `none` (which shows the method's own noise), `recorder`, and with
+//! `--features tracy`, `unconnected` and `connected` (which waits for a viewer). `threads=N` and
+//! `rounds=N` change the defaults.
+
+use std::sync::Arc;
+use std::time::Instant;
+
+use throng::{Executor, Profiler, Serial, Threaded};
+use throng_profiling::Recorder;
+use throng_scenes::{SceneOptions, Simulation, builtin};
+
+/// Longer than the 10 ms for which Tracy's thread sleeps, so that its work falls mostly in the profiled turn.
+const FRAMES_A_TURN: usize = 24;
+
+fn profiler(name: &str) -> Option<Arc<dyn Profiler>> {
+    match name {
+        "none" => None,
+        "recorder" => Some(Arc::new(Recorder::default())),
+        #[cfg(feature = "tracy")]
+        "unconnected" | "connected" => {
+            let tracy = throng_profiling::Tracy::new().marking_main_frames();
+            if tracy.is_connected() != (name == "connected") {
+                eprintln!("waiting until Tracy's viewer is {name}");
+            }
+            while tracy.is_connected() != (name == "connected") {
+                std::thread::sleep(std::time::Duration::from_millis(10));
+            }
+            Some(Arc::new(tracy))
+        }
+        _ => panic!("this build has no profiler called `{name}`"),
+    }
+}
+
+/// Seconds in the library, for one turn.
+fn turn(town: &mut Simulation, profiler: Option<Arc<dyn Profiler>>, executor: &dyn Executor) -> f64 {
+    town.world_mut().set_profiler(profiler);
+    let frame = |_| {
+        town.prepare().unwrap();
+        let start = Instant::now();
+        town.step(executor).unwrap();
+        start.elapsed().as_secs_f64()
+    };
+    (0..FRAMES_A_TURN).map(frame).sum()
+}
+
+/// The mean plain and profiled frames of four pairs of turns, one in each arrangement.
+fn round(
+    towns: &mut [Simulation; 2],
+    profiler: &Option<Arc<dyn Profiler>>,
+    executor: &dyn Executor,
+) -> [f64; 2] {
+    let mut seconds = [0.0; 2];
+    for profiled_town in [0, 1, 1, 0] {
+        for (place, town) in towns.iter_mut().enumerate() {
+            let profiled = place == profiled_town;
+            seconds[usize::from(profiled)] += turn(town, profiler.clone().filter(|_| profiled), executor);
+        }
+    }
+    seconds.map(|seconds| seconds / (4 * FRAMES_A_TURN) as f64)
+}
+
+/// The mean, and half the width of its 95% interval by Student's t.
+fn mean_and_margin(samples: &[f64]) -> (f64, f64) {
+    let count = samples.len() as f64;
+    let mean = samples.iter().sum::<f64>() / count;
+    let variance = samples.iter().map(|sample| (sample - mean).powi(2)).sum::<f64>() / (count - 1.0);
+    // Within 0.2% of the tables from 10 samples up.
+    let t = 1.96 + 2.37 / (count - 1.0) + 2.82 / (count - 1.0).powi(2);
+    (mean, t * (variance / count).sqrt())
+}
+
+fn main() {
+    let arguments: Vec<String> = std::env::args().skip(1).collect();
+    let is_smoke_test = !arguments.iter().any(|argument| argument == "--bench");
+    let setting = |prefix: &str, default: usize| {
+        let given = arguments.iter().find_map(|argument| argument.strip_prefix(prefix));
+        given.map_or(default, |number| number.parse().expect("a whole number"))
+    };
+    let (agents, rounds) = if is_smoke_test { (200, 2) } else { (10_000, setting("rounds=", 40).max(10)) };
+    let threads = setting("threads=", 1);
+    let executor: &dyn Executor = if threads == 1 { &Serial } else { &Threaded::with_threads(threads) };
+    let mut names: Vec<&str> =
+        arguments.iter().map(String::as_str).filter(|name| !name.contains(['-', '='])).collect();
+    if names.is_empty() {
+        names
+            .extend(["none", "recorder"].into_iter().chain(cfg!(feature = "tracy").then_some("unconnected")));
+    }
+
+    let town =
+        |_| Simulation::new(builtin("town", &SceneOptions::default().agents(agents)).unwrap()).unwrap();
+    let mut towns: [Simulation; 2] = std::array::from_fn(town);
+    for name in names {
+        let profiler = profiler(name);
+        round(&mut towns, &profiler, executor);
+        let times: Vec<[f64; 2]> = (0..rounds).map(|_| round(&mut towns, &profiler, executor)).collect();
+        let percents: Vec<f64> =
+            times.iter().map(|[plain, profiled]| 100.0 * (profiled / plain - 1.0)).collect();
+        let (mean, margin) = mean_and_margin(&percents);
+        let frame_ms = 1e3 * times.iter().map(|[plain, _]| plain).sum::<f64>() / rounds as f64;
+        println!(
+            "{name:12} {mean:+.2}% ± {margin:.2}% of {frame_ms:.3} ms ({threads} thread(s), {rounds} rounds)"
+        );
+    }
+    assert_eq!(towns[0].world().state_hash(), towns[1].world().state_hash(), "profiling changed the result");
+}

@@ -1,0 +1,105 @@
+//! `run`'s profilers, and the flags that hold and pace it for them.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use serde_json::Value;
+use throng_profiling::{Recorder, write_chrome_trace};
+use throng_scenes::Simulation;
+
+use crate::output::{Files, OutputFile};
+use crate::replay::Replay;
+use crate::tracy;
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Profiling")]
+pub struct ProfileFlags {
+    /// Write a replay page, which needs no other file
+    #[arg(long, value_name = "FILE")]
+    html: Option<PathBuf>,
+    /// Write the last frames and the slowest one as a Chrome trace, for Perfetto
+    #[arg(long, value_name = "FILE")]
+    timeline: Option<PathBuf>,
+    /// Hold the first frame until Tracy's viewer connects (needs a build with `--features tracy`)
+    #[arg(long)]
+    wait_for_tracy: bool,
+    /// Run no faster than the simulated time passes
+    #[arg(long)]
+    realtime: bool,
+}
+
+/// The flags, checked, and their files, opened.
+pub struct Prepared<'a> {
+    flags: &'a ProfileFlags,
+    html: Option<OutputFile>,
+    timeline: Option<OutputFile>,
+}
+
+impl ProfileFlags {
+    pub fn prepare(&self, files: &mut Files) -> anyhow::Result<Prepared<'_>> {
+        let can_wait = tracy::IS_BUILT_IN || !self.wait_for_tracy;
+        anyhow::ensure!(
+            can_wait,
+            "--wait-for-tracy: this build has no Tracy; build it with `--features tracy`"
+        );
+        let mut create =
+            |flag, path: &Option<PathBuf>| path.as_ref().map(|path| files.create(flag, path)).transpose();
+        Ok(Prepared {
+            flags: self,
+            html: create("--html", &self.html)?,
+            timeline: create("--timeline", &self.timeline)?,
+        })
+    }
+}
+
+impl Prepared<'_> {
+    /// Sets the world's profiler. Call it just before the first frame.
+    pub fn start(self, simulation: &mut Simulation, frames: u64) -> Profile {
+        let recorder = Arc::new(Recorder::default());
+        let replay = self.html.map(|file| (Replay::new(simulation, frames), file));
+        simulation.world_mut().set_profiler(Some(tracy::beside(recorder.clone(), self.flags.wait_for_tracy)));
+        Profile {
+            recorder,
+            replay,
+            timeline: self.timeline,
+            frame_start: self.flags.realtime.then(Instant::now),
+        }
+    }
+}
+
+pub struct Profile {
+    pub recorder: Arc<Recorder>,
+    replay: Option<(Replay, OutputFile)>,
+    timeline: Option<OutputFile>,
+    /// When the present frame was due, if the run is paced.
+    frame_start: Option<Instant>,
+}
+
+impl Profile {
+    pub fn after_frame(&mut self, frame: u64, simulation: &Simulation) {
+        if let Some((replay, _)) = &mut self.replay {
+            replay.record(frame, simulation, &self.recorder);
+        }
+        if let Some(start) = &mut self.frame_start {
+            // Frames after a late one are not hurried to make up for it.
+            let now = Instant::now();
+            *start = now.max(*start + Duration::from_secs_f32(simulation.dt()));
+            std::thread::sleep(*start - now);
+        }
+    }
+
+    /// `run` is the summary that `--json` prints.
+    pub fn finish(self, simulation: &Simulation, run: &Value) -> anyhow::Result<()> {
+        if let Some(mut file) = self.timeline {
+            let mut timelines = self.recorder.timelines();
+            let first = timelines.first().map_or(0, |timeline| timeline.frame());
+            timelines.splice(..0, self.recorder.slowest().filter(|slowest| slowest.frame() < first));
+            file.write(|out| write_chrome_trace(&timelines, out))?;
+            file.finish()?;
+        }
+        let Some((replay, mut file)) = self.replay else { return Ok(()) };
+        file.write(|out| replay.write(simulation, run, out))?;
+        file.finish()
+    }
+}
