@@ -4,6 +4,7 @@
 //! `files` feature the crate reads no files and needs no parser.
 
 mod builtin;
+mod courtyard;
 mod crowds;
 mod error;
 #[cfg(feature = "files")]
@@ -18,6 +19,7 @@ mod town;
 mod walk_map;
 
 pub use builtin::{BUILTINS, Builtin, builtin};
+pub use courtyard::Courtyard;
 pub use error::SceneError;
 #[cfg(feature = "files")]
 pub use file::{MAX_SCENE_BYTES, SCENE_VERSION, load_scene, parse_scene};

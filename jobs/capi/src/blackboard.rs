@@ -1,0 +1,192 @@
+//! What each faction knows, and its cover.
+
+use throng::{CoverDef, CoverEvent, CoverEventKind, CoverId, CoverStatus, Faction, Stance, Threat, Validity};
+
+use crate::convert::{ToC, mirror_enum, mirror_result};
+use crate::sightings::ThrongSource;
+use crate::status::{Listing, Outcome, ThrongError, ThrongStatus, answer, invalid};
+use crate::types::{ThrongAgent, ThrongVec3};
+use crate::world::{ThrongWorld, edit, read};
+
+/// Where a faction believes a target to be.
+#[repr(C)]
+pub struct ThrongThreat {
+    pub target: ThrongAgent,
+    pub position: ThrongVec3,
+    pub velocity: ThrongVec3,
+    pub source: ThrongSource,
+    pub age_seconds: f32,
+}
+
+mirror_result!(Threat => ThrongThreat { target, position, velocity, source, age_seconds });
+
+/// The faction's threats that it believes to be within `radius` of `point`. A negative radius lists all.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn throng_threats(
+    world: Option<&ThrongWorld>,
+    faction: u8,
+    point: ThrongVec3,
+    radius: f32,
+    threats: *mut ThrongThreat,
+    capacity: usize,
+    count: Option<&mut usize>,
+    error: Option<&mut ThrongError>,
+) -> ThrongStatus {
+    read(world, error, |world| {
+        // SAFETY: the header's contract.
+        let (listing, faction) = (unsafe { Listing::new(threats, capacity) }?, Faction(faction));
+        if radius < 0.0 {
+            return listing.finish(world.threats(faction)?.map(|threat| threat.to_c()), count);
+        }
+        listing.finish(world.threats_near(faction, point.into(), radius)?.map(|threat| threat.to_c()), count)
+    })
+}
+
+/// Names a cover point. 0 names none.
+#[derive(Clone, Copy, Default)]
+#[repr(C)]
+pub struct ThrongCover {
+    pub bits: u64,
+}
+
+impl From<ThrongCover> for CoverId {
+    fn from(cover: ThrongCover) -> Self {
+        Self::from_bits(cover.bits)
+    }
+}
+
+#[repr(C)]
+pub enum ThrongStance {
+    Crouched = 0,
+    Standing = 1,
+}
+
+fn stance_from(stance: u32) -> Outcome<Stance> {
+    let known = [Stance::Crouched, Stance::Standing].get(stance as usize);
+    known.copied().ok_or_else(|| invalid(format_args!("there is no stance {stance}")))
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn throng_add_cover(
+    world: Option<&mut ThrongWorld>,
+    position: ThrongVec3,
+    cover: Option<&mut ThrongCover>,
+    error: Option<&mut ThrongError>,
+) -> ThrongStatus {
+    let def = CoverDef::at(position.into());
+    edit(world, error, |world| answer(cover, || Ok(ThrongCover { bits: world.add_cover(&def)?.to_bits() })))
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn throng_remove_cover(world: Option<&mut ThrongWorld>, cover: ThrongCover, error: Option<&mut ThrongError>) -> ThrongStatus {
+    edit(world, error, |world| Ok(world.remove_cover(cover.into()).map(drop)?))
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(C)]
+pub enum ThrongValidity {
+    Other = 0,
+    NotCheckedYet = 1,
+    Valid = 2,
+    Exposed = 3,
+}
+
+mirror_enum!(Validity => ThrongValidity { NotCheckedYet, Valid, Exposed });
+
+#[repr(C)]
+pub struct ThrongCoverStatus {
+    pub position: ThrongVec3,
+    /// 0 if it is free.
+    pub claimed_by: ThrongAgent,
+    pub validity: ThrongValidity,
+    /// `THRONG_NONE` if it has not been checked.
+    pub age_frames: u32,
+    pub exposed_to: ThrongAgent,
+}
+
+/// `stance` is a `ThrongStance`.
+#[unsafe(no_mangle)]
+pub extern "C" fn throng_cover_status(
+    world: Option<&ThrongWorld>,
+    cover: ThrongCover,
+    faction: u8,
+    stance: u32,
+    status: Option<&mut ThrongCoverStatus>,
+    error: Option<&mut ThrongError>,
+) -> ThrongStatus {
+    read(world, error, |world| {
+        let point = world.cover(cover.into())?;
+        let CoverStatus { validity, age_frames, exposed_to, .. } = world.cover_status(point.id, Faction(faction), stance_from(stance)?)?;
+        let (position, claimed_by) = (point.position.to_c(), point.claim.map(|claim| claim.0).to_c());
+        let (validity, age_frames, exposed_to) = (validity.to_c(), age_frames.to_c(), exposed_to.to_c());
+        answer(status, || Ok(ThrongCoverStatus { position, claimed_by, validity, age_frames, exposed_to }))
+    })
+}
+
+/// The nearest free cover within `radius` that is valid for the faction, or 0.
+#[unsafe(no_mangle)]
+pub extern "C" fn throng_nearest_cover(
+    world: Option<&ThrongWorld>,
+    faction: u8,
+    stance: u32,
+    point: ThrongVec3,
+    radius: f32,
+    cover: Option<&mut ThrongCover>,
+    error: Option<&mut ThrongError>,
+) -> ThrongStatus {
+    read(world, error, |world| {
+        let nearest = world.nearest_cover(Faction(faction), stance_from(stance)?, point.into(), radius)?;
+        answer(cover, || Ok(ThrongCover { bits: nearest.map_or(0, CoverId::to_bits) }))
+    })
+}
+
+/// A `cover` of 0 releases whatever the agent holds.
+#[unsafe(no_mangle)]
+pub extern "C" fn throng_claim_cover(
+    world: Option<&mut ThrongWorld>,
+    agent: ThrongAgent,
+    cover: ThrongCover,
+    stance: u32,
+    error: Option<&mut ThrongError>,
+) -> ThrongStatus {
+    edit(world, error, |world| match cover.bits {
+        0 => Ok(world.release_cover(agent.into()).map(drop)?),
+        _ => Ok(world.claim_cover(agent.into(), cover.into(), stance_from(stance)?)?),
+    })
+}
+
+/// Cover near a seeker is checked more often.
+#[unsafe(no_mangle)]
+pub extern "C" fn throng_set_seeks_cover(
+    world: Option<&mut ThrongWorld>,
+    agent: ThrongAgent,
+    seeks: bool,
+    error: Option<&mut ThrongError>,
+) -> ThrongStatus {
+    edit(world, error, |world| Ok(world.set_seeks_cover(agent.into(), seeks)?))
+}
+
+/// Claimed cover has been exposed.
+#[repr(C)]
+pub struct ThrongCoverEvent {
+    pub agent: ThrongAgent,
+    pub cover: ThrongCover,
+    pub exposed_to: ThrongAgent,
+}
+
+/// The last frame's, in a fixed order.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn throng_cover_events(
+    world: Option<&ThrongWorld>,
+    events: *mut ThrongCoverEvent,
+    capacity: usize,
+    count: Option<&mut usize>,
+    error: Option<&mut ThrongError>,
+) -> ThrongStatus {
+    let convert = |CoverEvent { agent, cover, kind, .. }| {
+        let CoverEventKind::Exposed(threat) = kind else { return None };
+        Some(ThrongCoverEvent { agent: agent.to_c(), cover: ThrongCover { bits: cover.to_bits() }, exposed_to: threat.to_c() })
+    };
+    // SAFETY: the header's contract.
+    read(world, error, |world| unsafe { Listing::new(events, capacity) }?.finish(world.cover_events().filter_map(convert), count))
+}
