@@ -52,7 +52,9 @@ pub(crate) fn jobs(buffers: &Buffers) -> Vec<JobDef> {
             .before("movement.commit"),
         blackboard::boost_job("blackboard.boost", buffers).after(FIRST_JOB).before("movement.commit"),
         blackboard::schedule_job("blackboard.schedule", buffers).after("blackboard.boost"),
-        blackboard::check_job("blackboard.cover", buffers).after("blackboard.schedule").after("blackboard.merge"),
+        blackboard::check_job("blackboard.cover", buffers)
+            .after("blackboard.schedule")
+            .after("blackboard.merge"),
     ]);
 
     jobs.push(

@@ -51,7 +51,10 @@ impl<E: Executor> Executor for Complete<E> {
 fn main() -> Result<()> {
     let scene = Courtyard::default();
     let hash = scene.run(&Complete(OnRayon(rayon::ThreadPoolBuilder::new().num_threads(4).build()?)))?;
-    ensure!(hash == scene.run(&Serial)? && hash == scene.run(&Threaded::with_threads(4))?, "the hashes differ");
+    ensure!(
+        hash == scene.run(&Serial)? && hash == scene.run(&Threaded::with_threads(4))?,
+        "the hashes differ"
+    );
     println!("state hash {hash:016x}");
     Ok(())
 }

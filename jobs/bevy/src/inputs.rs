@@ -43,7 +43,9 @@ part!(
     World::remove_body,
     fn mark(body: Option<&Self>, entity: &mut EntityCommands) {
         match body.filter(|body| !body.0.host_moved) {
-            Some(body) if body.0.turn_degrees_per_second == 0.0 => entity.try_insert((Simulated, TurnedByHost)),
+            Some(body) if body.0.turn_degrees_per_second == 0.0 => {
+                entity.try_insert((Simulated, TurnedByHost))
+            }
             Some(_) => entity.try_insert(Simulated).try_remove::<TurnedByHost>(),
             None => entity.try_remove::<(Simulated, TurnedByHost)>(),
         };
@@ -67,7 +69,8 @@ pub(crate) fn queue_spawn(added: On<Add<Agent>>, mut throng: ResMut<Throng>) {
     throng.waiting.push(added.entity);
 }
 
-type Newcomer = (&'static Agent, Placement, Option<&'static Body>, Option<&'static Perceiver>, Option<&'static Target>);
+type Newcomer =
+    (&'static Agent, Placement, Option<&'static Body>, Option<&'static Perceiver>, Option<&'static Target>);
 
 pub(crate) fn spawn_agents(
     mut throng: ResMut<Throng>,
@@ -84,7 +87,8 @@ pub(crate) fn spawn_agents(
         }
         let (position, facing) = placement.pose();
         let mut def = AgentDef::at(position).facing(facing).faction(agent.faction);
-        (def.body, def.sight, def.target) = (body.map(|it| it.0), perceiver.map(|it| it.0), target.map(|it| it.0));
+        (def.body, def.sight, def.target) =
+            (body.map(|it| it.0), perceiver.map(|it| it.0), target.map(|it| it.0));
         let outcome = spawn_growing(&mut throng, &def).map(|id| {
             throng.link(id, entity);
             Body::mark(body, commands.entity(entity).try_insert(AgentHandle(id)));
@@ -113,7 +117,8 @@ pub(crate) fn read_changes<P: Part>(
     let mut changed: Vec<_> = changed.iter().collect();
     changed.sort_unstable_by_key(|(_, handle, _)| handle.0);
     for (entity, handle, part) in changed {
-        let outcome = part.apply(&mut throng, handle.0).map(|()| P::mark(Some(part), &mut commands.entity(entity)));
+        let outcome =
+            part.apply(&mut throng, handle.0).map(|()| P::mark(Some(part), &mut commands.entity(entity)));
         report(&mut refusals, Some(entity), outcome);
     }
 }

@@ -95,7 +95,9 @@ impl Plugin for ThrongPlugin {
             .add_systems(FixedUpdate, messages::step.in_set(ThrongSystems::Step))
             .add_systems(
                 RunFixedMainLoop,
-                transforms::draw_bodies.in_set(ThrongSystems::Transforms).in_set(RunFixedMainLoopSystems::AfterFixedMainLoop),
+                transforms::draw_bodies
+                    .in_set(ThrongSystems::Transforms)
+                    .in_set(RunFixedMainLoopSystems::AfterFixedMainLoop),
             );
     }
 }

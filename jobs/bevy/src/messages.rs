@@ -51,7 +51,11 @@ pub struct Refused {
     pub error: Error,
 }
 
-pub(crate) fn report(refusals: &mut MessageWriter<Refused>, entity: Option<Entity>, outcome: Result<(), Error>) {
+pub(crate) fn report(
+    refusals: &mut MessageWriter<Refused>,
+    entity: Option<Entity>,
+    outcome: Result<(), Error>,
+) {
     let Err(error) = outcome else { return };
     match entity {
         Some(entity) => log::warn!("throng refused entity {entity}: {error}"),
@@ -81,7 +85,9 @@ pub(crate) fn step(
         let (observer, target) = (throng.entity(event.observer)?, throng.entity(event.target)?);
         Some(SightMessage { observer, target, kind: event.kind })
     }));
-    let moved = |event: throng::MovementEvent| Some(MovementMessage { entity: throng.entity(event.agent)?, kind: event.kind });
+    let moved = |event: throng::MovementEvent| {
+        Some(MovementMessage { entity: throng.entity(event.agent)?, kind: event.kind })
+    };
     movement.write_batch(throng.movement_events().filter_map(moved));
     cover.write_batch(throng.cover_events().filter_map(|event| {
         Some(CoverMessage { entity: throng.entity(event.agent)?, cover: event.cover, kind: event.kind })

@@ -24,7 +24,13 @@ pub struct Throng {
 impl Throng {
     /// Wraps a world that has no agents yet.
     pub fn new(world: throng::World) -> Self {
-        Self { world, by_slot: Vec::new(), departed: HashMap::new(), departures: VecDeque::new(), waiting: Vec::new() }
+        Self {
+            world,
+            by_slot: Vec::new(),
+            departed: HashMap::new(),
+            departures: VecDeque::new(),
+            waiting: Vec::new(),
+        }
     }
 
     /// The entity of a living agent, or of one despawned in the last two minutes of simulated time.

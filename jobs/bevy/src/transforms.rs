@@ -69,7 +69,11 @@ fn yaw_towards(facing: Vec3) -> Quat {
     let level_length = (facing.x * facing.x + facing.z * facing.z).sqrt();
     let (y, w) = (-facing.x, level_length - facing.z);
     let length = (y * y + w * w).sqrt();
-    if length > 1e-4 { Quat::from_xyzw(0.0, y / length, 0.0, w / length) } else { Quat::from_xyzw(0.0, 1.0, 0.0, 0.0) }
+    if length > 1e-4 {
+        Quat::from_xyzw(0.0, y / length, 0.0, w / length)
+    } else {
+        Quat::from_xyzw(0.0, 1.0, 0.0, 0.0)
+    }
 }
 
 pub(crate) fn draw_bodies(
@@ -79,7 +83,9 @@ pub(crate) fn draw_bodies(
     mut by_slot: Local<Vec<(Vec3, Vec3)>>,
 ) {
     let positions = throng.drawn_positions(time.overstep().as_secs_f32().min(MAX_DT));
-    let (Ok(positions), Ok(facings)) = (positions, throng.buffer(throng.agent_columns().facing)) else { return };
+    let (Ok(positions), Ok(facings)) = (positions, throng.buffer(throng.agent_columns().facing)) else {
+        return;
+    };
     // Rows are in spatial order and entities are not. One scatter is cheaper than a look-up for each.
     by_slot.resize(throng.def().capacity.agents as usize, (Vec3::ZERO, Vec3::ZERO));
     for ((agent, position), &facing) in throng.agent_ids().iter().zip(positions).zip(facings) {

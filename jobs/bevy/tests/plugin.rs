@@ -41,7 +41,10 @@ fn a_walker_is_drawn_smoothly_faces_its_way_and_arrives() {
     }
     assert!(transform(&app).forward().distance(Vec3::X) < 1e-3);
     let messages = run::<MovementMessage>(&mut app, 128);
-    assert_eq!(messages.iter().map(|it| (it.entity, it.kind)).collect::<Vec<_>>(), [(walker, MovementEventKind::Arrived)]);
+    assert_eq!(
+        messages.iter().map(|it| (it.entity, it.kind)).collect::<Vec<_>>(),
+        [(walker, MovementEventKind::Arrived)]
+    );
     assert!(transform(&app).translation.distance(Vec3::X * 3.0) < 0.01);
 }
 
@@ -71,7 +74,10 @@ fn sight_follows_transforms_parts_and_despawns() {
     assert_eq!(next(&mut app), []);
     app.world_mut().entity_mut(second).remove::<Agent>();
     app.update();
-    assert_eq!((app.world().resource::<Throng>().agent_count(), app.world().get::<AgentHandle>(second)), (1, None));
+    assert_eq!(
+        (app.world().resource::<Throng>().agent_count(), app.world().get::<AgentHandle>(second)),
+        (1, None)
+    );
 }
 
 #[test]

@@ -15,11 +15,17 @@ pub extern "C" fn throng_spawn(
     agent: Option<&mut ThrongAgent>,
     error: Option<&mut ThrongError>,
 ) -> ThrongStatus {
-    edit(world, error, |world| answer(agent, || Ok(world.spawn(&AgentDef::from_c(need(def, "def")?)?)?.to_c())))
+    edit(world, error, |world| {
+        answer(agent, || Ok(world.spawn(&AgentDef::from_c(need(def, "def")?)?)?.to_c()))
+    })
 }
 
 #[unsafe(no_mangle)]
-pub extern "C" fn throng_despawn(world: Option<&mut ThrongWorld>, agent: ThrongAgent, error: Option<&mut ThrongError>) -> ThrongStatus {
+pub extern "C" fn throng_despawn(
+    world: Option<&mut ThrongWorld>,
+    agent: ThrongAgent,
+    error: Option<&mut ThrongError>,
+) -> ThrongStatus {
     edit(world, error, |world| Ok(world.despawn(agent.into())?))
 }
 
@@ -32,8 +38,10 @@ pub unsafe extern "C" fn throng_agents(
     count: Option<&mut usize>,
     error: Option<&mut ThrongError>,
 ) -> ThrongStatus {
-    // SAFETY: the header's contract.
-    read(world, error, |world| unsafe { Listing::new(agents, capacity) }?.finish(world.agent_ids().iter().map(ToC::to_c), count))
+    read(world, error, |world| {
+        // SAFETY: the header's contract.
+        unsafe { Listing::new(agents, capacity) }?.finish(world.agent_ids().iter().map(ToC::to_c), count)
+    })
 }
 
 /// Every agent's feet, in row order.
@@ -45,8 +53,10 @@ pub unsafe extern "C" fn throng_positions(
     count: Option<&mut usize>,
     error: Option<&mut ThrongError>,
 ) -> ThrongStatus {
-    // SAFETY: the header's contract.
-    read(world, error, |world| unsafe { Listing::new(positions, capacity) }?.finish(world.positions().map(|feet| feet.to_c()), count))
+    read(world, error, |world| {
+        // SAFETY: the header's contract.
+        unsafe { Listing::new(positions, capacity) }?.finish(world.positions().map(|feet| feet.to_c()), count)
+    })
 }
 
 #[derive(Default)]
@@ -118,8 +128,13 @@ pub enum ThrongVector {
 
 type BulkWrite = fn(&mut World, &[AgentId], &[Vec3]) -> Result<(), Error>;
 
-const WRITES: [BulkWrite; 5] =
-    [World::set_positions, World::set_facings, World::set_velocities, World::set_desired_velocities, World::propose_positions];
+const WRITES: [BulkWrite; 5] = [
+    World::set_positions,
+    World::set_facings,
+    World::set_velocities,
+    World::set_desired_velocities,
+    World::propose_positions,
+];
 
 /// Writes a `ThrongVector` of each agent. Bad rows are refused alone, and the message names the first.
 #[unsafe(no_mangle)]
@@ -132,7 +147,9 @@ pub unsafe extern "C" fn throng_write_vectors(
     error: Option<&mut ThrongError>,
 ) -> ThrongStatus {
     edit(world, error, |world| {
-        let write = WRITES.get(vector as usize).ok_or_else(|| crate::status::invalid(format_args!("there is no vector {vector}")))?;
+        let write = WRITES
+            .get(vector as usize)
+            .ok_or_else(|| crate::status::invalid(format_args!("there is no vector {vector}")))?;
         // SAFETY: the header's contract.
         let (agents, values) = unsafe { (array(agents, count, "agents")?, array(values, count, "values")?) };
         Ok(write(world, bytemuck::cast_slice(agents), bytemuck::cast_slice(values))?)

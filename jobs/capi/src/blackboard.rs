@@ -78,7 +78,11 @@ pub extern "C" fn throng_add_cover(
 }
 
 #[unsafe(no_mangle)]
-pub extern "C" fn throng_remove_cover(world: Option<&mut ThrongWorld>, cover: ThrongCover, error: Option<&mut ThrongError>) -> ThrongStatus {
+pub extern "C" fn throng_remove_cover(
+    world: Option<&mut ThrongWorld>,
+    cover: ThrongCover,
+    error: Option<&mut ThrongError>,
+) -> ThrongStatus {
     edit(world, error, |world| Ok(world.remove_cover(cover.into()).map(drop)?))
 }
 
@@ -116,7 +120,8 @@ pub extern "C" fn throng_cover_status(
 ) -> ThrongStatus {
     read(world, error, |world| {
         let point = world.cover(cover.into())?;
-        let CoverStatus { validity, age_frames, exposed_to, .. } = world.cover_status(point.id, Faction(faction), stance_from(stance)?)?;
+        let CoverStatus { validity, age_frames, exposed_to, .. } =
+            world.cover_status(point.id, Faction(faction), stance_from(stance)?)?;
         let (position, claimed_by) = (point.position.to_c(), point.claim.map(|claim| claim.0).to_c());
         let (validity, age_frames, exposed_to) = (validity.to_c(), age_frames.to_c(), exposed_to.to_c());
         answer(status, || Ok(ThrongCoverStatus { position, claimed_by, validity, age_frames, exposed_to }))
@@ -185,8 +190,14 @@ pub unsafe extern "C" fn throng_cover_events(
 ) -> ThrongStatus {
     let convert = |CoverEvent { agent, cover, kind, .. }| {
         let CoverEventKind::Exposed(threat) = kind else { return None };
-        Some(ThrongCoverEvent { agent: agent.to_c(), cover: ThrongCover { bits: cover.to_bits() }, exposed_to: threat.to_c() })
+        Some(ThrongCoverEvent {
+            agent: agent.to_c(),
+            cover: ThrongCover { bits: cover.to_bits() },
+            exposed_to: threat.to_c(),
+        })
     };
-    // SAFETY: the header's contract.
-    read(world, error, |world| unsafe { Listing::new(events, capacity) }?.finish(world.cover_events().filter_map(convert), count))
+    read(world, error, |world| {
+        // SAFETY: the header's contract.
+        unsafe { Listing::new(events, capacity) }?.finish(world.cover_events().filter_map(convert), count)
+    })
 }

@@ -83,12 +83,16 @@ macro_rules! unchanged {
 
 unchanged!(bool, u8, u16, u32, u64, f32);
 convert!(Vec3, ThrongVec3, |value| bytemuck::cast(*value), |value| bytemuck::cast(*value));
-convert!(Quat, ThrongQuat, |q| ThrongQuat { x: q.x, y: q.y, z: q.z, w: q.w }, |q| Quat::from_xyzw(q.x, q.y, q.z, q.w));
+convert!(Quat, ThrongQuat, |q| ThrongQuat { x: q.x, y: q.y, z: q.z, w: q.w }, |q| Quat::from_xyzw(
+    q.x, q.y, q.z, q.w
+));
 convert!(AgentId, ThrongAgent, |id| ThrongAgent { bits: id.to_bits() }, |id| AgentId::from_bits(id.bits));
 convert!(Faction, u8, |faction| faction.0, |faction| Faction(*faction));
-convert!(Option<u32>, u32, |count| count.unwrap_or(THRONG_NONE), |count| (*count != THRONG_NONE).then_some(*count));
+convert!(Option<u32>, u32, |count| count.unwrap_or(THRONG_NONE), |count| (*count != THRONG_NONE)
+    .then_some(*count));
 // NaN stays `Some`, so that it is refused.
-convert!(Option<f32>, f32, |value| value.unwrap_or(-1.0), |value| (*value >= 0.0 || value.is_nan()).then_some(*value));
+convert!(Option<f32>, f32, |value| value.unwrap_or(-1.0), |value| (*value >= 0.0 || value.is_nan())
+    .then_some(*value));
 
 impl ToC<u32> for Option<usize> {
     fn to_c(&self) -> u32 {

@@ -35,7 +35,9 @@ pub unsafe extern "C" fn throng_debug_lines(
     error: Option<&mut ThrongError>,
 ) -> ThrongStatus {
     read(world, error, |world| {
-        let kind = DebugKind::ALL.get(kind as usize).ok_or_else(|| invalid(format_args!("there is no debug kind {kind}")))?;
+        let kind = DebugKind::ALL
+            .get(kind as usize)
+            .ok_or_else(|| invalid(format_args!("there is no debug kind {kind}")))?;
         // SAFETY: the header's contract.
         let mut listing = unsafe { Listing::new(lines, capacity) }?;
         world.debug_lines(*kind, |DebugLine { from, to, color }| {

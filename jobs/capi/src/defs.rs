@@ -73,7 +73,8 @@ impl ToC<ThrongTargetPoints> for TargetPoints {
 
 impl FromC<ThrongTargetPoints> for TargetPoints {
     fn from_c(points: &ThrongTargetPoints) -> Outcome<Self> {
-        let offsets = points.offsets.get(..points.count as usize).ok_or_else(|| invalid("`points.count` is over 6"))?;
+        let offsets =
+            points.offsets.get(..points.count as usize).ok_or_else(|| invalid("`points.count` is over 6"))?;
         Ok(Self::offsets(bytemuck::cast_slice(offsets))?)
     }
 }
@@ -122,7 +123,8 @@ convert!(
         target: def.target.unwrap_or_default().to_c(),
     },
     |given| {
-        let mut def = AgentDef::at(given.position.into()).facing(given.facing.into()).user_data(given.user_data);
+        let mut def =
+            AgentDef::at(given.position.into()).facing(given.facing.into()).user_data(given.user_data);
         def.faction.0 = given.faction;
         def.body = given.has_body.then(|| BodyDef::from_c(&given.body)).transpose()?;
         def.sight = given.has_sight.then(|| SightDef::from_c(&given.sight)).transpose()?;

@@ -11,7 +11,7 @@ use crate::types::{THRONG_NONE, ThrongText};
 use crate::world::{ThrongWorld, read};
 
 /// A frame in progress. Any thread or fiber may call the `throng_run_*` functions on it.
-pub struct ThrongRun(Run<'static>);
+pub struct ThrongRun(#[allow(dead_code, reason = "reached through a pointer cast")] Run<'static>);
 
 /// The host's job system.
 #[derive(Clone, Copy)]
@@ -72,7 +72,9 @@ pub extern "C" fn throng_job_info(
     error: Option<&mut ThrongError>,
 ) -> ThrongStatus {
     let missing = || invalid(format_args!("there is no job {job}"));
-    read(world, error, |world| answer(info, || Ok(world.jobs().get(job as usize).ok_or_else(missing)?.into())))
+    read(world, error, |world| {
+        answer(info, || Ok(world.jobs().get(job as usize).ok_or_else(missing)?.into()))
+    })
 }
 
 /// How many chunks `job` has this frame. `THRONG_NONE` until the jobs before it have finished, and

@@ -112,7 +112,9 @@ pub extern "C" fn throng_add_capsule(
     shape: Option<&mut ThrongShape>,
     error: Option<&mut ThrongError>,
 ) -> ThrongStatus {
-    add_shape(world, shape, error, || Ok(if half_height == 0.0 { Shape::ball(radius) } else { Shape::capsule(half_height, radius) }?))
+    add_shape(world, shape, error, || {
+        Ok(if half_height == 0.0 { Shape::ball(radius) } else { Shape::capsule(half_height, radius) }?)
+    })
 }
 
 #[unsafe(no_mangle)]
@@ -146,7 +148,8 @@ pub struct ThrongObstacleDef {
 
 #[unsafe(no_mangle)]
 pub extern "C" fn throng_obstacle_def(shape: ThrongShape, position: ThrongVec3) -> ThrongObstacleDef {
-    let ObstacleDef { rotation, layers, user_data, .. } = ObstacleDef::new(ShapeId(shape.index), position.into());
+    let ObstacleDef { rotation, layers, user_data, .. } =
+        ObstacleDef::new(ShapeId(shape.index), position.into());
     ThrongObstacleDef { shape, position, rotation: rotation.to_c(), layers, user_data }
 }
 
@@ -160,7 +163,8 @@ pub extern "C" fn throng_add_obstacle(
     edit(world, error, |world| {
         let given = need(def, "def")?;
         let mut def = ObstacleDef::new(ShapeId(given.shape.index), given.position.into());
-        (def.rotation, def.layers, def.user_data) = (Quat::from_c(&given.rotation)?, given.layers, given.user_data);
+        (def.rotation, def.layers, def.user_data) =
+            (Quat::from_c(&given.rotation)?, given.layers, given.user_data);
         answer(obstacle, || Ok(ThrongObstacle { bits: world.add_obstacle(&def)?.to_bits() }))
     })
 }
@@ -174,7 +178,9 @@ pub extern "C" fn throng_set_obstacle_pose(
     error: Option<&mut ThrongError>,
 ) -> ThrongStatus {
     let obstacle = ObstacleId::from_bits(obstacle.bits);
-    edit(world, error, |world| Ok(world.set_obstacle_pose(obstacle, position.into(), Quat::from_c(&rotation)?)?))
+    edit(world, error, |world| {
+        Ok(world.set_obstacle_pose(obstacle, position.into(), Quat::from_c(&rotation)?)?)
+    })
 }
 
 #[unsafe(no_mangle)]
@@ -215,7 +221,11 @@ pub extern "C" fn throng_cast_ray(
             Surface::Obstacle(obstacle) => obstacle.to_bits(),
             _ => 0,
         };
-        Ok(ThrongRayHit { fraction: (hit.distance / ray.from.distance(ray.to)).min(1.0), normal: hit.normal.to_c(), surface })
+        Ok(ThrongRayHit {
+            fraction: (hit.distance / ray.from.distance(ray.to)).min(1.0),
+            normal: hit.normal.to_c(),
+            surface,
+        })
     };
     read(world, error, |world| answer(hit, || cast(world)))
 }

@@ -45,8 +45,10 @@ pub unsafe extern "C" fn throng_add_column(
     bytes_per_agent: u32,
     error: Option<&mut ThrongError>,
 ) -> ThrongStatus {
-    // SAFETY: the header's contract.
-    edit(world, error, |world| Ok(world.add_wide_column::<u8>(unsafe { text(name, "name") }?, bytes_per_agent).map(drop)?))
+    edit(world, error, |world| {
+        // SAFETY: the header's contract.
+        Ok(world.add_wide_column::<u8>(unsafe { text(name, "name") }?, bytes_per_agent).map(drop)?)
+    })
 }
 
 /// Adds zeroed bytes outside any table. Unless they are `scratch`, they are part of snapshots and hashes.

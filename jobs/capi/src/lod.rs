@@ -15,8 +15,10 @@ pub unsafe extern "C" fn throng_set_viewers(
     count: usize,
     error: Option<&mut ThrongError>,
 ) -> ThrongStatus {
-    // SAFETY: the header's contract.
-    edit(world, error, |world| Ok(world.set_viewers(bytemuck::cast_slice(unsafe { array(viewers, count, "viewers") }?))?))
+    edit(world, error, |world| {
+        // SAFETY: the header's contract.
+        Ok(world.set_viewers(bytemuck::cast_slice(unsafe { array(viewers, count, "viewers") }?))?)
+    })
 }
 
 #[repr(C)]

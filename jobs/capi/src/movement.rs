@@ -33,12 +33,17 @@ pub unsafe extern "C" fn throng_set_path(
 ) -> ThrongStatus {
     edit(world, error, |world| {
         // SAFETY: the header's contract.
-        Ok(world.set_path(agent.into(), bytemuck::cast_slice(unsafe { array(waypoints, count, "waypoints") }?))?)
+        Ok(world
+            .set_path(agent.into(), bytemuck::cast_slice(unsafe { array(waypoints, count, "waypoints") }?))?)
     })
 }
 
 #[unsafe(no_mangle)]
-pub extern "C" fn throng_stop(world: Option<&mut ThrongWorld>, agent: ThrongAgent, error: Option<&mut ThrongError>) -> ThrongStatus {
+pub extern "C" fn throng_stop(
+    world: Option<&mut ThrongWorld>,
+    agent: ThrongAgent,
+    error: Option<&mut ThrongError>,
+) -> ThrongStatus {
     edit(world, error, |world| Ok(world.stop(agent.into())?))
 }
 
@@ -88,7 +93,8 @@ pub unsafe extern "C" fn throng_drawn_positions(
 ) -> ThrongStatus {
     read(world, error, |world| {
         // SAFETY: the header's contract.
-        unsafe { Listing::new(positions, capacity) }?.finish(world.drawn_positions(seconds)?.map(|feet| feet.to_c()), count)
+        unsafe { Listing::new(positions, capacity) }?
+            .finish(world.drawn_positions(seconds)?.map(|feet| feet.to_c()), count)
     })
 }
 
@@ -127,6 +133,7 @@ pub unsafe extern "C" fn throng_movement_events(
 ) -> ThrongStatus {
     read(world, error, |world| {
         // SAFETY: the header's contract.
-        unsafe { Listing::new(events, capacity) }?.finish(world.movement_events().map(|event| event.to_c()), count)
+        unsafe { Listing::new(events, capacity) }?
+            .finish(world.movement_events().map(|event| event.to_c()), count)
     })
 }

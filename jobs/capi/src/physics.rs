@@ -74,7 +74,8 @@ pub struct ThrongSweepHit {
 }
 
 // These two cross the boundary without being copied.
-const _: () = assert!(size_of::<Ray>() == size_of::<ThrongRay>() && offset_of!(Ray, to) == offset_of!(ThrongRay, to));
+const _: () =
+    assert!(size_of::<Ray>() == size_of::<ThrongRay>() && offset_of!(Ray, to) == offset_of!(ThrongRay, to));
 const _: () = assert!(size_of::<SweepHit>() == size_of::<ThrongSweepHit>());
 const _: () = assert!(offset_of!(SweepHit, depth) == offset_of!(ThrongSweepHit, depth));
 
@@ -86,11 +87,24 @@ pub struct ThrongPhysics {
     pub context: *mut c_void,
     /// Optional, and faster than `closest_hits`. Writes 0 for a clear ray and anything else for a
     /// blocked one. On entry each is an earlier answer for a similar ray, as a hint, or 0.
-    pub any_hits: Option<unsafe extern "C" fn(context: *mut c_void, rays: *const ThrongRay, blockers: *mut u32, count: usize)>,
-    pub closest_hits:
-        Option<unsafe extern "C" fn(context: *mut c_void, rays: *const ThrongRay, hits: *mut ThrongRayHit, count: usize)>,
+    pub any_hits: Option<
+        unsafe extern "C" fn(context: *mut c_void, rays: *const ThrongRay, blockers: *mut u32, count: usize),
+    >,
+    pub closest_hits: Option<
+        unsafe extern "C" fn(
+            context: *mut c_void,
+            rays: *const ThrongRay,
+            hits: *mut ThrongRayHit,
+            count: usize,
+        ),
+    >,
     pub sweep_capsules: Option<
-        unsafe extern "C" fn(context: *mut c_void, sweeps: *const ThrongSweep, hits: *mut ThrongSweepHit, count: usize),
+        unsafe extern "C" fn(
+            context: *mut c_void,
+            sweeps: *const ThrongSweep,
+            hits: *mut ThrongSweepHit,
+            count: usize,
+        ),
     >,
 }
 
@@ -105,7 +119,9 @@ pub(crate) struct Callbacks {
 }
 
 impl Callbacks {
-    pub(crate) fn new(&ThrongPhysics { context, any_hits, closest_hits, sweep_capsules }: &ThrongPhysics) -> Self {
+    pub(crate) fn new(
+        &ThrongPhysics { context, any_hits, closest_hits, sweep_capsules }: &ThrongPhysics,
+    ) -> Self {
         Self { context: Context(context), any_hits, closest_hits, sweep_capsules }
     }
 
@@ -120,13 +136,15 @@ impl Callbacks {
 impl RayPhysics for Callbacks {
     fn closest_hits(&self, rays: &[Ray], hits: &mut [Option<RayHit>]) {
         for (rays, hits) in rays.chunks(BATCH).zip(hits.chunks_mut(BATCH)) {
-            let mut found = [ThrongRayHit { fraction: f32::INFINITY, normal: ThrongVec3::default(), surface: 0 }; BATCH];
+            let mut found =
+                [ThrongRayHit { fraction: f32::INFINITY, normal: ThrongVec3::default(), surface: 0 }; BATCH];
             if let Some(cast) = self.closest_hits {
                 // SAFETY: both arrays hold the count, and the rest is the header's contract.
                 unsafe { cast(self.context.0, rays.as_ptr().cast(), found.as_mut_ptr(), rays.len()) };
             }
             for ((ray, hit), found) in rays.iter().zip(hits).zip(found) {
-                let describe = || RayHit::new(ray, found.fraction, found.normal.into(), Surface::Host(found.surface));
+                let describe =
+                    || RayHit::new(ray, found.fraction, found.normal.into(), Surface::Host(found.surface));
                 *hit = (0.0..=1.0).contains(&found.fraction).then(describe);
             }
         }
@@ -136,7 +154,9 @@ impl RayPhysics for Callbacks {
         if let Some(any_hits) = self.any_hits {
             let count = rays.len().min(blockers.len());
             // SAFETY: both arrays hold the count, and the rest is the header's contract.
-            return unsafe { any_hits(self.context.0, rays.as_ptr().cast(), blockers.as_mut_ptr().cast(), count) };
+            return unsafe {
+                any_hits(self.context.0, rays.as_ptr().cast(), blockers.as_mut_ptr().cast(), count)
+            };
         }
         for (rays, blockers) in rays.chunks(BATCH).zip(blockers.chunks_mut(BATCH)) {
             let hits = &mut [None; BATCH][..rays.len()];

@@ -23,7 +23,12 @@ pub unsafe extern "C" fn throng_kernels_create(
 ) -> ThrongStatus {
     let create = || {
         // SAFETY: the header's contract.
-        let backend = if backend.is_null() { Backend::best() } else { unsafe { text(backend, "backend") }?.parse().map_err(invalid)? };
+        let backend = if backend.is_null() {
+            Backend::best()
+        } else {
+            // SAFETY: the header's contract.
+            unsafe { text(backend, "backend") }?.parse().map_err(invalid)?
+        };
         KernelTable::new(backend).map(ThrongKernels).map_err(invalid)
     };
     call(error, || give(kernels, create))
@@ -45,7 +50,8 @@ pub struct ThrongKernelCall {
 }
 
 /// Returns the kernel's count, or 0 if it has none. Called from any thread, several at once.
-pub type ThrongKernelFn = Option<unsafe extern "C" fn(context: *mut c_void, call: *const ThrongKernelCall) -> u32>;
+pub type ThrongKernelFn =
+    Option<unsafe extern "C" fn(context: *mut c_void, call: *const ThrongKernelCall) -> u32>;
 
 struct HostKernel(Context, unsafe extern "C" fn(*mut c_void, *const ThrongKernelCall) -> u32);
 
@@ -56,9 +62,18 @@ impl UntypedKernel for HostKernel {
     fn call(&self, params: &[u8], inputs: &[&[u8]], outputs: &mut [&mut [u8]]) -> u32 {
         let [mut ins, mut outs] = [[ThrongSpan::from(&[0u8; 0][..]); MAX_ARGUMENTS]; 2];
         ins[..inputs.len()].iter_mut().zip(inputs).for_each(|(span, &bytes)| *span = bytes.into());
-        outs[..outputs.len()].iter_mut().zip(&mut *outputs).for_each(|(span, bytes)| *span = (&mut **bytes).into());
+        outs[..outputs.len()]
+            .iter_mut()
+            .zip(&mut *outputs)
+            .for_each(|(span, bytes)| *span = (&mut **bytes).into());
         let (params, input_count, output_count) = (params.as_ptr().cast(), inputs.len(), outputs.len());
-        let call = ThrongKernelCall { params, inputs: ins.as_ptr(), input_count, outputs: outs.as_ptr(), output_count };
+        let call = ThrongKernelCall {
+            params,
+            inputs: ins.as_ptr(),
+            input_count,
+            outputs: outs.as_ptr(),
+            output_count,
+        };
         // SAFETY: the header's contract.
         unsafe { (self.1)(self.0.0, &call) }
     }
@@ -83,13 +98,19 @@ pub unsafe extern "C" fn throng_kernels_replace(
 /// Checks every kernel against its reference, bit for bit. A failure's message names the kernel,
 /// the lane and the smallest input.
 #[unsafe(no_mangle)]
-pub extern "C" fn throng_conform(kernels: Option<&ThrongKernels>, error: Option<&mut ThrongError>) -> ThrongStatus {
+pub extern "C" fn throng_conform(
+    kernels: Option<&ThrongKernels>,
+    error: Option<&mut ThrongError>,
+) -> ThrongStatus {
     call(error, || conform::check(&need(kernels, "kernels")?.0).map(drop).map_err(nonconforming))
 }
 
 /// The suite's inputs and expected outputs, in the form that docs/porting.md describes.
 #[unsafe(no_mangle)]
-pub extern "C" fn throng_conform_vectors(bytes: Option<&mut *mut ThrongBytes>, error: Option<&mut ThrongError>) -> ThrongStatus {
+pub extern "C" fn throng_conform_vectors(
+    bytes: Option<&mut *mut ThrongBytes>,
+    error: Option<&mut ThrongError>,
+) -> ThrongStatus {
     call(error, || give(bytes, || Ok(ThrongBytes(conform::export_vectors()))))
 }
 

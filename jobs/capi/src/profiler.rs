@@ -39,7 +39,8 @@ pub struct ThrongProfiler {
     pub end_frame: Option<unsafe extern "C" fn(context: *mut c_void)>,
     /// What it returns is handed to `end_zone`.
     pub begin_zone: Option<unsafe extern "C" fn(context: *mut c_void, zone: *const ThrongZone) -> u64>,
-    pub end_zone: Option<unsafe extern "C" fn(context: *mut c_void, zone: *const ThrongZone, token: u64, items: u32)>,
+    pub end_zone:
+        Option<unsafe extern "C" fn(context: *mut c_void, zone: *const ThrongZone, token: u64, items: u32)>,
     pub plot: Option<unsafe extern "C" fn(context: *mut c_void, name: ThrongText, value: f64)>,
     pub message: Option<unsafe extern "C" fn(context: *mut c_void, text: ThrongText)>,
 }

@@ -61,8 +61,10 @@ pub unsafe extern "C" fn throng_snapshot_from_bytes(
     snapshot: Option<&mut *mut ThrongSnapshot>,
     error: Option<&mut ThrongError>,
 ) -> ThrongStatus {
-    // SAFETY: the header's contract.
-    call(error, || give(snapshot, || Ok(ThrongSnapshot(Snapshot::from_bytes(unsafe { array(bytes, size, "bytes") }?)?))))
+    call(error, || {
+        // SAFETY: the header's contract.
+        give(snapshot, || Ok(ThrongSnapshot(Snapshot::from_bytes(unsafe { array(bytes, size, "bytes") }?)?)))
+    })
 }
 
 /// Steps a world and keeps what is needed to replay and compare the run. It is slow.
@@ -94,7 +96,9 @@ pub unsafe extern "C" fn throng_recorder_step(
     error: Option<&mut ThrongError>,
 ) -> ThrongStatus {
     edit(world, error, |world| {
-        Ok(need(recorder, "recorder")?.0.step_with(world, dt, |world, dt| step(world, dt, executor, physics))?)
+        Ok(need(recorder, "recorder")?
+            .0
+            .step_with(world, dt, |world, dt| step(world, dt, executor, physics))?)
     })
 }
 
@@ -145,7 +149,9 @@ pub unsafe extern "C" fn throng_replay(
     edit(world, error, |world| {
         // SAFETY: the header's contract.
         let recording = Recording::from_bytes(unsafe { array(recording, size, "recording") }?)?;
-        answer(divergence, || Ok(recording.replay_with(world, |world, dt| step(world, dt, executor, physics))?.into()))
+        answer(divergence, || {
+            Ok(recording.replay_with(world, |world, dt| step(world, dt, executor, physics))?.into())
+        })
     })
 }
 
@@ -161,7 +167,8 @@ pub unsafe extern "C" fn throng_diff(
 ) -> ThrongStatus {
     call(error, || {
         // SAFETY: the header's contract.
-        let (first, second) = unsafe { (array(first, first_size, "first")?, array(second, second_size, "second")?) };
+        let (first, second) =
+            unsafe { (array(first, first_size, "first")?, array(second, second_size, "second")?) };
         answer(divergence, || Ok(Recording::from_bytes(first)?.diff(&Recording::from_bytes(second)?)?.into()))
     })
 }

@@ -3,8 +3,8 @@
 
 use throng::controller::CharacterLimits;
 use throng::{
-    BlackboardDef, Capacity, CollisionMode, CoverRules, LodDef, LodTier, MovementDef, PerceptionDef, SightBudget,
-    SightPriority, WorldDef,
+    BlackboardDef, Capacity, CollisionMode, CoverRules, LodDef, LodTier, MovementDef, PerceptionDef,
+    SightBudget, SightPriority, WorldDef,
 };
 
 use crate::convert::{FromC, ToC, convert, mirror_def};
@@ -54,15 +54,20 @@ convert!(
     ThrongLodTiers,
     |tiers| {
         let mut out = ThrongLodTiers { count: tiers.len() as u32, ..Default::default() };
-        for (out, &LodTier { interval, distance, count, draw_interval, .. }) in out.tiers.iter_mut().zip(tiers) {
+        for (out, &LodTier { interval, distance, count, draw_interval, .. }) in
+            out.tiers.iter_mut().zip(tiers)
+        {
             *out = ThrongLodTier { interval, distance, count: count.to_c(), draw_interval };
         }
         out
     },
     |given| {
         let mut tiers = Vec::new();
-        for given in given.tiers.get(..given.count as usize).ok_or_else(|| invalid("`lod.tiers.count` is over 8"))? {
-            let mut tier = LodTier::every(given.interval).within(given.distance).drawn_every(given.draw_interval);
+        for given in
+            given.tiers.get(..given.count as usize).ok_or_else(|| invalid("`lod.tiers.count` is over 8"))?
+        {
+            let mut tier =
+                LodTier::every(given.interval).within(given.distance).drawn_every(given.draw_interval);
             tier.count = FromC::from_c(&given.count)?;
             tiers.push(tier);
         }
@@ -148,7 +153,11 @@ convert!(
         SightBudget::MaxAgeFrames(value) => ThrongSightBudget { in_rays: false, value },
         _ => ThrongSightBudget { in_rays: false, value: 0 },
     },
-    |budget| if budget.in_rays { SightBudget::RaysPerFrame(budget.value) } else { SightBudget::MaxAgeFrames(budget.value) }
+    |budget| if budget.in_rays {
+        SightBudget::RaysPerFrame(budget.value)
+    } else {
+        SightBudget::MaxAgeFrames(budget.value)
+    }
 );
 
 /// See docs/perception.md.

@@ -110,7 +110,9 @@ pub extern "C" fn throng_queue_line_of_sight(
     query: Option<&mut ThrongQuery>,
     error: Option<&mut ThrongError>,
 ) -> ThrongStatus {
-    edit(world, error, |world| answer(query, || Ok(ThrongQuery { bits: world.queue_line_of_sight(&bytemuck::cast(ray))?.to_bits() })))
+    edit(world, error, |world| {
+        answer(query, || Ok(ThrongQuery { bits: world.queue_line_of_sight(&bytemuck::cast(ray))?.to_bits() }))
+    })
 }
 
 /// Fails unless the query was answered by the last frame.
@@ -121,7 +123,8 @@ pub extern "C" fn throng_queued_line_of_sight(
     clear: Option<&mut bool>,
     error: Option<&mut ThrongError>,
 ) -> ThrongStatus {
-    let (query, unanswered) = (throng::QueryId::from_bits(query.bits), || invalid("the last frame did not answer this query"));
+    let (query, unanswered) =
+        (throng::QueryId::from_bits(query.bits), || invalid("the last frame did not answer this query"));
     read(world, error, |world| answer(clear, || world.queued_line_of_sight(query).ok_or_else(unanswered)))
 }
 

@@ -48,8 +48,17 @@ pub struct ThrongSightEvent {
 
 impl ToC<ThrongSightEvent> for SightEvent {
     fn to_c(&self) -> ThrongSightEvent {
-        let reason = if let SightEventKind::Lost(reason) = self.kind { reason.to_c() } else { ThrongLostReason::Other };
-        ThrongSightEvent { observer: self.observer.to_c(), target: self.target.to_c(), kind: self.kind.to_c(), reason }
+        let reason = if let SightEventKind::Lost(reason) = self.kind {
+            reason.to_c()
+        } else {
+            ThrongLostReason::Other
+        };
+        ThrongSightEvent {
+            observer: self.observer.to_c(),
+            target: self.target.to_c(),
+            kind: self.kind.to_c(),
+            reason,
+        }
     }
 }
 
@@ -64,7 +73,8 @@ pub unsafe extern "C" fn throng_sight_events(
 ) -> ThrongStatus {
     read(world, error, |world| {
         // SAFETY: the header's contract.
-        unsafe { Listing::new(events, capacity) }?.finish(world.sight_events().map(|event| event.to_c()), count)
+        unsafe { Listing::new(events, capacity) }?
+            .finish(world.sight_events().map(|event| event.to_c()), count)
     })
 }
 
@@ -101,7 +111,9 @@ pub extern "C" fn throng_sighting(
     sighting: Option<&mut ThrongSighting>,
     error: Option<&mut ThrongError>,
 ) -> ThrongStatus {
-    read(world, error, |world| answer(sighting, || Ok(world.sighting(observer.into(), target.into())?.to_c())))
+    read(world, error, |world| {
+        answer(sighting, || Ok(world.sighting(observer.into(), target.into())?.to_c()))
+    })
 }
 
 /// Every target that the observer follows.
@@ -116,7 +128,8 @@ pub unsafe extern "C" fn throng_sightings(
 ) -> ThrongStatus {
     read(world, error, |world| {
         // SAFETY: the header's contract.
-        unsafe { Listing::new(sightings, capacity) }?.finish(world.sightings(observer.into())?.map(|it| it.to_c()), count)
+        unsafe { Listing::new(sightings, capacity) }?
+            .finish(world.sightings(observer.into())?.map(|it| it.to_c()), count)
     })
 }
 
@@ -156,6 +169,7 @@ pub unsafe extern "C" fn throng_memories(
 ) -> ThrongStatus {
     read(world, error, |world| {
         // SAFETY: the header's contract.
-        unsafe { Listing::new(memories, capacity) }?.finish(world.memories(observer.into())?.map(|it| it.to_c()), count)
+        unsafe { Listing::new(memories, capacity) }?
+            .finish(world.memories(observer.into())?.map(|it| it.to_c()), count)
     })
 }

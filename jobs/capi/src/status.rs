@@ -64,7 +64,9 @@ impl From<Error> for Failure {
             Error::Rows(_) => ThrongStatus::RowsRefused,
             Error::Store(StoreError::OutOfMemory { .. }) => ThrongStatus::OutOfMemory,
             Error::Graph(_) | Error::UnknownJob(_) => ThrongStatus::BadGraph,
-            Error::Format(_) | Error::OtherWorld { .. } | Error::Store(StoreError::Mismatch(_)) => ThrongStatus::BadData,
+            Error::Format(_) | Error::OtherWorld { .. } | Error::Store(StoreError::Mismatch(_)) => {
+                ThrongStatus::BadData
+            }
             Error::JobPanicked(_) | Error::Poisoned => ThrongStatus::JobFailed,
             _ => ThrongStatus::InvalidArgument,
         };
@@ -79,7 +81,8 @@ pub(crate) fn call(error: Option<&mut ThrongError>, body: impl FnOnce() -> Outco
         Ok(Ok(())) => ThrongStatus::Ok,
         Ok(Err(failure)) => report(error, failure),
         Err(panic) => {
-            let text = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
+            let text =
+                panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
             report(error, Failure(ThrongStatus::Internal, format!("panic: {}", text.unwrap_or("no message"))))
         }
     }
@@ -108,7 +111,9 @@ pub(crate) fn need<T>(pointer: Option<T>, name: &str) -> Outcome<T> {
 
 fn check_array<T>(items: *const T, count: usize, name: &str) -> Outcome {
     let plausible = !items.is_null() && items.is_aligned() && count <= isize::MAX as usize / size_of::<T>();
-    plausible.then_some(()).ok_or_else(|| invalid(format_args!("`{name}` is null or misaligned, or its count is too large")))
+    plausible
+        .then_some(())
+        .ok_or_else(|| invalid(format_args!("`{name}` is null or misaligned, or its count is too large")))
 }
 
 pub(crate) unsafe fn array<'a, T>(items: *const T, count: usize, name: &str) -> Outcome<&'a [T]> {

@@ -43,7 +43,8 @@ pub(crate) fn edit<'a>(
 pub struct ThrongAllocator {
     pub context: *mut c_void,
     /// Returns NULL if there is no room.
-    pub allocate: Option<unsafe extern "C" fn(context: *mut c_void, size: usize, alignment: usize) -> *mut c_void>,
+    pub allocate:
+        Option<unsafe extern "C" fn(context: *mut c_void, size: usize, alignment: usize) -> *mut c_void>,
     pub release: Option<unsafe extern "C" fn(context: *mut c_void, memory: *mut c_void, size: usize)>,
 }
 
@@ -57,7 +58,8 @@ struct HostAllocator {
 unsafe impl GlobalAlloc for HostAllocator {
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
         // SAFETY: the header's contract.
-        let memory: *mut u8 = unsafe { (self.allocate)(self.context.0, layout.size(), layout.align()) }.cast();
+        let memory: *mut u8 =
+            unsafe { (self.allocate)(self.context.0, layout.size(), layout.align()) }.cast();
         if !memory.addr().is_multiple_of(layout.align()) {
             // SAFETY: it has just come from this allocator.
             unsafe { self.dealloc(memory, layout) };
@@ -122,7 +124,11 @@ pub(crate) fn step(
     physics: Option<&ThrongPhysics>,
 ) -> Result<(), throng::Error> {
     let callbacks = physics.map(Callbacks::new);
-    world.step_with_physics(dt, executor_of(executor), callbacks.as_ref().map(Callbacks::host).unwrap_or_default())
+    world.step_with_physics(
+        dt,
+        executor_of(executor),
+        callbacks.as_ref().map(Callbacks::host).unwrap_or_default(),
+    )
 }
 
 /// Simulates `dt` seconds. A NULL `executor` is the calling thread; NULL `physics` is the built-in level.
@@ -167,7 +173,10 @@ pub extern "C" fn throng_shift_origin(
 
 /// Puts all rows in spatial order at once, for a loading screen.
 #[unsafe(no_mangle)]
-pub extern "C" fn throng_sort_rows(world: Option<&mut ThrongWorld>, error: Option<&mut ThrongError>) -> ThrongStatus {
+pub extern "C" fn throng_sort_rows(
+    world: Option<&mut ThrongWorld>,
+    error: Option<&mut ThrongError>,
+) -> ThrongStatus {
     edit(world, error, |world| {
         world.sort_rows();
         Ok(())
@@ -194,7 +203,9 @@ pub unsafe extern "C" fn throng_overflows(
     read(world, error, |world| {
         // SAFETY: the header's contract.
         let mut listing = unsafe { Listing::new(overflows, capacity) }?;
-        world.overflows(|it| listing.push(ThrongOverflow { what: it.what.into(), count: it.count, setting: it.setting.into() }));
+        world.overflows(|it| {
+            listing.push(ThrongOverflow { what: it.what.into(), count: it.count, setting: it.setting.into() })
+        });
         listing.finish([], count)
     })
 }

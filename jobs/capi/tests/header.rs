@@ -6,7 +6,8 @@ use std::path::Path;
 fn the_header_has_not_drifted() {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR"));
     let config = cbindgen::Config::from_file(folder.join("cbindgen.toml")).unwrap();
-    let bindings = cbindgen::Builder::new().with_config(config).with_src(folder.join("src/lib.rs")).generate().unwrap();
+    let bindings =
+        cbindgen::Builder::new().with_config(config).with_src(folder.join("src/lib.rs")).generate().unwrap();
     let mut generated = Vec::new();
     bindings.write(&mut generated);
 

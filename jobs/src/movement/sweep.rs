@@ -66,7 +66,6 @@ fn sweep(job: &JobContext<'_>, frame: &Frame<'_>, buffers: &Buffers, movers: &[u
                 floating: walker.flags.has(Flags::PERCHED).into(),
                 state: characters[row],
                 user_data: user_data[starts.agent_rows[row] as usize],
-                ..Mover::default()
             };
             locals[count] = local;
             count += 1;

@@ -6,7 +6,8 @@ use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use crate::controller::CharacterLimits;
 use crate::{
-    BlackboardDef, Capacity, CollisionMode, CoverRules, Error, LodDef, LodTier, MovementDef, PerceptionDef, SightPriority, World, WorldDef,
+    BlackboardDef, Capacity, CollisionMode, CoverRules, Error, LodDef, LodTier, MovementDef, PerceptionDef,
+    SightPriority, World, WorldDef,
 };
 
 const CAPACITIES: usize = 10;
@@ -74,7 +75,18 @@ fn capacity_list(capacity: &Capacity) -> [u32; CAPACITIES] {
 }
 
 fn capacity_from(list: [u32; CAPACITIES]) -> Capacity {
-    let [agents, bodies, perceivers, targets, waypoints, sight_definitions, departure_events, looks_per_frame, obstacles, cover_points] = list;
+    let [
+        agents,
+        bodies,
+        perceivers,
+        targets,
+        waypoints,
+        sight_definitions,
+        departure_events,
+        looks_per_frame,
+        obstacles,
+        cover_points,
+    ] = list;
     Capacity {
         agents,
         bodies: Some(bodies),
@@ -110,7 +122,8 @@ fn settings_hash(def: &WorldDef) -> u64 {
 }
 
 fn add_lod(hash: &mut Fingerprint, lod: &LodDef) {
-    let LodDef { ref tiers, hysteresis, exact_distance, listed_agents, max_viewers, tier_without_viewers } = *lod;
+    let LodDef { ref tiers, hysteresis, exact_distance, listed_agents, max_viewers, tier_without_viewers } =
+        *lod;
     for &LodTier { interval, distance, count, draw_interval: _ } in tiers {
         hash.add([interval, distance.to_bits(), count.unwrap_or(u32::MAX)]);
     }
@@ -143,7 +156,14 @@ fn add_perception(hash: &mut Fingerprint, perception: &PerceptionDef) {
     let PerceptionDef {
         // Only the starting value: the budget in force is state.
         budget: _,
-        priority: SightPriority { age_frames, viewer_distance, seeing_priority_target, seeing_any_target, looks_per_frame },
+        priority:
+            SightPriority {
+                age_frames,
+                viewer_distance,
+                seeing_priority_target,
+                seeing_any_target,
+                looks_per_frame,
+            },
         tracked_targets,
         priority_targets,
         remembered_targets,

@@ -5,8 +5,8 @@
 
 use alloc::vec::Vec;
 
-use super::recording::{Checkpoint, RecordedFrame};
 use super::context::Context;
+use super::recording::{Checkpoint, RecordedFrame};
 use super::{Recording, Snapshot};
 use crate::{Error, Executor, World};
 

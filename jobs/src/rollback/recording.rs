@@ -8,8 +8,8 @@ use throng_runtime::Patch;
 use throng_runtime::wire::{Format, FormatError, Reader, Writer};
 
 use super::Snapshot;
-use super::recorder::{checkpoints, step_with_digests};
 use super::context::Context;
+use super::recorder::{checkpoints, step_with_digests};
 use crate::{Error, Executor, World};
 
 const FORMAT: Format = Format { name: "throng recording", magic: *b"THRNGREC", version: 1 };

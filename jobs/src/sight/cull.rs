@@ -233,10 +233,11 @@ impl Sight {
                 merger.merge(look, view, true, &mut watches[ordinary..], special_targets, count);
             }
             if plan.budget.rays().is_some() {
-                let targets = || targets.iter().chain(&*special_targets);
-                let cost = |progress: &Progress| rays_needed(&subjects, watches, targets(), progress);
-                perceiver.cost = cost(&Progress::default());
-                costs[index] = plan.progress_of(observers[index]).map_or(perceiver.cost, cost);
+                let all = targets.iter().chain(&*special_targets);
+                perceiver.cost = rays_needed(&subjects, watches, all.clone(), &Progress::default());
+                costs[index] = plan
+                    .progress_of(observers[index])
+                    .map_or(perceiver.cost, |progress| rays_needed(&subjects, watches, all, progress));
             }
         }
         job.write(self.looks.cull_events)[0] = events.written().len() as u32;

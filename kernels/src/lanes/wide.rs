@@ -61,7 +61,7 @@ impl Lanes for Wide {
         and_flags(a: f32x8, b: f32x8) -> f32x8 = a & b;
         or_flags(a: f32x8, b: f32x8) -> f32x8 = a | b;
         not_flags(a: f32x8) -> f32x8 = !a;
-        flag_bits(a: f32x8) -> u32 = a.to_bitmask() as u32;
+        flag_bits(a: f32x8) -> u32 = a.to_bitmask();
     }
 
     // Only x86 has instructions with the interface's rule for ties and NaN.

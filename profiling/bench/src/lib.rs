@@ -1,8 +1,7 @@
 //! The peers and workloads that the benchmarks share.
 
-pub mod characters;
-
 pub mod avoidance;
+pub mod characters;
 #[cfg(feature = "embree")]
 pub mod embree;
 pub mod fields;

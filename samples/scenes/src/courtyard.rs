@@ -3,7 +3,9 @@
 //! It is made of whole metres only, so that samples/cpp/courtyard.h can repeat it exactly.
 
 use glam::Vec3;
-use throng::{AgentDef, BodyDef, Error, Executor, Faction, Level, Mesh, SightDef, TargetDef, World, WorldDef};
+use throng::{
+    AgentDef, BodyDef, Error, Executor, Faction, Level, Mesh, SightDef, TargetDef, World, WorldDef,
+};
 
 use crate::SceneAgent;
 
@@ -44,12 +46,16 @@ impl Courtyard {
     /// A floor and its pillars.
     pub fn level(self) -> Result<Level, Error> {
         let (near, far) = (-4.0, (LANE * self.side + 4) as f32);
-        let mut vertices = [[near, near], [far, near], [near, far], [far, far]].map(|[x, z]| Vec3::new(x, 0.0, z)).to_vec();
+        let mut vertices =
+            [[near, near], [far, near], [near, far], [far, far]].map(|[x, z]| Vec3::new(x, 0.0, z)).to_vec();
         let mut triangles = vec![[0, 1, 3], [0, 3, 2]];
         let places = || (1..LANE * self.side).step_by(PILLAR_SPACING as usize);
         for (x, z) in places().flat_map(|z| places().map(move |x| (x, z))) {
-            triangles.extend(PILLAR_TRIANGLES.map(|corners| corners.map(|corner| corner + vertices.len() as u32)));
-            let corner = |bits: u32| Vec3::new((x + (bits & 1)) as f32, (3 * (bits >> 2)) as f32, (z + (bits >> 1 & 1)) as f32);
+            triangles
+                .extend(PILLAR_TRIANGLES.map(|corners| corners.map(|corner| corner + vertices.len() as u32)));
+            let corner = |bits: u32| {
+                Vec3::new((x + (bits & 1)) as f32, (3 * (bits >> 2)) as f32, (z + (bits >> 1 & 1)) as f32)
+            };
             vertices.extend((0..8).map(corner));
         }
         Ok(Level::new(&Mesh::new(vertices, triangles)?))

@@ -2,10 +2,10 @@
 
 #[cfg(feature = "files")]
 mod cover;
-#[cfg(feature = "files")]
-mod hide_and_seek;
 mod crossing;
 mod doorway;
+#[cfg(feature = "files")]
+mod hide_and_seek;
 mod horde;
 mod shuttle;
 mod town;

@@ -1,7 +1,7 @@
 //! A game whose physics is rapier3d: throng has no level, and rapier answers its rays and sweeps.
 //!
 //! A guard watches through a window while a thief walks up to a door. The door opens, and the thief climbs
-//! the step behind it and walks on into the glass. Run it with `cargo run -p throng-bench --example rapier_host`.
+//! the step behind it and walks on into the glass. Run it with `cargo run -p throng-rapier-host`.
 
 use rapier3d::parry::query::{self, ShapeCastOptions};
 use rapier3d::parry::shape::Shape;
