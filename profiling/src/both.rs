@@ -22,9 +22,9 @@ struct Slot {
 ///
 /// ```
 /// use std::sync::Arc;
-/// use throng_profiling::{Both, Recorder};
+/// use throng_profiling::{Both, FrameStats};
 ///
-/// let (whole_run, this_fight) = (Arc::new(Recorder::default()), Arc::new(Recorder::default()));
+/// let (whole_run, this_fight) = (Arc::new(FrameStats::default()), Arc::new(FrameStats::default()));
 /// let both = Arc::new(Both::new(whole_run.clone(), this_fight.clone()));
 /// // world.set_profiler(Some(both));
 /// ```

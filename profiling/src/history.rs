@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 
 use crate::timeline::{Counter, Header};
-use crate::{RecorderDef, Span, Timeline};
+use crate::{FrameStatsDef, Span, Timeline};
 
 /// A frame's further counters are left out.
 const COUNTERS_PER_FRAME: usize = 64;
@@ -29,7 +29,7 @@ pub(crate) struct History {
 }
 
 impl History {
-    pub(crate) fn new(def: &RecorderDef) -> Self {
+    pub(crate) fn new(def: &FrameStatsDef) -> Self {
         Self {
             max_frames: def.timeline_frames,
             max_spans: def.timeline_spans,

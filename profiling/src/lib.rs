@@ -1,17 +1,17 @@
 //! Profilers for throng: Tracy, frame statistics and timelines.
 //!
 //! Each is a [`Profiler`](throng_runtime::Profiler), to be given to `World::set_profiler`.
-//! A [`Recorder`] needs no viewer: it gives a [`Summary`] of every frame and a [`Timeline`] of the
+//! A [`FrameStats`] needs no viewer: it gives a [`Summary`] of every frame and a [`Timeline`] of the
 //! latest ones. `Tracy`, behind the `tracy` or `tracy-remote` feature, streams to Tracy's viewer.
 //! [`Both`] feeds two profilers at once.
 
 mod both;
 mod chrome;
 mod color;
+mod frame_stats;
 mod histogram;
 mod history;
 mod predict;
-mod recorder;
 mod shape;
 mod summary;
 mod timeline;
@@ -25,7 +25,7 @@ mod zone_log;
 pub use both::Both;
 pub use chrome::write_chrome_trace;
 pub use color::stage_color;
-pub use recorder::{Recorder, RecorderDef};
+pub use frame_stats::{FrameStats, FrameStatsDef};
 pub use summary::{JobSummary, Percentiles, Summary, WorkerSummary};
 pub use timeline::{Span, Timeline, predicted_speedup};
 #[cfg(any(feature = "tracy", feature = "tracy-remote"))]

@@ -51,7 +51,7 @@ pub struct WorkerSummary {
     pub utilisation: f64,
 }
 
-/// What a [`Recorder`](crate::Recorder) knows of all its frames. It displays as a table of jobs,
+/// What a [`FrameStats`](crate::FrameStats) knows of all its frames. It displays as a table of jobs,
 /// the critical path and the workers.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -68,7 +68,7 @@ pub struct Summary {
     pub workers: Vec<WorkerSummary>,
     /// [`Timeline::serial_share`](crate::Timeline::serial_share) over all frames.
     pub serial_share: f64,
-    /// Spans past [`RecorderDef::spans_per_frame`](crate::RecorderDef::spans_per_frame).
+    /// Spans past [`FrameStatsDef::spans_per_frame`](crate::FrameStatsDef::spans_per_frame).
     /// Their time is missing from the jobs and workers, and counts as serial.
     pub dropped_spans: u64,
 }

@@ -35,7 +35,7 @@ impl Span {
     }
 }
 
-/// Every span of one frame. [`Recorder`](crate::Recorder) has an example.
+/// Every span of one frame. [`FrameStats`](crate::FrameStats) has an example.
 #[derive(Clone, Debug)]
 pub struct Timeline {
     pub(crate) header: Header,

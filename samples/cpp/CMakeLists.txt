@@ -14,3 +14,8 @@ target_link_libraries(on_tbb PRIVATE throng::static TBB::tbb)
 # The rest of the API, from C, each part checked.
 add_executable(tour tour.c)
 target_link_libraries(tour PRIVATE throng::shared $<$<BOOL:${UNIX}>:m>)
+
+# A hand-written kernel, and the conformance suite.
+add_executable(own_kernel own_kernel.c)
+target_compile_options(own_kernel PRIVATE $<$<NOT:$<C_COMPILER_ID:MSVC>>:-ffp-contract=off>)
+target_link_libraries(own_kernel PRIVATE throng::shared $<$<BOOL:${UNIX}>:m>)

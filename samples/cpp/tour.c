@@ -1,5 +1,5 @@
 // A tour of the C API, in which every step checks its result: a guard, a thief, and a host that brings
-// its own physics, job and kernel.
+// its own physics and job.
 
 #include <math.h>
 #include <stdio.h>

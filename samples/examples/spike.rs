@@ -5,7 +5,7 @@ use std::error::Error;
 use std::sync::Arc;
 
 use throng::{Blocker, JobDef, Ray, RayPhysics, Serial, Vec3, World};
-use throng_profiling::Recorder;
+use throng_profiling::FrameStats;
 use throng_scenes::{SceneOptions, Simulation, builtin};
 
 const ROWS_A_CHUNK: usize = 512;
@@ -48,7 +48,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     // Nobody has seen anybody yet, so the first frames are not typical.
     (0..PERIOD).try_for_each(|_| town.step(&Serial))?;
 
-    let recorder = Arc::new(Recorder::default());
+    let recorder = Arc::new(FrameStats::default());
     town.world_mut().set_profiler(Some(recorder.clone()));
     #[cfg(feature = "tracy")]
     {

@@ -10,7 +10,7 @@ use std::thread::sleep;
 use std::time::Duration;
 
 use throng::Serial;
-use throng_profiling::{Both, Recorder, Tracy};
+use throng_profiling::{Both, FrameStats, Tracy};
 use throng_scenes::{SceneOptions, Simulation, builtin};
 
 const THRONG: &str = env!("CARGO_BIN_EXE_throng");
@@ -140,7 +140,7 @@ fn memory_stays_flat_for_a_million_frames_with_no_viewer() {
     };
     let mut town = town(2);
     town.world_mut()
-        .set_profiler(Some(Arc::new(Both::new(Arc::new(Tracy::new()), Arc::new(Recorder::default())))));
+        .set_profiler(Some(Arc::new(Both::new(Arc::new(Tracy::new()), Arc::new(FrameStats::default())))));
     let mut run = |frames| (0..frames).for_each(|_| town.step(&Serial).unwrap());
     run(50_000);
     let before = resident_kb();

@@ -16,6 +16,13 @@ use crate::types::{Context, ThrongText, ThrongVec3};
 /// A crowd of agents and the frame that simulates them.
 pub struct ThrongWorld(pub(crate) World);
 
+/// For a Rust host that hands its world to C code.
+impl From<World> for ThrongWorld {
+    fn from(world: World) -> Self {
+        Self(world)
+    }
+}
+
 /// Runs `body` on the world behind a pointer.
 #[inline]
 pub(crate) fn read<'a>(

@@ -103,7 +103,7 @@ pub(super) struct Walker {
     pub(super) order: Order,
     /// How often it has gone back to `leg_start`.
     pub(super) retries: u8,
-    /// The normal of a wall that turned its last step into another body, in 32767ths.
+    /// The normal of a wall that it has just met, in 32767ths.
     pub(super) wall: [i16; 2],
 }
 

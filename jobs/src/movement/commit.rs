@@ -133,7 +133,7 @@ impl Outcome<'_> {
 
         walker.flags.set(Flags::SENT_BACK, sent_back);
         walker.flags.set(Flags::PERCHED, fate.has(Fate::STACKED) && walker.is_simulated());
-        walker.wall = if sent_back && walled { step.wall } else { [0; 2] };
+        walker.note_wall(walled.then_some(step.wall), sent_back);
         let overlapping =
             step.overlap > if walker.flags.has(Flags::OVERLAPPING) { 0.0 } else { NOTICEABLE_OVERLAP };
         report(Kind::ForcedOverlap, walker.flags.set(Flags::OVERLAPPING, overlapping));

@@ -103,6 +103,20 @@ impl Walker {
         self.flags.set(Flags::STUCK, stuck)
     }
 
+    /// Keeps the normal of a wall that the last step met. See `AvoidBlock::wall` for its two lengths.
+    #[inline]
+    pub(super) fn note_wall(&mut self, met: Option<[i16; 2]>, sent_back: bool) {
+        let faint = |normal: [i16; 2]| normal.map(|part| part / 8);
+        self.wall = match met {
+            Some(normal) if sent_back => normal,
+            Some(normal) => faint(normal),
+            None if self.stall == 0.0 => [0; 2],
+            // It is still edging round somebody, and must not turn back towards the wall.
+            None if self.wall.iter().any(|part| part.unsigned_abs() > 4096) => faint(self.wall),
+            None => self.wall,
+        };
+    }
+
     /// A crowd can push a walker off its path so that a wall comes between it and its waypoint.
     #[inline]
     pub(super) fn consider_going_back(&mut self, feet: Vec2) {

@@ -55,6 +55,7 @@ fn bits(mut mask: u64) -> impl Iterator<Item = usize> {
 /// Brings a group of watches in line with what the cull found.
 struct Merger<'a> {
     subjects: &'a Subjects<'a>,
+    has_priority_slots: bool,
     /// The candidates, as ids and as agent rows.
     ids: [AgentId; MAX_KEPT],
     agents: [u32; MAX_KEPT],
@@ -63,6 +64,10 @@ struct Merger<'a> {
 }
 
 impl Merger<'_> {
+    fn has_slot_of_its_own(&self, agent: usize) -> bool {
+        self.has_priority_slots && self.subjects.outline(agent).is_some_and(|outline| outline.has_priority())
+    }
+
     /// `targets` comes in as `count` candidates, and goes out as the agent row of each watch.
     #[inline]
     fn merge(
@@ -99,7 +104,10 @@ impl Merger<'_> {
             }
             if watch.is_seen() {
                 match self.subjects.follow(view, look.memories.eyes, watch.target) {
-                    Ok((agent, squared)) if squared > view.cone.range * view.cone.range => {
+                    Ok((agent, squared))
+                        if squared > view.cone.range * view.cone.range
+                            && self.has_slot_of_its_own(agent) == priority =>
+                    {
                         (targets[slot], lingering) = (agent as u32, lingering | 1 << slot);
                         continue;
                     }
@@ -209,6 +217,7 @@ impl Sight {
         let mut events = self.looks.events.writer(job, frame.stamp);
         let mut merger = Merger {
             subjects: &subjects,
+            has_priority_slots: special > 0,
             ids: [AgentId::NONE; MAX_KEPT],
             agents: [0; MAX_KEPT],
             guesses: [0; 1024],

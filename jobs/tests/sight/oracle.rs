@@ -66,6 +66,11 @@ fn visible_fraction(scene: &RandomWorld, own: &AgentDef, other: &AgentDef) -> f3
     clear.count() as f32 / points.as_slice().len() as f32
 }
 
+fn has_priority(scene: &RandomWorld, target: AgentId) -> bool {
+    let def = scene.agents.get(&target).and_then(|agent| agent.target);
+    def.is_some_and(|def| def.priority) && scene.world.def().perception.priority_targets > 0
+}
+
 /// The targets that a look would follow now, each with its visible fraction.
 fn look(scene: &RandomWorld, observer: AgentId, seen: impl Fn(Pair) -> bool) -> BTreeMap<AgentId, f32> {
     let (own, def) = (&scene.agents[&observer], &scene.world.def().perception);
@@ -75,7 +80,7 @@ fn look(scene: &RandomWorld, observer: AgentId, seen: impl Fn(Pair) -> bool) -> 
         .collect();
     found.sort_by(|a, b| a.0.total_cmp(&b.0));
     let (special, ordinary): (Vec<_>, Vec<_>) =
-        found.into_iter().partition(|found| found.2.target.unwrap().priority && def.priority_targets > 0);
+        found.into_iter().partition(|found| has_priority(scene, found.1));
     let followed = special
         .iter()
         .take(def.priority_targets as usize)
@@ -88,6 +93,7 @@ fn step_and_compare(scene: &mut RandomWorld) -> BTreeSet<Pair> {
     // Taken from the events, except where a perceiver has been replaced and its losses are still to come.
     let is_seen = |(observer, target)| {
         scene.world.sighting(observer, target).is_ok_and(|it| it.visibility == Visibility::Seen)
+            && scene.seen_with_priority.contains(&(observer, target)) == has_priority(scene, target)
     };
     let before: BTreeSet<Pair> = scene.seen.iter().copied().filter(|&pair| is_seen(pair)).collect();
     scene.step(&Serial);
@@ -104,6 +110,10 @@ fn step_and_compare(scene: &mut RandomWorld) -> BTreeSet<Pair> {
             assert_eq!(found, expected, "{observer} in frame {}", scene.world.frame());
             let told = scene.seen.range((observer, AgentId::NONE)..).take_while(|pair| pair.0 == observer);
             assert_eq!(told.copied().collect::<Vec<_>>(), visible);
+            let special: Vec<_> =
+                visible.iter().copied().filter(|pair| has_priority(scene, pair.1)).collect();
+            scene.seen_with_priority.retain(|pair| pair.0 != observer);
+            scene.seen_with_priority.extend(special);
         }
         in_view.extend(visible);
     }

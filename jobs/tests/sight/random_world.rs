@@ -21,6 +21,8 @@ pub struct RandomWorld {
     pub boxes: Vec<[Vec3; 2]>,
     /// The pairs that the events say are seen.
     pub seen: BTreeSet<Pair>,
+    /// Those of them whose target had a slot of its own at the last look.
+    pub seen_with_priority: BTreeSet<Pair>,
     pub rng: Rng,
     side: f32,
 }
@@ -36,8 +38,9 @@ impl RandomWorld {
         (def.perception.remembered_targets, def.perception.cell_size) =
             (rng.u32(1..4), 1.0 + rng.f32() * 9.0);
         let world = World::new(&def).unwrap();
-        let (agents_by_id, wants, boxes, seen) = Default::default();
-        let mut this = Self { world, agents: agents_by_id, wants, boxes, seen, rng, side };
+        let (agents_by_id, wants, boxes, seen, seen_with_priority) = Default::default();
+        let mut this =
+            Self { world, agents: agents_by_id, wants, boxes, seen, seen_with_priority, rng, side };
         let mut mesh = Mesh::default();
         for _ in 0..agents / 8 {
             let min = this.place().with_y(-1.0);

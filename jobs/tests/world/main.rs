@@ -1,5 +1,7 @@
 //! The world's core: agents, the host's own jobs, and rollback.
 
 mod agents;
+mod alone;
 mod host_jobs;
+mod random_calls;
 mod rollback;

@@ -90,7 +90,7 @@ fn steer<L: Lanes>(
     let (heading, speed) = (load::<L>(&block.heading, at), F32::<L>::load(&block.speed[at..]));
     let (seconds, horizon) = (F32::<L>::load(&block.seconds[at..]), F32::<L>::load(&block.horizon[at..]));
     let (firmness, space) = (F32::<L>::load(&block.firmness[at..]), params.personal_space);
-    let wanted = scaled(heading, speed);
+    let (wanted, wall) = (scaled(heading, speed), load::<L>(&block.wall, at));
 
     // Look.
     let (mut dodge, mut parting, mut overlap, mut pressure) = ([zero; 2], [zero; 2], zero, zero);
@@ -112,7 +112,8 @@ fn steer<L: Lanes>(
         let slowness = one / (dot(closing, closing) + TINY).sqrt();
         let right = [-closing[1] * slowness, closing[0] * slowness];
         let (when, aside) = (dot(offset, closing) * slowness * slowness, dot(offset, right));
-        let leftwards = aside.gt(KEEP_RIGHT);
+        let from_wall = dot(right, wall);
+        let leftwards = from_wall.lt(-WALL_SIDE) | (aside.gt(KEEP_RIGHT) & from_wall.le(WALL_SIDE));
         let lacking = radii + space + leftwards.select(-aside, aside);
         let meets = present & when.gt(0.0) & when.lt(horizon) & lacking.gt(0.0);
         let alike = dot(heading, load(&other.heading, at)).max(0.0);
@@ -155,7 +156,6 @@ fn steer<L: Lanes>(
         choose(overlapping, velocity, add(veered, scaled(add(veered, scaled(threat, speed)), -retreat)));
 
     // Slide.
-    let wall = load::<L>(&block.wall, at);
     for polite in [true, true, false] {
         for side in &*sides {
             velocity = slide(velocity, side.normal, if polite { side.polite } else { side.safe });

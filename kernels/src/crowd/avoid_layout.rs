@@ -17,6 +17,8 @@ pub(super) const TINY: f32 = 1e-12;
 pub(super) const SKIN: f32 = 0.004;
 /// A neighbour this far to the right, in metres, is still passed on the right. It settles exact head-on meetings.
 pub(super) const KEEP_RIGHT: f32 = 0.05;
+/// A dodge goes the other way if it would lead into the body's wall by more than this.
+pub(super) const WALL_SIDE: f32 = 0.09;
 /// The shortest time over which a dodge is planned, in seconds.
 pub(super) const DODGE_SECONDS: f32 = 0.25;
 /// The part of a dodge that a body makes itself. Under 1, so that two who dodge each other settle.
@@ -78,7 +80,8 @@ pub struct AvoidBlock {
     pub seconds: [f32; BLOCK],
     /// How far ahead it looks for meetings, in seconds.
     pub horizon: [f32; BLOCK],
-    /// The unit normal of a wall that it must not head into, or zero.
+    /// The unit normal of a wall that it must not head into, or zero. At an eighth of that length it only
+    /// turns dodges away from the wall.
     pub wall: [[f32; BLOCK]; 2],
     /// It makes way for pressure above this.
     pub firmness: [f32; BLOCK],

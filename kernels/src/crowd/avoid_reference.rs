@@ -75,7 +75,8 @@ fn steer(params: &AvoidParams, block: &AvoidBlock, lane: usize, avoided: &mut Av
         let slowness = 1.0 / libm::sqrtf(dot(closing, closing) + TINY);
         let right = [-closing[1] * slowness, closing[0] * slowness];
         let (when, aside) = (dot(offset, closing) * slowness * slowness, dot(offset, right));
-        let leftwards = aside > KEEP_RIGHT;
+        let from_wall = dot(right, at(&block.wall, lane));
+        let leftwards = from_wall < -WALL_SIDE || (aside > KEEP_RIGHT && from_wall <= WALL_SIDE);
         let lacking = radii + space + if leftwards { -aside } else { aside };
         if when > 0.0 && when < horizon && lacking > 0.0 {
             let share =

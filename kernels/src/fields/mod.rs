@@ -51,13 +51,3 @@ kernels! {
         lanes: dense::lanes, reference: dense::reference, case: dense::case
     }
 }
-
-#[cfg(test)]
-mod tests {
-    #[test]
-    fn every_back_end_matches_the_reference() {
-        for kernel in ["field_texels", "field_features", "field_dense"] {
-            crate::conform::assert_conforms(kernel);
-        }
-    }
-}

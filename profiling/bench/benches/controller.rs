@@ -7,25 +7,19 @@ use std::hint::black_box;
 
 use criterion::{Criterion, SamplingMode, Throughput, criterion_group, criterion_main};
 use parry3d::query::{ShapeCastOptions, cast_shapes};
-use rapier3d::control::{CharacterAutostep, CharacterLength, KinematicCharacterController};
-use rapier3d::prelude::{Capsule, ColliderBuilder, PhysicsWorld, Pose};
+use rapier3d::prelude::Pose;
 use throng::controller::{CapsuleSweep, Mover, SweepHit, SweepPhysics};
 use throng::{KernelTable, Level, Mesh, Piece, Scene, Vec3};
 use throng_bench::characters::Wanderers;
 use throng_bench::levels::{levels, town};
+use throng_bench::rapier::{CENTRE, RapierLevel};
+use throng_bench::run::size;
 
 const DT: f32 = 1.0 / 60.0;
-/// The gap that rapier's controller keeps, in metres.
-const RAPIER_OFFSET: f32 = 0.01;
-
-/// Criterion's test mode only checks that everything runs.
-fn size(measuring: usize, testing: usize) -> usize {
-    if std::env::args().any(|argument| argument == "--bench") { measuring } else { testing }
-}
 
 struct Workload {
     level: Level,
-    rapier: PhysicsWorld,
+    rapier: RapierLevel,
     /// After three seconds of wandering, so that some are against walls and on stairs.
     crowd: Wanderers,
 }
@@ -38,11 +32,7 @@ impl Workload {
             crowd.step(&Scene::new(&level, kernels));
             crowd.advance();
         }
-        let mut rapier = PhysicsWorld::new();
-        let collider = ColliderBuilder::trimesh(mesh.vertices().to_vec(), mesh.triangles().to_vec());
-        rapier.insert_collider(collider.expect("a valid mesh"), None);
-        rapier.step();
-        Self { level, rapier, crowd }
+        Self { level, rapier: RapierLevel::new(mesh), crowd }
     }
 
     /// 0.1 m ahead and a little down from 2 cm above the ground, so that about half of them hit.
@@ -57,7 +47,6 @@ impl Workload {
 
 fn beside_peers(criterion: &mut Criterion) {
     let kernels = KernelTable::best();
-    let capsule = Capsule::new_y(0.6, 0.3);
     let mut levels = levels();
     if levels.iter().all(|(name, _)| name != "town") {
         levels.push(("town".into(), town(size(10_000, 500) as u32)));
@@ -77,7 +66,7 @@ fn beside_peers(criterion: &mut Criterion) {
         });
         group.bench_function("sweep/parry3d", |bencher| {
             let (sweeps, options) = (work.sweeps(), ShapeCastOptions::with_max_time_of_impact(1.0));
-            let level = work.rapier.all_colliders().next().expect("the level").1.shape();
+            let (level, capsule) = (work.rapier.shape(), work.rapier.capsule);
             let cast = |sweep: &CapsuleSweep| {
                 let pose = Pose::from_translation(sweep.center());
                 black_box(cast_shapes(
@@ -99,35 +88,14 @@ fn beside_peers(criterion: &mut Criterion) {
             bencher.iter(|| crowd.step(&Scene::new(level, &kernels)));
         });
         group.bench_function("step/rapier3d", |bencher| {
-            let (controller, queries) = (rapier_controller(), work.rapier.query_pipeline());
-            let step = |center: Vec3, displacement: Vec3| {
-                let (pose, wanted) = (Pose::from_translation(center), displacement.with_y(-9.81 * DT * DT));
-                center + controller.move_shape(DT, &queries, &capsule, &pose, wanted, |_| {}).translation
-            };
+            let step = |center, displacement| work.rapier.step(center, displacement, DT);
             // Rapier is timed from where its own step leaves a character.
-            let settle = |mover: &Mover| {
-                (step(mover.feet + Vec3::Y * (0.9 + 1.5 * RAPIER_OFFSET), Vec3::ZERO), mover.displacement)
-            };
+            let settle = |mover: &Mover| (step(mover.feet + CENTRE, Vec3::ZERO), mover.displacement);
             let starts: Vec<_> = work.crowd.movers.iter().map(settle).collect();
             bencher.iter(|| {
                 starts.iter().map(|&(center, displacement)| step(center, displacement)).sum::<Vec3>()
             });
         });
-    }
-}
-
-/// With throng's default limits.
-fn rapier_controller() -> KinematicCharacterController {
-    let autostep = CharacterAutostep {
-        max_height: CharacterLength::Absolute(0.3),
-        min_width: CharacterLength::Absolute(0.1),
-        include_dynamic_bodies: false,
-    };
-    KinematicCharacterController {
-        offset: CharacterLength::Absolute(RAPIER_OFFSET),
-        autostep: Some(autostep),
-        snap_to_ground: Some(CharacterLength::Absolute(0.3)),
-        ..KinematicCharacterController::default()
     }
 }
 

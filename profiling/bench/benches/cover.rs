@@ -127,7 +127,7 @@ fn demand(world: &World, hiders: &[AgentId], ages: &mut Vec<usize>) -> Outcome<V
 }
 
 fn main() -> Outcome<()> {
-    let frames = if std::env::args().any(|argument| argument == "--bench") { 7200 } else { 120 };
+    let frames = throng_bench::run::size(7200, 120);
     let start = || Simulation::new(builtin("hide-and-seek", &SceneOptions::default())?);
     let (mut game, mut copy) = (start()?, start()?);
     let (world, hiders) = (game.world(), game.agents()[2..].to_vec());

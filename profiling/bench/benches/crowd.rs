@@ -12,12 +12,12 @@ use criterion::{
 use glam::Vec2;
 use throng::{LodDef, Serial, World};
 use throng_bench::avoidance::{DT, Dodgy, Errands, SPEED, Steering, Throng};
-use throng_profiling::Recorder;
+use throng_profiling::FrameStats;
 use throng_scenes::{SceneOptions, Simulation, builtin};
 
 /// `full` under `cargo bench`; a smoke test gets a small part of it.
 fn sized(full: usize) -> usize {
-    if std::env::args().any(|argument| argument == "--bench") { full } else { full / 25 }
+    throng_bench::run::size(full, full / 25)
 }
 
 /// Times `step`, but not the host's work in `between`. Returns the state, unless the benchmark was filtered out.
@@ -49,7 +49,7 @@ fn time_frames<T>(
 
 /// Prints each job's nanoseconds for each agent, over a few more frames.
 fn print_jobs<T>(state: &mut T, world: fn(&mut T) -> &mut World, frame: fn(&mut T)) {
-    let recorder = Arc::new(Recorder::default());
+    let recorder = Arc::new(FrameStats::default());
     world(state).set_profiler(Some(recorder.clone()));
     (0..sized(50)).for_each(|_| frame(state));
     let agents = world(state).agent_count() as f64;

@@ -2,7 +2,7 @@
 //!
 //! Two copies of the town run the same frames in short turns, one of them profiled. Which copy that
 //! is, and which goes first, alternate, so that drift and memory placement cancel. Arguments are the
-//! profilers to measure: `none` (which shows the method's own noise), `recorder`, and with
+//! profilers to measure: `none` (which shows the method's own noise), `stats`, and with
 //! `--features tracy`, `unconnected` and `connected` (which waits for a viewer). `threads=N` and
 //! `rounds=N` change the defaults.
 
@@ -10,7 +10,8 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use throng::{Executor, Profiler, Serial, Threaded};
-use throng_profiling::Recorder;
+use throng_bench::run::{mean_and_margin, size};
+use throng_profiling::FrameStats;
 use throng_scenes::{SceneOptions, Simulation, builtin};
 
 /// Longer than the 10 ms for which Tracy's thread sleeps, so that its work falls mostly in the profiled turn.
@@ -19,7 +20,7 @@ const FRAMES_A_TURN: usize = 24;
 fn profiler(name: &str) -> Option<Arc<dyn Profiler>> {
     match name {
         "none" => None,
-        "recorder" => Some(Arc::new(Recorder::default())),
+        "stats" => Some(Arc::new(FrameStats::default())),
         #[cfg(feature = "tracy")]
         "unconnected" | "connected" => {
             let tracy = throng_profiling::Tracy::new().marking_main_frames();
@@ -63,31 +64,19 @@ fn round(
     seconds.map(|seconds| seconds / (4 * FRAMES_A_TURN) as f64)
 }
 
-/// The mean, and half the width of its 95% interval by Student's t.
-fn mean_and_margin(samples: &[f64]) -> (f64, f64) {
-    let count = samples.len() as f64;
-    let mean = samples.iter().sum::<f64>() / count;
-    let variance = samples.iter().map(|sample| (sample - mean).powi(2)).sum::<f64>() / (count - 1.0);
-    // Within 0.2% of the tables from 10 samples up.
-    let t = 1.96 + 2.37 / (count - 1.0) + 2.82 / (count - 1.0).powi(2);
-    (mean, t * (variance / count).sqrt())
-}
-
 fn main() {
     let arguments: Vec<String> = std::env::args().skip(1).collect();
-    let is_smoke_test = !arguments.iter().any(|argument| argument == "--bench");
     let setting = |prefix: &str, default: usize| {
         let given = arguments.iter().find_map(|argument| argument.strip_prefix(prefix));
         given.map_or(default, |number| number.parse().expect("a whole number"))
     };
-    let (agents, rounds) = if is_smoke_test { (200, 2) } else { (10_000, setting("rounds=", 40).max(10)) };
+    let (agents, rounds) = size((10_000, setting("rounds=", 40).max(10)), (200, 2));
     let threads = setting("threads=", 1);
     let executor: &dyn Executor = if threads == 1 { &Serial } else { &Threaded::with_threads(threads) };
     let mut names: Vec<&str> =
         arguments.iter().map(String::as_str).filter(|name| !name.contains(['-', '='])).collect();
     if names.is_empty() {
-        names
-            .extend(["none", "recorder"].into_iter().chain(cfg!(feature = "tracy").then_some("unconnected")));
+        names.extend(["none", "stats"].into_iter().chain(cfg!(feature = "tracy").then_some("unconnected")));
     }
 
     let town =

@@ -6,13 +6,9 @@ use criterion::{Criterion, Throughput, criterion_group, criterion_main};
 use throng::Blocker;
 use throng_bench::levels::{levels, sight_fans, sight_lines, town};
 use throng_bench::rays::{builders, tracers};
+use throng_bench::run::size;
 
 const RAYS: usize = 16_384;
-
-/// A smoke test runs without `--bench`, and gets a small town.
-fn unless_smoke_test(agents: u32) -> u32 {
-    if std::env::args().any(|arg| arg == "--bench") { agents } else { 1_000 }
-}
 
 fn rays_and_builds(criterion: &mut Criterion) {
     for (level, mesh) in levels() {
@@ -41,7 +37,7 @@ fn large_builds(criterion: &mut Criterion) {
     for agents in [100_000, 1_000_000] {
         let mut group = criterion.benchmark_group(format!("build/town-{agents}"));
         group.sample_size(10);
-        let mesh = LazyCell::new(|| town(unless_smoke_test(agents)));
+        let mesh = LazyCell::new(|| town(size(agents, 1_000)));
         for (name, build) in builders() {
             group.bench_function(name, |bencher| {
                 let mesh = &*mesh;
@@ -53,7 +49,7 @@ fn large_builds(criterion: &mut Criterion) {
 
 /// A crowd's own rays: short, in fans, and in spatial order.
 fn fans(criterion: &mut Criterion) {
-    let agents = unless_smoke_test(100_000);
+    let agents = size(100_000, 1_000);
     let mesh = town(agents);
     let rays = sight_fans(&mesh, agents as usize);
     let mut blockers = vec![Blocker::NONE; rays.len()];

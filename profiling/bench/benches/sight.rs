@@ -6,14 +6,11 @@ use std::time::Duration;
 use criterion::{Criterion, SamplingMode, Throughput, criterion_group, criterion_main};
 use parry3d::shape::TriMesh;
 use throng::Blocker;
+use throng_bench::run::is_smoke_test;
 use throng_bench::sight::{Cast, Patrol};
 
 /// Frames in an iteration: everyone looks once.
 const ROUND: u64 = 12;
-
-fn is_smoke_test() -> bool {
-    !std::env::args().any(|argument| argument == "--bench")
-}
 
 /// Whole steps, with all their fixed costs.
 fn beside_a_per_agent_loop(criterion: &mut Criterion) {

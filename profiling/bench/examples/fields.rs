@@ -91,6 +91,7 @@ fn bake_and_score(level: &Level, sources: &[Vec3], kind: FieldKind, path: &Path)
     Ok(())
 }
 
+type Trace<'a> = Box<dyn Fn(&[Ray], &mut [Blocker]) + 'a>;
 /// Answers the queries in a range.
 type Method<'a> = Box<dyn FnMut(std::ops::Range<usize>) + 'a>;
 
@@ -100,7 +101,7 @@ fn methods<'a>(
     kernels: &'a KernelTable,
     (queries, rays): (&'a [FieldQuery], &'a [Ray]),
 ) -> Vec<(String, Method<'a>)> {
-    let traced = |trace: Box<dyn Fn(&[Ray], &mut [Blocker]) + 'a>| -> Method<'a> {
+    let traced = |trace: Trace<'a>| -> Method<'a> {
         let mut blockers = [Blocker::NONE; BATCH];
         Box::new(move |range| {
             let blockers = &mut blockers[..range.len()];

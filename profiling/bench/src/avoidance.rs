@@ -12,9 +12,9 @@ pub const DT: f32 = 1.0 / 60.0;
 /// Metres a second.
 pub const SPEED: f32 = 1.5;
 /// How far ahead both look, in seconds: throng's default.
-const HORIZON: f32 = 2.0;
+pub const HORIZON: f32 = 2.0;
 /// The most neighbours that either steers by.
-const NEIGHBOURS: usize = 8;
+pub const NEIGHBOURS: usize = 8;
 
 /// Where each agent starts, and where it is going.
 pub struct Errands {

@@ -1,10 +1,13 @@
 //! The peers and workloads that the benchmarks share.
 
 pub mod avoidance;
+pub mod baselines;
 pub mod characters;
 #[cfg(feature = "embree")]
 pub mod embree;
 pub mod fields;
 pub mod levels;
+pub mod rapier;
 pub mod rays;
+pub mod run;
 pub mod sight;

@@ -5,7 +5,7 @@ use std::alloc::{GlobalAlloc, Layout, System};
 use std::cell::Cell;
 use std::sync::Arc;
 
-use throng_profiling::{Both, Recorder, RecorderDef};
+use throng_profiling::{Both, FrameStats, FrameStatsDef};
 use throng_runtime::{Profiler, Serial};
 
 use crate::{Frames, chunks};
@@ -33,9 +33,9 @@ static ALLOCATOR: Counting = Counting;
 
 #[test]
 fn only_the_first_frame_allocates() {
-    let mut short_of_spans = RecorderDef::default();
+    let mut short_of_spans = FrameStatsDef::default();
     (short_of_spans.spans_per_frame, short_of_spans.timeline_spans) = (30, 100);
-    let both = Both::new(Arc::new(Recorder::default()), Arc::new(Recorder::new(&short_of_spans)));
+    let both = Both::new(Arc::new(FrameStats::default()), Arc::new(FrameStats::new(&short_of_spans)));
     let mut frames = Frames::of(vec![chunks("a", 40), chunks("b", 3).after("a")]);
 
     let at_start = ALLOCATIONS.get();

@@ -1,14 +1,14 @@
 //! The Chrome trace, read back as JSON.
 
 use serde_json::Value;
-use throng_profiling::{Recorder, write_chrome_trace};
+use throng_profiling::{FrameStats, write_chrome_trace};
 use throng_runtime::{Profiler, Threaded};
 
 use crate::{Frames, chunks};
 
 const AWKWARD: &str = "ai.\"think\"\\\n</script>";
 
-fn events(recorder: &Recorder) -> Vec<Value> {
+fn events(recorder: &FrameStats) -> Vec<Value> {
     let mut file = Vec::new();
     write_chrome_trace(&recorder.timelines(), &mut file).unwrap();
     serde_json::from_slice::<Value>(&file).unwrap()["traceEvents"].as_array().unwrap().clone()
@@ -16,7 +16,7 @@ fn events(recorder: &Recorder) -> Vec<Value> {
 
 #[test]
 fn every_chunk_lies_inside_its_frame_on_a_named_track() {
-    let (recorder, executor) = (Recorder::default(), Threaded::with_threads(3));
+    let (recorder, executor) = (FrameStats::default(), Threaded::with_threads(3));
     let mut frames = Frames::of(vec![chunks(AWKWARD, 50)]);
     for rays in [4.0, f64::NAN, 6.0] {
         frames.run(&executor, &recorder);
@@ -42,7 +42,7 @@ fn every_chunk_lies_inside_its_frame_on_a_named_track() {
 
 #[test]
 fn no_frames_make_a_trace_without_slices() {
-    assert!(events(&Recorder::default()).iter().all(|event| event["ph"] == "M"));
+    assert!(events(&FrameStats::default()).iter().all(|event| event["ph"] == "M"));
 }
 
 #[test]

@@ -2,8 +2,8 @@
 
 mod allocation;
 mod chrome;
+mod frame_stats;
 mod ledger;
-mod recorder;
 mod zones;
 
 use throng_runtime::{Executor, Graph, JobDef, Layout, Profiler, RunOptions, Store};

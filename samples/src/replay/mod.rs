@@ -11,7 +11,7 @@ mod times;
 use std::io::{self, Write};
 
 use serde_json::{Value, json};
-use throng_profiling::Recorder;
+use throng_profiling::FrameStats;
 use throng_scenes::Simulation;
 
 use self::pacer::Pacer;
@@ -36,7 +36,7 @@ impl Replay {
     }
 
     /// Call it after every frame.
-    pub fn record(&mut self, frame: u64, simulation: &Simulation, recorder: &Recorder) {
+    pub fn record(&mut self, frame: u64, simulation: &Simulation, recorder: &FrameStats) {
         if let Some(timeline) = recorder.latest() {
             self.times.record(frame, timeline);
         }

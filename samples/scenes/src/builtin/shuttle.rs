@@ -42,7 +42,7 @@ pub(super) fn reach(trips: &[Trip]) -> f32 {
     points.map(|point| point.abs().max_element()).fold(0.0, f32::max) + 10.0
 }
 
-/// Turns everyone round once the last has arrived.
+/// Turns everyone round once the last has arrived, and sends the lost back to the door.
 struct Shuttle {
     trips: Vec<Trip>,
     walking: usize,
@@ -50,9 +50,17 @@ struct Shuttle {
 
 impl Script for Shuttle {
     fn before_frame(&mut self, world: &mut World, agents: &[AgentId], _: u64) -> Result<(), SceneError> {
-        let arrived =
-            world.movement_events().filter(|event| event.kind == MovementEventKind::Arrived).count();
-        self.walking = self.walking.saturating_sub(arrived);
+        for event in world.movement_events().collect::<Vec<_>>() {
+            self.walking = self.walking.saturating_sub(usize::from(event.kind == MovementEventKind::Arrived));
+            // A crush can carry a walker past the door on the wrong side of the wall.
+            if event.kind == MovementEventKind::Stuck
+                && let Some(&[start, door, end]) =
+                    self.trips.get(event.agent.slot()).map(|trip| &trip.points[..])
+                && (world.position(event.agent)?.x - door.x) * (start.x - door.x) > 0.0
+            {
+                world.set_path(event.agent, &[door, end])?;
+            }
+        }
         if self.walking == 0 {
             self.walking = self.trips.len();
             for (trip, &agent) in self.trips.iter_mut().zip(agents) {

@@ -10,7 +10,7 @@ use crate::random::Random;
 const CLEARANCE: f32 = 0.7;
 const EDGE_CLEARANCE: f32 = 1.5;
 /// Chances per stroll. Together they keep about a fifth of the agents indoors.
-const GOING_IN: f32 = 0.11;
+const GOING_IN: f32 = 0.08;
 const GOING_OUT: f32 = 0.14;
 const TRIES: usize = 24;
 

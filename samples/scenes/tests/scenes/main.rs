@@ -5,6 +5,8 @@ mod crowds;
 mod files;
 mod town;
 mod walk_map;
+#[cfg(feature = "files")]
+mod whole_frame;
 
 use glam::Vec3;
 use parry3d::math::{Pose, Vector};

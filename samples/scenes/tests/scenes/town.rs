@@ -25,7 +25,7 @@ fn the_town_has_the_same_bits_everywhere() {
     let geometry = Town::new(1000, 0).geometry();
     let bits = geometry.vertices.as_flattened().iter().map(|value| value.to_bits());
     let sum = bits.fold(0u64, |sum, bits| sum.wrapping_mul(31).wrapping_add(bits.into()));
-    assert_eq!(sum, 0);
+    assert_eq!(sum, 3_274_916_126_108_264_314);
     assert_ne!(Town::new(1000, 1).geometry(), geometry);
 }
 

@@ -59,15 +59,13 @@ fn steps_are_climbed_up_to_the_limit() {
 
 #[test]
 fn nobody_stands_in_a_solid_or_on_its_roof() {
-    // The second block covers most of the yard, and is sunk into it.
-    for (half, bottom) in [(4.0, 0.0), (13.0, -1.0)] {
+    // The last block is sunk into the yard and covers most of it, so its top is taken for the level's main floor.
+    for (half, bottom, highest) in [(4.0, 0.0, 0.0), (9.0, -1.0, 0.0), (13.0, -1.0, 4.0)] {
         let mut level = yard(32.0);
         level.add_box(vec3(-half, bottom, -half), vec3(half, 4.0, half));
         let map = map(&level);
-        assert!(
-            map.points().all(|point| point.y == 0.0 && point.abs().max_element() > half + 0.29),
-            "{half}"
-        );
+        let outside = |point: Vec3| point.y == 4.0 || point.abs().max_element() > half + 0.29;
+        assert!(map.points().all(|point| point.y <= highest && outside(point)), "{half}");
     }
 }
 
@@ -106,8 +104,9 @@ fn routes_and_strolls_go_through_a_door_and_never_through_a_wall() {
     let (mut field, mut route, mut random) = (FlowField::new(&map), Vec::new(), Random::new(0, "test"));
     let goal = vec3(4.0, 0.0, -4.0);
     field.aim(&map, &[goal]);
-    // Two straight lines that meet in the door, each 9.2 m long.
-    assert!((18.0..20.5).contains(&field.distance(&map, vec3(-4.0, 0.0, -4.0)).unwrap()));
+    // Two straight lines that meet in the door, each 4 m by 8.6 m. A step along a diagonal costs 1.4, so 20.4 m.
+    let distance = field.distance(&map, vec3(-4.0, 0.0, -4.0)).unwrap();
+    assert!((distance - 20.4).abs() < 0.5, "{distance}");
     let (mut at, mut crossings) = (goal, 0);
     for _ in 0..500 {
         assert!(field.route(&map, at, &mut route) && route.len() <= 4);

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use serde_json::Value;
-use throng_profiling::{Recorder, write_chrome_trace};
+use throng_profiling::{FrameStats, write_chrome_trace};
 use throng_scenes::Simulation;
 
 use crate::output::{Files, OutputFile};
@@ -56,7 +56,7 @@ impl ProfileFlags {
 impl Prepared<'_> {
     /// Sets the world's profiler. Call it just before the first frame.
     pub fn start(self, simulation: &mut Simulation, frames: u64) -> Profile {
-        let recorder = Arc::new(Recorder::default());
+        let recorder = Arc::new(FrameStats::default());
         let replay = self.html.map(|file| (Replay::new(simulation, frames), file));
         simulation.world_mut().set_profiler(Some(tracy::beside(recorder.clone(), self.flags.wait_for_tracy)));
         Profile {
@@ -69,7 +69,7 @@ impl Prepared<'_> {
 }
 
 pub struct Profile {
-    pub recorder: Arc<Recorder>,
+    pub recorder: Arc<FrameStats>,
     replay: Option<(Replay, OutputFile)>,
     timeline: Option<OutputFile>,
     /// When the present frame was due, if the run is paced.

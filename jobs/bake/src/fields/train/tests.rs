@@ -49,8 +49,8 @@ fn paper_gradients_match_finite_differences() {
     type Part = for<'m> fn(&'m mut paper::Model<'_>) -> &'m mut Parameters;
     let parts: [(&str, f32, Part); 3] = [
         ("network", 1e-3, |model| &mut model.network.parameters),
-        ("grid", 1e-2, |model| &mut model.grid),
-        ("hash table", 1e-2, |model| &mut model.positions.table),
+        ("grid", 3e-3, |model| &mut model.grid),
+        ("hash table", 2e-3, |model| &mut model.positions.table),
     ];
     for (name, nudge, part) in parts {
         assert_agree(name, &part(&mut model).gradients.clone(), nudge, |i, nudge| {

@@ -3,16 +3,16 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use throng_profiling::{Recorder, RecorderDef, Timeline};
+use throng_profiling::{FrameStats, FrameStatsDef, Timeline};
 use throng_runtime::{JobDef, Profiler, Serial, Threaded};
 
 use crate::{Frames, chunks};
 
-fn recorder(spans_per_frame: usize, timeline_frames: usize, timeline_spans: usize) -> Recorder {
-    let mut def = RecorderDef::default();
+fn recorder(spans_per_frame: usize, timeline_frames: usize, timeline_spans: usize) -> FrameStats {
+    let mut def = FrameStatsDef::default();
     (def.spans_per_frame, def.timeline_frames, def.timeline_spans) =
         (spans_per_frame, timeline_frames, timeline_spans);
-    Recorder::new(&def)
+    FrameStats::new(&def)
 }
 
 #[test]
@@ -47,7 +47,7 @@ fn spans_that_do_not_fit_are_counted() {
 
 #[test]
 fn a_job_keeps_its_figures_when_the_graph_is_edited() {
-    let recorder = Recorder::default();
+    let recorder = FrameStats::default();
     Frames::of(vec![chunks("old", 1), chunks("kept", 2)]).run(&Serial, &recorder);
     Frames::of(vec![chunks("kept", 4), chunks("new", 7)]).run(&Serial, &recorder);
     let jobs = recorder.summary().jobs;
@@ -58,7 +58,7 @@ fn a_job_keeps_its_figures_when_the_graph_is_edited() {
 
 #[test]
 fn a_job_is_timed_at_no_less_than_it_sleeps() {
-    let (recorder, nap) = (Recorder::default(), Duration::from_millis(2));
+    let (recorder, nap) = (FrameStats::default(), Duration::from_millis(2));
     let sleep = JobDef::new("sleep").chunked(|_, _| 3, move |_, _| std::thread::sleep(nap));
     Frames::of(vec![sleep]).run(&Serial, &recorder);
     let summary = recorder.summary();
@@ -67,7 +67,7 @@ fn a_job_is_timed_at_no_less_than_it_sleeps() {
 
 #[test]
 fn a_reset_starts_again_from_frame_zero() {
-    let recorder = Recorder::default();
+    let recorder = FrameStats::default();
     let mut frames = Frames::of(vec![chunks("a", 2)]);
     frames.run(&Serial, &recorder);
     recorder.reset();
@@ -101,7 +101,7 @@ fn predictions_keep_within_the_bounds_of_greedy_scheduling() {
 
 #[test]
 fn two_graphs_that_share_a_recorder_both_finish() {
-    let recorder = Arc::new(Recorder::default());
+    let recorder = Arc::new(FrameStats::default());
     std::thread::scope(|scope| {
         for jobs in [1, 9] {
             let mut frames = Frames::of((0..jobs).map(|job| chunks(&job.to_string(), 5)).collect());

@@ -11,10 +11,10 @@ use crate::totals::Totals;
 use crate::zone_log::ZoneLog;
 use crate::{Span, Summary, Timeline};
 
-/// How much a [`Recorder`] keeps. A span is a chunk or a wait. The defaults set aside 16 MB.
+/// How much a [`FrameStats`] keeps. A span is a chunk or a wait. The defaults set aside 16 MB.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
-pub struct RecorderDef {
+pub struct FrameStatsDef {
     /// The most spans in one frame, held between 1 and 2²². 65,536 by default.
     pub spans_per_frame: usize,
     /// The most of the latest frames whose timelines are kept, held between 1 and 2¹⁶. 600 by default.
@@ -23,13 +23,13 @@ pub struct RecorderDef {
     pub timeline_spans: usize,
 }
 
-impl Default for RecorderDef {
+impl Default for FrameStatsDef {
     fn default() -> Self {
         Self { spans_per_frame: 1 << 16, timeline_frames: 600, timeline_spans: 1 << 18 }
     }
 }
 
-impl RecorderDef {
+impl FrameStatsDef {
     fn within_limits(self) -> Self {
         let spans_per_frame = self.spans_per_frame.clamp(1, 1 << 22);
         Self {
@@ -43,7 +43,7 @@ impl RecorderDef {
 /// Times every chunk of one world's frames. It allocates only in the first frame of a graph.
 ///
 /// ```
-/// use throng_profiling::{Recorder, predicted_speedup};
+/// use throng_profiling::{FrameStats, predicted_speedup};
 /// use throng_runtime::{Graph, JobDef, Layout, RunOptions, Serial, Store};
 ///
 /// let mut store = Store::new(Layout::new(), None)?;
@@ -51,7 +51,7 @@ impl RecorderDef {
 /// let mut graph = Graph::compile(vec![think], &store)?;
 ///
 /// // With a world: `world.set_profiler(Some(recorder.clone()))`, where `recorder` is an `Arc`.
-/// let recorder = Recorder::default();
+/// let recorder = FrameStats::default();
 /// let mut options = RunOptions::default();
 /// options.profiler = Some(&recorder);
 /// graph.run(&mut store, &(), &Serial, options)?;
@@ -62,8 +62,8 @@ impl RecorderDef {
 /// println!("8 cores might be {:.1} times faster", predicted_speedup(&recorder.timelines(), 8));
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
-pub struct Recorder {
-    def: RecorderDef,
+pub struct FrameStats {
+    def: FrameStatsDef,
     origin: Instant,
     log: ZoneLog,
     state: Mutex<State>,
@@ -78,15 +78,15 @@ struct State {
     history: History,
 }
 
-impl Default for Recorder {
+impl Default for FrameStats {
     fn default() -> Self {
-        Self::new(&RecorderDef::default())
+        Self::new(&FrameStatsDef::default())
     }
 }
 
-impl Recorder {
+impl FrameStats {
     /// Sets aside all the memory that `def` asks for.
-    pub fn new(def: &RecorderDef) -> Self {
+    pub fn new(def: &FrameStatsDef) -> Self {
         let def = def.within_limits();
         let state = State {
             jobs: Arc::default(),
@@ -104,7 +104,7 @@ impl Recorder {
         state.totals.summary(&state.jobs)
     }
 
-    /// The latest frames, oldest first: as many as the [`RecorderDef`] keeps.
+    /// The latest frames, oldest first: as many as the [`FrameStatsDef`] keeps.
     pub fn timelines(&self) -> Vec<Timeline> {
         self.state().history.timelines()
     }
@@ -141,7 +141,7 @@ impl Recorder {
     }
 }
 
-impl Profiler for Recorder {
+impl Profiler for FrameStats {
     fn begin_frame(&self, jobs: &[JobInfo]) {
         let mut state = self.state();
         let same = |(old, new): (&JobInfo, &JobInfo)| old.name == new.name && old.after == new.after;

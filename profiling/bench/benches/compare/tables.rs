@@ -1,0 +1,197 @@
+//! The results as Markdown. A figure that was not measured, such as Embree's in a build without it, is a dash.
+
+use std::fmt::{self, Write};
+
+use throng::Backend;
+
+use crate::Results;
+use crate::entrants::{ASSEMBLED, Frames, PER_AGENT, Rays, THRONG};
+
+fn shown(value: Option<f64>, decimals: usize) -> String {
+    value.map_or("-".into(), |value| format!("{value:.decimals$}"))
+}
+
+fn ratio(above: Option<f64>, below: Option<f64>) -> Option<f64> {
+    Some(above? / below?)
+}
+
+fn cpu() -> String {
+    let info = std::fs::read_to_string("/proc/cpuinfo").unwrap_or_default();
+    let field =
+        |name| info.lines().find(|line| line.starts_with(name)).and_then(|line| line.split(": ").nth(1));
+    let family = field("cpu family").map_or(String::new(), |family| format!(", family {family}"));
+    let cores = std::thread::available_parallelism().map_or(1, usize::from);
+    format!("{}{family}, {cores} cores", field("model name").unwrap_or(std::env::consts::ARCH))
+}
+
+/// A column of the table of rays.
+type RayFigure = fn(&Rays) -> Option<f64>;
+
+const OURS: RayFigure = |level| level.ray(|name| name == format!("throng {}", Backend::best()));
+const SINGLE: RayFigure = |level| level.ray(|name| name == "rtcOccluded1");
+const PACKETS: RayFigure =
+    |level| level.ray(|name| name.starts_with("rtc") && name.split(' ').next() != Some("rtcOccluded1"));
+const BYTES: RayFigure = |level| Some(level.bvh_bytes as f64 / level.triangles as f64);
+
+impl Results {
+    /// On the best back end.
+    pub fn find(&self, who: &str, scene: &str, agents: usize, threads: usize) -> Option<&Frames> {
+        self.frames
+            .iter()
+            .find(|run| (run.who, &*run.scene, run.agents, run.threads) == (who, scene, agents, threads))
+    }
+
+    fn over_levels(&self, figure: impl Fn(&Rays) -> Option<f64>) -> Option<f64> {
+        let logarithms = self.rays.iter().map(|level| figure(level).map(f64::ln)).sum::<Option<f64>>()?;
+        Some((logarithms / self.rays.len() as f64).exp())
+    }
+
+    fn targets(&self, out: &mut String) -> fmt::Result {
+        let cost = |who, scene, agents, threads| self.find(who, scene, agents, threads).map(Frames::cost);
+        let town = |agents, threads| cost(THRONG, "town", agents, threads);
+        let large = self.find(THRONG, "town", 100_000, 1);
+        let state = large.and_then(|run| run.state.as_ref());
+        let (ours, single) = (self.over_levels(OURS), self.over_levels(SINGLE));
+        let build = |level: &Rays| ratio(level.build("throng"), level.build("embree"));
+        let (at_most, at_least) = (false, true);
+        let rows = [
+            (
+                "An agent's frame in Embree rays: 100,000 agents, 1 thread",
+                ratio(town(100_000, 1), single),
+                at_most,
+                1.5,
+            ),
+            (
+                "`town-full` over `town`, 100,000 agents",
+                ratio(cost(THRONG, "town-full", 100_000, 1), town(100_000, 1)),
+                at_most,
+                1.33,
+            ),
+            (
+                "Speed over Assembled: 10,000 agents, 1 thread",
+                ratio(cost(ASSEMBLED, "town", 10_000, 1), town(10_000, 1)),
+                at_least,
+                10.0,
+            ),
+            (
+                "Speed over Assembled: 10,000 agents, 2 threads",
+                ratio(cost(ASSEMBLED, "town", 10_000, 2), town(10_000, 2)),
+                at_least,
+                10.0,
+            ),
+            (
+                "Speed over Per agent: 1,000 agents",
+                ratio(cost(PER_AGENT, "town", 1_000, 1), town(1_000, 1)),
+                at_least,
+                200.0,
+            ),
+            ("Rays: speed over `rtcOccluded1`", ratio(single, ours), at_least, 3.0),
+            ("Rays: speed over Embree's best packets", ratio(self.over_levels(PACKETS), ours), at_least, 2.0),
+            ("BVH build time over Embree's", self.over_levels(build), at_most, 2.0),
+            ("BVH bytes a triangle", self.over_levels(BYTES), at_most, 64.0),
+            ("2 threads over 1: 10,000 agents", ratio(town(10_000, 1), town(10_000, 2)), at_least, 1.8),
+            ("2 threads over 1: 100,000 agents", ratio(town(100_000, 1), town(100_000, 2)), at_least, 1.8),
+            (
+                "2 threads over 1: 1,000,000 agents",
+                ratio(town(1_000_000, 1), town(1_000_000, 2)),
+                at_least,
+                1.8,
+            ),
+            (
+                "Serial work, per cent: 100,000 agents",
+                state.map(|state| 100.0 * state.profile.serial_share),
+                at_most,
+                5.0,
+            ),
+            (
+                "p99 over p50: 100,000 agents, 1 thread",
+                large.map(|run| run.percentile(99) / run.percentile(50)),
+                at_most,
+                1.3,
+            ),
+            (
+                "Cost an agent, 1,000,000 over 10,000",
+                ratio(town(1_000_000, 1), town(10_000, 1)),
+                at_most,
+                1.5,
+            ),
+            (
+                "Bytes an agent, level aside: 100,000 agents",
+                state.map(|state| state.bytes as f64 / 1e5),
+                at_most,
+                768.0,
+            ),
+        ];
+        writeln!(out, "## Against the targets\n\n| what | measured | target | met |\n|---|--:|--:|---|")?;
+        for (what, value, is_floor, target) in rows {
+            let met = value.map_or("-", |value| if (value >= target) == is_floor { "yes" } else { "**no**" });
+            let decimals = if target < 50.0 { 2 } else { 0 };
+            writeln!(
+                out,
+                "| {what} | {} | {} {target} | {met} |",
+                shown(value, decimals),
+                if is_floor { '≥' } else { '≤' }
+            )?;
+        }
+        let Some([eight, sixteen]) = state.map(|state| state.predictions) else { return Ok(()) };
+        writeln!(
+            out,
+            "\n**A prediction, not a measurement:** the recorded chunks of 100,000 agents, scheduled again with no contention\n\
+             for memory, run {eight:.1} times faster on 8 cores and {sixteen:.1} times on 16."
+        )
+    }
+
+    fn frame_table(&self, out: &mut String) -> fmt::Result {
+        writeln!(out, "\n## Frames\n")?;
+        writeln!(
+            out,
+            "| scene | agents | run by | threads | p50 ms | p99 ms | worst ms | ns an agent | sight age p50/p99/max | bytes an agent | pace | in sight | state hash |"
+        )?;
+        writeln!(out, "|---|--:|---|--:|--:|--:|--:|--:|--:|--:|--:|--:|---|")?;
+        for run in &self.frames {
+            let [p50, p99, worst] = [50, 99, 100].map(|percent| run.percentile(percent) * 1e3);
+            let who = run.backend.map_or(run.who.into(), |backend| format!("{THRONG} {backend}"));
+            let [ages, bytes, hash] = run.state.as_ref().map_or(["-"; 3].map(String::from), |state| {
+                let ages = format!("{}/{}/{}", state.ages.age_p50, state.ages.age_p99, state.ages.age_max);
+                [ages, (state.bytes / run.agents).to_string(), format!("`{:016x}`", state.hash)]
+            });
+            let (Frames { scene, agents, threads, liveliness: [pace, seen], .. }, cost) = (run, run.cost());
+            writeln!(
+                out,
+                "| {scene} | {agents} | {who} | {threads} | {p50:.3} | {p99:.3} | {worst:.3} | {cost:.0} | {ages} | {bytes} | {pace:.2} | {seen:.1} | {hash} |"
+            )?;
+        }
+        Ok(())
+    }
+
+    fn ray_table(&self, out: &mut String) -> fmt::Result {
+        let columns: [(&str, RayFigure); 9] = [
+            ("throng", OURS),
+            ("throng avx2", |level| level.ray(|name| name == "throng avx2")),
+            ("throng wide", |level| level.ray(|name| name == "throng wide")),
+            ("`rtcOccluded1`", SINGLE),
+            ("Embree's best packets", PACKETS),
+            ("parry3d", |level| level.ray(|name| name == "parry3d")),
+            ("build: throng", |level| level.build("throng")),
+            ("build: Embree", |level| level.build("embree")),
+            ("bytes a triangle", BYTES),
+        ];
+        writeln!(out, "\n## Rays\n\nNanoseconds a ray, and for builds nanoseconds a triangle.\n")?;
+        writeln!(out, "| level | triangles | {} |", columns.map(|column| column.0).join(" | "))?;
+        writeln!(out, "|---|--:|{}", "--:|".repeat(columns.len()))?;
+        for level in &self.rays {
+            let cells = columns.map(|column| shown(column.1(level), 0)).join(" | ");
+            writeln!(out, "| {} | {} | {cells} |", level.level, level.triangles)?;
+        }
+        let means = columns.map(|column| shown(self.over_levels(column.1), 0));
+        writeln!(out, "| geometric mean | | {} |", means.join(" | "))
+    }
+}
+
+pub fn markdown(results: &Results) -> Result<String, fmt::Error> {
+    let mut out = format!("Measured on: {}. Best back end: `{}`.\n\n", cpu(), Backend::best());
+    results.targets(&mut out)?;
+    results.frame_table(&mut out)?;
+    results.ray_table(&mut out)?;
+    Ok(out)
+}
