@@ -9,28 +9,41 @@ use core::ops::Range;
 use bytemuck::{Pod, Zeroable};
 use throng_runtime::{Buffer, JobContext, Layout, Table};
 
-use super::{Grid, counts_to_starts};
+use super::Grid;
 use crate::JobDef;
 
 const CHUNK_ROWS: usize = 2048;
+/// Wider bands use more of each cache line of positions that they read.
+const BAND_ROWS: usize = 4096;
 const MAX_BANDS: usize = 128;
+const STRIPES: usize = 4;
 
 /// Where a grid's items are.
 #[derive(Clone, Copy)]
 pub(crate) struct GridSource {
     pub(crate) x: Buffer<f32>,
     pub(crate) z: Buffer<f32>,
-    /// For each row of the grid's table, its place in `x` and `z`. `None` if that is the row itself.
-    pub(crate) places: Option<Buffer<u32>>,
+    /// For each row of the grid's table, its place in `x` and `z`.
+    pub(crate) places: Buffer<u32>,
 }
 
+/// A row counted from its chunk's first, under its cell counted from its band's first.
 #[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C)]
-struct Item {
-    cell: u32,
-    row: u32,
-    x: f32,
-    z: f32,
+#[repr(transparent)]
+struct Item(u32);
+
+impl Item {
+    fn new(cell: u32, row: usize) -> Self {
+        Self(cell * CHUNK_ROWS as u32 + row as u32)
+    }
+
+    fn cell(self) -> usize {
+        self.0 as usize / CHUNK_ROWS
+    }
+
+    fn row(self) -> u32 {
+        self.0 % CHUNK_ROWS as u32
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -62,10 +75,9 @@ impl Grid {
         let Workspace { items, band_starts, item_offsets, cell_offsets } = self.workspace;
         let [bin_name, offsets_name] = ["bin", "offsets"].map(|step| format!("{}_{step}", self.name));
         let bin = after.iter().fold(JobDef::new(&bin_name), |job, &after| job.after(after));
-        let bin = source.places.into_iter().fold(bin, JobDef::reads);
+        let reading_source = |job: JobDef| job.reads(source.places).reads(source.x).reads(source.z);
         [
-            bin.reads(source.x)
-                .reads(source.z)
+            reading_source(bin)
                 .writes_chunks(items, CHUNK_ROWS)
                 .writes_chunks(band_starts, MAX_BANDS + 1)
                 .per_rows(self.table, CHUNK_ROWS, move |job, _| self.bin(job, source)),
@@ -75,7 +87,7 @@ impl Grid {
                 .writes(item_offsets)
                 .writes(cell_offsets)
                 .once(move |job, _| self.add_up_bands(job)),
-            JobDef::new(self.name)
+            reading_source(JobDef::new(self.name))
                 .after(offsets_name)
                 .reads(items)
                 .reads(band_starts)
@@ -83,47 +95,48 @@ impl Grid {
                 .writes_ranges(self.rows, item_offsets)
                 .writes_ranges(self.x, item_offsets)
                 .writes_ranges(self.z, item_offsets)
-                .chunked(move |job, _| self.bands(job).0, move |job, _| self.fill_band(job)),
+                .chunked(move |job, _| self.bands(job).0, move |job, _| self.fill_band(job, source)),
         ]
     }
 
     /// How many bands there are, and the base-2 logarithm of the cells in each.
     fn bands(&self, job: &JobContext<'_>) -> (usize, u32) {
-        let bands = (job.rows(self.table) / CHUNK_ROWS).next_power_of_two().min(MAX_BANDS);
+        let bands = (job.rows(self.table) / BAND_ROWS).next_power_of_two().min(MAX_BANDS);
         (bands, (self.shape(job).cells() / bands).trailing_zeros())
     }
 
     fn bin(&self, job: &JobContext<'_>, source: GridSource) {
         let (shape, (bands, band_bits)) = (self.shape(job), self.bands(job));
         let rows = job.range(CHUNK_ROWS, job.rows(self.table));
-        let (mut gathered_x, mut gathered_z);
-        let (x, z) = match source.places {
-            None => (&job.read(source.x)[rows.clone()], &job.read(source.z)[rows.clone()]),
-            Some(places) => {
-                let (all_x, all_z) = (job.read(source.x), job.read(source.z));
-                (gathered_x, gathered_z) = ([0.0; CHUNK_ROWS], [0.0; CHUNK_ROWS]);
-                for ((x, z), &place) in
-                    gathered_x.iter_mut().zip(&mut gathered_z).zip(&job.read(places)[rows.clone()])
-                {
-                    (*x, *z) = (all_x[place as usize], all_z[place as usize]);
-                }
-                (&gathered_x[..rows.len()], &gathered_z[..rows.len()])
-            }
-        };
+        let (places, x, z) = (&job.read(source.places)[rows], job.read(source.x), job.read(source.z));
         let mut cells = [0; CHUNK_ROWS];
-        let cells = &mut cells[..rows.len()];
-        cells.iter_mut().zip(x).zip(z).for_each(|((cell, &x), &z)| *cell = shape.cell(x, z));
-
-        let band = |cell: u32| (cell >> band_bits) as usize % MAX_BANDS;
-        let mut next = [0; MAX_BANDS + 1];
-        cells.iter().for_each(|&cell| next[band(cell)] += 1);
-        counts_to_starts(&mut next[..=bands], 0);
-        job.write(self.workspace.band_starts).copy_from_slice(&next);
-        let items = job.write(self.workspace.items);
-        for (((&cell, &x), &z), row) in cells.iter().zip(x).zip(z).zip(rows.start as u32..) {
-            items[next[band(cell)] as usize] = Item { cell, row, x, z };
-            next[band(cell)] += 1;
+        let cells = &mut cells[..places.len()];
+        // Rows usually follow their agents one for one, and then this vectorises.
+        let first = places[0];
+        if places.iter().zip(first..).fold(0, |gaps, (&place, next)| gaps | (place ^ next)) == 0 {
+            let points = x[first as usize..].iter().zip(&z[first as usize..]);
+            cells.iter_mut().zip(points).for_each(|(cell, (&x, &z))| *cell = shape.cell(x, z));
+        } else {
+            let points = places.iter().map(|&place| (x[place as usize], z[place as usize]));
+            cells.iter_mut().zip(points).for_each(|(cell, (x, z))| *cell = shape.cell(x, z));
         }
+
+        // Neighbouring rows mostly share a band. Each stripe has its own counters, so that they do not wait in line.
+        let band = |cell: u32| (cell >> band_bits) as usize % MAX_BANDS;
+        let mut next = [[0u16; STRIPES]; MAX_BANDS];
+        for_each_by_stripe(cells, |_, stripe, cell| next[band(cell)][stripe] += 1);
+        let (starts, mut start) = (job.write(self.workspace.band_starts), 0);
+        for (counts, band_start) in next[..bands].iter_mut().zip(&mut *starts) {
+            *band_start = start.into();
+            counts.iter_mut().for_each(|count| start += core::mem::replace(count, start));
+        }
+        starts[bands] = start.into();
+        let items = job.write(self.workspace.items);
+        for_each_by_stripe(cells, |row, stripe, cell| {
+            let next = &mut next[band(cell)][stripe];
+            items[usize::from(*next)] = Item::new(cell & ((1 << band_bits) - 1), row);
+            *next += 1;
+        });
     }
 
     fn chunk_starts<'a>(&self, job: &'a JobContext<'_>) -> &'a [[u32; MAX_BANDS + 1]] {
@@ -143,30 +156,51 @@ impl Grid {
         cell_offsets[bands] += 1;
     }
 
-    fn fill_band(&self, job: &JobContext<'_>) {
-        let (band, cell_mask) = (job.chunk(), (1 << self.bands(job).1) - 1);
-        let first_item = job.read(self.workspace.item_offsets)[band];
-        let all_items = job.read(self.workspace.items);
+    fn fill_band(&self, job: &JobContext<'_>, source: GridSource) {
+        let (band, all_items) = (job.chunk(), job.read(self.workspace.items));
         let segments = self.chunk_starts(job).iter().enumerate().map(|(chunk, starts)| {
             let segment: Range<usize> = starts[band] as usize..starts[band + 1] as usize;
-            &all_items[chunk * CHUNK_ROWS..][segment]
+            (chunk * CHUNK_ROWS, &all_items[chunk * CHUNK_ROWS..][segment])
         });
-        let (starts, rows, x, z) =
-            (job.write(self.cell_starts), job.write(self.rows), job.write(self.x), job.write(self.z));
+        let (starts, rows) = (job.write(self.cell_starts), job.write(self.rows));
         job.set_items(rows.len());
 
         starts.fill(0);
-        segments.clone().flatten().for_each(|item| starts[(item.cell & cell_mask) as usize] += 1);
+        for (_, items) in segments.clone() {
+            items.iter().for_each(|item| starts[item.cell()] += 1);
+        }
         // Each entry becomes its cell's end, and placing the items backwards brings it down to the start.
+        let first_item = job.read(self.workspace.item_offsets)[band];
         starts.iter_mut().fold(first_item, |end, count| {
             *count += end;
             *count
         });
-        segments.flatten().rev().for_each(|item| {
-            let start = &mut starts[(item.cell & cell_mask) as usize];
-            *start -= 1;
-            let place = (*start - first_item) as usize;
-            (rows[place], x[place], z[place]) = (item.row, item.x, item.z);
-        });
+        for (first_row, items) in segments.rev() {
+            for item in items.iter().rev() {
+                let start = &mut starts[item.cell()];
+                *start -= 1;
+                rows[(*start - first_item) as usize] = first_row as u32 + item.row();
+            }
+        }
+
+        let (places, all_x) = (job.read(source.places), job.read(source.x));
+        let all_z = &job.read(source.z)[..all_x.len()];
+        for ((x, z), &row) in job.write(self.x).iter_mut().zip(job.write(self.z)).zip(&*rows) {
+            let place = places[row as usize] as usize;
+            (*x, *z) = (all_x[place], all_z[place]);
+        }
     }
+}
+
+/// Cuts `cells` into consecutive stripes, and visits a row of each in turn with its stripe and its cell.
+#[inline(always)]
+fn for_each_by_stripe(cells: &[u32], mut visit: impl FnMut(usize, usize, u32)) {
+    let len = cells.len() / STRIPES;
+    let stripes: [&[u32]; STRIPES] = core::array::from_fn(|stripe| &cells[stripe * len..][..len]);
+    for step in 0..len {
+        for (stripe, cells) in stripes.iter().enumerate() {
+            visit(stripe * len + step, stripe, cells[step]);
+        }
+    }
+    (STRIPES * len..cells.len()).for_each(|row| visit(row, STRIPES - 1, cells[row]));
 }

@@ -19,6 +19,10 @@ impl Edges {
             edges.enter[index] = tier.distance.min(count_edge);
             edges.leave[index] = (tier.distance + def.hysteresis).min(count_edge + def.hysteresis * 0.25);
         }
+        // Edges from counts can be out of order. Raising each to the one before changes nobody's tier.
+        for edges in [&mut edges.enter, &mut edges.leave] {
+            (1..MAX_TIERS).for_each(|tier| edges[tier] = edges[tier].max(edges[tier - 1]));
+        }
         edges
     }
 
@@ -27,13 +31,14 @@ impl Edges {
         first_within(&self.enter, distance)
     }
 
+    #[inline]
     pub(super) fn next_tier(&self, tier: u8, distance: f32) -> u8 {
         tier.min(self.tier_at(distance)).max(first_within(&self.leave, distance))
     }
 }
 
 fn first_within(edges: &[f32; MAX_TIERS], distance: f32) -> u8 {
-    edges.iter().take_while(|&&edge| distance > edge).count() as u8
+    edges.iter().map(|&edge| u32::from(distance > edge)).sum::<u32>() as u8
 }
 
 pub(crate) fn tiers_job(name: &str, buffers: &Buffers) -> JobDef {

@@ -111,7 +111,7 @@ fn collide(
         return judge.counters;
     }
 
-    let mut finder = Finder::new(job, frame, &movement.grid);
+    let mut finder = Finder::new(job, frame, movement);
     let places = finder.places;
     finder.search(&circles[..count], |index, found| {
         let row = first + usize::from(rows[index]);

@@ -120,5 +120,5 @@ pub(crate) fn grid_jobs(buffers: &Buffers, after: &[&str]) -> [crate::JobDef; 3]
     buffers
         .movement
         .grid
-        .jobs(GridSource { x: agents.x, z: agents.z, places: Some(agents.bodies.agent_row) }, after)
+        .jobs(GridSource { x: agents.x, z: agents.z, places: agents.bodies.agent_row }, after)
 }

@@ -4,12 +4,14 @@ use bytemuck::Zeroable;
 use glam::Vec2;
 use throng_kernels::KernelTable;
 use throng_kernels::crowd::{NearbyParams, Span};
-use throng_kernels::lanes::MAX_WIDTH;
+use throng_kernels::lanes::{MAX_WIDTH, prefetch};
 use throng_runtime::JobContext;
 
+use super::MovementBuffers;
+use super::body::Presence;
 use super::def::MAX_SEARCH_LIMIT;
 use crate::Frame;
-use crate::grid::{Grid, GridView};
+use crate::grid::GridView;
 
 /// Enough for the widest search in the finest grid.
 const SPANS: usize = 256;
@@ -48,6 +50,8 @@ impl Places<'_> {
 
 pub(super) struct Finder<'a> {
     pub(super) places: Places<'a>,
+    /// Whoever searches reads this next.
+    presence: &'a [Presence],
     view: GridView<'a>,
     kernels: &'a KernelTable,
     limit: usize,
@@ -59,13 +63,15 @@ pub(super) struct Finder<'a> {
 
 impl<'a> Finder<'a> {
     #[inline(always)]
-    pub(super) fn new(job: &'a JobContext<'_>, frame: &Frame<'a>, grid: &Grid) -> Self {
+    pub(super) fn new(job: &'a JobContext<'_>, frame: &Frame<'a>, movement: &MovementBuffers) -> Self {
+        let grid = &movement.grid;
         Self {
             places: Places {
                 rows: job.read(grid.rows),
                 x: job.read_padded(grid.x),
                 z: job.read_padded(grid.z),
             },
+            presence: job.read(movement.presence),
             view: grid.view(job),
             kernels: frame.kernels,
             limit: frame.def.movement.search_limit as usize,
@@ -83,6 +89,9 @@ impl<'a> Finder<'a> {
         while first < circles.len() {
             let mut span_ends = [0; BATCH + 1];
             let taken = self.run_batch(&circles[first..], &mut span_ends);
+            for &place in &self.found[..self.ends[usize::from(span_ends[taken])] as usize] {
+                prefetch(&self.presence[self.places.rows[place as usize] as usize]);
+            }
             for index in 0..taken {
                 let [start, end] =
                     [index, index + 1].map(|index| self.ends[usize::from(span_ends[index])] as usize);

@@ -3,6 +3,7 @@
 use bytemuck::Zeroable;
 use glam::{Vec2, Vec3};
 use throng_kernels::crowd::{AvoidBlock, AvoidParams, Avoided, BLOCK, NEIGHBOURS};
+use throng_kernels::lanes::min;
 use throng_runtime::JobContext;
 
 use super::body::{Flags, Order, Presence, Starts, Step, Walker, level};
@@ -71,7 +72,7 @@ fn steer(job: &JobContext<'_>, frame: &Frame<'_>, buffers: &Buffers, movers: &[u
     let (clocks, waypoints) = (job.read(movement.clocks), job.read(movement.waypoints));
     let (characters, largest_radius) =
         (job.read(movement.characters), job.read(movement.shared)[0].largest_radius);
-    let mut finder = Finder::new(job, frame, &movement.grid);
+    let mut finder = Finder::new(job, frame, movement);
     let crowd = Crowd {
         places: finder.places,
         starts: Starts::new(job, buffers),
@@ -123,13 +124,8 @@ fn steer(job: &JobContext<'_>, frame: &Frame<'_>, buffers: &Buffers, movers: &[u
             };
             steps[local].clear = clear;
             // Looking about as far as the nearest few keeps the cost level as the crowd thickens.
-            let growth = if seen > NEIGHBOURS {
-                0.8
-            } else if seen + 2 < NEIGHBOURS {
-                1.15
-            } else {
-                1.0
-            };
+            let growth =
+                [1.15, 1.0, 0.8][usize::from(seen >= NEIGHBOURS - 2) + usize::from(seen > NEIGHBOURS)];
             walkers[local].look_range = (range * growth).min(def.avoidance_range);
         });
 
@@ -170,29 +166,28 @@ impl Crowd<'_> {
         for &place in found {
             let row = self.places.rows[place as usize] as usize;
             let other = &self.presence[row];
-            if row == looker.row || !me.collides(other) {
-                continue;
-            }
             let mut offset = self.places.at(place) - level(looker.feet);
             let (squared, radii) = (offset.length_squared(), me.radius + other.radius);
-            clear_squared = if squared < clear_squared { squared } else { clear_squared };
+            // The looker itself is somewhere among them, so these tests are unpredictable and take no branch.
+            let solid = (row != looker.row) & me.collides(other);
             let rise = self.starts.height(row) - looker.feet.y;
-            if rise >= me.height + looker.vertical_slack || rise <= -other.height - looker.vertical_slack {
-                continue;
-            }
+            let counts = solid
+                & (rise < me.height + looker.vertical_slack)
+                & (rise > -other.height - looker.vertical_slack);
+            clear_squared = min(squared + f32::from(u8::from(!solid)) * f32::MAX, clear_squared);
             // Ranks a big body by its surface rather than its centre, without a square root.
             let distance = squared - radii * radii;
             let mut slot = seen;
-            seen += 1;
+            seen += usize::from(counts);
             if slot >= NEIGHBOURS {
                 slot = (1..NEIGHBOURS)
                     .fold(0, |far, slot| if distances[slot] > distances[far] { slot } else { far });
-                if distance >= distances[slot] {
+                if !counts || distance >= distances[slot] {
                     continue;
                 }
             }
             distances[slot] = distance;
-            if squared < 1e-10 {
+            if counts & (squared < 1e-10) {
                 offset = scatter(other.seniority) - scatter(me.seniority);
             }
             let moving = self.movers.contains(row);

@@ -11,7 +11,7 @@ use crate::stages::Buffers;
 use crate::{Frame, JobDef, MAX_COORDINATE};
 
 /// Movers in one call of the controller.
-const BATCH: usize = 128;
+const BATCH: usize = 64;
 
 pub(crate) fn sweep_job(name: &str, buffers: &Buffers) -> JobDef {
     let (buffers, movement) = (*buffers, buffers.movement);

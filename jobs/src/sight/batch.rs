@@ -62,18 +62,18 @@ impl Batch {
     }
 
     /// There must be room: fewer than [`BATCH_RAYS`] requests.
-    #[inline]
+    #[inline(always)]
     pub fn push(&mut self, ray: Ray, hint: Blocker) {
-        let hash = hash(&ray);
+        let (hash, new) = (hash(&ray), self.distinct);
+        self.rays[new] = ray;
         let mut place = (hash >> (32 - HASH_BITS)) as usize;
         let answer = loop {
             let Some(other) = usize::from(self.table[place]).checked_sub(1) else {
-                let new = self.distinct;
-                (self.rays[new], self.hints[new], self.hashes[new]) = (ray, hint, hash);
+                (self.hints[new], self.hashes[new]) = (hint, hash);
                 (self.table[place], self.distinct) = (new as u16 + 1, new + 1);
                 break new;
             };
-            if self.hashes[other] == hash && same_segment(&self.rays[other], &ray) {
+            if self.hashes[other] == hash && same_segment(&self.rays[other], &self.rays[new]) {
                 break other;
             }
             place = (place + 1) % self.table.len();

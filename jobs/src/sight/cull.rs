@@ -2,6 +2,7 @@
 
 use bytemuck::Zeroable;
 use throng_kernels::cull::{Found, MAX_KEPT, View};
+use throng_kernels::lanes::prefetch;
 use throng_runtime::{ChunkWriter, JobContext};
 
 use super::events::LookEvent;
@@ -211,6 +212,10 @@ impl Sight {
         let own_rows = || rows.iter().map(|&row| row as usize - first_row);
         let watch_lines = |row: usize| watches[row * def.watch_slots()..][..ordinary].iter().step_by(2);
         warm(own_rows().flat_map(watch_lines).map(|watch| watch.points.into()));
+        for row in own_rows() {
+            let slot_of = |watch: &Watch| subjects.slots.get(watch.target.slot());
+            watches[row * def.watch_slots()..][..ordinary].iter().filter_map(slot_of).for_each(prefetch);
+        }
         warm(own_rows().map(|row| memories[row * def.memory_slots()].source.into()));
         let ids = targets[..rows.len() * ordinary].iter().map(|&agent| subjects.ids.get(agent as usize));
         warm(ids.map(|id| id.map_or(0, |id| id.0.slot)));

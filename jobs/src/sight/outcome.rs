@@ -10,6 +10,9 @@ use super::subjects::Subjects;
 use super::{LostReason, SightEventKind, Sighted};
 use crate::Blocker;
 
+/// One over each number of points. The cost of a seen pair is mostly its chain of divisions.
+const PER_POINT: [f32; 8] = [0.0, 1.0, 1.0 / 2.0, 1.0 / 3.0, 1.0 / 4.0, 1.0 / 5.0, 1.0 / 6.0, 0.0];
+
 /// What the rays to one target found.
 pub(super) struct Outcome {
     pub agent: u32,
@@ -29,6 +32,8 @@ pub(super) struct Recorder<'a, 'list> {
     pub heading: [f32; 2],
     /// Awareness gained since the last look, of a close target dead ahead and in full view.
     pub full_gain: f32,
+    /// The prominence lost with each metre.
+    pub fading: f32,
 }
 
 impl Recorder<'_, '_> {
@@ -44,7 +49,7 @@ impl Recorder<'_, '_> {
         }
         let position = self.subjects.feet(agent as usize);
         let awareness = if watch.is_seen() {
-            let fraction = f32::from(visible) / f32::from(points);
+            let fraction = f32::from(visible) * PER_POINT[usize::from(points) % 8];
             watch.awareness.get() + self.full_gain * fraction * self.prominence(position)
         } else {
             self.look.tell(watch.target, SightEventKind::Seen);
@@ -62,7 +67,7 @@ impl Recorder<'_, '_> {
         let to = target - self.feet;
         let distance = libm::sqrtf(to.length_squared()) + 1e-6;
         let cosine = (to.x * self.heading[0] + to.z * self.heading[1] + 1e-6) / distance;
-        let nearness = 1.0 - 0.75 * distance / self.look.memories.eyes.lose_range;
+        let nearness = 1.0 - distance * self.fading;
         let at_least_a_quarter = |share: f32| throng_kernels::lanes::max(share, 0.25);
         at_least_a_quarter(nearness) * at_least_a_quarter(0.5 + 0.5 * cosine)
     }

@@ -83,7 +83,7 @@ impl Awareness {
 
     #[inline]
     pub fn get(self) -> f32 {
-        f32::from(self.0) / 65535.0
+        f32::from(self.0) * (1.0 / 65535.0)
     }
 }
 

@@ -121,6 +121,7 @@ impl Tracer<'_> {
             faction: self.subjects.faction[agent].0.into(),
             feet: self.subjects.feet(agent),
             heading: self.subjects.heading(agent),
+            fading: 0.75 / eyes.lose_range.max(1e-6),
             full_gain: progress.began.seconds_since(perceiver.looked_at) / eyes.notice_seconds.max(1e-6),
         };
         let mut visible = 0;

@@ -11,7 +11,7 @@ use super::{PerceptionDef, Sight};
 use crate::grid::{Grid, GridSource};
 use crate::{AgentId, Frame, JobDef};
 
-const CHUNK_ROWS: usize = 8192;
+const CHUNK_ROWS: usize = 2048;
 /// Enough that a crowd of one target a cell, or denser, does not wrap onto itself much.
 const CELLS_PER_TARGET: f32 = 0.25;
 pub(super) const MAX_PRIORITY_TARGETS: usize = 256;
@@ -71,7 +71,7 @@ impl Sight {
     pub(crate) fn target_jobs(self, after: &str) -> [JobDef; 4] {
         let (targets, TargetGrid { grid, y, tags, agent_rows, crowded_out }) =
             (self.agents.targets, self.grid);
-        let source = GridSource { x: self.agents.x, z: self.agents.z, places: Some(targets.agent_row) };
+        let source = GridSource { x: self.agents.x, z: self.agents.z, places: targets.agent_row };
         let [bin, offsets, fill] = grid.jobs(source, &[after]);
         let describe = grid
             .read_by(self.reads_subjects(JobDef::new("sight.targets").after(fill.name())))

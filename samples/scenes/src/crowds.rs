@@ -14,7 +14,9 @@ use crate::walk_map::{WalkDef, WalkMap};
 /// The ground counts as full after this many spots in a row are taken.
 const MOST_MISSES: usize = 5000;
 /// The most waypoints in one stroll. A longer one is cut short.
-pub(crate) const STROLL_POINTS: usize = 4;
+const STROLL_POINTS: usize = 4;
+/// The room to start with for each walker. The pool grows if the strolls need more.
+pub(crate) const USUAL_STROLL_POINTS: usize = 2;
 /// An agent that had nowhere to go tries again after at most this many frames.
 const RETRY_FRAMES: u64 = 8;
 
@@ -98,10 +100,23 @@ impl Crowds {
                 world.stop(agent)?;
                 self.idle.push(agent);
             } else {
-                world.set_path(agent, &self.route)?;
+                set_path_with_room(world, agent, &self.route)?;
             }
         }
         Ok(())
+    }
+}
+
+/// Sets a path, and makes the pool of waypoints half as large again if it is full.
+fn set_path_with_room(world: &mut World, agent: AgentId, path: &[Vec3]) -> Result<(), throng::Error> {
+    match world.set_path(agent, path) {
+        Err(throng::Error::Full { capacity: held, .. }) => {
+            let mut capacity = world.def().capacity;
+            capacity.waypoints = Some(held + held / 2 + path.len() as u32);
+            world.grow(capacity)?;
+            world.set_path(agent, path)
+        }
+        outcome => outcome,
     }
 }
 

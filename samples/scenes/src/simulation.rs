@@ -2,7 +2,7 @@
 
 use throng::{AgentId, Executor, Faction, World};
 
-use crate::crowds::{Crowds, STROLL_POINTS};
+use crate::crowds::{Crowds, USUAL_STROLL_POINTS};
 use crate::error::SceneError;
 use crate::scene::{Scene, SceneFaction, Script, check_agent_count};
 
@@ -115,7 +115,7 @@ fn make_room(scene: &mut Scene) -> Result<(), SceneError> {
     let count = scene.agent_count();
     check_agent_count(count)?;
     let listed: usize = scene.agents.iter().map(|agent| agent.path.len()).sum();
-    let waypoints = u32::try_from(listed + count * STROLL_POINTS + SPARE_WAYPOINTS).unwrap_or(u32::MAX);
+    let waypoints = u32::try_from(listed + count * USUAL_STROLL_POINTS + SPARE_WAYPOINTS).unwrap_or(u32::MAX);
     let capacity = &mut scene.world.capacity;
     capacity.agents = capacity.agents.max(count as u32);
     capacity.waypoints = capacity.waypoints.max(Some(waypoints));

@@ -23,6 +23,8 @@ pub(super) fn scene(options: &SceneOptions) -> Result<Scene, SceneError> {
     (perception.budget, perception.tracked_targets) = (SightBudget::MaxAgeFrames(12), 8);
     (perception.priority_targets, perception.remembered_targets) = (0, 2);
 
+    scene.world.movement.dependencies_per_body = 1;
+
     if let Some(level) = &options.level {
         let map = WalkMap::new(level, &WalkDef { walkers: agents, ..WalkDef::default() })?;
         (scene.geometry, scene.viewers) = (level.clone(), viewers_on(&map));
