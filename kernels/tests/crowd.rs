@@ -1,17 +1,10 @@
-//! The crowd kernels against their references, and contacts against a finely sampled move in f64.
+//! Contacts against a finely sampled move in f64.
 
 use bytemuck::Zeroable;
 use fastrand::Rng;
 use glam::Vec3;
 use throng_kernels::KernelTable;
 use throng_kernels::crowd::{BLOCK, ContactBlock, ContactParams, hit};
-
-#[test]
-fn every_back_end_matches_the_reference() {
-    for kernel in ["nearest_viewer", "nearby_points", "avoid", "contacts"] {
-        throng_kernels::conform::assert_conforms(kernel);
-    }
-}
 
 #[test]
 fn contacts_agree_with_sampling_and_from_either_side() {

@@ -6,11 +6,6 @@ use throng_kernels::cull::{Cone, CullParams, Found, Tag, View};
 use throng_kernels::{Backend, KernelTable};
 
 #[test]
-fn every_back_end_matches_the_reference() {
-    throng_kernels::conform::assert_conforms("cull");
-}
-
-#[test]
 fn the_nearest_wanted_targets_are_those_of_brute_force() {
     let mut rng = Rng::with_seed(7);
     // The grid covers 32 x 16 m of a world 80 m across, so it wraps.

@@ -43,8 +43,6 @@ fn shortcut_share(level: &Level, movers: &[Mover]) -> f32 {
             // A sweep stops a skin short of a concave crease, and makes up for it afterwards.
             let same = apart.y.abs() < 0.02 * mover.radius + 0.002 && apart.length() < 0.02;
             assert!(same && swept.flags == MoveFlags::GROUNDED, "{mover:?}\n{mapped:?}\n{swept:?}");
-        } else {
-            println!("DBG {} {} {}", mover.feet, mover.displacement, mover.radius);
         }
     }
     counts.shortcuts as f32 / movers.len() as f32

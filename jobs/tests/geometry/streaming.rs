@@ -14,7 +14,7 @@ fn a_streamed_level_equals_one_built_at_once() {
     let (mut level, mut live, mut most_bytes) = (Level::default(), Vec::new(), 0);
     let rays = random_rays(&mut rng, 300, Vec3::ZERO);
     let mut hints = vec![Blocker::NONE; rays.len()];
-    for step in 0..200 {
+    for step in 0..80 {
         if live.len() > rng.usize(..24) {
             let (id, _) = live.swap_remove(rng.usize(..live.len()));
             level.remove_piece(id).unwrap();

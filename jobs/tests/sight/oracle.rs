@@ -98,7 +98,7 @@ fn step_and_compare(scene: &mut RandomWorld) -> BTreeSet<Pair> {
     let before: BTreeSet<Pair> = scene.seen.iter().copied().filter(|&pair| is_seen(pair)).collect();
     scene.step(&Serial);
     let mut in_view = BTreeSet::new();
-    for observer in scene.perceivers() {
+    for observer in scene.perceivers().collect::<Vec<_>>() {
         let expected = look(scene, observer, |pair| before.contains(&pair));
         let visible =
             expected.iter().filter(|(_, fraction)| **fraction > 0.0).map(|(&target, _)| (observer, target));

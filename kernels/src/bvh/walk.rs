@@ -67,13 +67,16 @@ impl SegmentProbe {
     /// [`Probe::test`], given for each axis whether `inverse` is negative, in that axis's bit of `backwards`.
     #[inline(always)]
     pub(crate) fn test_facing<L: Lanes>(&self, node: &Node, backwards: u32) -> Mask8<L> {
-        let (mut enter, mut leave) = (F32x8::<L>::splat(0.0), F32x8::<L>::splat(self.reach));
+        let [mut near, mut far] = [[F32x8::<L>::splat(0.0); 3]; 2];
         for (axis, faces) in node.bounds.iter().enumerate() {
             let (from, inverse) = (self.from[axis], self.inverse[axis]);
-            let near = (backwards >> axis & 1) as usize;
-            enter = enter.max((F32x8::<L>::load(&faces[near]) - from) * inverse);
-            leave = leave.min((F32x8::<L>::load(&faces[near ^ 1]) - from) * inverse);
+            let side = (backwards >> axis & 1) as usize;
+            near[axis] = (F32x8::<L>::load(&faces[side]) - from) * inverse;
+            far[axis] = (F32x8::<L>::load(&faces[side ^ 1]) - from) * inverse;
         }
+        // In pairs, which shortens the chain of dependent instructions.
+        let enter = near[0].max(near[1]).max(near[2].max(0.0));
+        let leave = far[0].min(far[1]).min(far[2].min(self.reach));
         enter.le(leave * Self::SLACK) & in_layers::<L>(node, self.layers)
     }
 }

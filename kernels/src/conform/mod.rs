@@ -33,7 +33,7 @@ use vectors::Vector;
 pub use vectors::Vectors;
 
 use crate::lanes::MAX_WIDTH;
-use crate::{Backend, KernelTable, Signature};
+use crate::{KernelTable, Signature};
 
 /// Cases at each length.
 const SEEDS: u32 = 4;
@@ -104,17 +104,4 @@ pub fn export_vectors() -> Vec<u8> {
 /// Checks a table against vectors that were saved, perhaps on another machine.
 pub fn check_vectors(table: &KernelTable, bytes: &[u8]) -> Result<Passed, Failure> {
     Vectors::from_bytes(bytes)?.check(table)
-}
-
-/// Checks one kernel on every built-in vector back end of this CPU. For tests.
-///
-/// # Panics
-/// On the first failure.
-pub fn assert_conforms(name: &str) {
-    for table in Backend::available().filter(|&backend| backend != Backend::Scalar).flat_map(KernelTable::new)
-    {
-        if let Err(failure) = check_kernel(&table, name) {
-            panic!("{failure}");
-        }
-    }
 }

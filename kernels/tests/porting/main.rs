@@ -10,7 +10,10 @@ use throng_kernels::{Backend, BackendError, KernelTable, conform};
 
 #[test]
 fn every_kernel_conforms_on_every_back_end() {
-    KernelTable::signatures().for_each(|kernel| conform::assert_conforms(kernel.name));
+    for table in Backend::available().flat_map(KernelTable::new) {
+        let passed = conform::check(&table).unwrap_or_else(|failure| panic!("{failure}"));
+        assert_eq!(passed.kernels, KernelTable::signatures().count());
+    }
 }
 
 #[test]

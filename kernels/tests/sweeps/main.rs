@@ -6,7 +6,6 @@ mod worked;
 use glam::Vec3;
 use throng_kernels::KernelTable;
 use throng_kernels::bvh::Tree;
-use throng_kernels::conform::assert_conforms;
 use throng_kernels::sweep::{Impact, Sweep, SweepParams};
 
 type Triangle = [Vec3; 3];
@@ -29,11 +28,4 @@ fn sweep(tree: &Tree, sweep: Sweep) -> Impact {
         &mut impact,
     );
     impact[0]
-}
-
-#[test]
-fn every_back_end_matches_the_references() {
-    for kernel in ["sweep_capsules", "find_leaves", "gather_triangles", "sweep_set", "walk_ground"] {
-        assert_conforms(kernel);
-    }
 }

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use parry3d::query::RayCast;
 use parry3d::shape::TriMesh;
-use throng::{Backend, Blocker, KernelTable, Level, Mesh, Ray, RayPhysics};
+use throng::{Backend, Blocker, KernelTable, Level, Mesh, Piece, Ray, RayPhysics};
 
 /// Overwrites a blocker for each ray.
 pub type Trace = Box<dyn Fn(&[Ray], &mut [Blocker])>;
@@ -80,7 +80,8 @@ pub fn builders() -> Vec<(&'static str, Build)> {
     #[cfg(feature = "embree")]
     let device = crate::embree::Device::new(None);
     vec![
-        ("throng", Box::new(|mesh| drop(std::hint::black_box(Level::new(mesh))))),
+        ("throng", Box::new(|mesh| drop(std::hint::black_box(Piece::new(mesh, u32::MAX))))),
+        ("throng with its ground map", Box::new(|mesh| drop(std::hint::black_box(Level::new(mesh))))),
         ("parry3d", Box::new(|mesh| drop(std::hint::black_box(trimesh(mesh))))),
         #[cfg(feature = "embree")]
         ("embree", Box::new(move |mesh| drop(device.scene(mesh, Default::default())))),

@@ -202,7 +202,7 @@ impl Rays {
             trace(&self.rays, &mut blockers);
             times.push(seconds(|| trace(&self.rays, &mut blockers)) * 1e9 / self.rays.len() as f64);
         }
-        for (_, build, times) in &mut self.builders {
+        for (_, build, times) in self.builders.iter_mut().filter(|builder| builder.2.len() < 3) {
             times.push(seconds(|| build(&self.mesh)) * 1e9 / self.triangles as f64);
         }
     }

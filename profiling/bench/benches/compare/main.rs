@@ -45,8 +45,9 @@ fn measure(largest: usize) -> Results {
 fn main() -> Result<(), Box<dyn Error>> {
     let largest = std::env::args().find_map(|argument| argument.strip_prefix("largest=").map(str::parse));
     let results = measure(largest.transpose()?.unwrap_or(usize::MAX));
-    let (tables, plots) = (tables::markdown(&results)?, plots::draw(&results)?);
+    let tables = tables::markdown(&results)?;
     println!("{tables}");
+    let plots = plots::draw(&results)?;
     if std::env::args().any(|argument| argument == "write") {
         let docs = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../docs");
         let page = std::fs::read_to_string(docs.join("performance.md"))?;

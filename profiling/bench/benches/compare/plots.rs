@@ -43,7 +43,7 @@ fn scaling(results: &Results) -> Result<String, Box<dyn Error>> {
             .y_label_area_size(70)
             .build_cartesian_2d((7e2..1.5e6).log_scale(), (10.0..1e5).log_scale())?;
         let whole = |value: &f64| format!("{value:.0}");
-        (chart.configure_mesh().max_light_lines(0).label_style(FONT))
+        (chart.configure_mesh().light_line_style(TRANSPARENT).label_style(FONT))
             .x_desc("agents in town")
             .y_desc("ns an agent, median frame")
             .x_label_formatter(&whole)
@@ -86,7 +86,7 @@ fn jobs(run: &Frames) -> Result<String, Box<dyn Error>> {
             SegmentValue::CenterOf(row) => costs[*row].0.clone(),
             _ => String::new(),
         };
-        (chart.configure_mesh().disable_y_mesh().max_light_lines(0).label_style(FONT))
+        (chart.configure_mesh().disable_y_mesh().light_line_style(TRANSPARENT).label_style(FONT))
             .x_desc(format!("ns an agent: the costliest jobs, town of {}, 1 thread", run.agents))
             .y_labels(costs.len())
             .y_label_formatter(&name)

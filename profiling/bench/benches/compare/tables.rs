@@ -165,7 +165,7 @@ impl Results {
     }
 
     fn ray_table(&self, out: &mut String) -> fmt::Result {
-        let columns: [(&str, RayFigure); 9] = [
+        let columns: [(&str, RayFigure); 10] = [
             ("throng", OURS),
             ("throng avx2", |level| level.ray(|name| name == "throng avx2")),
             ("throng wide", |level| level.ray(|name| name == "throng wide")),
@@ -174,6 +174,7 @@ impl Results {
             ("parry3d", |level| level.ray(|name| name == "parry3d")),
             ("build: throng", |level| level.build("throng")),
             ("build: Embree", |level| level.build("embree")),
+            ("build: with the ground map", |level| level.build("throng with its ground map")),
             ("bytes a triangle", BYTES),
         ];
         writeln!(out, "\n## Rays\n\nNanoseconds a ray, and for builds nanoseconds a triangle.\n")?;

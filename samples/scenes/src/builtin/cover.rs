@@ -21,7 +21,10 @@ pub(super) fn add_cover(
     for &point in points {
         world.add_cover(&CoverDef::at(point))?;
     }
-    let Some(def) = field.filter(|_| !points.is_empty()) else { return Ok(()) };
+    let Some(mut def) = field.filter(|_| !points.is_empty()) else { return Ok(()) };
+    if cfg!(target_family = "wasm") {
+        def.threads = 1;
+    }
     let rules = &world.def().blackboard.cover;
     let sources: Vec<Vec3> = points.iter().flat_map(|&point| rules.sources(point)).collect();
     // The range is measured between feet, and the lines run between heads.
