@@ -72,6 +72,9 @@ fn three_decimals_are_read_by_the_habit_of_the_file() {
 fn nothing_doubtful_is_guessed_or_skipped() {
     for (text, words) in [
         ("x,y,z\n1,2,3\n\n4,five,6", "line 4: column y: `five` is not a finite number"),
+        ("x,y,z\n#DIV/0!,2,3\n4,5,6", "line 2: column x: `#DIV/0!`"),
+        ("1;2;3\n#N/A;2;3", "line 2: column x: `#N/A`"),
+        ("1,2,3\n#####,2,3", "line 2: column x: `#####`"),
         ("1,2,oops\n4,5,6", "line 1: column z: `oops`"),
         ("1 2 oops\n4 5 6", "line 1: column z: `oops`"),
         ("1m,2m,3m\n4,5,6", "line 1: column x: `1m`"),

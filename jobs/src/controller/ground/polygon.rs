@@ -95,6 +95,7 @@ impl Polygon {
     pub fn is_thinner_than(&self, width: f64) -> bool {
         let (low, high) = self.extremes();
         let (area, span) = (self.signed_area(), (high - low).abs().max_element());
-        area.abs() <= width * span
+        // A polygon shrunk to a point can still have the area of a rounding error.
+        span <= width || area.abs() <= width * span
     }
 }
