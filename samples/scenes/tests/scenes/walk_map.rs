@@ -109,7 +109,9 @@ fn routes_and_strolls_go_through_a_door_and_never_through_a_wall() {
     assert!((distance - 20.4).abs() < 0.5, "{distance}");
     let (mut at, mut crossings) = (goal, 0);
     for _ in 0..500 {
-        assert!(field.route(&map, at, &mut route) && route.len() <= 4, "{at} {route:?}");
+        assert!(field.route(&map, at, &mut route) && route.len() <= 6, "{at} {route:?}");
+        let length: f32 = [at].iter().chain(&route).zip(&route).map(|(from, to)| from.distance(*to)).sum();
+        assert!(length < field.distance(&map, at).unwrap() + 0.2, "{at} {route:?}");
         assert!(oracle.is_open(at, &route) && route[route.len() - 1].distance(goal) < 0.2);
         route.clear();
         map.wander(at, &mut random, &mut route);
