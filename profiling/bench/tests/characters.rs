@@ -1,9 +1,10 @@
 //! Thousands of capsules wander whole levels, and parry3d checks every move.
 
+use glam::DVec3;
 use parry3d::bounding_volume::Aabb;
 use parry3d::math::Pose;
 use parry3d::query::details::distance_segment_segment;
-use parry3d::query::{PointQuery, Ray, RayCast};
+use parry3d::query::{Ray, RayCast};
 use parry3d::shape::{Segment, TriMesh, Triangle};
 use throng::controller::{MoveFlags, Moved, Mover};
 use throng::{KernelTable, Level, Mesh, Scene, Vec3};
@@ -13,6 +14,19 @@ use throng_bench::levels::{levels, town};
 /// The controller's skin 5 km from the origin, and rounding.
 const TOLERANCE: f32 = 0.004;
 
+/// The distance from a segment to a triangle, if the nearest point is not on the triangle's sides. It is worked out
+/// here in f64, because parry3d's face queries can report a touch at a distance of 0.3 m.
+fn to_inside([a, b, c]: [DVec3; 3], [from, to]: [DVec3; 2]) -> f64 {
+    let Some(normal) = (b - a).cross(c - a).try_normalize() else { return f64::MAX };
+    let is_over = |point: DVec3| {
+        [(a, b), (b, c), (c, a)].iter().all(|&(p, q)| (q - p).cross(point - p).dot(normal) > 0.0)
+    };
+    let [start, end] = [from, to].map(|point| (point - a).dot(normal));
+    let crossing = (start * end < 0.0).then(|| (from.lerp(to, start / (start - end)), 0.0));
+    let points = [(from, start.abs()), (to, end.abs())].into_iter().chain(crossing);
+    points.filter(|point| is_over(point.0)).map(|point| point.1).fold(f64::MAX, f64::min)
+}
+
 /// How far a capsule reaches into the mesh. Exact features stand in for GJK, which is too rough on slivers.
 fn depth(mesh: &TriMesh, feet: Vec3, radius: f32, height: f32) -> f32 {
     let axis = Segment::new(Vec3::Y * radius, Vec3::Y * (height - radius));
@@ -21,12 +35,7 @@ fn depth(mesh: &TriMesh, feet: Vec3, radius: f32, height: f32) -> f32 {
         let face = Triangle::new(a, b, c);
         let to_side = |side| distance_segment_segment(&Pose::IDENTITY, &axis, &side);
         let to_sides = face.edges().map(to_side).into_iter().fold(f32::MAX, f32::min);
-        if face.area() < 1e-3 * face.perimeter() {
-            return to_sides;
-        }
-        let pierced = face.intersects_local_ray(&Ray::new(axis.a, axis.b - axis.a), 1.0);
-        let to_face = [axis.a, axis.b].map(|end| face.distance_to_local_point(end, false).abs());
-        if pierced { 0.0 } else { to_sides.min(to_face[0]).min(to_face[1]) }
+        to_sides.min(to_inside([a, b, c].map(Vec3::as_dvec3), [axis.a, axis.b].map(Vec3::as_dvec3)) as f32)
     };
     let bounds = Aabb::new(feet + axis.a - radius, feet + axis.b + radius);
     radius - mesh.bvh().intersect_aabb(&bounds).map(distance).fold(radius, f32::min)
