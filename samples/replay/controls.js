@@ -87,7 +87,7 @@ function connectMap() {
     player.select(agentNumbers.indexOf(target.valueAsNumber));
     player.centreOn(player.selected);
   };
-  addEventListener("resize", () => player.viewMoved());
+  addEventListener("resize", () => player.setCut(player.cut));
 }
 
 function connectTransport() {

@@ -11,7 +11,7 @@ use throng_kernels::crowd::{BLOCK, ContactBlock, ContactParams, hit};
 use throng_runtime::JobContext;
 
 use super::body::{Starts, Step, length, level};
-use super::nearby::{Circle, Finder, contact_range};
+use super::nearby::{Circle, Finder, SearchRoom, contact_range};
 use super::select::Movers;
 use super::{CHUNK_ROWS, CollisionMode, MovementCounters};
 use crate::controller::MoveFlags;
@@ -111,7 +111,8 @@ fn collide(
         return judge.counters;
     }
 
-    let mut finder = Finder::new(job, frame, movement);
+    let mut room = SearchRoom::zeroed();
+    let mut finder = Finder::new(job, frame, movement, &mut room);
     let places = finder.places;
     finder.search(&circles[..count], |index, found| {
         let row = first + usize::from(rows[index]);

@@ -55,6 +55,12 @@ pub(super) struct Finder<'a> {
     view: GridView<'a>,
     kernels: &'a KernelTable,
     limit: usize,
+    room: &'a mut SearchRoom,
+}
+
+/// A finder's working memory. It is apart so that it is cleared in place, and never copied.
+#[derive(Zeroable)]
+pub(super) struct SearchRoom {
     spans: [Span; SPANS],
     /// After a leading 0, the end of each span's finds.
     ends: [u32; SPANS + 1],
@@ -63,7 +69,12 @@ pub(super) struct Finder<'a> {
 
 impl<'a> Finder<'a> {
     #[inline(always)]
-    pub(super) fn new(job: &'a JobContext<'_>, frame: &Frame<'a>, movement: &MovementBuffers) -> Self {
+    pub(super) fn new(
+        job: &'a JobContext<'_>,
+        frame: &Frame<'a>,
+        movement: &MovementBuffers,
+        room: &'a mut SearchRoom,
+    ) -> Self {
         let grid = &movement.grid;
         Self {
             places: Places {
@@ -75,9 +86,7 @@ impl<'a> Finder<'a> {
             view: grid.view(job),
             kernels: frame.kernels,
             limit: frame.def.movement.search_limit as usize,
-            spans: [Span::zeroed(); SPANS],
-            ends: [0; SPANS + 1],
-            found: [0; MAX_SEARCH_LIMIT + MAX_WIDTH],
+            room,
         }
     }
 
@@ -89,13 +98,13 @@ impl<'a> Finder<'a> {
         while first < circles.len() {
             let mut span_ends = [0; BATCH + 1];
             let taken = self.run_batch(&circles[first..], &mut span_ends);
-            for &place in &self.found[..self.ends[usize::from(span_ends[taken])] as usize] {
+            for &place in &self.room.found[..self.room.ends[usize::from(span_ends[taken])] as usize] {
                 prefetch(&self.presence[self.places.rows[place as usize] as usize]);
             }
             for index in 0..taken {
                 let [start, end] =
-                    [index, index + 1].map(|index| self.ends[usize::from(span_ends[index])] as usize);
-                visit(first + index, Some(&self.found[start..end]));
+                    [index, index + 1].map(|index| self.room.ends[usize::from(span_ends[index])] as usize);
+                visit(first + index, Some(&self.room.found[start..end]));
             }
             if taken == 0 {
                 visit(first, None);
@@ -112,7 +121,7 @@ impl<'a> Finder<'a> {
             self.view.runs((centre - range).to_array(), (centre + range).to_array(), |run| {
                 let span =
                     Span { x: centre.x, z: centre.y, range, start: run.start as u32, end: run.end as u32 };
-                self.spans[spans.min(SPANS - 1)] = span;
+                self.room.spans[spans.min(SPANS - 1)] = span;
                 (spans, candidates) = (spans + 1, candidates + run.len());
             });
             if spans >= SPANS || candidates > MAX_SEARCH_LIMIT || candidates - before > self.limit {
@@ -122,8 +131,15 @@ impl<'a> Finder<'a> {
             span_ends[taken] = spans as u16;
         }
         let (params, Places { x, z, .. }) = (NearbyParams { spans: span_ends[taken].into() }, self.places);
-        let spans = &self.spans[..params.spans as usize];
-        self.kernels.crowd.nearby_points(&params, spans, x, z, &mut self.found, &mut self.ends[1..]);
+        let spans = &self.room.spans[..params.spans as usize];
+        self.kernels.crowd.nearby_points(
+            &params,
+            spans,
+            x,
+            z,
+            &mut self.room.found,
+            &mut self.room.ends[1..],
+        );
         taken
     }
 }

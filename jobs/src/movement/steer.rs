@@ -7,7 +7,7 @@ use throng_kernels::lanes::min;
 use throng_runtime::JobContext;
 
 use super::body::{Flags, Order, Presence, Starts, Step, Walker, level};
-use super::nearby::{Circle, Finder, Places, contact_range};
+use super::nearby::{Circle, Finder, Places, SearchRoom, contact_range};
 use super::route::HELD_UP;
 use super::select::Movers;
 use super::{CHUNK_ROWS, CollisionMode};
@@ -72,7 +72,8 @@ fn steer(job: &JobContext<'_>, frame: &Frame<'_>, buffers: &Buffers, movers: &[u
     let (clocks, waypoints) = (job.read(movement.clocks), job.read(movement.waypoints));
     let (characters, largest_radius) =
         (job.read(movement.characters), job.read(movement.shared)[0].largest_radius);
-    let mut finder = Finder::new(job, frame, movement);
+    let mut room = SearchRoom::zeroed();
+    let mut finder = Finder::new(job, frame, movement, &mut room);
     let crowd = Crowd {
         places: finder.places,
         starts: Starts::new(job, buffers),
@@ -84,7 +85,8 @@ fn steer(job: &JobContext<'_>, frame: &Frame<'_>, buffers: &Buffers, movers: &[u
         parting_speed: def.parting_speed,
         following: if def.collision == CollisionMode::Propagate { FOLLOWING } else { 0.0 },
     };
-    let (mut block, mut avoided) = (AvoidBlock::zeroed(), Avoided::zeroed());
+    let mut block = AvoidBlock::zeroed();
+    let mut avoided = Avoided::zeroed();
     let (mut lookers, mut circles) = ([Looker::default(); BLOCK], [Circle::default(); BLOCK]);
 
     for batch in movers.chunks(BLOCK) {
@@ -163,31 +165,36 @@ impl Crowd<'_> {
         let (me, lane) = (&self.presence[looker.row], lane % BLOCK);
         let (mut seen, mut clear_squared) = (0, range * range);
         let mut distances = [0.0f32; NEIGHBOURS];
-        for &place in found {
+        // The looker itself is somewhere among them. Stepping over it takes no branch, which would be unpredictable.
+        let mut skipped = 0;
+        for index in 0..found.len().saturating_sub(1) {
+            skipped |= usize::from(self.places.rows[found[index] as usize] as usize == looker.row);
+            let place = found[index + skipped];
             let row = self.places.rows[place as usize] as usize;
             let other = &self.presence[row];
+            if !me.collides(other) {
+                continue;
+            }
             let mut offset = self.places.at(place) - level(looker.feet);
             let (squared, radii) = (offset.length_squared(), me.radius + other.radius);
-            // The looker itself is somewhere among them, so these tests are unpredictable and take no branch.
-            let solid = (row != looker.row) & me.collides(other);
+            clear_squared = min(squared, clear_squared);
             let rise = self.starts.height(row) - looker.feet.y;
-            let counts = solid
-                & (rise < me.height + looker.vertical_slack)
-                & (rise > -other.height - looker.vertical_slack);
-            clear_squared = min(squared + f32::from(u8::from(!solid)) * f32::MAX, clear_squared);
+            if rise >= me.height + looker.vertical_slack || rise <= -other.height - looker.vertical_slack {
+                continue;
+            }
             // Ranks a big body by its surface rather than its centre, without a square root.
             let distance = squared - radii * radii;
             let mut slot = seen;
-            seen += usize::from(counts);
+            seen += 1;
             if slot >= NEIGHBOURS {
                 slot = (1..NEIGHBOURS)
                     .fold(0, |far, slot| if distances[slot] > distances[far] { slot } else { far });
-                if !counts || distance >= distances[slot] {
+                if distance >= distances[slot] {
                     continue;
                 }
             }
             distances[slot] = distance;
-            if counts & (squared < 1e-10) {
+            if squared < 1e-10 {
                 offset = scatter(other.seniority) - scatter(me.seniority);
             }
             let moving = self.movers.contains(row);
@@ -198,7 +205,7 @@ impl Crowd<'_> {
             (lanes.radii[lane], lanes.pressure[lane]) = (radii, other.pressure);
             lanes.moving[lane] = f32::from(u8::from(moving));
             let claim = [-SENIORITY, SENIORITY][usize::from(other.seniority > me.seniority)];
-            lanes.seniority[lane] = if other.heading == Vec2::ZERO { NO_CLAIM } else { claim };
+            lanes.seniority[lane] = if other.heading.length_squared() == 0.0 { NO_CLAIM } else { claim };
         }
         block.count[lane] = seen.min(NEIGHBOURS) as u32;
         (seen, libm::sqrtf(clear_squared))

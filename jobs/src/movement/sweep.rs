@@ -43,8 +43,9 @@ fn sweep(job: &JobContext<'_>, frame: &Frame<'_>, buffers: &Buffers, movers: &[u
         (job.read(movement.clocks), job.read(movement.characters), job.write(movement.steps));
     let scene = buffers.obstacles.scene(job, frame);
     let mut counters = MovementCounters { moves: movers.len() as u32, ..MovementCounters::default() };
-    let (mut asked, mut moved, mut locals) =
-        ([Mover::default(); BATCH], [Moved::default(); BATCH], [0; BATCH]);
+    let mut asked = [Mover::default(); BATCH];
+    let mut moved = [Moved::default(); BATCH];
+    let mut locals = [0; BATCH];
 
     for batch in movers.chunks(BATCH) {
         let mut count = 0;

@@ -1,12 +1,15 @@
 //! A batch of rays in which identical segments are traced once.
 
+use bytemuck::Zeroable;
+
 use crate::{Blocker, Ray};
 
 /// Room for a chunk of 64 looks at 8 points each, and for the largest look: 80 targets of 6 points.
 pub(super) const BATCH_RAYS: usize = 560;
 const HASH_BITS: u32 = 12;
 
-/// Requests are numbered from 0 in the order in which they are pushed.
+/// Requests are numbered from 0 in the order in which they are pushed. All zeros is an empty batch.
+#[derive(Zeroable)]
 pub(super) struct Batch {
     rays: [Ray; BATCH_RAYS],
     hints: [Blocker; BATCH_RAYS],
@@ -42,20 +45,6 @@ fn same_segment(a: &Ray, b: &Ray) -> bool {
 }
 
 impl Batch {
-    #[inline]
-    pub fn new() -> Self {
-        Self {
-            rays: [Ray::default(); BATCH_RAYS],
-            hints: [Blocker::NONE; BATCH_RAYS],
-            blockers: [Blocker::NONE; BATCH_RAYS],
-            hashes: [0; BATCH_RAYS],
-            distinct: 0,
-            answers: [0; BATCH_RAYS],
-            requests: 0,
-            table: [0; 1 << HASH_BITS],
-        }
-    }
-
     #[inline]
     pub fn requests(&self) -> usize {
         self.requests

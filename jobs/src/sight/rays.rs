@@ -2,6 +2,7 @@
 
 use core::ops::Range;
 
+use bytemuck::Zeroable;
 use throng_runtime::{ChunkWriter, JobContext, Scatter};
 
 use super::batch::{BATCH_RAYS, Batch};
@@ -240,7 +241,8 @@ impl Sight {
         let mut tracer = self.tracer(job, frame);
         tracer.warm();
         let (looks, largest_look) = (tracer.rows.len(), tracer.def.watch_slots() * TargetPoints::MAX);
-        let (mut batch, mut pairs) = (Batch::new(), [Pair::default(); BATCH_RAYS]);
+        let mut batch = Batch::zeroed();
+        let mut pairs = [Pair::default(); BATCH_RAYS];
         // For each look, its first request in the batch, and its pairs.
         let mut asked: [(usize, Range<usize>); CHUNK_LOOKS] = [const { (0, 0..0) }; CHUNK_LOOKS];
         let mut next = 0;

@@ -5,11 +5,11 @@
 use std::cell::LazyCell;
 use std::hint::black_box;
 
-use criterion::{Criterion, SamplingMode, Throughput, criterion_group, criterion_main};
+use criterion::{BatchSize, Criterion, SamplingMode, Throughput, criterion_group, criterion_main};
 use parry3d::query::{ShapeCastOptions, cast_shapes};
 use rapier3d::prelude::Pose;
 use throng::controller::{CapsuleSweep, Mover, SweepHit, SweepPhysics};
-use throng::{KernelTable, Level, Mesh, Piece, Scene, Vec3};
+use throng::{KernelTable, Level, Mesh, Piece, Scene, Vec3, World, WorldDef};
 use throng_bench::characters::Wanderers;
 use throng_bench::levels::{levels, town};
 use throng_bench::rapier::{CENTRE, RapierLevel};
@@ -114,6 +114,16 @@ fn ground_map(criterion: &mut Criterion) {
         let hut = Piece::new(&Mesh::cuboid(Vec3::splat(5.0), Vec3::splat(9.0)).expect("a box"), u32::MAX);
         let mut level = level.clone();
         bencher.iter(|| level.add_piece(hut.clone()).and_then(|id| level.remove_piece(id)));
+    });
+    group.bench_function("swap in a level that another thread edited", |bencher| {
+        let hut = Piece::new(&Mesh::cuboid(Vec3::splat(5.0), Vec3::splat(9.0)).expect("a box"), u32::MAX);
+        let mut world = World::new(&WorldDef::default()).expect("the defaults");
+        let edited = || {
+            let mut next = level.clone();
+            next.add_piece(hut.clone()).expect("room");
+            next
+        };
+        bencher.iter_batched(edited, |next| world.set_level(next), BatchSize::PerIteration);
     });
     let mut crowd = LazyCell::new(|| {
         let mut crowd = Wanderers::new(&mesh, &level, agents, &[8.0 * DT]);

@@ -178,7 +178,9 @@ impl Store {
 
     #[inline]
     fn checked<T: Pod>(&self, buffer: Buffer<T>) -> usize {
-        assert!(self.holds(buffer), "{buffer:?} of {} belongs to another store", type_name::<T>());
+        if !self.holds(buffer) {
+            refuse_foreign(buffer.index(), type_name::<T>());
+        }
         buffer.index as usize
     }
 
@@ -201,4 +203,11 @@ impl Store {
         let per_element = info.element_size / size_of::<T>();
         (self.blocks[index].as_ptr().cast(), self.live_len(index) * per_element, info.per_row * per_element)
     }
+}
+
+/// Out of line, so that the accessors are small enough to be inlined.
+#[cold]
+#[inline(never)]
+fn refuse_foreign(index: usize, element: &str) -> ! {
+    panic!("buffer {index} of {element} belongs to another store")
 }

@@ -134,14 +134,15 @@ fn merge(buffers: &Buffers, job: &JobContext<'_>, frame: &Frame<'_>) {
             );
         }
     }
-    threats.known.writer(job, frame.stamp).push(beliefs.forget_old());
+    let known = beliefs.forget_old();
+    threats.known.writer(job, frame.stamp).push(known);
     threats.displaced[1].writer(job, frame.stamp).push(beliefs.displaced);
 
     let (per_block, mut group) = (BLOCK_ROWS * beliefs.per_row, Footprint::default());
     let blocks =
         beliefs.tags.chunks(per_block).zip(beliefs.x.chunks(per_block)).zip(beliefs.z.chunks(per_block));
     for (((tags, x), z), footprint) in blocks.zip(job.write(threats.blocks)) {
-        *footprint = Footprint::of(tags, x, z);
+        *footprint = if known > 0 { Footprint::of(tags, x, z) } else { Footprint::default() };
         group = group.union(*footprint);
     }
     job.write(threats.groups)[0] = group;

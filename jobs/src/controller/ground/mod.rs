@@ -26,7 +26,7 @@ use self::tile::TileBuilder;
 use crate::level::{Aabb, PieceInfo};
 
 /// Cells along the side of a tile.
-const TILE: i32 = 32;
+const TILE: i32 = 16;
 
 fn clearance_unit(cell_size: f32) -> f32 {
     (cell_size / 40.0).max(0.1)

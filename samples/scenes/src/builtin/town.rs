@@ -10,7 +10,7 @@ pub(super) const DEFAULT_AGENTS: usize = 10_000;
 pub(super) fn scene(options: &SceneOptions) -> Result<Scene, SceneError> {
     let agents = options.agents.unwrap_or(DEFAULT_AGENTS);
     let mut scene = Scene { seed: options.seed.unwrap_or(0), ..Scene::default() };
-    for (side, name) in (0..).zip(["red", "blue"]) {
+    for (side, name) in (0..).zip(["blue", "orange"]) {
         scene.factions.push(SceneFaction { name: name.into(), wants_to_see: vec![Faction(1 - side)] });
         let mut def = AgentDef::default().faction(Faction(side));
         (def.body, def.sight, def.target) =
