@@ -62,7 +62,7 @@ kernels! {
 
     /// Finds a triangle that blocks each segment.
     ///
-    /// - **Layout.** `nodes` and `leaves` are a [`Bvh`](crate::bvh::Bvh), aligned to 64 bytes. `blockers` is as long
+    /// - **Layout.** `nodes` and `leaves` are a [`Bvh`], aligned to 64 bytes. `blockers` is as long
     ///   as `segments`. There is no padding.
     /// - **Result.** `blockers[i]` becomes 0 if the segment is clear, or one more than the index of a leaf that
     ///   blocks it. Its old value is a hint, and may be anything: if it names a leaf, that leaf is tried first.
