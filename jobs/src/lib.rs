@@ -45,7 +45,7 @@ mod lod;
 mod movement;
 pub use lod::{AgentLod, LodColumns, LodDef, LodTier, MAX_TIERS, MAX_VIEWERS, RankedAgent, TimeQuota};
 pub use movement::{
-    BodyDef, BodyState, CollisionMode, MovementCounters, MovementDef, MovementEvent, MovementEventKind,
+    BodyDef, BodyState, CollisionMode, MovementDef, MovementEvent, MovementEventKind, MovementStats,
 };
 
 mod sight;

@@ -24,14 +24,14 @@ pub struct HostPhysics<'a> {
 impl<'a> HostPhysics<'a> {
     /// Sets [`rays`](Self::rays).
     #[must_use]
-    pub fn with_rays(mut self, rays: &'a dyn RayPhysics) -> Self {
+    pub fn rays(mut self, rays: &'a dyn RayPhysics) -> Self {
         self.rays = Some(rays);
         self
     }
 
     /// Sets [`sweeps`](Self::sweeps).
     #[must_use]
-    pub fn with_sweeps(mut self, sweeps: &'a dyn SweepPhysics) -> Self {
+    pub fn sweeps(mut self, sweeps: &'a dyn SweepPhysics) -> Self {
         self.sweeps = Some(sweeps);
         self
     }
@@ -49,6 +49,17 @@ impl fmt::Debug for HostPhysics<'_> {
 
 /// A world's geometry as one [`RayPhysics`] and [`SweepPhysics`]. Between frames it comes from [`World::scene`], and in a job from
 /// [`SceneAccess`].
+///
+/// ```
+/// use throng::{Level, Mesh, Ray, RayPhysics, Vec3, World, WorldDef};
+///
+/// let mut world = World::new(&WorldDef::default())?;
+/// world.set_level(Level::new(&Mesh::cuboid(-Vec3::ONE, Vec3::ONE)?));
+/// let mut hits = [None];
+/// world.scene().closest_hits(&[Ray::new(Vec3::X * 5.0, Vec3::X * -3.0)], &mut hits);
+/// assert_eq!(hits[0].map(|hit| hit.distance), Some(4.0));
+/// # Ok::<(), throng::Error>(())
+/// ```
 #[derive(Clone, Copy)]
 pub struct Scene<'a> {
     pub(crate) level: &'a Level,
@@ -65,7 +76,7 @@ impl<'a> Scene<'a> {
 
     /// The same scene, with the host's physics answering what it offers to.
     #[must_use]
-    pub fn with_host(self, host: HostPhysics<'a>) -> Self {
+    pub fn host(self, host: HostPhysics<'a>) -> Self {
         Self { host, ..self }
     }
 }

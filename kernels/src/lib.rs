@@ -19,9 +19,9 @@ pub mod rays;
 pub mod ground;
 pub mod sweep;
 
-pub mod cull;
-
+pub mod cells;
 pub mod crowd;
+pub mod cull;
 
 pub mod fields;
 

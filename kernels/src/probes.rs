@@ -40,10 +40,11 @@ kernels! {
         lanes: integer_lanes, reference: integer_reference, case: integer_case
     }
 
-    /// `gather` is `a[b[i]]`, clamped; `permute` is `a[i ^ (b[i] & 3)]`; `load_i8` is `bytes[i]`; `compress` lists
-    /// the `a[i]` whose `b[i]` is odd, and their number is returned. All slices have one length, a multiple of 16.
+    /// `gather` is `a[b[i]]`, clamped; `quads` is `a[b[i] + (a[i] & 3)]`, with `b[i]` clamped; `permute` is
+    /// `a[i ^ (b[i] & 3)]`; `load_i8` is `bytes[i]`; `compress` lists the `a[i]` whose `b[i]` is odd, and their number
+    /// is returned. All slices have one length, a multiple of 16.
     fn probe_moves(ProbeParams) reads(a: i32, b: i32, bytes: i8)
-        writes(gather: i32, permute: i32, load_i8: i32, compress: i32 as Counted) -> u32
+        writes(gather: i32, quads: i32, permute: i32, load_i8: i32, compress: i32 as Counted) -> u32
     {
         lanes: move_lanes, reference: move_reference, case: move_case
     }
@@ -180,12 +181,14 @@ fn integer_case(rng: &mut Rng, len: usize) -> Case {
 #[rustfmt::skip]
 fn move_lanes<L: Lanes>(
     _: &ProbeParams, a: &[i32], b: &[i32], bytes: &[i8],
-    gather: &mut [i32], permute: &mut [i32], load_i8: &mut [i32], compress: &mut [i32],
+    gather: &mut [i32], quads: &mut [i32], permute: &mut [i32], load_i8: &mut [i32], compress: &mut [i32],
 ) -> u32 {
     let mut count = 0;
     for i in (0..a.len()).step_by(L::WIDTH) {
         let (values, b) = (I32::<L>::load(&a[i..]), I32::<L>::load(&b[i..]));
         I32::gather(a, b).store(&mut gather[i..]);
+        let ([first, second, third, fourth], odd) = (I32::gather_quads(a, b), (values & 1).eq(1));
+        (values & 2).eq(2).select(odd.select(fourth, third), odd.select(second, first)).store(&mut quads[i..]);
         values.permute((I32::iota() + i as i32) ^ (b & 3)).store(&mut permute[i..]);
         I32::<L>::load_i8(&bytes[i..]).store(&mut load_i8[i..]);
         count += values.compress_store((b & 1).eq(1), &mut compress[count..]);
@@ -196,11 +199,12 @@ fn move_lanes<L: Lanes>(
 #[rustfmt::skip]
 fn move_reference(
     _: &ProbeParams, a: &[i32], b: &[i32], bytes: &[i8],
-    gather: &mut [i32], permute: &mut [i32], load_i8: &mut [i32], compress: &mut [i32],
+    gather: &mut [i32], quads: &mut [i32], permute: &mut [i32], load_i8: &mut [i32], compress: &mut [i32],
 ) -> u32 {
     let mut count = 0;
     for (i, &b) in b.iter().enumerate() {
         gather[i] = a[(b as u32 as usize).min(a.len() - 1)];
+        quads[i] = a[(b as u32 as usize).min(a.len() - 4) + (a[i] & 3) as usize];
         permute[i] = a[i ^ (b & 3) as usize];
         load_i8[i] = bytes[i].into();
         if b & 1 == 1 {
@@ -215,5 +219,5 @@ fn move_case(rng: &mut Rng, len: usize) -> Case {
     let len = len.next_multiple_of(MAX_WIDTH);
     let bytes: Vec<i8> = (0..len).map(|_| rng.i8(..)).collect();
     let case = Case::new(&ProbeParams { shift: 0 }).input(&integers(rng, len)).input(&integers(rng, len));
-    (0..4).fold(case.input(&bytes), |case, _| case.blank_output::<i32>(len))
+    (0..5).fold(case.input(&bytes), |case, _| case.blank_output::<i32>(len))
 }

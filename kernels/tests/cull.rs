@@ -2,6 +2,7 @@
 
 use fastrand::Rng;
 use glam::Vec3;
+use throng_kernels::cells::GridParams;
 use throng_kernels::cull::{Cone, CullParams, Found, Tag, View};
 use throng_kernels::{Backend, KernelTable};
 
@@ -9,7 +10,11 @@ use throng_kernels::{Backend, KernelTable};
 fn the_nearest_wanted_targets_are_those_of_brute_force() {
     let mut rng = Rng::with_seed(7);
     // The grid covers 32 x 16 m of a world 80 m across, so it wraps.
-    let params = CullParams { cells_per_metre: 0.25, columns: 8, rows: 4, cell_limit: u32::MAX, keep: 8 };
+    let params = CullParams {
+        grid: GridParams { cells_per_metre: 0.25, columns: 8, rows: 4 },
+        cell_limit: u32::MAX,
+        keep: 8,
+    };
     let point =
         |rng: &mut Rng| (Vec3::new(rng.f32(), rng.f32(), rng.f32()) - 0.5) * Vec3::new(80.0, 8.0, 80.0);
     let cell = |p: Vec3| ((p.z / 4.0).floor() as i32 & 3) * 8 + ((p.x / 4.0).floor() as i32 & 7);

@@ -1,9 +1,9 @@
 //! The atomics of the scheduling protocol, swapped for loom's when it is model-checked.
 
 #[cfg(not(throng_loom))]
-pub(crate) use core::sync::atomic::{AtomicBool, AtomicU32, Ordering};
+pub(crate) use core::sync::atomic::{AtomicBool, AtomicU32, AtomicU64, Ordering};
 #[cfg(throng_loom)]
-pub(crate) use loom::sync::atomic::{AtomicBool, AtomicU32, Ordering};
+pub(crate) use loom::sync::atomic::{AtomicBool, AtomicU32, AtomicU64, Ordering};
 
 /// Waits by spinning, then by yielding, so that more workers than cores still make progress.
 #[derive(Default)]

@@ -54,9 +54,8 @@ pub struct Import {
 impl Import {
     /// Loads a level and prints its warnings.
     pub fn load(&self, file: &Path) -> anyhow::Result<ImportedLevel> {
-        let options = ImportOptions::default()
-            .with_scale(self.scale.unwrap_or(1.0))
-            .with_up(self.up.unwrap_or_default());
+        let options =
+            ImportOptions::default().scale(self.scale.unwrap_or(1.0)).up(self.up.unwrap_or_default());
         let level = load_level(file, &options)?;
         console::warn_about(file, &level.warnings);
         Ok(level)

@@ -5,10 +5,10 @@
 
 use bytemuck::{Pod, Zeroable};
 use glam::Vec3;
+use throng_kernels::cells::cell_coordinate;
 use throng_runtime::{Buffer, Layout, Store};
 
 use super::Agents;
-use crate::grid::cell_coordinate;
 use crate::stages::{Buffers, Stage};
 use crate::{AgentDef, Capacity, JobDef, World};
 

@@ -1,29 +1,34 @@
 //! The character step on the built-in level: the ground map first, then sweeps for the rest.
 
+use core::ops::Range;
+
 use bytemuck::Zeroable;
 use glam::{Vec2, Vec3, Vec3Swizzles};
 use throng_kernels::ground::{BLOCK, GroundMoves, GroundRests};
+use throng_kernels::lanes::max;
 use throng_kernels::sweep::{Area, MAX_AREAS};
 
 use super::nearby::Nearby;
 use super::rules::{self, Rules};
-use super::{CharacterState, MoveFlags, Moved, Mover, StepCounts, obstacles, stride};
+use super::{CharacterState, Characters, MoveFlags, Moved, Mover, StepCounts, obstacles, stride};
 use crate::Scene;
 
 /// Movers that share a call of the look-up and a search for obstacles: one for each bit of a `u64`.
 pub(super) const BATCH: usize = 64;
 
+#[inline(always)]
 fn stage(moves: &mut GroundMoves, at: usize, mover: &Mover, feet: Vec3, displacement: Vec2) {
     (moves.feet[0][at], moves.feet[1][at], moves.feet[2][at]) = feet.into();
     (moves.move_x[at], moves.move_z[at]) = displacement.into();
-    (moves.radius[at], moves.height[at]) = (mover.radius, mover.height.max(2.0 * mover.radius));
+    (moves.radius[at], moves.height[at]) = (mover.radius, max(mover.height, 2.0 * mover.radius));
     moves.layers[at] = if mover.floating == 0 { mover.layers } else { 0 };
 }
 
-fn rested(rests: &GroundRests, at: usize, feet: Vec3, displacement: Vec2) -> (Vec3, CharacterState) {
+#[inline(always)]
+fn rested(moves: &GroundMoves, rests: &GroundRests, at: usize) -> (Vec3, CharacterState) {
+    let [x, z] = [moves.feet[0][at] + moves.move_x[at], moves.feet[2][at] + moves.move_z[at]];
     let slope = Vec2::new(rests.slope_x[at], rests.slope_z[at]);
-    let state = CharacterState { slope, floor_offset: rests.contact_height[at], ..CharacterState::default() };
-    (Vec3::new(feet.x + displacement.x, rests.feet_y[at], feet.z + displacement.y), state)
+    (Vec3::new(x, rests.feet_y[at], z), CharacterState::standing(slope, rests.contact_height[at]))
 }
 
 fn look_up(scene: &Scene<'_>, rules: &Rules, moves: &[GroundMoves], rests: &mut [GroundRests]) {
@@ -31,49 +36,52 @@ fn look_up(scene: &Scene<'_>, rules: &Rules, moves: &[GroundMoves], rests: &mut 
 }
 
 /// Steps up to [`BATCH`] movers.
-pub(super) fn step<'a>(
+pub(super) fn step<'a, C: Characters>(
     scene: &'a Scene<'a>,
     rules: &Rules,
     nearby: &mut Option<Nearby<'a>>,
-    movers: &[Mover],
-    moved: &mut [Moved],
+    characters: &mut C,
+    batch: Range<usize>,
     counts: &mut StepCounts,
 ) {
-    let near_obstacles = obstacles::near(&scene.obstacles, movers, rules);
-    let mut rests = [GroundRests::zeroed(); BATCH / BLOCK];
+    let near_obstacles =
+        obstacles::near(&scene.obstacles, batch.clone().map(|index| characters.mover(index)), rules);
+    let (mut moves, mut rests) =
+        ([GroundMoves::zeroed(); BATCH / BLOCK], [GroundRests::zeroed(); BATCH / BLOCK]);
+    let places = || (0..BATCH).zip(batch.clone());
+    for (place, index) in places() {
+        let mover = characters.mover(index);
+        stage(&mut moves[place / BLOCK], place % BLOCK, &mover, mover.feet, mover.displacement.xz());
+    }
     if rules.has_ground {
-        let mut moves = [GroundMoves::zeroed(); BATCH / BLOCK];
-        for (index, mover) in movers.iter().enumerate() {
-            stage(&mut moves[index / BLOCK], index % BLOCK, mover, mover.feet, mover.displacement.xz());
-        }
-        look_up(scene, rules, &moves[..movers.len().div_ceil(BLOCK)], &mut rests);
+        look_up(scene, rules, &moves[..batch.len().div_ceil(BLOCK)], &mut rests);
     }
     let (mut unanswered, mut len) = ([0; BATCH], 0);
-    for (index, (mover, moved)) in movers.iter().zip(&mut *moved).enumerate() {
-        let (rests, at) = (&rests[index / BLOCK], index % BLOCK);
-        let clear = near_obstacles >> index & 1 == 0;
-        let (feet, state) = if !mover.is_valid() {
-            *moved = Moved::refusing(mover);
-            continue;
-        } else if clear && rests.found[at] != 0 {
-            rested(rests, at, mover.feet, mover.displacement.xz())
-        } else if clear && !rules.has_ground {
-            (mover.feet + mover.displacement.with_y(0.0), CharacterState::default())
-        } else {
-            unanswered[len] = index as u8;
+    for (place, index) in places() {
+        let (moves, rests, at) = (&moves[place / BLOCK], &rests[place / BLOCK], place % BLOCK);
+        let clear = near_obstacles >> place & 1 == 0;
+        let is_valid = C::VALID || characters.mover(index).is_valid();
+        if is_valid && clear && (rests.found[at] != 0 || !rules.has_ground) {
+            let (mut feet, state) = rested(moves, rests, at);
+            feet.y = if rules.has_ground { feet.y } else { moves.feet[1][at] };
+            let flags = MoveFlags::GROUNDED | MoveFlags::SHORTCUT;
+            characters.finish(index, Moved { feet, state, wall_normal: Vec3::ZERO, flags });
+            counts.shortcuts += 1;
+        } else if characters.mover(index).is_valid() {
+            unanswered[len] = place as u8;
             len += 1;
-            continue;
-        };
-        *moved =
-            Moved { feet, state, wall_normal: Vec3::ZERO, flags: MoveFlags::GROUNDED | MoveFlags::SHORTCUT };
-        counts.shortcuts += 1;
+        } else {
+            characters.finish(index, Moved::refusing(&characters.mover(index)));
+        }
     }
     for group in unanswered[..len].chunks(MAX_AREAS) {
         let nearby = nearby.get_or_insert_with(|| Nearby::new(scene));
-        let group = group.iter().map(|&index| (usize::from(index), &movers[usize::from(index)]));
-        nearby.find(0, group.clone().map(|(_, mover)| stride_area(rules, mover, &Moved::starting(mover))));
-        for (place, (index, mover)) in group.enumerate() {
-            moved[index] = walk(scene, rules, nearby, place, mover, near_obstacles >> index & 1 != 0, counts);
+        let movers = group.iter().map(|&place| characters.mover(batch.start + usize::from(place)));
+        nearby.find(0, movers.map(|mover| stride_area(rules, &mover, &Moved::starting(&mover))));
+        for (area, &place) in group.iter().enumerate() {
+            let (index, near_obstacle) = (batch.start + usize::from(place), near_obstacles >> place & 1 != 0);
+            let moved = walk(scene, rules, nearby, area, &characters.mover(index), near_obstacle, counts);
+            characters.finish(index, moved);
         }
     }
 }
@@ -99,7 +107,7 @@ fn walk(
             stage(&mut moves[0], 0, mover, body.feet, displacement);
             look_up(scene, rules, &moves, &mut rests);
             if rests[0].found[0] != 0 {
-                (body.feet, body.state) = rested(&rests[0], 0, body.feet, displacement);
+                (body.feet, body.state) = rested(&moves[0], &rests[0], 0);
                 continue;
             }
         }

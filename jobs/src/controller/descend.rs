@@ -25,10 +25,10 @@ impl<P: Probe> Stride<'_, P> {
             return Ok(());
         }
         let dt = dt.min(MAX_FALL_TIME);
-        let before = self.body.state.fall_speed;
+        let before = self.body.state.fall_speed();
         let after = (before + self.rules.gravity * dt).min(TERMINAL_SPEED);
         if !self.descend(0.5 * (before + after) * dt)? {
-            self.body.state.fall_speed = after;
+            self.body.state.set_fall(Footing::AIRBORNE, after);
         }
         Ok(())
     }
@@ -64,7 +64,7 @@ impl<P: Probe> Stride<'_, P> {
                 return Ok(true);
             }
             if self.is_perch(&hit) {
-                self.rest(self.body.state.footing);
+                self.rest(self.body.state.footing());
                 return Ok(true);
             }
             let left = motion * (1.0 - share);
@@ -91,7 +91,7 @@ impl<P: Probe> Stride<'_, P> {
     /// Whether a steep contact is the edge of a step that the character is climbing or leaving.
     fn is_perch(&self, hit: &SweepHit) -> bool {
         let above_floor = hit.point.y - self.floor_y;
-        let highest = match self.body.state.footing {
+        let highest = match self.body.state.footing() {
             Footing::AIRBORNE => return false,
             Footing::CLIMBING => self.rules.step_height + 2.0 * self.skin,
             _ => 0.02 + self.rise.max(0.0),

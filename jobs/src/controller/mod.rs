@@ -51,21 +51,61 @@ pub fn step_characters(
     movers: &[Mover],
     moved: &mut [Moved],
 ) -> StepCounts {
+    let count = movers.len().min(moved.len());
+    step_all(scene, limits, count, &mut Slices { movers, moved })
+}
+
+/// Where movers come from and their results go. A world reads its own columns through this, with no copy between.
+pub(crate) trait Characters {
+    /// Whether every mover is known to be valid.
+    const VALID: bool;
+    fn mover(&self, index: usize) -> Mover;
+    fn finish(&mut self, index: usize, moved: Moved);
+}
+
+struct Slices<'a> {
+    movers: &'a [Mover],
+    moved: &'a mut [Moved],
+}
+
+impl Characters for Slices<'_> {
+    const VALID: bool = false;
+
+    #[inline(always)]
+    fn mover(&self, index: usize) -> Mover {
+        self.movers[index]
+    }
+
+    #[inline(always)]
+    fn finish(&mut self, index: usize, moved: Moved) {
+        self.moved[index] = moved;
+    }
+}
+
+/// [`step_characters`] for the first `count` of `characters`.
+pub(crate) fn step_all(
+    scene: &Scene<'_>,
+    limits: &CharacterLimits,
+    count: usize,
+    characters: &mut impl Characters,
+) -> StepCounts {
     let mut counts = StepCounts::default();
-    let movers = &movers[..movers.len().min(moved.len())];
+    let batches = |size: usize| (0..count).step_by(size).map(move |first| first..count.min(first + size));
     if limits.validate().is_err() {
-        movers.iter().zip(moved).for_each(|(mover, moved)| *moved = Moved::refusing(mover));
+        (0..count).for_each(|index| characters.finish(index, Moved::refusing(&characters.mover(index))));
     } else if let Some(host) = scene.host.sweeps {
         let rules = Rules::new(limits, true);
-        for (movers, moved) in movers.chunks(rounds::BATCH).zip(moved.chunks_mut(rounds::BATCH)) {
-            rounds::step(host, &rules, movers, moved, &mut counts);
+        let (mut movers, mut moved) = ([Mover::default(); rounds::BATCH], [Moved::default(); rounds::BATCH]);
+        for batch in batches(rounds::BATCH) {
+            batch.clone().zip(&mut movers).for_each(|(index, mover)| *mover = characters.mover(index));
+            rounds::step(host, &rules, &movers[..batch.len()], &mut moved[..batch.len()], &mut counts);
+            batch.zip(moved).for_each(|(index, moved)| characters.finish(index, moved));
         }
     } else {
         let rules = Rules::new(limits, !scene.level.ground_map().is_empty());
         let mut nearby = None;
-        for (movers, moved) in movers.chunks(batch::BATCH).zip(moved.chunks_mut(batch::BATCH)) {
-            batch::step(scene, &rules, &mut nearby, movers, moved, &mut counts);
-        }
+        batches(batch::BATCH)
+            .for_each(|batch| batch::step(scene, &rules, &mut nearby, characters, batch, &mut counts));
     }
     counts
 }

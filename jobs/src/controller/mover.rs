@@ -64,24 +64,36 @@ pub struct CharacterState {
     pub(super) slope: Vec2,
     /// Height of the last walkable contact above the feet. Steps are measured from it.
     pub(super) floor_offset: f32,
-    pub(super) fall_speed: f32,
-    pub(super) footing: Footing,
+    /// The bits of the fall speed, with a [`Footing`] in place of the lowest two.
+    fall: u32,
 }
 
 impl CharacterState {
     /// Whether the character stood on something after its last step.
     pub fn is_grounded(&self) -> bool {
-        self.footing != Footing::AIRBORNE
+        self.footing() != Footing::AIRBORNE
     }
 
     /// Downward speed in m/s; 0 on the ground.
     pub fn fall_speed(&self) -> f32 {
-        self.fall_speed
+        f32::from_bits(self.fall & !3)
+    }
+
+    #[inline]
+    pub(super) fn standing(slope: Vec2, floor_offset: f32) -> Self {
+        Self { slope, floor_offset, fall: Footing::STANDING.0 }
+    }
+
+    pub(super) fn footing(&self) -> Footing {
+        Footing(self.fall & 3)
+    }
+
+    pub(super) fn set_fall(&mut self, footing: Footing, speed: f32) {
+        self.fall = speed.to_bits() & !3 | footing.0;
     }
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Pod, Zeroable)]
-#[repr(transparent)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) struct Footing(u32);
 
 impl Footing {
@@ -92,8 +104,7 @@ impl Footing {
 }
 
 /// One upright capsule and the move that it wants to make.
-#[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
-#[repr(C)]
+#[derive(Clone, Copy, Debug, PartialEq, Zeroable)]
 pub struct Mover {
     /// The lowest point of the capsule.
     pub feet: Vec3,
@@ -138,8 +149,8 @@ impl Mover {
             require("displacement", value, -FAR..=FAR, "within 1e9 of zero")?;
         }
         require("dt", self.dt, 0.0..=f32::MAX, "finite and not negative")?;
-        let CharacterState { slope, floor_offset, fall_speed, .. } = self.state;
-        let size = slope.x.abs() + slope.y.abs() + floor_offset.abs() + fall_speed.abs();
+        let CharacterState { slope, floor_offset, .. } = self.state;
+        let size = slope.x.abs() + slope.y.abs() + floor_offset.abs() + self.state.fall_speed().abs();
         require("state", size, 0.0..=f32::MAX, "one that a step returned")?;
         require("radius", self.radius, 0.01..=100.0, "from 0.01 to 100")?;
         require("height", self.height, 0.0..=1000.0, "from 0 to 1000")

@@ -62,7 +62,7 @@ fn sweep_one(obstacle: &NearObstacle<'_>, sweep: &CapsuleSweep) -> Option<SweepH
 /// The box that holds every sweep of the mover's step, unless an obstacle pushes it.
 fn reach(mover: &Mover, rules: &Rules) -> Aabb {
     let length = mover.displacement.xz().length();
-    let fall = (mover.state.fall_speed + rules.gravity * mover.dt).min(TERMINAL_SPEED) * mover.dt;
+    let fall = (mover.state.fall_speed() + rules.gravity * mover.dt).min(TERMINAL_SPEED) * mover.dt;
     // Stairs can be steeper than any slope, but a step can only be climbed at a contact.
     let vertical = rules.snap_distance(length) + 2.0 * length;
     let aside = mover.radius + length + fall + rules.step_height;
@@ -73,14 +73,18 @@ fn reach(mover: &Mover, rules: &Rules) -> Aabb {
 }
 
 /// A bit for each of up to 64 movers that might touch an obstacle in its step.
-pub(super) fn near(obstacles: &ObstacleView<'_>, movers: &[Mover], rules: &Rules) -> u64 {
+pub(super) fn near(
+    obstacles: &ObstacleView<'_>,
+    movers: impl ExactSizeIterator<Item = Mover>,
+    rules: &Rules,
+) -> u64 {
     if obstacles.is_empty() {
         return 0;
     }
     let mut all = Aabb { min: Vec3::MAX, max: Vec3::MIN };
-    let mut reaches = [all; 64];
+    let (mut reaches, count) = ([all; 64], movers.len());
     for (reach_of_one, mover) in reaches.iter_mut().zip(movers).filter(|(_, mover)| mover.is_valid()) {
-        *reach_of_one = reach(mover, rules);
+        *reach_of_one = reach(&mover, rules);
         all = Aabb { min: all.min.min(reach_of_one.min), max: all.max.max(reach_of_one.max) };
     }
     let (mut around, mut found) = ([all; SHARED_SEARCH_LIMIT], 0);
@@ -90,8 +94,11 @@ pub(super) fn near(obstacles: &ObstacleView<'_>, movers: &[Mover], rules: &Rules
         }
         found += 1;
     });
+    if found == 0 {
+        return 0;
+    }
     let mut near = 0;
-    for (index, &reach) in reaches[..movers.len()].iter().enumerate() {
+    for (index, &reach) in reaches[..count].iter().enumerate() {
         match around.get(..found) {
             Some(around) => {
                 let touches = |other: &Aabb| (reach.min.cmple(other.max) & reach.max.cmpge(other.min)).all();

@@ -203,8 +203,7 @@ impl<P: Probe> Stride<'_, P> {
 
     /// Rests on something that gives no plane to walk along.
     pub fn rest(&mut self, footing: Footing) {
-        let state = &mut self.body.state;
-        (state.footing, state.slope, state.fall_speed) = (footing, Vec2::ZERO, 0.0);
-        self.rise = 0.0;
+        self.body.state.set_fall(footing, 0.0);
+        (self.body.state.slope, self.rise) = (Vec2::ZERO, 0.0);
     }
 }

@@ -9,7 +9,7 @@ use core::ops::Range;
 use bytemuck::{Pod, Zeroable};
 use throng_runtime::{Buffer, JobContext, Layout, Table};
 
-use super::Grid;
+use super::{Grid, cell_count};
 use crate::JobDef;
 
 const CHUNK_ROWS: usize = 2048;
@@ -102,7 +102,7 @@ impl Grid {
     /// How many bands there are, and the base-2 logarithm of the cells in each.
     fn bands(&self, job: &JobContext<'_>) -> (usize, u32) {
         let bands = (job.rows(self.table) / BAND_ROWS).next_power_of_two().min(MAX_BANDS);
-        (bands, (self.shape(job).cells() / bands).trailing_zeros())
+        (bands, (cell_count(self.shape(job)) / bands).trailing_zeros())
     }
 
     fn bin(&self, job: &JobContext<'_>, source: GridSource) {

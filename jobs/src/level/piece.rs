@@ -10,6 +10,16 @@ use super::{Aabb, Mesh};
 /// A mesh with its hierarchy built, ready to add to a [`Level`](super::Level).
 ///
 /// Building is the slow part of streaming, and needs no level: do it on a loading thread.
+///
+/// ```
+/// use throng::{Level, Mesh, Piece, Vec3};
+///
+/// let mut level = Level::default();
+/// let hut = level.add_piece(Piece::new(&Mesh::cuboid(Vec3::ZERO, Vec3::splat(3.0))?, u32::MAX))?;
+/// assert_eq!(level.triangle_count(), 12);
+/// level.remove_piece(hut)?;
+/// # Ok::<(), throng::GeometryError>(())
+/// ```
 #[derive(Clone, Debug)]
 pub struct Piece {
     pub(crate) tree: Tree,

@@ -39,7 +39,7 @@ impl TimeQuota {
     pub fn observe(&mut self, milliseconds: f32, world: &World) -> Result<Option<u32>, Error> {
         check::range("milliseconds", milliseconds, 0.0..=f32::MAX, "finite and not negative")?;
         // Fixed costs are charged to the moves too. The estimate still settles where the time meets the quota.
-        let moves = world.movement_counters().moves as f32;
+        let moves = world.movement_stats().moves as f32;
         if moves > 0.0 {
             let estimate = moves * (self.milliseconds / milliseconds.max(1e-6)).min(4.0);
             let before = self.moves_that_fit.unwrap_or(estimate);

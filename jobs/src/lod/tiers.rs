@@ -33,6 +33,12 @@ impl Edges {
 
     #[inline]
     pub(super) fn next_tier(&self, tier: u8, distance: f32) -> u8 {
+        // Nearly every agent stays where it is.
+        let index = usize::from(tier) % MAX_TIERS;
+        if (distance <= self.leave[index]) & ((distance > self.enter[index.saturating_sub(1)]) | (tier == 0))
+        {
+            return tier;
+        }
         tier.min(self.tier_at(distance)).max(first_within(&self.leave, distance))
     }
 }
@@ -58,8 +64,9 @@ pub(crate) fn tiers_job(name: &str, buffers: &Buffers) -> JobDef {
                 (job.read(lod.distance), job.read(lod.viewer), job.read(lod.pinned));
             let blocks =
                 job.write(lod.tier).chunks_mut(BLOCK_ROWS).zip(&job.read(lod.blocks)[first / BLOCK_ROWS..]);
-            // Neighbouring rows nearly always share a viewer.
+            // Without counts every viewer has the same edges. With them, neighbouring rows nearly always share a viewer.
             let (mut edges_of, mut edges) = (usize::MAX, Edges::new(def, &Ranking::EMPTY));
+            let has_counts = rankings.iter().any(|ranking| ranking.count_edges != Ranking::EMPTY.count_edges);
             for ((tiers, _), start) in
                 blocks.zip((first..).step_by(BLOCK_ROWS)).filter(|((_, block), _)| block.scanned != 0)
             {
@@ -69,7 +76,7 @@ pub(crate) fn tiers_job(name: &str, buffers: &Buffers) -> JobDef {
                         *tier = def.tier_without_viewers;
                         continue;
                     };
-                    if nearest != edges_of {
+                    if has_counts && nearest != edges_of {
                         (edges_of, edges) = (nearest, Edges::new(def, ranking));
                     }
                     *tier = edges.next_tier(*tier, distance[row]);

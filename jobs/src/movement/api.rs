@@ -3,7 +3,7 @@
 use glam::Vec2;
 
 use super::BodyDef;
-use super::body::{Flags, Order};
+use super::body::{Claim, Flags, Order, ShortFloat};
 use crate::{AgentId, Error, World};
 
 /// How a body stood after its last move.
@@ -74,7 +74,7 @@ impl World {
             overlapping: walker.flags.has(Flags::OVERLAPPING),
             squeezed: walker.flags.has(Flags::SQUEEZED),
             fallen: walker.flags.has(Flags::FALLEN),
-            frames_since_move: self.store.get(movement.clocks)[row].frames,
+            frames_since_move: self.store.get(movement.clocks)[row].frames.into(),
         })
     }
 
@@ -91,7 +91,7 @@ impl World {
         let old_radius = core::mem::replace(&mut body.radius, def.radius);
         (body.height, body.groups, body.collides_with) =
             (def.height.max(2.0 * def.radius), def.groups, def.collides_with);
-        body.seniority = shuffle(slot);
+        body.claim = Claim::of_slot(slot);
         let shared = &mut self.store.get_mut(movement.shared)[0];
         if old_radius > 0.0 {
             shared.remove_radius(old_radius);
@@ -136,14 +136,7 @@ impl World {
         if walker.flags.has(Flags::HOST_MOVED) {
             // A proposal was made from the old position. A turn in the next frame shows others its velocity.
             walker.begin(Order::STAND);
-            self.store.get_mut(movement.clocks)[row].patience = 0.0;
+            self.store.get_mut(movement.clocks)[row].patience = ShortFloat::new(0.0);
         }
     }
-}
-
-/// A one-to-one mix of the bits, so that neighbouring slots get unrelated seniorities.
-fn shuffle(slot: u32) -> u32 {
-    let mixed = slot.wrapping_add(1).wrapping_mul(0x9e37_79b1);
-    let mixed = (mixed ^ mixed >> 15).wrapping_mul(0x85eb_ca6b);
-    mixed ^ mixed >> 13
 }

@@ -1,7 +1,10 @@
 //! What is stored about a body, split by who reads it, and a job's view of all bodies.
 
+use core::mem::offset_of;
+
 use bytemuck::{Pod, Zeroable};
 use glam::{Vec2, Vec3};
+use throng_kernels::crowd::Body;
 use throng_runtime::JobContext;
 
 use super::paths::{Link, Pool};
@@ -9,7 +12,7 @@ use crate::JobDef;
 use crate::controller::{CharacterState, MoveFlags};
 use crate::stages::Buffers;
 
-/// What other bodies see.
+/// What other bodies see. It has the layout of the kernels' [`Body`].
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub(super) struct Presence {
@@ -17,19 +20,71 @@ pub(super) struct Presence {
     pub(super) height: f32,
     pub(super) groups: u16,
     pub(super) collides_with: u16,
+    pub(super) claim: Claim,
     pub(super) velocity: Vec2,
     /// The unit direction in which it wants to go, or zero.
     pub(super) heading: Vec2,
-    /// How much it needs others to make room, from 0 to 1.
-    pub(super) pressure: f32,
-    /// Unique and arbitrary. The higher has right of way when nothing else decides.
-    pub(super) seniority: u32,
+}
+
+const _: () = assert!(
+    offset_of!(Presence, velocity) == offset_of!(Body, velocity)
+        && size_of::<Presence>() == size_of::<Body>()
+);
+
+/// How much a body needs others to make room, from 0 to 1. It only takes values in 32nds.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(transparent)]
+pub(super) struct Pressure(u8);
+
+impl Pressure {
+    #[inline]
+    pub(super) fn new(pressure: f32) -> Self {
+        // Adding 2^18 leaves the 32nds in the low bits.
+        Self((pressure + 262_144.0).to_bits() as u8)
+    }
+}
+
+/// A body's seniority, which is unique and arbitrary, above its [`Pressure`]. The higher has right of way when
+/// nothing else decides.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(transparent)]
+pub(super) struct Claim(u32);
+
+impl Claim {
+    /// A one-to-one mix of 24 bits, so that neighbouring slots get unrelated seniorities.
+    pub(super) fn of_slot(slot: u32) -> Self {
+        let mixed = slot.wrapping_add(1).wrapping_mul(0x9e37_79b1) & 0xff_ffff;
+        let mixed = (mixed ^ mixed >> 12).wrapping_mul(0x85eb_ca6b) & 0xff_ffff;
+        Self((mixed ^ mixed >> 11) << 8)
+    }
+
+    #[inline]
+    pub(super) fn set_pressure(&mut self, pressure: Pressure) {
+        self.0 = self.0 & !255 | u32::from(pressure.0);
+    }
+}
+
+/// The top half of an `f32`: up to 0.8% nearer to zero.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(transparent)]
+pub(super) struct ShortFloat(u16);
+
+impl ShortFloat {
+    #[inline]
+    pub(super) fn new(value: f32) -> Self {
+        Self((value.to_bits() >> 16) as u16)
+    }
+
+    #[inline]
+    pub(super) fn get(self) -> f32 {
+        f32::from_bits(u32::from(self.0) << 16)
+    }
 }
 
 impl Presence {
     #[inline]
     pub(super) fn collides(&self, other: &Self) -> bool {
-        (self.groups & other.collides_with != 0) & (other.groups & self.collides_with != 0)
+        self.groups & other.collides_with != 0 && other.groups & self.collides_with != 0
     }
 }
 
@@ -108,6 +163,13 @@ pub(super) struct Walker {
 }
 
 impl Walker {
+    /// Whether it is in none of the states that a step can end, and has met no wall.
+    #[inline]
+    pub(super) fn is_untroubled(&self) -> bool {
+        let troubles = Flags::OVERLAPPING.0 | Flags::SQUEEZED.0 | Flags::SENT_BACK.0 | Flags::PERCHED.0;
+        (self.flags.0 & troubles == 0) & (self.wall == [0; 2])
+    }
+
     /// Whether the level and other bodies move it.
     #[inline]
     pub(super) fn is_simulated(&self) -> bool {
@@ -121,9 +183,9 @@ impl Walker {
 pub(super) struct Clock {
     /// Since its last move.
     pub(super) seconds: f32,
-    pub(super) frames: u32,
+    pub(super) frames: u16,
     /// It moves after this many seconds even if its turn has not come.
-    pub(super) patience: f32,
+    pub(super) patience: ShortFloat,
 }
 
 /// One move on its way from steering to the commit.
@@ -132,16 +194,47 @@ pub(super) struct Clock {
 pub(super) struct Step {
     /// Where the feet would end. Steering leaves the wanted displacement here.
     pub(super) end: Vec3,
-    /// No other body that it collides with starts nearer than this.
-    pub(super) clear: f32,
     /// The velocity that its order asks for.
     pub(super) wanted: Vec2,
-    pub(super) pressure: f32,
-    /// Its deepest overlap at the start, in metres.
-    pub(super) overlap: f32,
     pub(super) character: CharacterState,
-    pub(super) outcome: MoveFlags,
     pub(super) wall: [i16; 2],
+    /// No other body that it collides with starts nearer than the root of this.
+    pub(super) clear_squared: ShortFloat,
+    pub(super) pressure: Pressure,
+    pub(super) mishaps: Mishaps,
+}
+
+/// What steering and the sweep have met in one step.
+#[derive(Clone, Copy, PartialEq, Pod, Zeroable)]
+#[repr(transparent)]
+pub(super) struct Mishaps(u8);
+
+impl Mishaps {
+    pub(super) const NONE: Self = Self(0);
+    pub(super) const WALLED: Self = Self(MoveFlags::BLOCKED.bits() as u8);
+    /// An obstacle forced the step, so it stands whatever it hits.
+    pub(super) const PUSHED: Self = Self(MoveFlags::PUSHED.bits() as u8);
+    pub(super) const SQUEEZED: Self = Self(MoveFlags::SQUEEZED.bits() as u8);
+    /// It started inside another body,
+    pub(super) const OVERLAP: Self = Self(1 << 6);
+    /// and by more than rounding explains.
+    pub(super) const NOTICEABLE_OVERLAP: Self = Self(1 << 7);
+
+    /// From the deepest overlap, in metres.
+    #[inline]
+    pub(super) fn of_overlap(depth: f32) -> Self {
+        Self(u8::from(depth > 0.0) * Self::OVERLAP.0 + u8::from(depth > 0.001) * Self::NOTICEABLE_OVERLAP.0)
+    }
+
+    #[inline]
+    pub(super) fn add_sweep(&mut self, flags: MoveFlags) {
+        self.0 |= flags.bits() as u8 & (Self::WALLED.0 | Self::PUSHED.0 | Self::SQUEEZED.0);
+    }
+
+    #[inline]
+    pub(super) fn has(self, mishap: Self) -> bool {
+        self.0 & mishap.0 != 0
+    }
 }
 
 /// State that belongs to no one body.
@@ -181,20 +274,23 @@ impl<'a> Starts<'a> {
         job.reads(agents.bodies.agent_row).reads(agents.x).reads(agents.y).reads(agents.z)
     }
 
+    #[inline(always)]
     pub(super) fn new(job: &'a JobContext<'_>, Buffers { agents, .. }: &Buffers) -> Self {
-        let axes = [agents.x, agents.y, agents.z].map(|axis| job.read(axis));
-        Self { agent_rows: job.read(agents.bodies.agent_row), axes }
+        let axes = [job.read(agents.x), job.read(agents.y), job.read(agents.z)];
+        Self { agent_rows: job.read(agents.bodies.agent_row), axes }.with_one_length()
+    }
+
+    /// The same, in a form that shows the compiler that one bounds check serves all three axes.
+    #[inline(always)]
+    pub(super) fn with_one_length(self) -> Self {
+        let [x, y, z] = self.axes;
+        Self { axes: [x, &y[..x.len()], &z[..x.len()]], ..self }
     }
 
     #[inline]
     pub(super) fn feet(&self, row: usize) -> Vec3 {
         let row = self.agent_rows[row] as usize;
         Vec3::new(self.axes[0][row], self.axes[1][row], self.axes[2][row])
-    }
-
-    #[inline]
-    pub(super) fn height(&self, row: usize) -> f32 {
-        self.axes[1][self.agent_rows[row] as usize]
     }
 }
 

@@ -7,14 +7,13 @@
 use bytemuck::{Pod, Zeroable};
 use glam::Vec3;
 use throng_kernels::KernelTable;
-use throng_kernels::crowd::{BLOCK, ContactBlock, ContactParams, hit};
+use throng_kernels::crowd::{BLOCK, Circles, ContactBlock, ContactParams, hit};
 use throng_runtime::JobContext;
 
-use super::body::{Starts, Step, length, level};
-use super::nearby::{Circle, Finder, SearchRoom, contact_range};
+use super::body::{Mishaps, Starts, length, level};
+use super::nearby::{Finder, SearchRoom, contact_range};
 use super::select::Movers;
-use super::{CHUNK_ROWS, CollisionMode, MovementCounters};
-use crate::controller::MoveFlags;
+use super::{CHUNK_ROWS, CollisionMode, MovementStats};
 use crate::stages::Buffers;
 use crate::{Frame, JobDef};
 
@@ -67,19 +66,8 @@ pub(crate) fn collide_job(name: &str, buffers: &Buffers) -> JobDef {
         })
 }
 
-/// A step that an obstacle forced. It stands whatever it hits.
-#[inline]
-fn is_forced(step: &Step) -> bool {
-    step.outcome.contains(MoveFlags::PUSHED)
-}
-
 #[inline(never)]
-fn collide(
-    job: &JobContext<'_>,
-    frame: &Frame<'_>,
-    buffers: &Buffers,
-    chunk_movers: &[u8],
-) -> MovementCounters {
+fn collide(job: &JobContext<'_>, frame: &Frame<'_>, buffers: &Buffers, chunk_movers: &[u8]) -> MovementStats {
     let (movement, first) = (&buffers.movement, job.chunk() * CHUNK_ROWS);
     let (starts, presence, steps) =
         (Starts::new(job, buffers), job.read(movement.presence), job.read(movement.steps));
@@ -91,63 +79,66 @@ fn collide(
         first,
         fates: job.write(movement.fates),
         dependencies: job.write(movement.dependencies),
-        counters: MovementCounters::default(),
+        counters: MovementStats::default(),
         block: ContactBlock::zeroed(),
         pairs: [Pair::default(); BLOCK],
         waiting: 0,
     };
 
     // Steering saw how much room each mover has, which clears most of them at once.
-    let (mut circles, mut rows, mut count) = ([Circle::default(); CHUNK_ROWS], [0; CHUNK_ROWS], 0);
+    let (mut doubtful, mut count) = ([(0, 0.0); CHUNK_ROWS], 0);
     for &local in chunk_movers {
         let row = first + usize::from(local);
-        let (feet, step) = (starts.feet(row), &steps[row]);
-        let range = contact_range(presence[row].radius, largest_radius, length(level(step.end - feet)));
+        let step = &steps[row];
+        let moved = step.end - starts.feet(row);
+        let range = contact_range(presence[row].radius, largest_radius, length(level(moved)));
         judge.fates[usize::from(local)] = Fate(0);
-        (circles[count], rows[count]) = (Circle { centre: level(feet), range }, local);
-        count += usize::from((step.clear < range) & (step.end != feet) & !is_forced(step));
+        doubtful[count % CHUNK_ROWS] = (row as u32, range);
+        let moves = moved.x.abs() + moved.y.abs() + moved.z.abs() > 0.0;
+        count += usize::from(
+            (step.clear_squared.get() < range * range) & moves & !step.mishaps.has(Mishaps::PUSHED),
+        );
     }
     if count == 0 {
         return judge.counters;
     }
 
-    let mut room = SearchRoom::zeroed();
-    let mut finder = Finder::new(job, frame, movement, &mut room);
-    let places = finder.places;
-    finder.search(&circles[..count], |index, found| {
-        let row = first + usize::from(rows[index]);
-        let Some(found) = found else {
-            judge.counters.over_search_limit += 1;
-            return judge.send_back(row, 0);
-        };
-        let (me, start, end) = (&presence[row], starts.feet(row), steps[row].end);
-        let stride = level(end - start).length_squared();
-        for &place in found {
-            let other_row = places.rows[place as usize] as usize;
-            let other = &presence[other_row];
-            if other_row == row || !me.collides(other) {
-                continue;
-            }
-            let at = places.at(place);
-            let other_start = Vec3::new(at.x, starts.height(other_row), at.y);
-            let other_step = movers.contains(other_row).then(|| &steps[other_row]);
-            let other_end = other_step.map_or(other_start, |step| step.end);
-            let other_stride = level(other_end - other_start).length_squared();
-            let pair = Pair {
-                row: row as u32,
-                other_row: other_row as u32,
-                longer: (stride > other_stride) | ((stride == other_stride) & (row > other_row)),
-                other_forced: other_step.is_some_and(is_forced),
-            };
-            judge.add(
-                pair,
-                [start, other_start],
-                [end, other_end],
-                [me.height, other.height],
-                me.radius + other.radius,
-            );
+    let (finder, mut room, mut circles) =
+        (Finder::new(job, frame, movement), SearchRoom::new(), Circles::zeroed());
+    for batch in doubtful[..count].chunks(BLOCK) {
+        for (lane, &(row, range)) in (0..BLOCK).zip(batch) {
+            let feet = starts.feet(row as usize);
+            (circles.x[lane], circles.z[lane]) = (feet.x, feet.z);
+            (circles.range[lane], circles.own_key[lane]) = (range, row);
         }
-    });
+        let left_out = finder.search(&circles, batch.len(), &mut room, &mut |found| {
+            for near in found {
+                let (row, other_row) = (circles.own_key[near.lane()] as usize, near.key());
+                let (me, other) = (&presence[row], &presence[other_row]);
+                if !me.collides(other) {
+                    continue;
+                }
+                let (start, other_start) = (starts.feet(row), starts.feet(other_row));
+                let other_step = movers.contains(other_row).then(|| &steps[other_row]);
+                let (end, other_end) = (steps[row].end, other_step.map_or(other_start, |step| step.end));
+                let [stride, other_stride] =
+                    [end - start, other_end - other_start].map(|moved| level(moved).length_squared());
+                let pair = Pair {
+                    row: row as u32,
+                    other_row: other_row as u32,
+                    longer: (stride > other_stride) | ((stride == other_stride) & (row > other_row)),
+                    other_forced: other_step.is_some_and(|step| step.mishaps.has(Mishaps::PUSHED)),
+                };
+                let (heights, radii) = ([me.height, other.height], me.radius + other.radius);
+                judge.add(pair, [start, other_start], [end, other_end], heights, radii);
+            }
+        });
+        if left_out != 0 {
+            judge.counters.over_search_limit += left_out.count_ones();
+            let lanes = (0..BLOCK).filter(|lane| left_out >> lane & 1 == 1);
+            lanes.for_each(|lane| judge.send_back(circles.own_key[lane] as usize, 0));
+        }
+    }
     judge.decide();
     judge.counters
 }
@@ -169,7 +160,7 @@ struct Judge<'a> {
     first: usize,
     fates: &'a mut [Fate],
     dependencies: &'a mut [Dependency],
-    counters: MovementCounters,
+    counters: MovementStats,
     block: ContactBlock,
     pairs: [Pair; BLOCK],
     waiting: usize,

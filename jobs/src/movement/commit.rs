@@ -1,20 +1,17 @@
 //! Makes the frame's moves real: the only job that writes the agents' columns.
 
 use glam::{Vec2, Vec3};
+use throng_kernels::lanes::{max, min};
 use throng_runtime::JobContext;
 
-use super::body::{Flags, Order, Step, Walker, length, level};
+use super::body::{Flags, Mishaps, Order, ShortFloat, Step, Walker, length, level};
 use super::collide::Fate;
 use super::report::Events;
 use super::select::{Beat, Movers};
 use super::steer::INSTANT;
 use super::{CHUNK_ROWS, MovementDef, MovementEventKind as Kind};
-use crate::controller::MoveFlags;
 use crate::stages::Buffers;
 use crate::{AgentId, Frame, JobDef};
-
-/// Metres. Shallower overlaps are rounding, and are undone without an event.
-const NOTICEABLE_OVERLAP: f32 = 0.001;
 
 pub(crate) fn commit_job(name: &str, buffers: &Buffers) -> JobDef {
     let buffers = *buffers;
@@ -60,7 +57,8 @@ fn commit(job: &JobContext<'_>, frame: &Frame<'_>, buffers: &Buffers, movers: &[
     let (presence, walkers, clocks) =
         (job.write(movement.presence), job.write(movement.walkers), job.write(movement.clocks));
     let (characters, trails) = (job.write(movement.characters), job.write(movement.trails));
-    let (kill_height, pace) = (job.read(movement.shared)[0].kill_height, job.read(movement.pace)[0]);
+    let (kill_height, pace) =
+        (max(job.read(movement.shared)[0].kill_height, -crate::MAX_COORDINATE), job.read(movement.pace)[0]);
     let block_bits = Beat::block_bits(agent_rows.len());
     let mut events = movement.events.writer(job, frame.stamp);
 
@@ -79,13 +77,13 @@ fn commit(job: &JobContext<'_>, frame: &Frame<'_>, buffers: &Buffers, movers: &[
         if walker.flags.has(Flags::HOST_MOVED) && walker.order != Order::PROPOSAL {
             velocity = velocities.get(agent);
         }
-        let speed = length(step.wanted);
-        let heading = if speed > 1e-6 { step.wanted * (1.0 / speed) } else { Vec2::ZERO };
-        let progress = (speed > 1e-6).then(|| level(velocity).dot(heading) / speed);
-        if let Some(progress) = progress.filter(|_| walker.turn_degrees_per_second > 0.0) {
+        let (wanted_squared, along) = (step.wanted.length_squared(), level(velocity).dot(step.wanted));
+        let walks = wanted_squared > 1e-12;
+        let heading = if walks { unit(step.wanted) } else { Vec2::ZERO };
+        let progress = walks.then(|| along / wanted_squared);
+        if walks && walker.turn_degrees_per_second > 0.0 {
             // A body that is shuffling in a crush looks where it wants to go.
-            let towards =
-                if progress > 0.3 { level(velocity) * (1.0 / length(level(velocity))) } else { heading };
+            let towards = if along > 0.3 * wanted_squared { level(velocity) } else { step.wanted };
             let angle = walker.turn_degrees_per_second.to_radians() * clock.seconds;
             let facing = turned(level(facings.get(agent)), towards, angle);
             facings.set(agent, Vec3::new(facing.x, 0.0, facing.y));
@@ -98,17 +96,17 @@ fn commit(job: &JobContext<'_>, frame: &Frame<'_>, buffers: &Buffers, movers: &[
         }
         let walks_on = happened & Kind::Arrived.bit() == 0;
         let body = &mut presence[local];
-        (body.heading, body.pressure) = (if walks_on { heading } else { Vec2::ZERO }, step.pressure);
-        body.velocity = if walks_on { level(velocity) } else { Vec2::ZERO };
+        [body.heading, body.velocity] = if walks_on { [heading, level(velocity)] } else { [Vec2::ZERO; 2] };
+        body.claim.set_pressure(step.pressure);
         velocities.set(agent, velocity);
 
         let interval = pace.0[usize::from(tiers[agent])];
         let turn = f32::from(interval - Beat::phase(interval, frame.number, row >> block_bits)) * frame.dt;
         let patience = walker.patience(def);
         let next_move =
-            if walker.flags.has(Flags::HOST_MOVED) { frame.dt } else { turn.min(patience + frame.dt) };
+            if walker.flags.has(Flags::HOST_MOVED) { frame.dt } else { min(turn, patience + frame.dt) };
         trails[local].extend(end - start, clock.seconds, next_move);
-        (clock.seconds, clock.frames, clock.patience) = (0.0, 0, patience);
+        (clock.seconds, clock.frames, clock.patience) = (0.0, 0, ShortFloat::new(patience));
     }
 }
 
@@ -127,19 +125,26 @@ impl Outcome<'_> {
     #[inline]
     fn apply(&self, walker: &mut Walker, def: &MovementDef, kill_height: f32) -> u32 {
         let Self { step, fate, end, .. } = *self;
-        let (sent_back, walled) = (fate.has(Fate::SENT_BACK), step.outcome.contains(MoveFlags::BLOCKED));
+        let (sent_back, walled) = (fate.has(Fate::SENT_BACK), step.mishaps.has(Mishaps::WALLED));
         let mut happened = 0;
         let mut report = |kind: Kind, now: bool| happened |= if now { kind.bit() } else { 0 };
 
-        walker.flags.set(Flags::SENT_BACK, sent_back);
-        walker.flags.set(Flags::PERCHED, fate.has(Fate::STACKED) && walker.is_simulated());
-        walker.note_wall(walled.then_some(step.wall), sent_back);
-        let overlapping =
-            step.overlap > if walker.flags.has(Flags::OVERLAPPING) { 0.0 } else { NOTICEABLE_OVERLAP };
-        report(Kind::ForcedOverlap, walker.flags.set(Flags::OVERLAPPING, overlapping));
-        let squeezed = step.outcome.contains(MoveFlags::SQUEEZED)
-            || (overlapping && (walled || walker.flags.has(Flags::SQUEEZED)));
-        report(Kind::Squeezed, walker.flags.set(Flags::SQUEEZED, squeezed));
+        let (mut overlapping, mut squeezed) = (false, false);
+        if sent_back | (step.mishaps != Mishaps::NONE) | !walker.is_untroubled() {
+            walker.flags.set(Flags::SENT_BACK, sent_back);
+            walker.flags.set(Flags::PERCHED, fate.has(Fate::STACKED) && walker.is_simulated());
+            walker.note_wall(walled.then_some(step.wall), sent_back);
+            let was_overlapping = walker.flags.has(Flags::OVERLAPPING);
+            overlapping = step.mishaps.has(if was_overlapping {
+                Mishaps::OVERLAP
+            } else {
+                Mishaps::NOTICEABLE_OVERLAP
+            });
+            report(Kind::ForcedOverlap, walker.flags.set(Flags::OVERLAPPING, overlapping));
+            squeezed = step.mishaps.has(Mishaps::SQUEEZED)
+                || (overlapping && (walled || walker.flags.has(Flags::SQUEEZED)));
+            report(Kind::Squeezed, walker.flags.set(Flags::SQUEEZED, squeezed));
+        }
 
         // Parting from an overlap is no failure to walk.
         if let Some(progress) = self.progress.filter(|_| !overlapping || squeezed) {
@@ -151,7 +156,7 @@ impl Outcome<'_> {
         if walker.order == Order::PROPOSAL {
             report(Kind::SentBack, sent_back);
             walker.begin(Order::STAND);
-        } else if walker.is_simulated() && end.y <= kill_height.max(-crate::MAX_COORDINATE) {
+        } else if walker.is_simulated() && end.y <= kill_height {
             report(Kind::Fell, walker.flags.set(Flags::FALLEN, true));
             walker.begin(Order::STAND);
         } else if walker.has_arrived(level(end), self.progress.unwrap_or(0.0), def) {
@@ -162,17 +167,22 @@ impl Outcome<'_> {
     }
 }
 
-/// `facing` turned by about `angle` radians towards the unit vector `towards`.
+/// `facing` turned by about `angle` radians towards `towards`, which may have any length but zero.
 #[inline]
 fn turned(facing: Vec2, towards: Vec2, angle: f32) -> Vec2 {
     // The series of tan(angle / 2) gives a true rotation with no trigonometry. It falls short by 6% at two radians.
     let tangent = 0.5 * angle * (1.0 + angle * angle * (1.0 / 12.0));
     let (cos, sin) = (1.0 - tangent * tangent, 2.0 * tangent);
     let (ahead, aside) = (facing.dot(towards), facing.perp_dot(towards));
+    // This test holds at any length, so it need not wait for a square root.
     if angle >= core::f32::consts::PI || aside.abs() * cos <= ahead * sin {
-        return towards;
+        return unit(towards);
     }
-    let rotated = Vec2::new(cos, if aside < 0.0 { -sin } else { sin }).rotate(facing);
-    let size = length(rotated);
-    if size > 1e-6 { rotated * (1.0 / size) } else { towards }
+    let rotated = Vec2::new(cos, sin.copysign(aside)).rotate(facing);
+    unit(if rotated.length_squared() > 1e-12 { rotated } else { towards })
+}
+
+#[inline]
+fn unit(vector: Vec2) -> Vec2 {
+    vector * (1.0 / length(vector))
 }

@@ -2,6 +2,7 @@
 
 use bytemuck::{Pod, Zeroable};
 use glam::Vec3;
+use throng_kernels::lanes::max;
 
 use super::body::Clock;
 use crate::agents::NO_ROW;
@@ -26,7 +27,8 @@ impl Trail {
     /// The part of the trail that is left `seconds` after the move.
     #[inline]
     fn left(&self, seconds: f32) -> f32 {
-        if seconds < self.span { 1.0 - seconds / self.span } else { 0.0 }
+        // A trail of no time gives a NaN or minus infinity, and `max` turns both into 0.
+        max(1.0 - seconds / self.span, 0.0)
     }
 
     /// Adds a move that took `seconds`. The new trail starts where the old one had got to, so nothing jumps.
@@ -34,7 +36,7 @@ impl Trail {
     pub(super) fn extend(&mut self, displacement: Vec3, seconds: f32, until_next_move: f32) {
         let left = self.left(seconds);
         (self.behind, self.lag) = (self.behind * left - displacement, self.lag * left + seconds);
-        self.span = until_next_move.max(self.lag * (1.0 / CATCH_UP));
+        self.span = max(until_next_move, self.lag * (1.0 / CATCH_UP));
         // What is left shrinks geometrically, and would end in denormals.
         if self.behind.length_squared() < 1e-12 {
             self.behind = Vec3::ZERO;

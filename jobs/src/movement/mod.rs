@@ -18,6 +18,7 @@ mod commit;
 mod def;
 mod drawn;
 mod nearby;
+mod neighbours;
 mod orders;
 mod paths;
 mod propagate;
@@ -40,7 +41,7 @@ use drawn::Trail;
 use paths::Waypoint;
 pub(crate) use propagate::propagate_job;
 use report::Events;
-pub use report::{MovementCounters, MovementEvent, MovementEventKind};
+pub use report::{MovementEvent, MovementEventKind, MovementStats};
 pub(crate) use select::{plan_job, select_job};
 pub(crate) use stage::MovementStage;
 pub(crate) use steer::steer_job;
@@ -80,9 +81,9 @@ pub(crate) struct MovementBuffers {
     dependencies_per_chunk: usize,
     events: ChunkList<Events>,
     /// One entry for each chunk of the job that counts.
-    swept: ChunkList<MovementCounters>,
-    collided: ChunkList<MovementCounters>,
-    propagated: ChunkList<MovementCounters>,
+    swept: ChunkList<MovementStats>,
+    collided: ChunkList<MovementStats>,
+    propagated: ChunkList<MovementStats>,
 }
 
 impl MovementBuffers {

@@ -2,7 +2,7 @@
 
 use glam::Vec3;
 
-use super::body::{Flags, Order, Walker, length, level};
+use super::body::{Flags, Order, ShortFloat, Walker, length, level};
 use super::def::{MAX_STEP, check_speed};
 use super::paths::Link;
 use crate::error::write_each;
@@ -124,7 +124,7 @@ impl World {
 
     pub(super) fn renew_patience(&mut self, row: usize) {
         self.store.get_mut(self.buffers.movement.clocks)[row].patience =
-            self.walker(row).patience(&self.def.movement);
+            ShortFloat::new(self.walker(row).patience(&self.def.movement));
     }
 
     pub(super) fn release_path(&mut self, row: usize) {

@@ -3,7 +3,7 @@
 //! It visits each dependency at most twice, and threads its work lists through the dependencies themselves. So it
 //! takes linear time, with no recursion, no memory of its own and no cap.
 
-use super::MovementCounters;
+use super::MovementStats;
 use super::collide::{Dependency, Fate};
 use crate::JobDef;
 use crate::stages::Buffers;
@@ -34,7 +34,7 @@ fn propagate(
     fates: &mut [Fate],
     dependencies: &mut [Dependency],
     used: impl Iterator<Item = usize>,
-) -> MovementCounters {
+) -> MovementStats {
     // A dependency on a body that has gone back is broken already. The others wait in their leader's list.
     let mut broken = END;
     for index in used {
@@ -47,7 +47,7 @@ fn propagate(
         }
     }
 
-    let mut counters = MovementCounters::default();
+    let mut counters = MovementStats::default();
     while broken != END {
         let (mut wave, before) = (core::mem::replace(&mut broken, END), counters.propagated);
         while wave != END {

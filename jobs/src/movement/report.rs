@@ -72,7 +72,7 @@ impl Events {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Pod, Zeroable)]
 #[repr(C)]
 #[non_exhaustive]
-pub struct MovementCounters {
+pub struct MovementStats {
     /// Bodies whose turn it was.
     pub moves: u32,
     /// Those that only looked up the ground's height.
@@ -102,8 +102,8 @@ impl World {
     }
 
     /// The work of the last frame's movement.
-    pub fn movement_counters(&self) -> MovementCounters {
-        let (movement, mut total) = (&self.buffers.movement, MovementCounters::default());
+    pub fn movement_stats(&self) -> MovementStats {
+        let (movement, mut total) = (&self.buffers.movement, MovementStats::default());
         let sums: &mut [u32] = bytemuck::cast_slice_mut(core::slice::from_mut(&mut total));
         for list in [movement.swept, movement.collided, movement.propagated] {
             for part in list.iter(&self.store, self.stamp) {

@@ -1,6 +1,7 @@
 //! Following an order: which way a body wants to go, and whether it is getting there.
 
 use glam::{Vec2, Vec3};
+use throng_kernels::lanes::{max, min};
 
 use super::MovementDef;
 use super::body::{Flags, Order, Walker, length, level};
@@ -20,6 +21,9 @@ const RETRY_RANGE: f32 = 3.0;
 const MAX_RETRIES: u8 = 2;
 /// Seconds. Time owed beyond this is forgiven.
 const MAX_OWED: f32 = 1.0;
+
+/// Added to the time to the next waypoint. A table, because the branch could not be predicted.
+const UNLESS_IT_STOPS: [f32; 2] = [f32::INFINITY, 0.0];
 
 /// What a body wants of one step.
 #[derive(Clone, Copy, Default)]
@@ -46,7 +50,7 @@ impl Walker {
         waypoints: &[Waypoint],
         def: &MovementDef,
     ) -> Errand {
-        let time = (seconds + core::mem::take(&mut self.owed)).max(0.0);
+        let time = max(seconds + core::mem::take(&mut self.owed), 0.0);
         let (offset, speed, reach) = match self.order {
             _ if !self.is_simulated() => return Errand::default(),
             Order::VELOCITY => (level(self.target), length(level(self.target)), f32::INFINITY),
@@ -60,19 +64,23 @@ impl Walker {
             return Errand::default();
         }
         let stops = self.order == Order::PATH && self.following == Link::NONE;
-        if !stops && speed * time > reach {
+        if speed * time > reach && !stops {
             self.owed = (time - reach / speed).min(MAX_OWED);
         }
         Errand {
             heading: offset * (1.0 / length(offset)),
-            speed: (speed * time).min(reach).min(MAX_STEP) / seconds,
-            horizon: if stops { def.avoidance_seconds.min(reach / speed) } else { def.avoidance_seconds },
+            speed: min(min(speed * time, reach), MAX_STEP) / seconds,
+            horizon: min(def.avoidance_seconds, reach / speed + UNLESS_IT_STOPS[usize::from(stops)]),
         }
     }
 
     #[inline]
     fn next_point(&mut self, feet: Vec2, waypoints: &[Waypoint], def: &MovementDef) -> Vec2 {
-        while let Some(next) = self.following.index() {
+        // Whether a waypoint follows is hard to predict, and being near one is not.
+        let within = max(def.waypoint_distance, OVERSHOOT);
+        while feet.distance_squared(level(self.target)) < within * within
+            && let Some(next) = self.following.index()
+        {
             let (here, past) = (level(self.target), feet - level(self.target));
             let passed = past.length_squared() < def.waypoint_distance * def.waypoint_distance
                 || (past.length_squared() < OVERSHOOT * OVERSHOOT
@@ -97,8 +105,8 @@ impl Walker {
     #[inline]
     pub(super) fn book_progress(&mut self, progress: f32, seconds: f32, def: &MovementDef) -> bool {
         // Linear in the progress, so that shuffling to and fro counts as standing still.
-        let stall = self.stall + seconds * (1.0 - progress.clamp(-1.0, 1.0) * (1.0 / SLOWEST_PROGRESS));
-        self.stall = if stall > 0.0 { stall.min(def.stuck_seconds) } else { 0.0 };
+        let stall = self.stall + seconds * (1.0 - min(max(progress, -1.0), 1.0) * (1.0 / SLOWEST_PROGRESS));
+        self.stall = min(max(stall, 0.0), def.stuck_seconds);
         let stuck = stall >= def.stuck_seconds || (stall > 0.0 && self.flags.has(Flags::STUCK));
         self.flags.set(Flags::STUCK, stuck)
     }
@@ -132,11 +140,14 @@ impl Walker {
 
     #[inline]
     pub(super) fn has_arrived(&self, feet: Vec2, progress: f32, def: &MovementDef) -> bool {
-        let near =
-            if self.stall > HELD_UP && progress < SLOWEST_PROGRESS { def.waypoint_distance } else { ARRIVED };
-        self.order == Order::PATH
-            && self.following == Link::NONE
-            && feet.distance_squared(level(self.target)) <= near * near
+        let squared = feet.distance_squared(level(self.target));
+        let within = |metres: f32| squared <= metres * metres;
+        // Few walkers are this near, which makes it the one test that can be predicted.
+        if !within(max(def.waypoint_distance, ARRIVED)) {
+            return false;
+        }
+        let settles = self.stall > HELD_UP && progress < SLOWEST_PROGRESS;
+        self.order == Order::PATH && self.following == Link::NONE && (settles || within(ARRIVED))
     }
 
     /// Takes a new order, and forgets how the last one went.
@@ -151,7 +162,7 @@ impl Walker {
         match self.order {
             _ if self.owed > 0.0 => 0.0,
             Order::PROPOSAL => 0.0,
-            Order::PATH => def.longest_step / self.speed.max(1e-6),
+            Order::PATH => def.longest_step / max(self.speed, 1e-6),
             Order::VELOCITY => def.longest_step / length(level(self.target)).max(1e-6),
             _ => f32::INFINITY,
         }

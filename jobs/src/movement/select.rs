@@ -121,9 +121,9 @@ pub(crate) fn select_job(name: &str, buffers: &Buffers) -> JobDef {
             for ((clocks, agent_rows), due) in blocks.zip(due.chunks_mut(1 << bits)) {
                 let waits = beat.waits();
                 for ((clock, &agent_row), due) in clocks.iter_mut().zip(agent_rows).zip(due) {
-                    (clock.seconds, clock.frames) = (clock.seconds + frame.dt, clock.frames + 1);
+                    (clock.seconds, clock.frames) = (clock.seconds + frame.dt, clock.frames.wrapping_add(1));
                     let wait = waits[usize::from(tiers[agent_row as usize]) % MAX_TIERS];
-                    *due = u8::from((clock.frames >= wait.into()) | (clock.seconds >= clock.patience));
+                    *due = u8::from((clock.frames >= wait.into()) | (clock.seconds >= clock.patience.get()));
                 }
                 beat.next_block();
             }

@@ -63,7 +63,7 @@ impl Stage for MovementStage {
     }
 
     fn counters(&self, world: &World, report: &mut dyn FnMut(&'static str, f64)) {
-        let counters = world.movement_counters();
+        let counters = world.movement_stats();
         for (name, count) in [
             ("movement.moves", counters.moves),
             ("movement.ground_shortcuts", counters.ground_shortcuts),
@@ -77,7 +77,7 @@ impl Stage for MovementStage {
     }
 
     fn overflows(&self, world: &World, report: &mut dyn FnMut(Overflow)) {
-        let counters = world.movement_counters();
+        let counters = world.movement_stats();
         report(Overflow {
             what: "bodies had too many others round them to move",
             count: counters.over_search_limit.into(),

@@ -1,17 +1,14 @@
 //! Takes each mover's displacement through the level, with the character controller.
 
-use glam::Vec3;
+use throng_kernels::lanes::{max, min};
 use throng_runtime::JobContext;
 
-use super::body::{Flags, Order, Starts};
+use super::body::{Clock, Flags, Order, Presence, Starts, Step, Walker};
 use super::select::Movers;
-use super::{CHUNK_ROWS, MovementCounters};
-use crate::controller::{self, MoveFlags, Moved, Mover};
+use super::{CHUNK_ROWS, MovementStats};
+use crate::controller::{self, CharacterState, Characters, Moved, Mover, StepCounts};
 use crate::stages::Buffers;
 use crate::{Frame, JobDef, MAX_COORDINATE};
-
-/// Movers in one call of the controller.
-const BATCH: usize = 64;
 
 pub(crate) fn sweep_job(name: &str, buffers: &Buffers) -> JobDef {
     let (buffers, movement) = (*buffers, buffers.movement);
@@ -34,57 +31,84 @@ pub(crate) fn sweep_job(name: &str, buffers: &Buffers) -> JobDef {
         })
 }
 
-#[inline(never)]
-fn sweep(job: &JobContext<'_>, frame: &Frame<'_>, buffers: &Buffers, movers: &[u8]) -> MovementCounters {
-    let (movement, first) = (&buffers.movement, job.chunk() * CHUNK_ROWS);
-    let (starts, user_data) = (Starts::new(job, buffers), job.read(buffers.agents.user_data));
-    let (presence, walkers) = (job.read(movement.presence), job.read(movement.walkers));
-    let (clocks, characters, steps) =
-        (job.read(movement.clocks), job.read(movement.characters), job.write(movement.steps));
-    let scene = buffers.obstacles.scene(job, frame);
-    let mut counters = MovementCounters { moves: movers.len() as u32, ..MovementCounters::default() };
-    let mut asked = [Mover::default(); BATCH];
-    let mut moved = [Moved::default(); BATCH];
-    let mut locals = [0; BATCH];
+/// One chunk's simulated movers, as the controller sees them. A `local` row counts from the chunk's first.
+struct Bodies<'a> {
+    locals: &'a [u8],
+    first: usize,
+    starts: Starts<'a>,
+    user_data: &'a [u64],
+    presence: &'a [Presence],
+    walkers: &'a [Walker],
+    clocks: &'a [Clock],
+    characters: &'a [CharacterState],
+    steps: &'a mut [Step],
+}
 
-    for batch in movers.chunks(BATCH) {
-        let mut count = 0;
-        for &local in batch {
-            let (row, step) = (first + usize::from(local), &mut steps[usize::from(local)]);
-            let (feet, walker) = (starts.feet(row), &walkers[row]);
-            if !walker.is_simulated() {
-                step.end = if walker.order == Order::PROPOSAL { walker.target } else { feet };
-                (step.character, step.outcome, step.wall) = (characters[row], MoveFlags::default(), [0; 2]);
-                continue;
-            }
-            asked[count] = Mover {
-                feet,
-                displacement: step.end,
-                dt: clocks[row].seconds,
-                radius: presence[row].radius,
-                height: presence[row].height,
-                layers: walker.layers,
-                floating: walker.flags.has(Flags::PERCHED).into(),
-                state: characters[row],
-                user_data: user_data[starts.agent_rows[row] as usize],
-            };
-            locals[count] = local;
-            count += 1;
-        }
-        let counts = controller::step_characters(
-            &scene,
-            &frame.def.movement.limits,
-            &asked[..count],
-            &mut moved[..count],
-        );
-        counters.ground_shortcuts += counts.shortcuts;
-        counters.sweeps += counts.sweeps;
-        for (moved, &local) in moved[..count].iter().zip(&locals) {
-            let step = &mut steps[usize::from(local)];
-            step.end = moved.feet.clamp(Vec3::splat(-MAX_COORDINATE), Vec3::splat(MAX_COORDINATE));
-            (step.character, step.outcome) = (moved.state, moved.flags);
-            step.wall = [moved.wall_normal.x, moved.wall_normal.z].map(|part| (part * 32767.0) as i16);
+impl Characters for Bodies<'_> {
+    const VALID: bool = true;
+
+    #[inline(always)]
+    fn mover(&self, index: usize) -> Mover {
+        let local = usize::from(self.locals[index]);
+        let (row, walker) = (self.first + local, &self.walkers[local]);
+        Mover {
+            feet: self.starts.feet(row),
+            displacement: self.steps[local].end,
+            dt: self.clocks[local].seconds,
+            radius: self.presence[local].radius,
+            height: self.presence[local].height,
+            layers: walker.layers,
+            floating: walker.flags.has(Flags::PERCHED).into(),
+            state: self.characters[local],
+            user_data: self.user_data.get(self.starts.agent_rows[row] as usize).copied().unwrap_or(0),
         }
     }
-    counters
+
+    #[inline(always)]
+    fn finish(&mut self, index: usize, moved: Moved) {
+        let step = &mut self.steps[usize::from(self.locals[index])];
+        step.end = moved.feet.map(|metres| min(max(metres, -MAX_COORDINATE), MAX_COORDINATE));
+        step.character = moved.state;
+        step.mishaps.add_sweep(moved.flags);
+        step.wall = [moved.wall_normal.x, moved.wall_normal.z].map(|part| (part * 32767.0) as i16);
+    }
+}
+
+#[inline(never)]
+fn sweep(job: &JobContext<'_>, frame: &Frame<'_>, buffers: &Buffers, movers: &[u8]) -> MovementStats {
+    let (movement, first) = (&buffers.movement, job.chunk() * CHUNK_ROWS);
+    let (starts, steps) = (Starts::new(job, buffers), job.write(movement.steps));
+    let rows = first..first + steps.len();
+    let (walkers, characters) =
+        (&job.read(movement.walkers)[rows.clone()], &job.read(movement.characters)[rows.clone()]);
+    let (mut locals, mut count) = ([0; CHUNK_ROWS], 0);
+    for &local in movers {
+        let (walker, step) = (&walkers[usize::from(local)], &mut steps[usize::from(local)]);
+        if walker.is_simulated() {
+            (locals[count], count) = (local, count + 1);
+        } else {
+            let proposal = (walker.order == Order::PROPOSAL).then_some(walker.target);
+            step.end = proposal.unwrap_or(starts.feet(first + usize::from(local)));
+            (step.character, step.wall) = (characters[usize::from(local)], [0; 2]);
+        }
+    }
+    let mut bodies = Bodies {
+        locals: &locals[..count],
+        first,
+        starts,
+        user_data: job.read(buffers.agents.user_data),
+        presence: &job.read(movement.presence)[rows.clone()],
+        walkers,
+        clocks: &job.read(movement.clocks)[rows],
+        characters,
+        steps,
+    };
+    let (scene, limits) = (buffers.obstacles.scene(job, frame), &frame.def.movement.limits);
+    let StepCounts { shortcuts, sweeps, .. } = controller::step_all(&scene, limits, count, &mut bodies);
+    MovementStats {
+        moves: movers.len() as u32,
+        ground_shortcuts: shortcuts,
+        sweeps,
+        ..MovementStats::default()
+    }
 }

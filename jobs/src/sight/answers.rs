@@ -147,7 +147,7 @@ impl<'a> Mind<'a> {
         seen.chain(unseen).map(move |(memory, seen)| Memory {
             target: memory.target,
             position: memory.position,
-            velocity: memory.velocity.get(),
+            velocity: memory.velocity.get().into(),
             source: MemorySource::from_code(memory.source.into()),
             seen,
             age_seconds: now.seconds_since(memory.since),

@@ -34,7 +34,7 @@ impl Look<'_, '_> {
     }
 
     /// Reports the loss of a seen target, and remembers it.
-    #[inline]
+    #[inline(never)]
     pub fn lose(&mut self, watch: &Watch, priority: bool, reason: LostReason) {
         self.tell(watch.target, SightEventKind::Lost(reason));
         if let Some(forgotten) = self.memories.insert(Remembered::lost(watch, priority, self.now)) {

@@ -3,6 +3,7 @@
 use core::fmt;
 
 use bytemuck::{Pod, Zeroable};
+use throng_runtime::Handle;
 
 use crate::AgentId;
 
@@ -136,21 +137,25 @@ impl StoredEvent {
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub(super) struct LookEvent {
-    target: AgentId,
-    /// The look's place in its chunk.
-    look: u16,
-    code: u16,
+    /// From the top: the kind's code in 4 bits, the look's place in its chunk in 6, and the target's slot in 22.
+    packed: u32,
+    generation: u32,
 }
+
+const SLOT_BITS: u32 = 22;
+const _: () = assert!(crate::MAX_AGENTS <= 1 << SLOT_BITS && super::schedule::CHUNK_LOOKS <= 64);
 
 impl LookEvent {
     #[inline]
-    pub fn new(look: usize, target: AgentId, kind: SightEventKind) -> Self {
-        Self { target, look: look as u16, code: kind.code() }
+    pub fn new(look: usize, AgentId(target): AgentId, kind: SightEventKind) -> Self {
+        let packed = (u32::from(kind.code()) << 6 | look as u32) << SLOT_BITS | target.slot;
+        Self { packed, generation: target.generation }
     }
 
     /// `observers` are those of the event's chunk.
     pub fn get(&self, observers: &[AgentId]) -> SightEvent {
-        let kind = SightEventKind::ALL[self.code as usize];
-        SightEvent { observer: observers[self.look as usize], target: self.target, kind }
+        let (slot, rest) = (self.packed % (1 << SLOT_BITS), (self.packed >> SLOT_BITS) as usize);
+        let target = AgentId(Handle { slot, generation: self.generation });
+        SightEvent { observer: observers[rest % 64], target, kind: SightEventKind::ALL[rest / 64] }
     }
 }

@@ -14,6 +14,7 @@ mod list;
 mod memory;
 mod outcome;
 mod packed;
+mod pairs;
 mod parts;
 mod profiles;
 mod queries;
@@ -47,12 +48,17 @@ use crate::obstacles::ObstacleBuffers;
 use crate::stages::Stage;
 use crate::{AgentDef, AgentId, DebugKind, DebugLine, Error, Faction, Overflow, World, WorldDef};
 
-/// A perceiver of `faction` saw this row of the agents table in this frame.
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C)]
-pub(crate) struct Sighted {
-    pub agent_row: u32,
-    pub faction: u32,
+/// A perceiver of some faction saw a row of the agents table in this frame.
+#[derive(Clone, Copy, PartialEq, Pod, Zeroable)]
+#[repr(transparent)]
+pub(crate) struct Sighted(u32);
+
+impl Sighted {
+    /// Its bit in a table that has a bit for each faction in each row.
+    #[inline]
+    pub(crate) fn bit(self) -> usize {
+        self.0 as usize
+    }
 }
 
 /// A noise or damage that reached perceivers of `factions` in this frame.
@@ -147,7 +153,7 @@ impl Sight {
         }
     }
 
-    /// One entry for each pair seen in this frame. Written by `sight.rays`.
+    /// What was seen in this frame, with few repeats. Written by `sight.rays`.
     pub(crate) fn sighted(&self) -> ChunkList<Sighted> {
         self.looks.sighted
     }

@@ -1,74 +1,107 @@
 //! Turns the answers of a look's rays into sightings, awareness and events.
 
-use glam::Vec3;
-use throng_runtime::ChunkWriter;
+use throng_kernels::cull::{Glimpse, NoticeParams, PackedVelocity};
 
 use super::cull::Look;
-use super::packed::{Awareness, PackedVelocity};
+use super::packed::Awareness;
+use super::pairs::Pair;
 use super::records::Watch;
-use super::subjects::Subjects;
 use super::{LostReason, SightEventKind, Sighted};
-use crate::Blocker;
+use crate::{AgentId, Blocker, Faction};
 
-/// One over each number of points. The cost of a seen pair is mostly its chain of divisions.
-const PER_POINT: [f32; 8] = [0.0, 1.0, 1.0 / 2.0, 1.0 / 3.0, 1.0 / 4.0, 1.0 / 5.0, 1.0 / 6.0, 0.0];
+/// Distance and angle each leave a quarter of the gain at least. The greatest is a full one from a sixth of a target.
+pub(super) const NOTICE: NoticeParams = NoticeParams { least_share: 0.25, most_gain: 6.0 * Awareness::STEPS };
 
-/// What the rays to one target found.
-pub(super) struct Outcome {
-    pub agent: u32,
-    pub visible: u8,
-    pub points: u8,
-    /// That of its first point.
-    pub blocker: Blocker,
+/// One look's pairs, and what is known of each once the batch is traced.
+pub(super) struct Outcomes<'a> {
+    pub pairs: &'a [Pair],
+    pub glimpses: &'a [Glimpse],
+    /// Steps of awareness, if the whole target is in view.
+    pub gains: &'a [u32],
+    pub velocities: &'a [PackedVelocity],
+    /// For each ray of these pairs, and then those of later looks.
+    pub answers: &'a [Blocker],
+}
+
+/// Lists what a chunk's looks see. Neighbours see the same targets, and most of those repeats are left out.
+pub(super) struct Sightings<'a> {
+    list: &'a mut [Sighted],
+    pub len: usize,
+    recent: [Sighted; 256],
+}
+
+impl<'a> Sightings<'a> {
+    /// `list` has room for every pair.
+    #[inline]
+    pub fn new(list: &'a mut [Sighted]) -> Self {
+        Self { list, len: 0, recent: [Sighted(u32::MAX); 256] }
+    }
+
+    #[inline]
+    fn push(&mut self, agent: u32, faction: u32) {
+        let sighted = Sighted(agent * Faction::COUNT as u32 + faction);
+        self.list[self.len] = sighted;
+        self.len +=
+            usize::from(core::mem::replace(&mut self.recent[agent as usize % 256], sighted) != sighted);
+    }
 }
 
 /// Writes one look's results into its watches.
 pub(super) struct Recorder<'a, 'list> {
     pub look: Look<'a, 'list>,
-    pub subjects: &'a Subjects<'a>,
-    pub sighted: &'a mut ChunkWriter<'list, Sighted>,
+    pub watches: &'a mut [Watch],
+    pub sighted: &'a mut Sightings<'list>,
     pub faction: u32,
-    pub feet: Vec3,
-    pub heading: [f32; 2],
-    /// Awareness gained since the last look, of a close target dead ahead and in full view.
-    pub full_gain: f32,
-    /// The prominence lost with each metre.
-    pub fading: f32,
+    /// Slots from here on are for priority targets.
+    pub ordinary_slots: u32,
+    /// The clear points of the pair that an earlier frame began, if any. Afterwards, those of one left unfinished.
+    pub visible: u8,
 }
 
 impl Recorder<'_, '_> {
-    #[inline]
-    pub fn record(&mut self, watch: &mut Watch, outcome: Outcome, priority: bool) {
-        let Outcome { agent, visible, points, blocker } = outcome;
-        if visible == 0 {
-            if watch.is_seen() {
-                self.look.lose(watch, priority, LostReason::Blocked);
+    /// Records each pair whose points have all been traced.
+    #[inline(never)]
+    pub fn record(&mut self, outcomes: &Outcomes) {
+        let (pairs, mut answers, len) = (outcomes.pairs, outcomes.answers, outcomes.pairs.len());
+        let (glimpses, gains, velocities) =
+            (&outcomes.glimpses[..len], &outcomes.gains[..len], &outcomes.velocities[..len]);
+        let carried = self.visible;
+        for (index, &Pair { slot, points, traced, rays }) in pairs.iter().enumerate() {
+            let own;
+            (own, answers) = answers.split_at(rays.into());
+            let (mut visible, mut gain) = (u8::from(!own[0].is_blocked()), gains[index]);
+            if points > 1 {
+                // Nothing is carried over unless an earlier frame began the pair.
+                visible = carried.min(traced - rays)
+                    + own.iter().filter(|answer| !answer.is_blocked()).count() as u8;
+                (gain, self.visible) = (gain * u32::from(visible) / u32::from(points), visible);
+                if traced < points {
+                    continue;
+                }
             }
-            *watch = Watch::hidden(watch.target, points, blocker);
-            return;
-        }
-        let position = self.subjects.feet(agent as usize);
-        let awareness = if watch.is_seen() {
-            let fraction = f32::from(visible) * PER_POINT[usize::from(points) % 8];
-            watch.awareness.get() + self.full_gain * fraction * self.prominence(position)
-        } else {
-            self.look.tell(watch.target, SightEventKind::Seen);
-            self.look.memories.take(watch.target, self.look.now)
-        };
-        watch.set_position(position);
-        watch.velocity = PackedVelocity::new(self.subjects.velocity[agent as usize].to_array());
-        (watch.awareness, watch.visible, watch.points) = (Awareness::new(awareness), visible, points);
-        self.sighted.push(Sighted { agent_row: agent, faction: self.faction });
-    }
 
-    /// Falls from 1 to a quarter at the lose-sight range, and again from dead ahead to 120 degrees off.
-    #[inline]
-    fn prominence(&self, target: Vec3) -> f32 {
-        let to = target - self.feet;
-        let distance = libm::sqrtf(to.length_squared()) + 1e-6;
-        let cosine = (to.x * self.heading[0] + to.z * self.heading[1] + 1e-6) / distance;
-        let nearness = 1.0 - distance * self.fading;
-        let at_least_a_quarter = |share: f32| throng_kernels::lanes::max(share, 0.25);
-        at_least_a_quarter(nearness) * at_least_a_quarter(0.5 + 0.5 * cosine)
+            let watch = &mut self.watches[usize::from(slot)];
+            if visible == 0 {
+                if watch.is_seen() {
+                    self.look.lose(watch, u32::from(slot) >= self.ordinary_slots, LostReason::Blocked);
+                }
+                *watch = Watch::hidden(watch.target, points, own[0]);
+                continue;
+            }
+            watch.awareness =
+                if watch.is_seen() { watch.awareness.raised(gain) } else { self.look.see(watch.target) };
+            watch.set_position(glimpses[index].feet.into());
+            (watch.velocity, watch.visible, watch.points) = (velocities[index], visible, points);
+            self.sighted.push(glimpses[index].key >> 8, self.faction);
+        }
+    }
+}
+
+impl Look<'_, '_> {
+    /// Reports a target as seen, and returns what is left of the awareness of it.
+    #[inline(never)]
+    fn see(&mut self, target: AgentId) -> Awareness {
+        self.tell(target, SightEventKind::Seen);
+        Awareness::new(self.memories.take(target, self.now))
     }
 }

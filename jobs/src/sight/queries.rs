@@ -1,6 +1,5 @@
 //! `sight.queries`: one-off lines of sight, queued into the next frame's batches.
 
-use bytemuck::Zeroable;
 use throng_runtime::{Buffer, JobContext, Layout};
 
 use super::batch::Batch;
@@ -66,12 +65,11 @@ impl Sight {
         let rays = self.queries.list.items(job);
         let rays = &rays[job.range(CHUNK_QUERIES, rays.len())];
         job.set_items(rays.len());
-        let (mut batch, tally) = (Batch::zeroed(), &mut job.write(self.queries.tallies)[0]);
+        let (mut batch, tally) = (Batch::new(), &mut job.write(self.queries.tallies)[0]);
         tally.clear();
         rays.iter().for_each(|&ray| batch.push(ray, Blocker::NONE));
         self.trace_batch(job, frame, &mut batch, tally);
-        let blockers = job.write(self.queries.blockers)[..rays.len()].iter_mut();
-        blockers.enumerate().for_each(|(request, blocker)| *blocker = batch.answer(request));
+        job.write(self.queries.blockers)[..rays.len()].copy_from_slice(batch.answers());
     }
 }
 

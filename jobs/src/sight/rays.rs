@@ -3,33 +3,24 @@
 use core::ops::Range;
 
 use bytemuck::Zeroable;
+use throng_kernels::cull::{Observer, PackedVelocity};
+use throng_kernels::lanes::{max, prefetch};
 use throng_runtime::{ChunkWriter, JobContext, Scatter};
 
 use super::batch::{BATCH_RAYS, Batch};
 use super::cull::Look;
 use super::events::LookEvent;
-use super::outcome::{Outcome, Recorder};
-use super::packed::Moment;
+use super::outcome::{NOTICE, Outcomes, Recorder, Sightings};
+use super::packed::{Awareness, Moment};
+use super::pairs::{Pair, Pairs, Watched};
 use super::ration::Progress;
 use super::records::{Memories, Perceiver, Remembered, Watch};
 use super::schedule::{CHUNK_LOOKS, Plan};
 use super::stats::Tally;
-use super::subjects::{Subjects, warm};
+use super::subjects::Subjects;
 use super::turns::Turn;
 use super::{PerceptionDef, Sight, Sighted, TargetPoints};
 use crate::{Frame, JobDef};
-
-/// A watch whose rays are in the batch.
-#[derive(Clone, Copy, Default)]
-struct Pair {
-    agent: u32,
-    slot: u8,
-    /// The target's points, and how many of them have been traced once this batch has.
-    points: u8,
-    traced: u8,
-    /// Its requests in the batch, which follow those of the pair before.
-    rays: u8,
-}
 
 /// One chunk of looks. A `look` counts from the chunk's first, and a `row` from the first of its range.
 struct Tracer<'a> {
@@ -54,7 +45,7 @@ struct Tracer<'a> {
     memories: &'a mut [Remembered],
     next_expiry: &'a mut [Moment],
     events: ChunkWriter<'a, LookEvent>,
-    sighted: ChunkWriter<'a, Sighted>,
+    sighted: Sightings<'a>,
     tally: &'a mut Tally,
 }
 
@@ -67,89 +58,75 @@ impl Tracer<'_> {
     }
 
     #[inline]
-    fn progress(&self, agent: usize) -> Progress {
-        *self.plan.progress_of(self.subjects.ids[agent]).unwrap_or(&self.fresh)
+    fn progress(&self, agent: usize) -> &Progress {
+        self.plan.progress_of(self.subjects.ids[agent]).unwrap_or(&self.fresh)
     }
 
-    /// Adds a look's rays to the batch and its pairs to `pairs`, and returns how many pairs.
+    /// Asks for a look's rays, and describes its perceiver.
     #[inline]
-    fn ask(&self, look: usize, batch: &mut Batch, pairs: &mut [Pair]) -> usize {
-        let ((row, observer), subjects) = (self.observer(look), &self.subjects);
+    fn ask(&self, look: usize, pairs: &mut Pairs) -> Observer {
+        let ((row, agent), subjects) = (self.observer(look), &self.subjects);
         let (ordinary, special) = (self.def.tracked_targets as usize, self.def.priority_targets as usize);
-        let targets = &self.targets[look * ordinary..][..ordinary];
-        let special_targets = &self.targets[CHUNK_LOOKS * ordinary + look * special..][..special];
-        let from = subjects.ray_from(observer, &subjects.eyes[self.perceivers[row].eyes as usize]);
-        let ration = self
-            .rations
-            .map(|(_, allowed)| (self.progress(observer), batch.requests() + usize::from(allowed[look])));
-        let mut count = 0;
-        for (slot, watch) in
-            self.watches[row * (ordinary + special)..][..ordinary + special].iter().enumerate()
-        {
-            let agent = if slot < ordinary { targets[slot] } else { special_targets[slot - ordinary] };
-            let Some(outline) = subjects.outline(agent as usize) else { continue };
-            let mut points = 0..usize::from(outline.points);
-            if let Some((progress, last_request)) = &ration {
-                points = progress.remaining(slot, watch.target, outline.points);
-                points.end = points.end.min(points.start + last_request - batch.requests());
-                if points.is_empty() {
-                    continue;
-                }
-            }
-            let (traced, rays) = (points.end as u8, points.len() as u8);
-            pairs[count] = Pair { agent, slot: slot as u8, points: outline.points, traced, rays };
-            count += 1;
-            for point in points {
-                batch.push(subjects.ray_to(&from, agent as usize, outline, point), watch.last_blocker());
-            }
+        let (perceiver, progress) = (&self.perceivers[row], self.progress(agent));
+        let eyes = &subjects.eyes[perceiver.eyes as usize];
+        self.memories.get(row * self.def.memory_slots()).into_iter().for_each(prefetch);
+        let mut watched = Watched {
+            look,
+            eye: subjects.ray_from(agent, eyes),
+            first_slot: 0,
+            watches: &self.watches[row * (ordinary + special)..][..ordinary + special],
+            targets: &self.targets[look * ordinary..][..ordinary],
+        };
+        let last_request =
+            self.rations.map(|(_, allowed)| pairs.batch.requests() + usize::from(allowed[look]));
+        let mut ask = |watched: &Watched| match last_request {
+            None => pairs.ask(subjects, watched, |_, _, points, _| 0..points.into()),
+            Some(last_request) => pairs.ask(subjects, watched, |slot, watch, points, requests| {
+                let Range { start, end } = progress.remaining(slot, watch.target, points);
+                start..end.min(start + last_request - requests)
+            }),
+        };
+        ask(&watched);
+        if special > 0 {
+            (watched.first_slot, watched.watches) = (ordinary, &watched.watches[ordinary..]);
+            watched.targets = &self.targets[CHUNK_LOOKS * ordinary + look * special..][..special];
+            ask(&watched);
         }
-        count
+        let seconds = progress.began.seconds_since(perceiver.looked_at);
+        Observer {
+            feet: subjects.feet(agent).into(),
+            gain: seconds * Awareness::STEPS / max(eyes.notice_seconds, 1e-6),
+            heading: subjects.heading(agent),
+            fading: (1.0 - NOTICE.least_share) / max(eyes.lose_range, 1e-6),
+            spare: 0,
+        }
     }
 
-    /// Records a look's answers, which start at `request` in the traced batch.
+    /// Records a look's answers.
     #[inline]
-    fn settle(&mut self, look: usize, batch: &Batch, mut request: usize, pairs: &[Pair]) {
+    fn settle(&mut self, look: usize, outcomes: &Outcomes) {
         let (row, agent) = self.observer(look);
-        let (def, progress, perceiver) = (self.def, self.progress(agent), &self.perceivers[row]);
-        let eyes = &self.subjects.eyes[perceiver.eyes as usize];
-        let watches = &mut self.watches[row * def.watch_slots()..][..def.watch_slots()];
+        let (def, progress) = (self.def, *self.progress(agent));
+        let eyes = &self.subjects.eyes[self.perceivers[row].eyes as usize];
         let slots = &mut self.memories[row * def.memory_slots()..][..def.memory_slots()];
         let memories = Memories { slots, next_expiry: &mut self.next_expiry[row], eyes };
         let mut recorder = Recorder {
             look: Look { index: look, now: self.fresh.began, memories, events: &mut self.events },
-            subjects: &self.subjects,
+            watches: &mut self.watches[row * def.watch_slots()..][..def.watch_slots()],
             sighted: &mut self.sighted,
             faction: self.subjects.faction[agent].0.into(),
-            feet: self.subjects.feet(agent),
-            heading: self.subjects.heading(agent),
-            fading: 0.75 / eyes.lose_range.max(1e-6),
-            full_gain: progress.began.seconds_since(perceiver.looked_at) / eyes.notice_seconds.max(1e-6),
+            ordinary_slots: def.tracked_targets,
+            visible: progress.visible as u8,
         };
-        let mut visible = 0;
-        for &Pair { agent, slot, points, traced, rays } in pairs {
-            // Nothing is carried over unless an earlier frame began the pair.
-            visible = (progress.visible as u8).min(traced - rays);
-            let blocker = batch.answer(request);
-            visible += u8::from(!blocker.is_blocked());
-            for other in 1..usize::from(rays) {
-                visible += u8::from(!batch.answer(request + other).is_blocked());
-            }
-            request += usize::from(rays);
-            if traced == points {
-                let priority = u32::from(slot) >= def.tracked_targets;
-                recorder.record(
-                    &mut watches[usize::from(slot)],
-                    Outcome { agent, visible, points, blocker },
-                    priority,
-                );
-                self.tally.pairs += 1;
-            }
-        }
+        recorder.record(outcomes);
+        let (Recorder { visible, watches, .. }, pairs) = (recorder, outcomes.pairs);
+        self.tally.pairs +=
+            pairs.len() as u32 - u32::from(pairs.last().is_some_and(|last| last.traced < last.points));
 
         let put_off = self.rations.map_or(0, |(costs, allowed)| costs[look] - allowed[look]);
         self.tally.backlog += u32::from(put_off);
         if put_off == 0 {
-            self.finish(row, agent, &progress);
+            self.finish(row, agent, &progress, pairs.len());
         } else if let Some(last) = pairs.last() {
             // At most one look of a frame is cut short.
             let (observer, frame, began) = (self.subjects.ids[agent], progress.frame, progress.began);
@@ -158,11 +135,13 @@ impl Tracer<'_> {
     }
 
     #[inline]
-    fn finish(&mut self, row: usize, agent: usize, progress: &Progress) {
+    fn finish(&mut self, row: usize, agent: usize, progress: &Progress, pairs: usize) {
         let (perceiver, priority) = (&mut self.perceivers[row], &self.def.priority);
         let watches = &self.watches[row * self.def.watch_slots()..][..self.def.watch_slots()];
         if perceiver.is(Perceiver::HAS_LOOKED) {
-            let results = watches.iter().filter(|watch| watch.points > 0).count();
+            // Under a budget of rays, an earlier frame may have checked some of them.
+            let results =
+                self.rations.map_or(pairs, |_| watches.iter().filter(|watch| watch.points > 0).count());
             self.tally.count_replaced(self.fresh.frame.wrapping_sub(perceiver.looked_frame), results);
         }
         (perceiver.looked_frame, perceiver.looked_at) = (progress.frame, progress.began);
@@ -173,14 +152,6 @@ impl Tracer<'_> {
                 || priority.viewer_distance > 0.0 && self.viewer_distances[agent] < priority.viewer_distance
                 || priority.seeing_priority_target && special.iter().any(Watch::is_seen)
                 || priority.seeing_any_target && watches.iter().any(Watch::is_seen),
-        );
-    }
-
-    fn warm(&self) {
-        let (slots, ordinary) = (self.def.memory_slots(), self.def.tracked_targets as usize);
-        self.subjects.warm(&self.targets[..self.rows.len() * ordinary]);
-        warm(
-            self.rows.iter().map(|&row| self.memories[(row as usize - self.first_row) * slots].source.into()),
         );
     }
 }
@@ -201,7 +172,7 @@ impl Sight {
         tally.count_rays(batch.trace(|rays, blockers| frame.trace(&scene, rays, blockers)));
     }
 
-    fn tracer<'a>(&self, job: &'a JobContext, frame: &Frame<'a>) -> Tracer<'a> {
+    fn tracer<'a>(&self, job: &'a JobContext, frame: &Frame<'a>, sighted: &'a mut [Sighted]) -> Tracer<'a> {
         let (plan, (looks, first_row)) = (&job.read(self.looks.plan)[0], self.looks.of_chunk(job));
         let of_looks = |buffer| &job.read(buffer)[looks.clone()];
         let mut tracer = Tracer {
@@ -229,7 +200,7 @@ impl Sight {
             memories: job.write(self.memories),
             next_expiry: job.write(self.next_expiry),
             events: self.looks.events.writer(job, frame.stamp),
-            sighted: self.looks.sighted.writer(job, frame.stamp),
+            sighted: Sightings::new(sighted),
             tally: &mut job.write(self.looks.tallies)[0],
         };
         tracer.events.advance(job.read(self.looks.cull_events)[job.chunk()] as usize);
@@ -238,31 +209,50 @@ impl Sight {
     }
 
     fn trace(&self, job: &JobContext, frame: &Frame) {
-        let mut tracer = self.tracer(job, frame);
-        tracer.warm();
+        let mut sighted = self.looks.sighted.writer(job, frame.stamp);
+        let mut tracer = self.tracer(job, frame, sighted.spare());
         let (looks, largest_look) = (tracer.rows.len(), tracer.def.watch_slots() * TargetPoints::MAX);
-        let mut batch = Batch::zeroed();
-        let mut pairs = [Pair::default(); BATCH_RAYS];
+        let all_velocities = job.read_padded(self.agents.velocity);
+        tracer
+            .subjects
+            .prefetch(&tracer.targets[..looks * tracer.def.tracked_targets as usize], all_velocities);
+        let (mut pairs, mut observers) = (Pairs::new(), [Observer::zeroed(); CHUNK_LOOKS]);
+        let (mut gains, mut velocities) = ([0; BATCH_RAYS], [PackedVelocity::default(); BATCH_RAYS]);
         // For each look, its first request in the batch, and its pairs.
         let mut asked: [(usize, Range<usize>); CHUNK_LOOKS] = [const { (0, 0..0) }; CHUNK_LOOKS];
         let mut next = 0;
-        loop {
-            let (first, mut pair_count) = (next, 0);
-            while next < looks && batch.requests() + largest_look <= BATCH_RAYS {
-                let (request, first_pair) = (batch.requests(), pair_count);
-                pair_count += tracer.ask(next, &mut batch, &mut pairs[first_pair..]);
-                asked[next] = (request, first_pair..pair_count);
+        while next < looks {
+            let first = next;
+            pairs.clear();
+            while next < looks && pairs.batch.requests() + largest_look <= BATCH_RAYS {
+                let (request, first_pair) = (pairs.batch.requests(), pairs.list.len());
+                observers[next] = tracer.ask(next, &mut pairs);
+                asked[next] = (request, first_pair..pairs.list.len());
                 next += 1;
             }
-            self.trace_batch(job, frame, &mut batch, tracer.tally);
-            for (look, (request, own_pairs)) in (first..next).zip(&asked[first..]) {
-                tracer.settle(look, &batch, *request, &pairs[own_pairs.clone()]);
+            self.trace_batch(job, frame, &mut pairs.batch, tracer.tally);
+            let (gains, velocities) = (&mut gains[..pairs.list.len()], &mut velocities[..pairs.list.len()]);
+            frame.kernels.sight.notice(
+                &NOTICE,
+                &pairs.glimpses,
+                &observers,
+                bytemuck::cast_slice(all_velocities),
+                gains,
+                velocities,
+            );
+            for (look, (request, own)) in (first..next).zip(&asked[first..]) {
+                let outcomes = Outcomes {
+                    pairs: &pairs.list[own.clone()],
+                    glimpses: &pairs.glimpses[own.clone()],
+                    gains: &gains[own.clone()],
+                    velocities: &velocities[own.clone()],
+                    answers: &pairs.batch.answers()[*request..],
+                };
+                tracer.settle(look, &outcomes);
             }
-            if next == looks {
-                return;
-            }
-            batch.clear();
         }
+        let count = tracer.sighted.len;
+        sighted.advance(count);
     }
 }
 

@@ -2,9 +2,10 @@
 
 use bytemuck::{Pod, Zeroable};
 use glam::Vec3;
+use throng_kernels::cull::PackedVelocity;
 
 use super::MemorySource;
-use super::packed::{Awareness, Moment, PackedVelocity};
+use super::packed::{Awareness, Moment};
 use super::profiles::Eyes;
 use crate::{AgentId, Blocker};
 

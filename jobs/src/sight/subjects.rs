@@ -3,6 +3,7 @@
 use bytemuck::Pod;
 use glam::Vec3;
 use throng_kernels::cull::{Tag, Verdict, View};
+use throng_kernels::lanes::prefetch;
 use throng_runtime::{Buffer, JobContext, Slot, Store};
 
 use super::profiles::{Eyes, Outline};
@@ -41,7 +42,6 @@ pub(super) struct Subjects<'a> {
     y: &'a [f32],
     z: &'a [f32],
     pub facing: &'a [Vec3],
-    pub velocity: &'a [Vec3],
     pub faction: &'a [Faction],
     user_data: &'a [u64],
     target_rows: &'a [u32],
@@ -75,7 +75,6 @@ impl Sight {
             y: &source.slice(agents.y)[..len],
             z: &source.slice(agents.z)[..len],
             facing: &source.slice(agents.facing)[..len],
-            velocity: &source.slice(agents.velocity)[..len],
             faction: &source.slice(agents.faction)[..len],
             user_data: &source.slice(agents.user_data)[..len],
             target_rows: &source.slice(agents.targets.row_of_agent)[..len],
@@ -88,18 +87,42 @@ impl Sight {
 }
 
 impl<'a> Subjects<'a> {
-    /// [Warms](warm) what a ray to each of these targets, and seeing it, will read.
-    pub fn warm(&self, targets: &[u32]) {
-        let (last_agent, last_target) =
-            (self.ids.len().checked_sub(1), self.outline_places.len().checked_sub(1));
-        let Some((last_agent, last_target)) = last_agent.zip(last_target) else { return };
-        warm(targets.iter().map(|&agent| {
-            let agent = (agent as usize).min(last_agent);
-            let [x, y, z, speed] =
-                [self.x[agent], self.y[agent], self.z[agent], self.velocity[agent].y].map(f32::to_bits);
-            let outline = self.outline_places[(self.target_rows[agent] as usize).min(last_target)];
-            x ^ y ^ z ^ speed ^ outline ^ self.user_data[agent] as u32
-        }));
+    /// Starts to fetch what rays to these targets will read.
+    pub fn prefetch(&self, targets: &[u32], velocities: &[Vec3]) {
+        // By the low bits of its number, the last group of 8 rows that was listed.
+        let (mut recent, mut groups, mut count) = ([u32::MAX; 64], [0; 128], 0);
+        for group in targets.iter().map(|agent| agent / 8) {
+            groups[count % groups.len()] = group;
+            count += usize::from(core::mem::replace(&mut recent[group as usize % 64], group) != group);
+        }
+        let columns = self.with_one_length();
+        for agent in groups
+            .iter()
+            .take(count)
+            .map(|&group| group as usize * 8)
+            .filter(|&agent| agent < columns.x.len())
+        {
+            [columns.x, columns.y, columns.z].iter().for_each(|axis| prefetch(&axis[agent]));
+            prefetch(&columns.target_rows[agent]);
+            prefetch(&columns.user_data[agent]);
+            // Parts usually have the row of their agent.
+            self.outline_places.get(agent).into_iter().for_each(prefetch);
+            [agent, agent + 5].into_iter().filter_map(|agent| velocities.get(agent)).for_each(prefetch);
+        }
+    }
+
+    /// The same, in a form that shows the compiler that one bounds check serves every column that is read for a target.
+    #[inline(always)]
+    pub fn with_one_length(&self) -> Self {
+        let len = self.target_rows.len();
+        Self {
+            x: &self.x[..len],
+            y: &self.y[..len],
+            z: &self.z[..len],
+            user_data: &self.user_data[..len],
+            faction: &self.faction[..len],
+            ..*self
+        }
     }
 
     #[inline]
@@ -108,7 +131,7 @@ impl<'a> Subjects<'a> {
     }
 
     /// The x and z of the agent's facing, levelled. +X if it faces straight up or down.
-    #[inline]
+    #[inline(always)]
     pub fn heading(&self, agent: usize) -> [f32; 2] {
         let Vec3 { x, y, z } = self.facing[agent];
         if y == 0.0 {
@@ -163,7 +186,7 @@ impl<'a> Subjects<'a> {
         [self.x[agent], self.y[agent] + outline.offsets[0].y, self.z[agent]]
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn point(&self, agent: usize, outline: &Outline, point: usize) -> Vec3 {
         let (feet, offset) = (self.feet(agent), outline.offsets[point]);
         if !outline.turns() {
@@ -181,7 +204,7 @@ impl<'a> Subjects<'a> {
     }
 
     /// Points such a ray at a target.
-    #[inline]
+    #[inline(always)]
     pub fn ray_to(&self, from: &Ray, target: usize, outline: &Outline, point: usize) -> Ray {
         Ray {
             to: self.point(target, outline, point),

@@ -2,19 +2,30 @@
 
 use bytemuck::{Pod, Zeroable};
 use throng_kernels::KernelTable;
-use throng_kernels::cull::{CullParams, Found, View};
+use throng_kernels::cells::GridParams;
+use throng_kernels::cull::{CullParams, Found, Tag, View};
 use throng_kernels::lanes::MAX_WIDTH;
 use throng_runtime::{Buffer, JobContext, Layout, Table};
 
 use super::subjects::Subjects;
 use super::{PerceptionDef, Sight};
 use crate::grid::{Grid, GridSource};
-use crate::{AgentId, Frame, JobDef};
+use crate::{AgentId, Faction, Frame, JobDef};
 
 const CHUNK_ROWS: usize = 2048;
 /// Enough that a crowd of one target a cell, or denser, does not wrap onto itself much.
 const CELLS_PER_TARGET: f32 = 0.25;
 pub(super) const MAX_PRIORITY_TARGETS: usize = 256;
+
+/// Each faction's part of a [`Tag`].
+const FACTION_TAGS: [u32; Faction::COUNT] = {
+    let (mut tags, mut faction) = ([0; Faction::COUNT], 0);
+    while faction < Faction::COUNT {
+        tags[faction] = Tag::new(faction as u32, 0).0 ^ 1;
+        faction += 1;
+    }
+    tags
+};
 
 /// Columns in the grid's cell order.
 #[derive(Clone, Copy)]
@@ -52,17 +63,15 @@ impl TargetGrid {
         kept: &mut [u32],
         found: &mut [Found],
     ) {
-        let (grid, def) = (self.grid.view(job), &frame.def.perception);
+        let def = &frame.def.perception;
         let params = CullParams {
-            cells_per_metre: grid.shape.cells_per_metre,
-            columns: 1 << grid.shape.x_bits,
-            rows: 1 << grid.shape.z_bits,
+            grid: self.grid.shape(job),
             cell_limit: def.targets_per_cell,
             keep: def.tracked_targets,
         };
         let [x, y, z] = [self.grid.x, self.y, self.grid.z].map(|column| job.read_padded(column));
         let (tags, keys) = (job.read_padded(self.tags), job.read_padded(self.agent_rows));
-        frame.kernels.sight.cull(&params, views, grid.cell_starts, x, y, z, tags, keys, kept, found);
+        frame.kernels.sight.cull(&params, views, self.grid.starts(job), x, y, z, tags, keys, kept, found);
     }
 }
 
@@ -99,17 +108,23 @@ impl Sight {
             .iter_mut()
             .zip(job.write(self.grid.tags))
             .zip(job.write(self.grid.agent_rows));
+        // Most targets share an outline with the one before.
+        let (subjects, mut last) = (subjects.with_one_length(), (u32::MAX, 0, 0.0));
         for (((y, tag), agent_row), &row) in columns.zip(&job.read(grid.rows)[places.clone()]) {
-            let agent = agent_of_row[row as usize];
-            let outline = &subjects.outlines[outline_places[row as usize] as usize];
-            // A tag with no kind matches no view.
-            let elsewhere = outline.has_priority() && def.priority_targets > 0;
-            *tag = if elsewhere { 0 } else { subjects.tag(agent as usize, outline).0 };
-            (*y, *agent_row) = (subjects.aim(agent as usize, outline)[1], agent);
+            let (agent, place) =
+                (agent_of_row[row as usize], outline_places[..agent_of_row.len()][row as usize]);
+            if place != last.0 {
+                let outline = &subjects.outlines[place as usize];
+                // A tag with no kind matches no view.
+                let elsewhere = outline.has_priority() && def.priority_targets > 0;
+                last = (place, u32::from(!elsewhere) << outline.kind, outline.offsets[0].y);
+            }
+            *tag = FACTION_TAGS[subjects.faction[agent as usize].index() % Faction::COUNT] | last.1;
+            (*y, *agent_row) = (subjects.feet(agent as usize).y + last.2, agent);
         }
 
         // Each chunk takes the cells that start in it.
-        let starts = grid.view(job).cell_starts;
+        let starts = grid.starts(job);
         let [first, end] =
             [places.start, places.end].map(|place| starts.partition_point(|&start| (start as usize) < place));
         let sizes = starts[first..end].iter().zip(&starts[first + 1..]).map(|(start, end)| end - start);
@@ -160,7 +175,8 @@ impl PriorityList {
             [x[place], y[place], z[place]] = subjects.aim(agent, outline);
             (tags[place], keys[place]) = (subjects.tag(agent, outline).0, agent as u32);
         }
-        let params = CullParams { cells_per_metre: 1.0, columns: 1, rows: 1, cell_limit: u32::MAX, keep };
+        let grid = GridParams { cells_per_metre: 1.0, columns: 1, rows: 1 };
+        let params = CullParams { grid, cell_limit: u32::MAX, keep };
         kernels.sight.cull(&params, views, &[0, self.len], &x, &y, &z, &tags, &keys, kept, found);
     }
 }

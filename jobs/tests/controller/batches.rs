@@ -43,7 +43,8 @@ fn every_back_end_and_batch_size_gives_the_same_bits() {
             movers.chunks_mut(batch).for_each(|movers| drop(step(&Scene::new(&level, &kernels), movers)));
         }
         assert!(movers.iter().all(|mover| capsule_fits(&level, mover.feet + Vec3::Y * 0.002, 0.298, 1.796)));
-        bytemuck::cast_slice::<_, u8>(&movers).to_vec()
+        // Floats print every bit, and the sign of zero.
+        format!("{movers:?}")
     };
     let expected = run(KernelTable::reference(), 1);
     for backend in Backend::available() {
@@ -67,7 +68,7 @@ fn a_host_is_asked_in_batches_with_masks_and_user_data() {
     let host = Recorder(scene, Mutex::default());
     let mover = |user_data| Mover { displacement: Vec3::X * 0.1, layers: 5, user_data, ..Mover::default() };
     let mut movers: Vec<_> = (0..32).map(mover).collect();
-    let (_, counts) = step(&scene.with_host(HostPhysics::default().with_sweeps(&host)), &mut movers);
+    let (_, counts) = step(&scene.host(HostPhysics::default().sweeps(&host)), &mut movers);
     assert_eq!((counts.shortcuts, counts.swept, counts.sweeps), (0, 32, 64));
     let batches = host.1.into_inner().unwrap();
     assert_eq!(batches.len(), 2);
@@ -92,7 +93,7 @@ impl SweepPhysics for Babbler {
 fn nonsense_from_a_host_never_hangs_or_spreads() {
     let (level, kernels, host) =
         (Level::default(), KernelTable::best(), Babbler(Mutex::new(Rng::with_seed(3))));
-    let scene = Scene::new(&level, &kernels).with_host(HostPhysics::default().with_sweeps(&host));
+    let scene = Scene::new(&level, &kernels).host(HostPhysics::default().sweeps(&host));
     let mut movers = [Mover { displacement: Vec3::X, dt: DT, ..Mover::default() }; 100];
     for _ in 0..200 {
         let (moved, _) = step(&scene, &mut movers);
@@ -110,7 +111,7 @@ fn a_bad_mover_is_refused_by_name_and_the_others_go_on() {
         ("dt", Mover { dt: -1.0, ..good }),
         ("radius", Mover { radius: -0.3, ..good }),
         ("height", Mover { height: f32::NAN, ..good }),
-        ("state", Mover { state: bytemuck::cast([f32::NAN; 5]), ..good }),
+        ("state", Mover { state: bytemuck::cast([f32::NAN; 4]), ..good }),
     ] {
         assert_eq!(bad.validate().unwrap_err().field, field);
         for scene in [scene, swept(&scene)] {

@@ -31,7 +31,7 @@ fn joined(meshes: impl IntoIterator<Item = Mesh>) -> Mesh {
 
 /// The same geometry without the ground map: the scene answers as a host's physics would.
 fn swept<'a>(scene: &'a Scene<'a>) -> Scene<'a> {
-    scene.with_host(HostPhysics::default().with_sweeps(scene))
+    scene.host(HostPhysics::default().sweeps(scene))
 }
 
 fn step(scene: &Scene<'_>, movers: &mut [Mover]) -> (Vec<Moved>, StepCounts) {

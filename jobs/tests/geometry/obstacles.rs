@@ -136,7 +136,7 @@ fn a_hosts_physics_stands_in_for_level_and_obstacles() -> Result<(), Error> {
     let (mut world, theirs) = (World::new(&WorldDef::default())?, wall(-3.0)?);
     world.set_level(wall(2.0)?);
     let in_frame = trace_each_frame(&mut world, &[4.0, -4.0].map(|x| Ray::new(Vec3::ZERO, Vec3::X * x)));
-    world.step_with_physics(0.1, &Serial, HostPhysics::default().with_rays(&theirs.rays(&kernels)))?;
+    world.step_with_physics(0.1, &Serial, HostPhysics::default().rays(&theirs.rays(&kernels)))?;
     assert_eq!(in_frame.lock().unwrap().blocked, [false, true]);
     world.step(0.1, &Serial)?;
     assert_eq!(in_frame.lock().unwrap().blocked, [true, false]);

@@ -139,7 +139,7 @@ fn a_hundred_thousand_agents_on_one_point_are_held_and_reported() {
     let distant = world.spawn(&AgentDef::at(at(50.0, 50.0)).body(BodyDef::default())).unwrap();
     world.set_desired_velocity(distant, Vec3::X).unwrap();
     world.step(0.5, &Serial).unwrap();
-    assert_eq!(world.movement_counters().pairs_tested, 0);
+    assert_eq!(world.movement_stats().pairs_tested, 0);
     let [overflow] = overflows(&world)[..] else { panic!("{:?}", overflows(&world)) };
     assert_eq!((overflow.count, overflow.setting), (100_000, "movement.search_limit"));
     assert!(world.position(distant).unwrap().distance(at(50.5, 50.0)) < 1e-4);
@@ -174,7 +174,7 @@ fn a_queue_of_a_hundred_thousand_goes_back_with_its_front() {
     // A stack this small would not hold the recursion.
     let small_stack = std::thread::Builder::new().stack_size(512 * 1024);
     let (world, moved) = small_stack.spawn(move || step_queue(&def, 100_000, true)).unwrap().join().unwrap();
-    let counters = world.movement_counters();
+    let counters = world.movement_stats();
     assert_eq!((moved, counters.collisions, counters.dependencies), (0, 1, 99_999));
     assert_eq!((counters.propagated, counters.propagation_depth), (99_999, 99_999));
     assert_eq!(overflows(&world), []);
@@ -191,5 +191,5 @@ fn a_close_queue_advances_together_only_with_propagation() {
 
     def.movement.collision = CollisionMode::Simple;
     let (world, moved) = step_queue(&def, 600, false);
-    assert_eq!((moved, world.movement_counters().propagated, overflows(&world).len()), (1, 0, 0));
+    assert_eq!((moved, world.movement_stats().propagated, overflows(&world).len()), (1, 0, 0));
 }

@@ -72,7 +72,7 @@ fn bodies_that_were_apart_never_overlap_or_pass_through() {
         for _ in 0..120 {
             meddle(&mut rig, &mut rng, side);
             rig.step([DT, DT, DT, 0.1, 0.5, 0.0][rng.usize(..6)]);
-            let counters = rig.world.movement_counters();
+            let counters = rig.world.movement_stats();
             collisions += counters.collisions;
             propagated += counters.propagated;
             overflowed += counters.over_search_limit;

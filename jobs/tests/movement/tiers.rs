@@ -71,7 +71,7 @@ fn field_of_walkers(side: u32) -> World {
 }
 
 fn moves(world: &mut World, frames: u32) -> Vec<u32> {
-    let mut step = || world.step(DT, &Serial).map(|()| world.movement_counters().moves).unwrap();
+    let mut step = || world.step(DT, &Serial).map(|()| world.movement_stats().moves).unwrap();
     (0..frames).map(|_| step()).collect()
 }
 
@@ -109,7 +109,7 @@ fn a_budget_slows_far_tiers_first_and_costs_nobody_speed() {
 #[test]
 fn a_quota_settles_on_its_time_and_its_counts_replay() {
     // A machine on which a frame costs 0.2 ms, and each move 2 microseconds.
-    let cost = |world: &World| 0.2 + 0.002 * world.movement_counters().moves as f32;
+    let cost = |world: &World| 0.2 + 0.002 * world.movement_stats().moves as f32;
     let (mut world, mut quota) = (field_of_walkers(60), TimeQuota::new(0.8).unwrap());
     let (mut budgets, mut costs) = (Vec::new(), Vec::new());
     for _ in 0..200 {

@@ -71,7 +71,7 @@ pub(super) fn lanes<L: Lanes>(params: &AvoidParams, blocks: &[AvoidBlock], avoid
     let mut sides = [Side::<L>::blank(); NEIGHBOURS];
     for (block, avoided) in blocks.iter().zip(avoided) {
         for at in (0..BLOCK).step_by(L::WIDTH) {
-            let most = I32::<L>::load(&block.count[at..]).reduce_max() as usize;
+            let most = (32 - I32::<L>::load(&block.present[at..]).reduce_max().leading_zeros()) as usize;
             steer(params, block, at, &mut sides[..most], avoided);
         }
     }
@@ -86,7 +86,7 @@ fn steer<L: Lanes>(
     avoided: &mut Avoided,
 ) {
     let (zero, one, unlimited) = (F32::<L>::splat(0.0), F32::<L>::splat(1.0), F32::<L>::splat(f32::MAX));
-    let count = I32::<L>::load(&block.count[at..]);
+    let has = I32::<L>::load(&block.present[at..]);
     let (heading, speed) = (load::<L>(&block.heading, at), F32::<L>::load(&block.speed[at..]));
     let (seconds, horizon) = (F32::<L>::load(&block.seconds[at..]), F32::<L>::load(&block.horizon[at..]));
     let (firmness, space) = (F32::<L>::load(&block.firmness[at..]), params.personal_space);
@@ -95,7 +95,7 @@ fn steer<L: Lanes>(
     // Look.
     let (mut dodge, mut parting, mut overlap, mut pressure) = ([zero; 2], [zero; 2], zero, zero);
     for (index, (other, side)) in block.neighbours.iter().zip(&mut *sides).enumerate() {
-        let present = count.gt(index as i32);
+        let present = (has & 1 << index).ne(0);
         let (offset, radii) = (load::<L>(&other.offset, at), F32::<L>::load(&other.radii[at..]));
         let distance = (dot(offset, offset) + TINY).sqrt();
         side.normal = scaled(offset, one / distance);
@@ -131,7 +131,7 @@ fn steer<L: Lanes>(
     let (spacing_rate, per_space) = (rate.min(1.0 / SPACING_SECONDS), 1.0 / (space + TINY));
     let (mut veer, mut retreat, mut threat) = (zero, zero, [zero; 2]);
     for (index, (other, side)) in block.neighbours.iter().zip(&mut *sides).enumerate() {
-        let present = count.gt(index as i32);
+        let present = (has & 1 << index).ne(0);
         let receding = dot(load(&other.velocity, at), side.normal).max(0.0);
         let (moving, theirs) = (F32::<L>::load(&other.moving[at..]), load::<L>(&other.heading, at));
         let safe =

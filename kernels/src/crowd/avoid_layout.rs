@@ -9,7 +9,7 @@ use super::BLOCK;
 use crate::table::{Case, awkward_f32};
 
 /// The most neighbours that one body steers by.
-pub const NEIGHBOURS: usize = 8;
+pub const NEIGHBOURS: usize = 12;
 
 /// Keeps a square root or a divisor away from zero.
 pub(super) const TINY: f32 = 1e-12;
@@ -85,8 +85,8 @@ pub struct AvoidBlock {
     pub wall: [[f32; BLOCK]; 2],
     /// It makes way for pressure above this.
     pub firmness: [f32; BLOCK],
-    /// How many neighbours it has.
-    pub count: [u32; BLOCK],
+    /// Bit `i` is set if it has the `i`th of the neighbours.
+    pub present: [u32; BLOCK],
     /// The neighbours.
     pub neighbours: [NeighbourLanes; NEIGHBOURS],
 }
@@ -113,7 +113,7 @@ pub(super) fn case(rng: &mut Rng, len: usize) -> Case {
         block.speed = block.speed.map(f32::abs);
         block.horizon = block.horizon.map(|horizon| horizon.abs() * 2.0);
         let most = rng.u32(1..=NEIGHBOURS as u32);
-        block.count.fill_with(|| rng.u32(..=most));
+        block.present.fill_with(|| rng.u32(..1 << most) | rng.u32(..1 << most));
     }
     Case::new(&AvoidParams { personal_space: 0.1, parting_speed: 1.0, following: 0.5 })
         .input(&blocks)

@@ -51,15 +51,16 @@ pub(super) fn reference(params: &AvoidParams, blocks: &[AvoidBlock], avoided: &m
 }
 
 fn steer(params: &AvoidParams, block: &AvoidBlock, lane: usize, avoided: &mut Avoided) {
-    let neighbours = &block.neighbours[..block.count[lane] as usize];
+    let slots = (0..NEIGHBOURS).filter(|slot| block.present[lane] >> slot & 1 == 1);
+    let neighbours = slots.map(|slot| &block.neighbours[slot]);
     let mut sides = [Side::default(); NEIGHBOURS];
-    let sides = &mut sides[..neighbours.len()];
+    let sides = &mut sides[..neighbours.clone().count()];
     let (heading, speed, seconds) = (at(&block.heading, lane), block.speed[lane], block.seconds[lane]);
     let (horizon, space) = (block.horizon[lane], params.personal_space);
     let wanted = [heading[0] * speed, heading[1] * speed];
 
     let (mut dodge, mut parting, mut overlap, mut pressure) = ([0.0; 2], [0.0; 2], 0.0, 0.0);
-    for (other, side) in neighbours.iter().zip(&mut *sides) {
+    for (other, side) in neighbours.clone().zip(&mut *sides) {
         let (offset, radii) = (at(&other.offset, lane), other.radii[lane]);
         let distance = libm::sqrtf(dot(offset, offset) + TINY);
         side.normal = [offset[0] * (1.0 / distance), offset[1] * (1.0 / distance)];
@@ -96,7 +97,7 @@ fn steer(params: &AvoidParams, block: &AvoidBlock, lane: usize, avoided: &mut Av
 
     let (spacing_rate, per_space) = (min(rate, 1.0 / SPACING_SECONDS), 1.0 / (space + TINY));
     let (mut veer, mut retreat, mut threat) = (0.0, 0.0, [0.0; 2]);
-    for (other, side) in neighbours.iter().zip(&mut *sides) {
+    for (other, side) in neighbours.clone().zip(&mut *sides) {
         let receding = max(dot(at(&other.velocity, lane), side.normal), 0.0);
         let (moving, theirs) = (other.moving[lane], at(&other.heading, lane));
         side.safe =

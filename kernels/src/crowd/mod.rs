@@ -3,13 +3,17 @@
 mod avoid;
 mod avoid_layout;
 mod avoid_reference;
+mod circle;
 mod contact;
 mod nearby;
+mod neighbours;
 mod ranking;
 
 pub use avoid_layout::{AvoidBlock, AvoidParams, Avoided, NEIGHBOURS, NeighbourLanes};
+pub use circle::Circle;
 pub use contact::{ContactBlock, ContactParams, hit};
-pub use nearby::{NearbyParams, Span};
+pub use nearby::{Circles, Near, NearbyParams};
+pub use neighbours::{Body, BodyLanes, Elbowroom, Lookers, NeighbourParams};
 pub use ranking::RankingParams;
 
 use crate::table::kernels;
@@ -31,21 +35,42 @@ kernels! {
         lanes: ranking::lanes, reference: ranking::reference, case: ranking::case
     }
 
-    /// Span by span, lists in rising order each index of the span whose point has
-    /// `dx * dx + dz * dz < range * range`. `ends[s]` is the length of the list after span `s`; the whole length is
-    /// returned.
+    /// Lists in rising order the index of each point with `dx * dx + dz * dz < range * range`, and returns how many.
     ///
-    /// `x` and `z` go on for 16 values past every span; those may hold anything. `found` has room for every index
-    /// of every span, plus 16.
-    fn nearby_points(NearbyParams) reads(spans: Span, x: f32, z: f32)
-        writes(found: u32 as Counted, ends: u32) -> u32
+    /// `x` and `z` have one length, without padding. `found` has room for 16 more than that.
+    fn points_in_circle(Circle) reads(x: f32, z: f32) writes(found: u32 as Counted) -> u32 {
+        lanes: circle::lanes, reference: circle::reference, case: circle::case
+    }
+
+    /// Lists the points of a grid with `dx * dx + dz * dz < range * range` for each searched circle, but for the one
+    /// with its own key, and returns how many.
+    ///
+    /// - **Layout.** `circles` and `complete` have one element. Points are in the [grid's](crate::cells::GridParams)
+    ///   cell order, and keys are below 2^28. `x`, `z` and `keys` go on for 16 values, which may hold anything.
+    /// - **Order.** By the row of cells, counted from each circle's first; then the cells before the grid's edge and
+    ///   those past it; then by circle; then by point.
+    /// - **Giving up.** `complete[0]` becomes 1. It becomes 0, and so does the count, if the cells round one circle
+    ///   hold more than `limit` points, or if `found` has no room for the list and 16 more. It has room for 16.
+    fn nearby_points(NearbyParams) reads(circles: Circles, cell_start: u32, x: f32, z: f32, keys: u32)
+        writes(found: Near as Counted, complete: u32) -> u32
     {
         lanes: nearby::lanes, reference: nearby::reference, case: nearby::case
     }
 
+    /// Fills in the `neighbours` of each block from the records of the bodies found, and which are `present`: those
+    /// that collide with the looker and are level with it. `rooms` is updated with them.
+    ///
+    /// There is a block and a room for each of `lookers`. Every lane of the slots below the block's greatest `count`
+    /// is worked out, so its key must name a body and its feet be finite. The other slots are left alone.
+    fn gather_neighbours(NeighbourParams) reads(lookers: Lookers, bodies: Body)
+        writes(blocks: AvoidBlock, rooms: Elbowroom)
+    {
+        lanes: neighbours::lanes, reference: neighbours::reference, case: neighbours::case
+    }
+
     /// Turns each body's wanted velocity into one that dodges, gives way to and slides round its neighbours.
     ///
-    /// A lane is a body, and lanes never mix. Neighbours are taken in order up to the lane's `count`; the rest are
+    /// A lane is a body, and lanes never mix. The neighbours that are `present` are taken in order; the rest are
     /// ignored but must be finite. There is one `avoided` for each of `blocks`. The arithmetic, with its order, is
     /// that of the reference.
     fn avoid(AvoidParams) reads(blocks: AvoidBlock) writes(avoided: Avoided) {

@@ -4,7 +4,8 @@ use alloc::vec::Vec;
 
 use fastrand::Rng;
 
-use super::{Cone, CullParams, Found, MAX_KEPT, Tag, View, cells};
+use super::{Cone, CullParams, Found, MAX_KEPT, Tag, View};
+use crate::cells::GridParams;
 use crate::lanes::MAX_WIDTH;
 use crate::table::{Case, awkward_f32};
 
@@ -38,23 +39,22 @@ fn view(rng: &mut Rng, spread: f32, targets: u32) -> View {
 /// `len` views of a few times `len` targets.
 pub(super) fn cull(rng: &mut Rng, len: usize) -> Case {
     let params = CullParams {
-        cells_per_metre: pick(rng, &[0.125, 0.3, 1.0]),
-        columns: 1 << rng.u32(..5),
-        rows: 1 << rng.u32(..5),
+        grid: GridParams {
+            cells_per_metre: pick(rng, &[0.125, 0.3, 1.0]),
+            columns: 1 << rng.u32(..5),
+            rows: 1 << rng.u32(..5),
+        },
         cell_limit: pick(rng, &[5, 4096, 4096]),
         keep: pick(rng, &[1, 3, 8, 8, MAX_KEPT as u32]),
     };
     let spread = pick(rng, &[1.5, 10.0, 40.0]);
     let count = len as u32 * pick(rng, &[1, 6]);
-    let cell = |[x, _, z]: [f32; 3]| {
-        let [column, row] = [x, z].map(|value| cells::cell(value, params.cells_per_metre) as u32);
-        (row & (params.rows - 1)) * params.columns + (column & (params.columns - 1))
-    };
+    let cell = |[x, _, z]: [f32; 3]| params.grid.cell(x, z);
     let mut targets: Vec<_> = (0..count)
         .map(|key| (point(rng, spread), Tag::new(pick(rng, &FACTIONS), rng.u32(..16)).0, key))
         .collect();
     targets.sort_by_key(|target| cell(target.0));
-    let cell_start: Vec<u32> = (0..=params.columns * params.rows)
+    let cell_start: Vec<u32> = (0..=params.grid.columns * params.grid.rows)
         .map(|first| targets.partition_point(|target| cell(target.0) < first) as u32)
         .collect();
     // Padding that would pass the tests if it were read as a target.

@@ -1,33 +1,29 @@
-//! The sight cull: for each view, the nearest wanted targets inside its cone.
+//! The kernels of sight: for each view, the nearest wanted targets inside its cone, and what it notices of them.
 
 mod case;
-mod cells;
+mod extent;
 mod nearest;
+mod notice;
 mod reference;
 mod view;
 
 use bytemuck::{Pod, Zeroable};
 
+use crate::cells::GridParams;
 use crate::table::kernels;
 
+pub use notice::{Glimpse, NoticeParams, Observer, PackedVelocity};
 pub use view::{Cone, Tag, Verdict, View};
 
 /// The most targets that a view can keep.
 pub const MAX_KEPT: usize = 64;
 
 /// The grid of targets, and how many of them each view keeps.
-///
-/// A point is in column `round(x * cells_per_metre - 0.5) & (columns - 1)`, with ties to even, likewise for its
-/// row and `z`, and in cell `row * columns + column`. Points and views stay within 2^22 cells of the origin.
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C)]
 pub struct CullParams {
-    /// Above 0.
-    pub cells_per_metre: f32,
-    /// A power of two.
-    pub columns: u32,
-    /// A power of two.
-    pub rows: u32,
+    /// The grid of targets.
+    pub grid: GridParams,
     /// Only the first this many targets of a cell are considered, which bounds the work.
     pub cell_limit: u32,
     /// From 1 to [`MAX_KEPT`].
@@ -51,7 +47,7 @@ kernels! {
     /// For each view, keeps the nearest `keep` targets that it [wants](View::wants), [covers](View::judge) and
     /// whose key is not its own.
     ///
-    /// - **Layout.** Targets are in cell order: cell `c` holds `cell_start[c]..cell_start[c + 1]`. View `v` gets
+    /// - **Layout.** Targets are in the [grid's](GridParams) cell order. View `v` gets
     ///   `kept[v * keep..][..keep]`: keys, nearest first, then `u32::MAX`. `found` has one element a view.
     /// - **Alignment and padding.** No alignment. The five target slices have 16 more elements than there are
     ///   targets, of any value.
@@ -62,5 +58,15 @@ kernels! {
         writes(kept: u32, found: Found)
     {
         lanes: nearest::cull, reference: reference::cull, case: case::cull
+    }
+
+    /// For each glimpse, the awareness that its observer gains, to the nearest whole number, and the target's velocity.
+    ///
+    /// The observer's gain is multiplied by `1 - distance * fading` and by `(1 + cos angle) / 2`, in the reference's
+    /// order. The outputs are as long as `glimpses`. `velocities` are finite, and go on for one element past every key.
+    fn notice(NoticeParams) reads(glimpses: Glimpse, observers: Observer, velocities: [f32; 3])
+        writes(gains: u32, packed: PackedVelocity)
+    {
+        lanes: notice::lanes, reference: notice::reference, case: notice::case
     }
 }

@@ -6,7 +6,7 @@
 
 use core::ops::Range;
 
-use super::{CullParams, Found, MAX_KEPT, Tag, View, cells};
+use super::{CullParams, Found, MAX_KEPT, Tag, View, extent};
 use crate::lanes::{self, F32, I32, Lanes, MAX_WIDTH, Mask};
 
 /// The shortlist is cut back to the nearest when it passes `keep` by this much, since ordering is quadratic.
@@ -81,24 +81,24 @@ fn search<L: Lanes>(
     radius: f32,
     list: &mut Shortlist,
 ) -> usize {
-    let (columns, rows) = cells::around(params, view, radius);
+    let (columns, rows) = extent::around(&params.grid, view, radius);
     let limit = params.cell_limit as usize;
     let mut test = Test::<L>::new(view, radius);
     let mut count = 0;
     for row in rows.first..rows.first + rows.count {
-        let row_start = ((row & (params.rows - 1)) * params.columns) as usize;
+        let row_start = ((row & (params.grid.rows - 1)) * params.grid.columns) as usize;
         let (mut column, mut left) = (columns.first, columns.count);
         // One pass, unless the row wraps or is crowded enough that a cell might be past its limit.
         while left > 0 {
             let starts = &targets.cell_start[row_start + column as usize..];
-            let mut cells = left.min(params.columns - column);
+            let mut cells = left.min(params.grid.columns - column);
             let mut span = starts[0] as usize..starts[cells as usize] as usize;
             if span.len() > limit {
                 cells = 1;
                 span.end = (starts[1] as usize).min(span.start + limit);
             }
             count = test.shortlist(targets, span, list, count);
-            (column, left) = ((column + cells) & (params.columns - 1), left - cells);
+            (column, left) = ((column + cells) & (params.grid.columns - 1), left - cells);
         }
     }
     count

@@ -1,6 +1,6 @@
 //! The cull, one target at a time.
 
-use super::{CullParams, Found, MAX_KEPT, Tag, Verdict, View, cells};
+use super::{CullParams, Found, MAX_KEPT, Tag, Verdict, View, extent};
 
 #[allow(clippy::too_many_arguments)]
 pub(super) fn cull(
@@ -19,10 +19,10 @@ pub(super) fn cull(
     for ((view, kept), found) in views.iter().zip(kept.chunks_exact_mut(keep)).zip(found) {
         let mut best = [(0.0, u32::MAX); MAX_KEPT + 1];
         let mut count = 0;
-        let (columns, rows) = cells::around(params, view, view.cone.range);
-        for row in (rows.first..rows.first + rows.count).map(|row| row & (params.rows - 1)) {
+        let (columns, rows) = extent::around(&params.grid, view, view.cone.range);
+        for row in (rows.first..rows.first + rows.count).map(|row| row & (params.grid.rows - 1)) {
             for column in columns.first..columns.first + columns.count {
-                let cell = (row * params.columns + (column & (params.columns - 1))) as usize;
+                let cell = (row * params.grid.columns + (column & (params.grid.columns - 1))) as usize;
                 for i in (cell_start[cell] as usize..cell_start[cell + 1] as usize)
                     .take(params.cell_limit as usize)
                 {

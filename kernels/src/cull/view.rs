@@ -15,7 +15,7 @@ impl Tag {
 
     /// `faction` is below 64 and `kind` below 16.
     #[inline]
-    pub fn new(faction: u32, kind: u32) -> Self {
+    pub const fn new(faction: u32, kind: u32) -> Self {
         Self(1 << (kind & 15) | (127 + (faction & 31)) << 23 | (faction >> 5) << 31)
     }
 }

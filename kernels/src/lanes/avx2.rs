@@ -24,6 +24,22 @@ macro_rules! intrinsics {
 }
 pub(super) use intrinsics;
 
+/// Transposes the 4 x 4 values in each 128 bits of four rows, given the instructions that interleave them.
+macro_rules! transpose_quads {
+    ($rows:ident, $low_32:ident, $high_32:ident, $low_64:ident, $high_64:ident) => {{
+        let (a, b) = ($low_32($rows[0], $rows[1]), $low_32($rows[2], $rows[3]));
+        let (c, d) = ($high_32($rows[0], $rows[1]), $high_32($rows[2], $rows[3]));
+        [$low_64(a, b), $high_64(a, b), $low_64(c, d), $high_64(c, d)]
+    }};
+}
+pub(super) use transpose_quads;
+
+/// The last index that four values follow. Panics if there is none.
+#[inline(always)]
+pub(super) fn last_quad(from: &[i32]) -> i32 {
+    from[4..].len().min(i32::MAX as usize) as i32
+}
+
 impl<const EVEX: bool> Lanes for Avx2<EVEX> {
     const NAME: &'static str = "avx2";
     const WIDTH: usize = 8;
@@ -104,6 +120,31 @@ impl<const EVEX: bool> Lanes for Avx2<EVEX> {
         let last = Self::splat_i32(last.min(i32::MAX as usize) as i32);
         // SAFETY: the CPU has AVX2, and every index is clamped to 0..=last.
         unsafe { _mm256_i32gather_epi32::<4>(from.as_ptr(), _mm256_min_epu32(indices, last)) }
+    }
+
+    #[inline(always)]
+    fn gather_quads(from: &[i32], indices: __m256i) -> [__m256i; 4] {
+        let last = Self::splat_i32(last_quad(from));
+        // SAFETY: the CPU has AVX2, and every index is clamped so that four values follow it.
+        unsafe {
+            // Through memory, which is faster than taking each lane out of the register.
+            let starts = core::hint::black_box(core::mem::transmute::<__m256i, [u32; 8]>(_mm256_min_epu32(
+                indices, last,
+            )));
+            let mut rows = [last; 4];
+            for (lane, row) in rows.iter_mut().enumerate() {
+                let (low, high) =
+                    (from.as_ptr().add(starts[lane] as usize), from.as_ptr().add(starts[lane + 4] as usize));
+                *row = _mm256_loadu2_m128i(high.cast(), low.cast());
+            }
+            transpose_quads!(
+                rows,
+                _mm256_unpacklo_epi32,
+                _mm256_unpackhi_epi32,
+                _mm256_unpacklo_epi64,
+                _mm256_unpackhi_epi64
+            )
+        }
     }
 }
 

@@ -7,7 +7,7 @@
 use core::arch::x86_64::*;
 
 use super::Lanes;
-use super::avx2::{Avx2, intrinsics};
+use super::avx2::{Avx2, intrinsics, last_quad, transpose_quads};
 
 /// Sixteen lanes.
 #[derive(Clone, Copy)]
@@ -87,6 +87,32 @@ impl Lanes for Avx512 {
         let last = Self::splat_i32(last.min(i32::MAX as usize) as i32);
         // SAFETY: the CPU has AVX-512, and every index is clamped to 0..=last.
         unsafe { _mm512_i32gather_epi32::<4>(_mm512_min_epu32(indices, last), from.as_ptr()) }
+    }
+
+    #[inline(always)]
+    fn gather_quads(from: &[i32], indices: __m512i) -> [__m512i; 4] {
+        let last = Self::splat_i32(last_quad(from));
+        // SAFETY: the CPU has AVX-512, and every index is clamped so that four values follow it.
+        unsafe {
+            // Through memory, which is faster than taking each lane out of the register.
+            let starts = core::hint::black_box(core::mem::transmute::<__m512i, [u32; 16]>(_mm512_min_epu32(
+                indices, last,
+            )));
+            let mut rows = [last; 4];
+            for (lane, row) in rows.iter_mut().enumerate() {
+                for part in 0..4 {
+                    let quad = _mm_loadu_si128(from.as_ptr().add(starts[lane + 4 * part] as usize).cast());
+                    *row = _mm512_mask_broadcast_i32x4(*row, 15 << (4 * part), quad);
+                }
+            }
+            transpose_quads!(
+                rows,
+                _mm512_unpacklo_epi32,
+                _mm512_unpackhi_epi32,
+                _mm512_unpacklo_epi64,
+                _mm512_unpackhi_epi64
+            )
+        }
     }
 }
 

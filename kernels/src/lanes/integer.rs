@@ -57,6 +57,13 @@ impl<L: Lanes> I32<L> {
         Self(L::gather(cast_slice(from), indices.0))
     }
 
+    /// `from[index..index + 4]` in each lane, as four vectors. An index out of range reads the last four values.
+    #[inline(always)]
+    pub fn gather_quads<T: Word>(from: &[T], indices: Self) -> [Self; 4] {
+        let [a, b, c, d] = L::gather_quads(cast_slice(from), indices.0);
+        [Self(a), Self(b), Self(c), Self(d)]
+    }
+
     /// Overwrites the first `L::WIDTH` values. Panics if there are fewer.
     #[inline(always)]
     pub fn store<T: Word>(self, to: &mut [T]) {

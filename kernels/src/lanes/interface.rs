@@ -175,6 +175,26 @@ pub trait Lanes: Copy + 'static {
         Self::load_i32(&values)
     }
 
+    /// `from[index..index + 4]`, a vector for each of the four. An index too near the end, or a negative one, reads
+    /// the last four. `from` has from 4 to `i32::MAX` values. Loading each lane's four at once and transposing them
+    /// is several times faster than four gathers.
+    #[inline(always)]
+    fn gather_quads(from: &[i32], indices: Self::Ints) -> [Self::Ints; 4] {
+        let (mut starts, mut values) = ([0; MAX_WIDTH], [[0; MAX_WIDTH]; 4]);
+        Self::store_i32(indices, &mut starts);
+        for (lane, &start) in starts[..Self::WIDTH].iter().enumerate() {
+            let quad = &from[(start as u32 as usize).min(from.len() - 4)..][..4];
+            [values[0][lane], values[1][lane], values[2][lane], values[3][lane]] =
+                [quad[0], quad[1], quad[2], quad[3]];
+        }
+        [
+            Self::load_i32(&values[0]),
+            Self::load_i32(&values[1]),
+            Self::load_i32(&values[2]),
+            Self::load_i32(&values[3]),
+        ]
+    }
+
     /// Lane `i` becomes `a[indices[i] & (WIDTH - 1)]`.
     #[inline(always)]
     fn permute(a: Self::Ints, indices: Self::Ints) -> Self::Ints {

@@ -1,7 +1,7 @@
 //! The back end on the `wide` crate, which takes its instructions from the compile-time target.
 
 use bytemuck::{cast, cast_slice, pod_read_unaligned};
-use wide::{f32x8, i16x16, i32x8, u32x8};
+use wide::{f32x8, i16x16, i32x4, i32x8, u32x8};
 
 use super::{Lanes, SET_BITS};
 use crate::lane_functions;
@@ -69,6 +69,17 @@ impl Lanes for Wide {
     lane_functions! {
         min_f32(a: f32x8, b: f32x8) -> f32x8 = a.fast_min(b);
         max_f32(a: f32x8, b: f32x8) -> f32x8 = a.fast_max(b);
+    }
+
+    #[inline(always)]
+    fn gather_quads(from: &[i32], indices: i32x8) -> [i32x8; 4] {
+        let (last, mut quads) = (from[4..].len(), [i32x4::splat(0); 8]);
+        for (quad, start) in quads.iter_mut().zip(indices.to_array()) {
+            *quad = pod_read_unaligned(cast_slice(&from[(start as u32 as usize).min(last)..][..4]));
+        }
+        let [low, high]: [[i32x4; 4]; 2] = cast(quads);
+        let (low, high) = (i32x4::transpose(low), i32x4::transpose(high));
+        cast([[low[0], high[0]], [low[1], high[1]], [low[2], high[2]], [low[3], high[3]]])
     }
 
     #[inline(always)]

@@ -99,7 +99,7 @@ fn signed_zeros_and_denormals_are_exercised() {
 fn a_wrong_count_is_caught_and_an_unspecified_tail_is_not() {
     let short = with_fault("probe_moves", |_, _, count| *count = count.saturating_sub(1));
     assert!(matches!(mismatch(conform::check(&short)).difference, Difference::Count { .. }));
-    let scribbling = with_fault("probe_moves", |_, outputs, count| outputs[3][4 * *count as usize..].fill(7));
+    let scribbling = with_fault("probe_moves", |_, outputs, count| outputs[4][4 * *count as usize..].fill(7));
     assert!(conform::check_kernel(&scribbling, "probe_moves").is_ok());
 }
 

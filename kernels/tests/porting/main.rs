@@ -41,7 +41,7 @@ fn back_ends_are_found_by_name() {
 fn untyped_calls_refuse_what_does_not_fit() {
     let (table, params) = (KernelTable::best(), [0u8; 4]);
     let call = |name, params: &[u8], inputs: &[&[u8]]| {
-        table.call_untyped(name, params, inputs, &mut [&mut [], &mut [], &mut [], &mut []])
+        table.call_untyped(name, params, inputs, &mut [&mut [], &mut [], &mut [], &mut [], &mut []])
     };
     assert_eq!(call("probe_moves", &params, &[&[], &[], &[]]), Some(0));
     assert_eq!(call("probe_move", &params, &[&[], &[], &[]]), None);

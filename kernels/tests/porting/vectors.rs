@@ -11,7 +11,7 @@ const VERSION_1: &[u8] = include_bytes!("../data/probe-v1.vectors");
 
 fn call_probe(table: &KernelTable, len: usize) -> u32 {
     let values: Vec<i32> = (0..len as i32).collect();
-    let [mut a, mut b, mut c, mut d] = [(); 4].map(|()| vec![0; len]);
+    let [mut a, mut b, mut c, mut d, mut e] = [(); 5].map(|()| vec![0; len]);
     table.probes.probe_moves(
         &ProbeParams { shift: 0 },
         &values,
@@ -21,6 +21,7 @@ fn call_probe(table: &KernelTable, len: usize) -> u32 {
         &mut b,
         &mut c,
         &mut d,
+        &mut e,
     )
 }
 

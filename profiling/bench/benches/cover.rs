@@ -141,7 +141,7 @@ fn main() -> Outcome<()> {
     for _ in 0..frames {
         game.prepare()?;
         copy.world_mut().restore(&game.world().snapshot()?)?;
-        copy.world_mut().step_with_physics(game.dt(), &Serial, HostPhysics::default().with_rays(&spy))?;
+        copy.world_mut().step_with_physics(game.dt(), &Serial, HostPhysics::default().rays(&spy))?;
         game.step(&Serial)?;
         let traced = std::mem::take(&mut *spy.lines.lock().expect("one thread"));
         assert_eq!(traced.len() as u64, game.world().blackboard_stats().cover_queries);

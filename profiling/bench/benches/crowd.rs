@@ -57,7 +57,7 @@ fn print_jobs<T>(state: &mut T, world: fn(&mut T) -> &mut World, frame: fn(&mut 
         recorder.summary().jobs.into_iter().map(|job| (job.name, job.mean.as_secs_f64() * 1e9 / agents));
     let shown: Vec<String> =
         costs.filter(|(_, ns)| *ns >= 0.05).map(|(name, ns)| format!("{name} {ns:.1}")).collect();
-    println!("  ns an agent: {}\n  {:?}", shown.join(", "), world(state).movement_counters());
+    println!("  ns an agent: {}\n  {:?}", shown.join(", "), world(state).movement_stats());
 }
 
 fn time_throng(

@@ -5,6 +5,7 @@ use std::hint::black_box;
 
 use criterion::{Criterion, Throughput, criterion_group, criterion_main};
 use glam::Vec3;
+use throng_kernels::cells::GridParams;
 use throng_kernels::cull::{Cone, CullParams, Found, Tag, View};
 use throng_kernels::{Backend, KernelTable};
 
@@ -98,8 +99,11 @@ fn cull(criterion: &mut Criterion) {
     let tags: Vec<u32> = padded().map(|agent| Tag::new(agent.faction, 0).0).collect();
     let keys: Vec<u32> = (0..tags.len() as u32).collect();
     let (columns, rows) = (CELLS as u32, CELLS as u32);
-    let params =
-        CullParams { cells_per_metre: 1.0 / CELL, columns, rows, cell_limit: 4096, keep: KEEP as u32 };
+    let params = CullParams {
+        grid: GridParams { cells_per_metre: 1.0 / CELL, columns, rows },
+        cell_limit: 4096,
+        keep: KEEP as u32,
+    };
     // One guess for all. The world does better, from each perceiver's last look.
     let first_radius = 16.0;
     let view = |(agent, own_key): (&Agent, u32)| View {

@@ -73,7 +73,7 @@ impl Lanes for Counting {
         [compress_store](a: I, bits: u32, to: &mut [i32]) -> ();
     }
     counted! { 3: [dot_i8](sum: I, a: I, b: I) -> I; }
-    counted! { 8: [gather](from: &[i32], indices: I) -> I; }
+    counted! { 8: [gather](from: &[i32], indices: I) -> I; [gather_quads](from: &[i32], indices: I) -> [I; 4]; }
 }
 
 /// 8-lane operations a nanosecond, if the CPU has AVX2.

@@ -23,7 +23,8 @@ pub enum Progress {
 /// each calls [`run_chunk`](Self::run_chunk) as often as [`chunk_count`](Self::chunk_count) says.
 /// No call but [`work`](Self::work) ever waits, and none keeps anything in the thread.
 ///
-/// `worker` is the caller's number for itself. Only the profiler sees it.
+/// `worker` is the caller's number for itself. The profiler sees it. Even workers are given a job's chunks from the
+/// first and odd ones from the last, which keeps rows in one core's cache.
 pub struct Run<'a> {
     pub(crate) schedule: &'a Schedule,
     pub(crate) work: &'a dyn Work,
@@ -43,7 +44,7 @@ impl Run<'_> {
         self.schedule.chunk_count(job)
     }
 
-    /// Runs the next unclaimed chunk of `job`. Does nothing and returns `false` if the job is not
+    /// Runs an unclaimed chunk of `job`. Does nothing and returns `false` if the job is not
     /// ready, has no chunk left, or the frame has failed.
     pub fn run_chunk(&self, job: JobId, worker: u32) -> bool {
         self.schedule.run_chunks(job, 1, self.work, worker) == 1

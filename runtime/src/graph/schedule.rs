@@ -3,12 +3,15 @@
 //! A job *opens* when its last predecessor finishes: whoever finished that one counts the job's
 //! chunks and publishes the count. Workers claim chunks by incrementing a counter, and whoever
 //! completes the last opens the successors. Nothing here blocks.
+//!
+//! Even workers claim from a job's first chunk upwards, and odd ones from its last downwards. So from job to job
+//! and frame to frame a worker tends to meet the same rows, which are still in its core's cache.
 
 use alloc::vec::Vec;
 
 use super::JobId;
 use crate::sync::Ordering::{AcqRel, Acquire, Relaxed, Release};
-use crate::sync::{AtomicBool, AtomicU32};
+use crate::sync::{AtomicBool, AtomicU32, AtomicU64};
 
 /// The most chunks that a job may have.
 pub(crate) const MAX_CHUNKS: usize = 1 << 24;
@@ -29,7 +32,8 @@ pub(crate) trait Work: Sync {
 struct Counters {
     unfinished_predecessors: AtomicU32,
     chunks: AtomicU32,
-    claimed: AtomicU32,
+    /// Claims from the front in the low half, and from the back in the high half.
+    claimed: AtomicU64,
     completed: AtomicU32,
 }
 
@@ -60,7 +64,7 @@ impl Schedule {
         let counters = || Counters {
             unfinished_predecessors: zero(),
             chunks: zero(),
-            claimed: zero(),
+            claimed: AtomicU64::new(0),
             completed: zero(),
         };
         let successors_of =
@@ -120,15 +124,20 @@ impl Schedule {
         let Some(chunks) = self.chunk_count(job) else { return 0 };
         let counters = &self.counters[job.index()];
         // Looking before claiming keeps idle callers from ever wrapping the counter round.
-        let mut exhausted = counters.claimed.load(Relaxed) >= chunks;
+        let halves = |claimed: u64| (claimed as u32, (claimed >> 32) as u32);
+        let (front, back) = halves(counters.claimed.load(Relaxed));
+        let (mut exhausted, from_back) = (front + back >= chunks, worker % 2 == 1);
         let mut ran = 0;
         while !exhausted && ran < limit && !self.aborted.load(Relaxed) {
-            let chunk = counters.claimed.fetch_add(1, Relaxed);
-            exhausted = chunk + 1 >= chunks;
-            if chunk + 1 == chunks {
+            let (front, back) =
+                halves(counters.claimed.fetch_add(if from_back { 1 << 32 } else { 1 }, Relaxed));
+            let earlier = front + back;
+            exhausted = earlier + 1 >= chunks;
+            if earlier + 1 == chunks {
                 self.ready[job.index() / 32].fetch_and(!(1 << (job.0 % 32)), Relaxed);
             }
-            if chunk < chunks {
+            if earlier < chunks {
+                let chunk = if from_back { chunks - 1 - back } else { front };
                 let guard = AbortOnDrop(&self.aborted);
                 if !work.run(job, chunk, chunks, worker) {
                     return ran;

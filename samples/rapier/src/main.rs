@@ -138,11 +138,7 @@ fn main() -> Result<(), Error> {
             rapier.0.bodies[body].set_next_kinematic_translation(world.position(agent)? + Vec3::Y * 0.9);
         }
         rapier.0.step();
-        world.step_with_physics(
-            1.0 / 60.0,
-            &Serial,
-            HostPhysics::default().with_rays(&rapier).with_sweeps(&rapier),
-        )?;
+        world.step_with_physics(1.0 / 60.0, &Serial, HostPhysics::default().rays(&rapier).sweeps(&rapier))?;
         if world.sight_events().any(|event| event.kind == SightEventKind::Seen) {
             seen_at.get_or_insert(frame);
         }

@@ -51,13 +51,13 @@ impl Default for ImportOptions {
 impl ImportOptions {
     /// Sets [`scale`](Self::scale).
     #[must_use]
-    pub fn with_scale(self, scale: f64) -> Self {
+    pub fn scale(self, scale: f64) -> Self {
         Self { scale, ..self }
     }
 
     /// Sets [`up`](Self::up).
     #[must_use]
-    pub fn with_up(self, up: UpAxis) -> Self {
+    pub fn up(self, up: UpAxis) -> Self {
         Self { up, ..self }
     }
 

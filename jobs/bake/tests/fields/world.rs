@@ -113,7 +113,7 @@ fn a_world_with_no_level_puts_the_field_in_front_of_the_hosts_physics() {
     let (mut world, host) = (watched_yard(None), Host::default());
     world.set_level(Level::default());
     world.set_field(FIELDS[3].clone()).unwrap();
-    let (events, hits) = watch(&mut world, HostPhysics::default().with_rays(&host));
+    let (events, hits) = watch(&mut world, HostPhysics::default().rays(&host));
     assert_eq!(events, watch(&mut watched_yard(None), HostPhysics::default()).0);
     assert!(hits > 25 && host.0.lock().unwrap().iter().any(|ray| ray.level_layers == 0));
     assert_eq!(watch(&mut world, HostPhysics::default()).1, 0);

@@ -110,13 +110,13 @@ fn faults_name_their_line_and_cause() {
 
 #[test]
 fn options_scale_and_turn_without_mirroring() {
-    let options = ImportOptions::default().with_scale(0.01).with_up(UpAxis::Z);
+    let options = ImportOptions::default().scale(0.01).up(UpAxis::Z);
     let level = parse_obj(b"v 0 0 50\nv 400 0 50\nv 0 300 50\nf 1 2 3", &options).unwrap();
     assert_eq!(corners(&level), [[[0.0, 0.5, 0.0], [4.0, 0.5, 0.0], [0.0, 0.5, -3.0]]]);
     assert!(normals(&level)[0].y > 0.0);
     for scale in [0.0, -1.0, f64::NAN] {
         assert_refused(
-            parse_obj(YARD.as_bytes(), &options.with_scale(scale)),
+            parse_obj(YARD.as_bytes(), &options.scale(scale)),
             "the scale must be a positive number",
         );
     }
@@ -125,7 +125,7 @@ fn options_scale_and_turn_without_mirroring() {
 #[test]
 fn odd_levels_get_a_warning() {
     let warnings = |text: &str, scale| {
-        parse_obj(text.as_bytes(), &ImportOptions::default().with_scale(scale)).unwrap().warnings.join("\n")
+        parse_obj(text.as_bytes(), &ImportOptions::default().scale(scale)).unwrap().warnings.join("\n")
     };
     let room = "v 0 0 0\nv 0 0 8\nv 8 0 8\nv 8 0 0\nv 0 3 0\nv 8 3 0\nf 1 2 3 4\nf 1 4 6 5\n";
     assert_eq!(warnings(room, 1.0), "");

@@ -57,9 +57,8 @@ fn windings_survive_mirrors_strips_and_fans() {
 fn real_levels_get_a_warning_only_in_centimetres() {
     for name in ["dive", "nav_test", "pandora", "tdm_yard", "truck_town", "undulating", "zdm2"] {
         let file = data("levels").join(name).with_extension("obj");
-        let warnings = |scale| {
-            load_level(&file, &ImportOptions::default().with_scale(scale)).unwrap().warnings.join("\n")
-        };
+        let warnings =
+            |scale| load_level(&file, &ImportOptions::default().scale(scale)).unwrap().warnings.join("\n");
         assert_eq!(warnings(1.0), "", "{name}");
         assert!(warnings(100.0).contains("centimetres"), "{name}");
     }

@@ -5,7 +5,7 @@
 
 use bytemuck::Zeroable;
 use glam::Vec3;
-use throng_kernels::crowd::{NearbyParams, Span};
+use throng_kernels::crowd::Circle;
 use throng_runtime::{JobContext, Scatter, Slot};
 
 use super::{Answer, CHUNK_POINTS, CoverBuffers, CoverId, Exposure, Stance, Tally};
@@ -176,16 +176,13 @@ impl<'a> Checker<'a> {
         if factions == 0 {
             return;
         }
-        let circle =
-            Span { x: position.x, z: position.z, range: with_rounding_room(outer), start: 0, end: 0 };
+        let circle = Circle { x: position.x, z: position.z, range: with_rounding_room(outer) };
         let mut places = [0; RUN + throng_runtime::LANE_PADDING];
         for run in beliefs.runs_near(position, outer, factions) {
             for start in run.clone().step_by(RUN) {
-                let span = [Span { start: start as u32, end: run.end.min(start + RUN) as u32, ..circle }];
-                let (kernels, params) = (&self.scene.kernels.crowd, NearbyParams { spans: 1 });
-                let found =
-                    kernels.nearby_points(&params, &span, beliefs.x, beliefs.z, &mut places, &mut [0]);
-                for place in places[..found as usize].iter().map(|&place| place as usize) {
+                let [x, z] = [beliefs.x, beliefs.z].map(|axis| &axis[start..run.end.min(start + RUN)]);
+                let found = self.scene.kernels.crowd.points_in_circle(&circle, x, z, &mut places);
+                for place in places[..found as usize].iter().map(|&place| start + place as usize) {
                     let faction = beliefs.faction_bit(place) & open(&self.checks[point]);
                     let squared = beliefs.position(place).distance_squared(position);
                     if (faction != 0) & (squared > inner) & (squared <= outer * outer) {

@@ -1,11 +1,11 @@
 //! Finds cover points by position: a grid that wraps, with a linked list in each cell.
 
 use glam::Vec3;
+use throng_kernels::cells::cell_coordinate;
 use throng_runtime::{JobContext, Slot, Store};
 
 use super::{CoverBuffers, Point};
 use crate::blackboard::def::with_rounding_room;
-use crate::grid::cell_coordinate;
 
 const SIDE: usize = 128;
 pub(super) const CELLS: usize = SIDE * SIDE;

@@ -69,9 +69,7 @@ pub(super) struct Detail {
 pub(in crate::blackboard) struct Beliefs<'a> {
     per_row: usize,
     pub(super) tags: &'a [Tag],
-    /// Padded.
     pub(in crate::blackboard) x: &'a [f32],
-    /// Padded.
     pub(in crate::blackboard) z: &'a [f32],
     pub(super) details: &'a [Detail],
     blocks: &'a [Footprint],
@@ -84,8 +82,8 @@ impl<'a> Beliefs<'a> {
         Self {
             per_row: threats.per_row,
             tags: store.get(threats.tags),
-            x: store.get_padded(threats.x),
-            z: store.get_padded(threats.z),
+            x: store.get(threats.x),
+            z: store.get(threats.z),
             details: store.get(threats.details),
             blocks: &store.get(threats.blocks)[..rows.div_ceil(BLOCK_ROWS)],
             groups: &store.get(threats.groups)[..rows.div_ceil(GROUP_ROWS)],
@@ -97,8 +95,8 @@ impl<'a> Beliefs<'a> {
         Self {
             per_row: threats.per_row,
             tags: job.read(threats.tags),
-            x: job.read_padded(threats.x),
-            z: job.read_padded(threats.z),
+            x: job.read(threats.x),
+            z: job.read(threats.z),
             details: job.read(threats.details),
             blocks: &job.read(threats.blocks)[..rows.div_ceil(BLOCK_ROWS)],
             groups: &job.read(threats.groups)[..rows.div_ceil(GROUP_ROWS)],

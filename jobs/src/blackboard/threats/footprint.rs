@@ -2,9 +2,9 @@
 
 use bytemuck::{Pod, Zeroable};
 use glam::Vec3;
+use throng_kernels::cells::cell_coordinate;
 
 use super::Tag;
-use crate::grid::cell_coordinate;
 
 pub(super) const BLOCK_ROWS: usize = 64;
 /// Also the rows in a chunk of the merge.

@@ -31,8 +31,7 @@ pub(crate) fn mark_job(name: &str, buffers: &Buffers) -> JobDef {
             for segment in job.range(SEGMENTS, sighted.segments(job, frame.stamp).len()) {
                 let segment = sighted.segment(job, frame.stamp, segment);
                 for seen in segment {
-                    let word = 2 * seen.agent_row as usize + seen.faction as usize / 32;
-                    words[word].fetch_or(1 << (seen.faction % 32), Relaxed);
+                    words[seen.bit() / 32].fetch_or(1 << (seen.bit() % 32), Relaxed);
                 }
                 sightings += segment.len();
             }
