@@ -36,6 +36,8 @@ pub struct Index {
     /// A hash table from small cubes of space to the sources in or beside them.
     bucket_starts: Vec<u32>,
     bucket_sources: Vec<u32>,
+    /// A bit for each bucket that is not empty. Most eyes are at no source, and this much stays in the cache.
+    occupied: Vec<u16>,
 }
 
 impl Index {
@@ -69,9 +71,21 @@ impl Index {
         }
 
         let (bucket_starts, bucket_sources) = hash_positions(positions);
+        let is_used = |bucket: usize| u16::from(bucket_starts[bucket] < bucket_starts[bucket + 1]);
+        let word = |first: usize| (0..16).fold(0, |bits, bit| bits | is_used(first + bit) << bit);
+        let occupied = (0..bucket_starts.len() - 1).step_by(16).map(word).collect();
         let identity =
             xxh3_64_with_seed(bytemuck::cast_slice(positions), xxh3_64(bytemuck::bytes_of(&layout)));
-        Ok(Self { layout, sources, identity, members, member_starts, bucket_starts, bucket_sources })
+        Ok(Self {
+            layout,
+            sources,
+            identity,
+            members,
+            member_starts,
+            bucket_starts,
+            bucket_sources,
+            occupied,
+        })
     }
 
     /// The field's settings.
@@ -110,6 +124,9 @@ impl Index {
     #[inline]
     pub(super) fn source_at(&self, point: Vec3) -> Option<SourceId> {
         let bucket = bucket(cube(point), self.bucket_starts.len() - 1);
+        if self.occupied[bucket / 16] >> (bucket % 16) & 1 == 0 {
+            return None;
+        }
         let [start, end] = [bucket, bucket + 1].map(|b| self.bucket_starts[b] as usize);
         let (mut best, mut nearest) = (None, TOLERANCE * TOLERANCE);
         for &source in &self.bucket_sources[start..end] {

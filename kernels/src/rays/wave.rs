@@ -10,6 +10,8 @@ use crate::lanes::{F32, I32, Lanes, Mask, Mask8, Vec3s};
 /// Segments in flight. Enough to hide every latency, and few enough to stay in the first-level cache.
 pub(super) const WAVE: usize = 256;
 
+const WORDS: i32 = (size_of::<Segment>() / 4) as i32;
+
 /// A row is one cache line longer than a wave, so that one segment's values fall in different cache sets.
 pub(super) type Row<T> = [T; WAVE + 16];
 
@@ -39,11 +41,6 @@ fn inverse<L: Lanes>(step: F32<L>) -> F32<L> {
 }
 
 #[inline(always)]
-fn load<L: Lanes>([x, y, z]: &[Row<f32>; 3], at: usize) -> Vec3s<L> {
-    Vec3s { x: F32::load(&x[at..]), y: F32::load(&y[at..]), z: F32::load(&z[at..]) }
-}
-
-#[inline(always)]
 fn store<L: Lanes>(vector: Vec3s<L>, [x, y, z]: &mut [Row<f32>; 3], at: usize) {
     vector.x.store(&mut x[at..]);
     vector.y.store(&mut y[at..]);
@@ -61,18 +58,14 @@ impl Wave {
     /// Takes up to [`WAVE`] segments.
     #[inline(always)]
     pub fn prepare<L: Lanes>(&mut self, params: &RayParams, segments: &[Segment]) {
-        for (slot, segment) in (0..WAVE).zip(segments) {
-            for axis in 0..3 {
-                (self.from[axis][slot], self.to[axis][slot]) = (segment.from[axis], segment.to[axis]);
-            }
-            self.layers[slot] = segment.layers;
-            // Stops the compiler from turning these plain moves into gathers, which are slower.
-            core::hint::black_box(());
-        }
-        let offset = Vec3s::<L>::splat(params.offset);
+        let (offset, words) = (Vec3s::<L>::splat(params.offset), bytemuck::cast_slice::<_, u32>(segments));
         for at in (0..segments.len().min(WAVE)).step_by(L::WIDTH) {
-            let (from, to) = (load::<L>(&self.from, at) - offset, load::<L>(&self.to, at) - offset);
-            let mut layers = I32::<L>::load(&self.layers[at..]);
+            // Lanes past the end repeat the last segment.
+            let first_word = (I32::<L>::iota() + at as i32).min(segments.len() as i32 - 1) * WORDS;
+            let [x, y, z, mut layers] = I32::gather_quads(words, first_word);
+            let from = Vec3s { x: F32::from_bits(x), y: F32::from_bits(y), z: F32::from_bits(z) } - offset;
+            let [x, y, z, _] = I32::gather_quads(words, first_word + 4);
+            let to = Vec3s { x: F32::from_bits(x), y: F32::from_bits(y), z: F32::from_bits(z) } - offset;
             for value in [from.x, from.y, from.z, to.x, to.y, to.z] {
                 layers = value.abs().le(MAX_COORDINATE).select(layers, I32::splat(0));
             }

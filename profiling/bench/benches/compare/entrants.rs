@@ -36,6 +36,8 @@ pub struct State {
     pub profile: Summary,
     /// For 8 and 16 cores.
     pub predictions: [f64; 2],
+    /// p99 over p50 with the machine's noise taken out, for the headline run alone.
+    pub unevenness: Option<f64>,
 }
 
 /// One scene on one contestant.
@@ -134,7 +136,11 @@ impl Frames {
                 simulation.world_mut().set_profiler(Some(stats.clone()));
                 (0..size(CYCLE, 2)).for_each(|_| simulation.step(&**executor).expect("a frame"));
                 let predictions = [8, 16].map(|cores| predicted_speedup(&stats.timelines(), cores));
-                self.state = Some(State { hash, ages, bytes, profile: stats.summary(), predictions });
+                let is_headline = (&*self.scene, self.agents, self.threads, self.backend)
+                    == ("town", 100_000, 1, Some(Backend::best()));
+                let unevenness = is_headline.then(|| unevenness(simulation));
+                self.state =
+                    Some(State { hash, ages, bytes, profile: stats.summary(), predictions, unevenness });
                 sums
             }
         };
@@ -150,6 +156,20 @@ impl Frames {
     pub fn cost(&self) -> f64 {
         self.percentile(50) * 1e9 / self.agents as f64
     }
+}
+
+/// Plays the same frames several times from a snapshot, and compares their best times.
+fn unevenness(simulation: &mut Simulation) -> f64 {
+    let dt = simulation.dt();
+    let (world, mut best) = (simulation.world_mut(), vec![f64::MAX; size(5 * CYCLE, 2)]);
+    let start = world.snapshot().expect("memory");
+    world.set_profiler(None);
+    for _ in 0..size(8, 1) {
+        world.restore(&start).expect("the same world");
+        best.iter_mut()
+            .for_each(|best| *best = best.min(seconds(|| world.step(dt, &Serial).expect("a frame"))));
+    }
+    percentile(&best, 99) / percentile(&best, 50)
 }
 
 pub fn frames(largest: usize) -> Vec<Frames> {

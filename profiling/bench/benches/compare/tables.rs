@@ -110,6 +110,12 @@ impl Results {
                 1.3,
             ),
             (
+                "The same, from each frame's best of 8 replays",
+                state.and_then(|state| state.unevenness),
+                at_most,
+                1.3,
+            ),
+            (
                 "Cost an agent, 1,000,000 over 10,000",
                 ratio(town(1_000_000, 1), town(10_000, 1)),
                 at_most,
