@@ -2,6 +2,7 @@
 
 use std::ops::ControlFlow;
 use std::sync::Mutex;
+use std::thread::{self, JoinHandle};
 
 use rayon::prelude::*;
 
@@ -13,8 +14,18 @@ pub type Progress<'a> = &'a mut (dyn FnMut(f64) -> ControlFlow<()> + Send);
 pub struct Work<'a> {
     /// `None` for the calling thread alone.
     pool: Option<rayon::ThreadPool>,
+    /// Dropped after the pool, which tells its threads to end but does not wait for them.
+    _workers: JoinOnDrop,
     sources: f64,
     meter: Mutex<Meter<'a>>,
+}
+
+struct JoinOnDrop(Vec<JoinHandle<()>>);
+
+impl Drop for JoinOnDrop {
+    fn drop(&mut self) {
+        self.0.drain(..).for_each(|worker| _ = worker.join());
+    }
 }
 
 struct Meter<'a> {
@@ -25,10 +36,16 @@ struct Meter<'a> {
 
 impl<'a> Work<'a> {
     pub fn new(threads: usize, sources: usize, progress: Progress<'a>) -> Result<Self, BakeError> {
-        let pool = (threads != 1).then(|| rayon::ThreadPoolBuilder::new().num_threads(threads).build());
+        let mut workers = JoinOnDrop(Vec::new());
+        let builder = rayon::ThreadPoolBuilder::new().num_threads(threads).spawn_handler(|worker| {
+            workers.0.push(thread::Builder::new().name("throng bake".into()).spawn(|| worker.run())?);
+            Ok(())
+        });
+        let pool = (threads != 1).then(|| builder.build());
         let pool = pool.transpose().map_err(|error| BakeError::Threads(error.to_string()))?;
         Ok(Self {
             pool,
+            _workers: workers,
             sources: sources as f64,
             meter: Mutex::new(Meter { done: 0.0, stopped: false, progress }),
         })
