@@ -11,8 +11,8 @@ use super::adam::{Parameters, schedule};
 use super::network::{BATCH, Gradient, Network, Workspace};
 use super::{BakeError, SHARES, Task, shuffle};
 
-const NETWORK_RATE: f32 = 0.015;
-const GRID_RATE: f32 = 0.08;
+const NETWORK_RATE: f32 = 0.006;
+const GRID_RATE: f32 = 0.04;
 const PASSES_PER_SHARE: usize = 4;
 /// The label of a ray that hits nothing: clearly past the range, which is 1.
 const MISS: f32 = 1.05;
