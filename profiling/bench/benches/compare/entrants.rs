@@ -229,10 +229,15 @@ impl Rays {
 
     /// Median nanoseconds a ray of the fastest tracer whose name is `wanted`.
     pub fn ray(&self, wanted: impl Fn(&str) -> bool) -> Option<f64> {
+        self.ray_percentile(wanted, 50)
+    }
+
+    /// As [`ray`](Self::ray), for another percentile of the rounds.
+    pub fn ray_percentile(&self, wanted: impl Fn(&str) -> bool, percent: usize) -> Option<f64> {
         self.tracers
             .iter()
             .filter(|tracer| wanted(&tracer.0))
-            .map(|tracer| percentile(&tracer.2, 50))
+            .map(|tracer| percentile(&tracer.2, percent))
             .reduce(f64::min)
     }
 

@@ -19,7 +19,8 @@ fn cpu() -> String {
     let info = std::fs::read_to_string("/proc/cpuinfo").unwrap_or_default();
     let field =
         |name| info.lines().find(|line| line.starts_with(name)).and_then(|line| line.split(": ").nth(1));
-    let family = field("cpu family").map_or(String::new(), |family| format!(", family {family}"));
+    let family = field("cpu family").zip(field("model\t"));
+    let family = family.map_or(String::new(), |(family, model)| format!(", family {family}, model {model}"));
     let cores = std::thread::available_parallelism().map_or(1, usize::from);
     format!("{}{family}, {cores} cores", field("model name").unwrap_or(std::env::consts::ARCH))
 }
@@ -53,6 +54,7 @@ impl Results {
         let state = large.and_then(|run| run.state.as_ref());
         let (ours, single) = (self.over_levels(OURS), self.over_levels(SINGLE));
         let build = |level: &Rays| ratio(level.build("throng"), level.build("embree"));
+        let best_round = |name: &str| self.over_levels(|level| level.ray_percentile(|own| own == name, 0));
         let (at_most, at_least) = (false, true);
         let rows = [
             (
@@ -86,6 +88,12 @@ impl Results {
                 200.0,
             ),
             ("Rays: speed over `rtcOccluded1`", ratio(single, ours), at_least, 3.0),
+            (
+                "The same, from each one's best round",
+                ratio(best_round("rtcOccluded1"), best_round(&format!("throng {}", Backend::best()))),
+                at_least,
+                3.0,
+            ),
             ("Rays: speed over Embree's best packets", ratio(self.over_levels(PACKETS), ours), at_least, 2.0),
             ("BVH build time over Embree's", self.over_levels(build), at_most, 2.0),
             ("BVH bytes a triangle", self.over_levels(BYTES), at_most, 64.0),
@@ -159,7 +167,11 @@ impl Results {
             let who = run.backend.map_or(run.who.into(), |backend| format!("{THRONG} {backend}"));
             let [ages, bytes, hash] = run.state.as_ref().map_or(["-"; 3].map(String::from), |state| {
                 let ages = format!("{}/{}/{}", state.ages.age_p50, state.ages.age_p99, state.ages.age_max);
-                [ages, (state.bytes / run.agents).to_string(), format!("`{:016x}`", state.hash)]
+                [
+                    ages,
+                    format!("{:.0}", state.bytes as f64 / run.agents as f64),
+                    format!("`{:016x}`", state.hash),
+                ]
             });
             let (Frames { scene, agents, threads, liveliness: [pace, seen], .. }, cost) = (run, run.cost());
             writeln!(
