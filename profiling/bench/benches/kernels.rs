@@ -96,7 +96,7 @@ fn peak_rate() -> Option<f64> {
         }
         #[allow(unsafe_code)]
         // SAFETY: the CPU has AVX2.
-        let times = (0..20).map(|_| seconds(|| unsafe { spin() }));
+        let times = (0..size(2000, 1)).map(|_| seconds(|| unsafe { spin() }));
         return Some(14.0 * TURNS as f64 / times.fold(f64::MAX, f64::min) / 1e9);
     }
     None
@@ -153,7 +153,13 @@ fn main() {
             let table = KernelTable::new(backend).expect("an available back end");
             meter_kernels(scene, &options, table, move || start.elapsed().as_nanos() as u64)
         };
-        let times: Vec<_> = backends.iter().map(time).collect();
+        // The back ends take turns, and each kernel keeps its best time.
+        let mut times: Vec<_> = backends.iter().map(time).collect();
+        for _ in 0..if scene == "town" { size(6, 0) } else { 0 } {
+            for (best, again) in times.iter_mut().zip(backends.iter().map(time)) {
+                best.iter_mut().for_each(|(kernel, best)| *best = best.min(again[kernel]));
+            }
+        }
         for (kernel, count) in counts {
             if listed.contains(&kernel) || count == 0.0 {
                 continue;

@@ -13,7 +13,7 @@ pub const DT: f32 = 1.0 / 60.0;
 pub const SPEED: f32 = 1.5;
 /// How far ahead both look, in seconds: throng's default.
 pub const HORIZON: f32 = 2.0;
-/// The most neighbours that either steers by.
+/// The most neighbours that dodgy_2d steers by. throng takes up to 12.
 pub const NEIGHBOURS: usize = 8;
 
 /// Where each agent starts, and where it is going.
