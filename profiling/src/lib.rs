@@ -18,6 +18,8 @@ mod timeline;
 mod totals;
 #[cfg(any(feature = "tracy", feature = "tracy-remote"))]
 mod tracy;
+#[cfg(any(feature = "tracy", feature = "tracy-remote"))]
+mod tracy_zones;
 #[cfg(test)]
 mod worked_example;
 mod zone_log;

@@ -9,12 +9,17 @@ use std::fmt;
 use std::sync::{Mutex, PoisonError};
 
 use throng_runtime::{JobInfo, Profiler, Zone, ZoneToken};
-use tracy_client::{Client, PlotConfiguration, PlotFormat, PlotLineStyle, PlotName, Span, frame_name};
+use tracy_client::{Client, PlotConfiguration, PlotFormat, PlotLineStyle, PlotName, frame_name};
 
 use crate::stage_color;
+use crate::tracy_zones::{Location, Span};
 
 const FRAME_COLOR: u32 = 0x4A_55_68;
 const WAIT_COLOR: u32 = 0x33_33_33;
+/// Places for [`Location::named`].
+const FRAME_PLACE: usize = 0;
+const WAIT_PLACE: usize = 1;
+const FIRST_JOB_PLACE: usize = 2;
 /// With alpha, as messages take it.
 const WARNING_COLOR: u32 = 0xFF_B0_20_FF;
 /// Tracy's own limit is 64 KB.
@@ -79,10 +84,8 @@ impl Tracy {
         Client::is_connected()
     }
 
-    fn span(&self, name: &str, stage: &str, color: u32) -> Span {
-        let span = self.client.clone().span_alloc(Some(shortened(name)), shortened(stage), "throng", 0, 0);
-        span.emit_color(color);
-        span
+    fn span<'a>(&self, name: &str, place: usize, describe: impl Fn() -> (&'a str, u32)) -> Span {
+        Span::begin(&self.client, Location::named(shortened(name), place, describe))
     }
 
     fn open(&self, worker: u32, span: impl FnOnce() -> Span) -> ZoneToken {
@@ -119,7 +122,7 @@ fn name_this_thread() {
 
 impl Profiler for Tracy {
     fn begin_frame(&self, _: &[JobInfo]) {
-        push(self.is_connected().then(|| self.span("throng frame", "frame", FRAME_COLOR)));
+        push(self.is_connected().then(|| self.span("throng frame", FRAME_PLACE, || ("frame", FRAME_COLOR))));
     }
 
     fn end_frame(&self) {
@@ -132,10 +135,8 @@ impl Profiler for Tracy {
     }
 
     fn begin_zone(&self, zone: &Zone<'_>) -> ZoneToken {
-        self.open(zone.worker, || {
-            let stage = zone.job.stage();
-            self.span(&zone.job.name, stage, stage_color(stage))
-        })
+        let describe = || (shortened(zone.job.stage()), stage_color(zone.job.stage()));
+        self.open(zone.worker, || self.span(&zone.job.name, FIRST_JOB_PLACE + zone.id.index(), describe))
     }
 
     fn end_zone(&self, _: &Zone<'_>, token: ZoneToken, items: u32) {
@@ -147,7 +148,7 @@ impl Profiler for Tracy {
     }
 
     fn begin_wait(&self, worker: u32) -> ZoneToken {
-        self.open(worker, || self.span("wait", "wait", WAIT_COLOR))
+        self.open(worker, || self.span("wait", WAIT_PLACE, || ("wait", WAIT_COLOR)))
     }
 
     fn end_wait(&self, _: u32, token: ZoneToken) {

@@ -1,9 +1,11 @@
 //! A build with the `tracy` feature, seen from outside. Only the child's own socket is ever dialled.
 #![cfg(target_os = "linux")]
 
+use std::ffi::CStr;
 use std::fs;
 use std::io::{BufRead, BufReader, Read, Write};
 use std::net::{Ipv4Addr, TcpStream};
+use std::os::unix::fs::FileExt;
 use std::process::{Child, Command, Stdio};
 use std::sync::Arc;
 use std::thread::sleep;
@@ -20,6 +22,8 @@ const PROTOCOL_MISMATCH: u8 = 2;
 const GREETING_BYTES: usize = 1170 + 16;
 /// Where the process id is in them.
 const PID_AT: usize = 48;
+/// The events that begin a zone, each with the bytes of its time. The address of the zone's location follows that.
+const ZONE_BEGINS: [(u8, usize); 3] = [(19, 8), (20, 4), (21, 2)];
 
 /// `throng run --wait-for-tracy`, once it is waiting.
 struct Waiting(Child);
@@ -53,6 +57,20 @@ impl Waiting {
         });
         let address = listening.expect("it has no IPv4 socket");
         u16::from_str_radix(address.strip_prefix("0100007F:").expect("it is not on loopback"), 16).unwrap()
+    }
+
+    /// The names of the zones that begin in `events`. Any byte is tried as an event's first; a wrong guess names nothing.
+    fn zone_names(&self, events: &[u8]) -> Vec<String> {
+        let memory = fs::File::open(format!("/proc/{}/mem", self.0.id())).unwrap();
+        let name_at = |at: usize| {
+            let (_, time_bytes) = ZONE_BEGINS.iter().find(|begin| begin.0 == events[at])?;
+            let location = u64::from_le_bytes(*events.get(at + 1 + time_bytes..)?.first_chunk()?);
+            let (mut address, mut text) = ([0; 8], [0; 64]);
+            memory.read_exact_at(&mut address, location).ok()?;
+            memory.read_at(&mut text, u64::from_le_bytes(address)).ok()?;
+            Some(CStr::from_bytes_until_nul(&text).ok()?.to_str().ok()?.to_owned())
+        };
+        (0..events.len()).filter_map(name_at).collect()
     }
 
     fn handshake(&self, protocol: u32) -> (u8, TcpStream) {
@@ -119,14 +137,16 @@ fn a_viewer_gets_a_zone_for_every_job_and_so_does_the_next_viewer() {
         let (_, mut viewer) = run.handshake(advertised_protocol());
         read::<GREETING_BYTES>(&mut viewer);
         let mut missing: Vec<String> = town(1).world().jobs().iter().map(|job| job.name.clone()).collect();
-        // The stream is LZ4 blocks, each of which may refer to those before it. Zones carry their names.
+        // The stream is LZ4 blocks, each of which may refer to those before it.
         let mut stream = Vec::new();
         while !missing.is_empty() {
             assert!(stream.len() < 1 << 20, "no zone for {missing:?}");
             let mut block = vec![0; u32::from_le_bytes(read(&mut viewer)) as usize];
             viewer.read_exact(&mut block).unwrap();
-            stream.extend(lz4_flex::block::decompress_with_dict(&block, 256 << 10, &stream).unwrap());
-            missing.retain(|name| !stream.windows(name.len()).any(|bytes| bytes == name.as_bytes()));
+            let events = lz4_flex::block::decompress_with_dict(&block, 256 << 10, &stream).unwrap();
+            let names = run.zone_names(&events);
+            missing.retain(|name| !names.contains(name));
+            stream.extend(events);
         }
     }
 }
