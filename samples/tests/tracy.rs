@@ -1,6 +1,7 @@
 //! A build with the `tracy` feature, seen from outside. Only the child's own socket is ever dialled.
 #![cfg(target_os = "linux")]
 
+use std::collections::BTreeMap;
 use std::ffi::CStr;
 use std::fs;
 use std::io::{BufRead, BufReader, Read, Write};
@@ -41,12 +42,19 @@ impl Waiting {
     /// The local addresses of its sockets in one of the kernel's tables, as hex `ADDRESS:PORT`.
     fn sockets(&self, table: &str) -> Vec<String> {
         let process = format!("/proc/{}", self.0.id());
-        let files = fs::read_dir(format!("{process}/fd")).unwrap();
-        let files: Vec<_> = files.filter_map(|file| fs::read_link(file.ok()?.path()).ok()).collect();
+        let open_files = |process: &str| -> Vec<_> {
+            let files = fs::read_dir(format!("{process}/fd")).unwrap();
+            files.filter_map(|file| fs::read_link(file.ok()?.path()).ok()).collect()
+        };
+        // This process has a Tracy client too, and a child inherits its socket.
+        let (mut files, inherited) = (open_files(&process), open_files("/proc/self"));
+        files.retain(|file| !inherited.contains(file));
         let table = fs::read_to_string(format!("{process}/net/{table}")).unwrap_or_default();
         let rows = table.lines().map(|row| row.split_whitespace().collect::<Vec<_>>());
         let own = rows.filter(|row| files.contains(&format!("socket:[{}]", row[9]).into()));
-        own.map(|row| row[1].to_owned()).collect()
+        // The table can repeat a row if it changes while it is read.
+        let by_inode: BTreeMap<_, _> = own.map(|row| (row[9], row[1].to_owned())).collect();
+        by_inode.into_values().collect()
     }
 
     /// Its port on 127.0.0.1. Tracy's thread may take a moment to open it.
