@@ -47,8 +47,8 @@ impl GridParams {
     /// What an interval covers, on an axis of `cells`.
     #[inline(always)]
     pub(crate) fn run(&self, low: f32, high: f32, cells: u32) -> Run {
-        let (low, high) =
-            (cell_coordinate(low, self.cells_per_metre), cell_coordinate(high, self.cells_per_metre));
+        let low = cell_coordinate(low, self.cells_per_metre);
+        let high = cell_coordinate(high, self.cells_per_metre);
         Run { first: low as u32 & (cells - 1), count: (high.wrapping_sub(low) as u32).min(cells - 1) + 1 }
     }
 

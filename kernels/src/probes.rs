@@ -67,7 +67,8 @@ fn float_lanes<L: Lanes>(
     sqrt: &mut [f32], floor: &mut [f32], min: &mut [f32], max: &mut [f32], compare: &mut [i32], to_i32: &mut [i32],
 ) {
     for i in (0..a.len()).step_by(L::WIDTH) {
-        let (a, b) = (F32::<L>::load_partial(&a[i..]), F32::<L>::load_partial(&b[i..]));
+        let a = F32::<L>::load_partial(&a[i..]);
+        let b = F32::<L>::load_partial(&b[i..]);
         store_number(a + b, &mut add[i..]);
         store_number(a - b, &mut sub[i..]);
         store_number(a * b, &mut mul[i..]);
@@ -124,7 +125,8 @@ fn integer_lanes<L: Lanes>(
     max: &mut [i32], compare: &mut [i32], dot_i16: &mut [i32], dot_i8: &mut [i32], to_f32: &mut [f32],
 ) {
     for i in (0..a.len()).step_by(L::WIDTH) {
-        let (a, b) = (I32::<L>::load_partial(&a[i..]), I32::<L>::load_partial(&b[i..]));
+        let a = I32::<L>::load_partial(&a[i..]);
+        let b = I32::<L>::load_partial(&b[i..]);
         (a + b).store_partial(&mut add[i..]);
         (a - b).store_partial(&mut sub[i..]);
         (a * b).store_partial(&mut mul[i..]);
@@ -185,9 +187,11 @@ fn move_lanes<L: Lanes>(
 ) -> u32 {
     let mut count = 0;
     for i in (0..a.len()).step_by(L::WIDTH) {
-        let (values, b) = (I32::<L>::load(&a[i..]), I32::<L>::load(&b[i..]));
+        let values = I32::<L>::load(&a[i..]);
+        let b = I32::<L>::load(&b[i..]);
         I32::gather(a, b).store(&mut gather[i..]);
-        let ([first, second, third, fourth], odd) = (I32::gather_quads(a, b), (values & 1).eq(1));
+        let [first, second, third, fourth] = I32::gather_quads(a, b);
+        let odd = (values & 1).eq(1);
         (values & 2).eq(2).select(odd.select(fourth, third), odd.select(second, first)).store(&mut quads[i..]);
         values.permute((I32::iota() + i as i32) ^ (b & 3)).store(&mut permute[i..]);
         I32::<L>::load_i8(&bytes[i..]).store(&mut load_i8[i..]);

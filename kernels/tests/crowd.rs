@@ -9,20 +9,24 @@ use throng_kernels::crowd::{BLOCK, ContactBlock, ContactParams, hit};
 #[test]
 fn contacts_agree_with_sampling_and_from_either_side() {
     let mut rng = Rng::with_seed(3);
-    let (kernels, params) = (KernelTable::best(), ContactParams { touching: 1.00001, entangled: 0.9 });
-    let (mut collisions, mut misses) = (0, 0);
+    let kernels = KernelTable::best();
+    let params = ContactParams { touching: 1.00001, entangled: 0.9 };
+    let mut collisions = 0;
+    let mut misses = 0;
     for round in 0..3000 {
         // Even rounds stay level, where the test is exact. With a change of height it may only err towards a hit.
         let spread = Vec3::new(4.0, if round % 2 == 0 { 0.0 } else { 4.0 }, 4.0);
         let [a0, a1, b0, b1] = [(); 4].map(|()| Vec3::new(rng.f32(), rng.f32(), rng.f32()) * spread);
-        let (radii, heights) = (0.2 + rng.f32(), [0.5 + rng.f32(), 0.5 + rng.f32()]);
+        let radii = 0.2 + rng.f32();
+        let heights = [0.5 + rng.f32(), 0.5 + rng.f32()];
         let mut block = ContactBlock::zeroed();
         for (lane, body) in [(0, 0), (0, 1), (1, 0), (1, 1)] {
             for axis in 0..3 {
                 block.start[body ^ lane][axis][lane] = [a0, b0][body][axis];
                 block.end[body ^ lane][axis][lane] = [a1, b1][body][axis];
             }
-            (block.height[body ^ lane][lane], block.radii[lane]) = (heights[body], radii);
+            block.height[body ^ lane][lane] = heights[body];
+            block.radii[lane] = radii;
         }
         let mut hits = [[0; BLOCK]];
         kernels.crowd.contacts(&params, &[block], &mut hits);

@@ -29,9 +29,13 @@ fn the_nearest_wanted_targets_are_those_of_brute_force() {
 
     let mut full = 0;
     for own in 0..1000 {
-        let (heading, range, near) = (rng.f32() * 7.0, 3.0 + rng.f32() * 50.0, rng.f32() * 3.0);
-        let (fov, vertical) = ((rng.f32() * 400.0).min(360.0), (rng.f32() * 300.0).min(180.0));
-        let (factions, kinds) = (rng.u64(..), u32::from(rng.u16(..)));
+        let heading = rng.f32() * 7.0;
+        let range = 3.0 + rng.f32() * 50.0;
+        let near = rng.f32() * 3.0;
+        let fov = (rng.f32() * 400.0).min(360.0);
+        let vertical = (rng.f32() * 300.0).min(180.0);
+        let factions = rng.u64(..);
+        let kinds = u32::from(rng.u16(..));
         let view = View {
             eye: targets[own].0.to_array(),
             facing: [heading.cos(), heading.sin()],
@@ -50,7 +54,8 @@ fn the_nearest_wanted_targets_are_those_of_brute_force() {
                 key != own && factions >> targets[key].1 & 1 == 1 && kinds >> targets[key].2 & 1 == 1
             })
             .filter(|&key| {
-                let ([x, y, z], distance) = (offset(key), distance(key));
+                let [x, y, z] = offset(key);
+                let distance = distance(key);
                 let off_axis = (z.atan2(x) - f64::from(heading)).cos().acos();
                 let across = off_axis.to_degrees() * 2.0 <= fov.into();
                 let up = (y / distance).asin().abs().to_degrees() * 2.0 <= vertical.into();
@@ -61,7 +66,8 @@ fn the_nearest_wanted_targets_are_those_of_brute_force() {
         expected.truncate(8);
         full += usize::from(expected.len() == 8);
         for table in &tables {
-            let (mut kept, mut found) = ([0; 8], [Found::default()]);
+            let mut kept = [0; 8];
+            let mut found = [Found::default()];
             table.sight.cull(&params, &[view], &starts, &x, &y, &z, &tags, &keys, &mut kept, &mut found);
             let kept: Vec<usize> = kept[..found[0].count as usize].iter().map(|&key| key as usize).collect();
             assert_eq!(kept, expected, "{} for {view:?}", table.name());

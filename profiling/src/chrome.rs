@@ -32,7 +32,8 @@ fn write_frame(timeline: &Timeline, emit: &mut impl FnMut(Value) -> io::Result<(
     let micros = |nanos: u64| nanos as f64 / 1e3;
     let origin = timeline.header.start_ns;
     let slice = |track: u64, (name, category): (&str, &str), (start, nanos): (u64, u64), args: Value| {
-        let (ts, dur) = (micros(origin + start), micros(nanos));
+        let ts = micros(origin + start);
+        let dur = micros(nanos);
         json!({"ph": "X", "pid": 1, "tid": track, "name": name, "cat": category, "ts": ts, "dur": dur, "args": args})
     };
 
@@ -44,7 +45,8 @@ fn write_frame(timeline: &Timeline, emit: &mut impl FnMut(Value) -> io::Result<(
     ))?;
     let critical = timeline.critical_path();
     for span in timeline.spans() {
-        let (track, times) = (u64::from(span.worker) + 1, (span.start_ns, span.nanos()));
+        let track = u64::from(span.worker) + 1;
+        let times = (span.start_ns, span.nanos());
         emit(match span.job {
             Some(id) => {
                 let job = &timeline.jobs()[id.index()];

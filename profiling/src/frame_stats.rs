@@ -122,7 +122,8 @@ impl FrameStats {
     /// Forgets every frame, as after a warm-up. The next is frame 0.
     pub fn reset(&self) {
         let state = &mut *self.state();
-        (state.totals, state.history) = (Totals::new(), History::new(&self.def));
+        state.totals = Totals::new();
+        state.history = History::new(&self.def);
         state.totals.set_jobs(&state.jobs);
     }
 
@@ -155,7 +156,8 @@ impl Profiler for FrameStats {
     fn end_frame(&self) {
         let end_ns = self.now_ns();
         let State { jobs, frame_start_ns, spans, totals, history } = &mut *self.state();
-        let (start_ns, nanos) = (*frame_start_ns, end_ns.saturating_sub(*frame_start_ns));
+        let start_ns = *frame_start_ns;
+        let nanos = end_ns.saturating_sub(*frame_start_ns);
         totals.dropped_spans += self.log.drain(start_ns, spans) as u64;
         // Only two worlds that share a recorder can leave spans of another graph.
         spans.retain(|span| span.job.is_none_or(|job| job.index() < jobs.len()));

@@ -74,7 +74,8 @@ impl History {
     }
 
     pub(crate) fn timelines(&self) -> Vec<Timeline> {
-        let (mut spans, mut counters) = (self.spans.iter().copied(), self.counters.iter().copied());
+        let mut spans = self.spans.iter().copied();
+        let mut counters = self.counters.iter().copied();
         let timeline = |kept: &Kept| Timeline {
             header: kept.header.clone(),
             spans: spans.by_ref().take(kept.spans).collect(),

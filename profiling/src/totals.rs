@@ -83,7 +83,8 @@ impl Totals {
             totals.items += job.items;
             totals.longest_chunk = totals.longest_chunk.max(job.longest_chunk);
             if job.work > totals.max_work {
-                (totals.max_work, totals.max_frame) = (job.work, frame);
+                totals.max_work = job.work;
+                totals.max_frame = frame;
             }
         }
         self.shape.critical_path_backwards().for_each(|job| self.jobs[job.index()].critical_frames += 1);

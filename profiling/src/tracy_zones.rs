@@ -46,7 +46,8 @@ impl Location {
         let mut locations = LOCATIONS.lock().unwrap_or_else(PoisonError::into_inner);
         locations.get(name).copied().unwrap_or_else(|| {
             let leak = |text: &str| CString::new(text.replace('\0', " ")).unwrap_or_default().into_raw();
-            let (function, file) = (leak(stage), c"throng".as_ptr());
+            let function = leak(stage);
+            let file = c"throng".as_ptr();
             let data =
                 sys::___tracy_source_location_data { name: leak(name), function, file, line: 0, color };
             let location: &Self = Box::leak(Box::new(Self { name: name.into(), data }));

@@ -82,7 +82,8 @@ fn the_summary_averages_its_frames() {
     let time = summary.frame_time;
     assert_eq!([time.mean, time.p50, time.p99, time.max], [140, 120, 160, 160].map(nanos));
 
-    let (rays, moving) = (&summary.jobs[1], &summary.jobs[2]);
+    let rays = &summary.jobs[1];
+    let moving = &summary.jobs[2];
     assert_eq!([rays.mean, rays.mean_elapsed, rays.longest_chunk], [80, 60, 40].map(nanos));
     assert_eq!((rays.mean_chunks, rays.mean_items, rays.critical_share), (3.0, 15.0, 0.5));
     assert_eq!((moving.mean, moving.max, moving.max_frame), (nanos(70), nanos(90), 1));

@@ -15,20 +15,23 @@ const PERIOD: u64 = 60;
 /// Once a second, notes for each agent whether the watchtower has a line to its head.
 fn add_watchtower(world: &mut World, staggered: bool) -> Result<(), throng::Error> {
     let tower = world.viewers()[0] + Vec3::Y * 12.0;
-    let (agents, access) = (world.agent_columns(), world.scene_access());
+    let agents = world.agent_columns();
+    let access = world.scene_access();
     let in_view = world.add_column::<u8>("game.in_view")?;
     let job = JobDef::new("game.watchtower").before("movement.commit").writes_chunks(in_view, ROWS_A_CHUNK);
     let job = access.declare(job.reads(agents.ids).reads(agents.x).reads(agents.y).reads(agents.z));
     world.add_job(job.per_rows(agents.table, ROWS_A_CHUNK, move |job, frame| {
-        let (ids, [x, y, z]) =
-            (job.read(agents.ids), [agents.x, agents.y, agents.z].map(|axis| job.read(axis)));
+        let ids = job.read(agents.ids);
+        let [x, y, z] = [agents.x, agents.y, agents.z].map(|axis| job.read(axis));
         let rows = job.range(ROWS_A_CHUNK, job.rows(agents.table));
-        let (mut due, mut rays) = ([0; ROWS_A_CHUNK], [Ray::new(tower, tower); ROWS_A_CHUNK]);
+        let mut due = [0; ROWS_A_CHUNK];
+        let mut rays = [Ray::new(tower, tower); ROWS_A_CHUNK];
         let mut count = 0;
         for row in rows.clone() {
             let turn = if staggered { u64::from(ids[row].slot) } else { 0 };
             if (frame.number + turn) % PERIOD == PERIOD - 1 {
-                (due[count], rays[count].to) = (row - rows.start, Vec3::new(x[row], y[row] + 1.6, z[row]));
+                due[count] = row - rows.start;
+                rays[count].to = Vec3::new(x[row], y[row] + 1.6, z[row]);
                 count += 1;
             }
         }

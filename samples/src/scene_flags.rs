@@ -43,7 +43,9 @@ impl SceneFlags {
     /// Describes the scene, prints its warnings, and tells `files` what was read.
     pub fn load(&self, files: &mut Files) -> anyhow::Result<Scene> {
         let mut options = SceneOptions::default();
-        (options.agents, options.seed, options.field) = (self.agents, self.seed, self.field);
+        options.agents = self.agents;
+        options.seed = self.seed;
+        options.field = self.field;
         if let Some(file) = &self.level {
             let level = self.import.load(file)?;
             files.reads(level.companions.iter().chain([file]));

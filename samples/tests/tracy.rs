@@ -47,7 +47,8 @@ impl Waiting {
             files.filter_map(|file| fs::read_link(file.ok()?.path()).ok()).collect()
         };
         // This process has a Tracy client too, and a child inherits its socket.
-        let (mut files, inherited) = (open_files(&process), open_files("/proc/self"));
+        let mut files = open_files(&process);
+        let inherited = open_files("/proc/self");
         files.retain(|file| !inherited.contains(file));
         let table = fs::read_to_string(format!("{process}/net/{table}")).unwrap_or_default();
         let rows = table.lines().map(|row| row.split_whitespace().collect::<Vec<_>>());
@@ -73,7 +74,8 @@ impl Waiting {
         let name_at = |at: usize| {
             let (_, time_bytes) = ZONE_BEGINS.iter().find(|begin| begin.0 == events[at])?;
             let location = u64::from_le_bytes(*events.get(at + 1 + time_bytes..)?.first_chunk()?);
-            let (mut address, mut text) = ([0; 8], [0; 64]);
+            let mut address = [0; 8];
+            let mut text = [0; 64];
             memory.read_exact_at(&mut address, location).ok()?;
             memory.read_at(&mut text, u64::from_le_bytes(address)).ok()?;
             Some(CStr::from_bytes_until_nul(&text).ok()?.to_str().ok()?.to_owned())

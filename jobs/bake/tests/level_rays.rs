@@ -39,8 +39,10 @@ fn rays_at_shared_edges(mesh: &Mesh, count: usize) -> Vec<Ray> {
         shared.map(|((a, b), far)| [a, b, far[0], far[1]].map(|i| mesh.vertices()[i as usize])).collect();
     let mut rng = Rng::with_seed(1);
     let candidates = std::iter::repeat_with(|| {
-        let ([a, b, c, d], along) = (edges[rng.usize(..edges.len())], direction(&mut rng));
-        let (aim, across) = (a.lerp(b, 0.25 + 0.5 * rng.f32()), (b - a).cross(along));
+        let [a, b, c, d] = edges[rng.usize(..edges.len())];
+        let along = direction(&mut rng);
+        let aim = a.lerp(b, 0.25 + 0.5 * rng.f32());
+        let across = (b - a).cross(along);
         // Far more than the rounding of the ray's ends.
         let margin = 1e-4 + 4e-6 * aim.abs().max_element();
         let [left, right] = [c, d].map(|far| (far - a).dot(across.normalize_or_zero()));
@@ -54,7 +56,8 @@ fn rays_at_shared_edges(mesh: &Mesh, count: usize) -> Vec<Ray> {
 #[ignore = "needs THRONG_TEST_DATA"]
 fn no_ray_leaks_through_a_shared_edge() {
     for (path, mesh) in levels() {
-        let (level, rays) = (Level::new(&mesh), rays_at_shared_edges(&mesh, 131_072));
+        let level = Level::new(&mesh);
+        let rays = rays_at_shared_edges(&mesh, 131_072);
         let mut blockers = vec![Blocker::NONE; rays.len()];
         level.rays(&KernelTable::best()).any_hits(&rays, &mut blockers);
         assert_eq!(blockers.iter().filter(|blocker| !blocker.is_blocked()).count(), 0, "{path:?}");
@@ -67,8 +70,8 @@ fn no_ray_leaks_through_a_shared_edge() {
 fn closest_hits_agree_with_parry() {
     let mut rng = Rng::with_seed(2);
     for (path, mesh) in levels() {
-        let (ours, theirs) =
-            (Level::new(&mesh), TriMesh::new(mesh.vertices().to_vec(), mesh.triangles().to_vec()).unwrap());
+        let ours = Level::new(&mesh);
+        let theirs = TriMesh::new(mesh.vertices().to_vec(), mesh.triangles().to_vec()).unwrap();
         let ray = |_| {
             let from = mesh.vertices()[rng.usize(..mesh.vertices().len())] + 2.0 * direction(&mut rng);
             Ray::new(from, from + 30.0 * direction(&mut rng))

@@ -41,8 +41,8 @@ fn main() -> Result<(), Box<dyn Error>> {
         app.update();
     }
 
-    let (hash, sightings) =
-        (app.world().resource::<Throng>().state_hash(), app.world().resource::<Sightings>().0);
+    let hash = app.world().resource::<Throng>().state_hash();
+    let sightings = app.world().resource::<Sightings>().0;
     println!("{sightings} sightings\nstate hash {hash:016x}");
     assert!(sightings > 0);
     assert_eq!(hash, scene.run(&Serial)?);

@@ -87,8 +87,9 @@ pub(crate) fn spawn_agents(
         }
         let (position, facing) = placement.pose();
         let mut def = AgentDef::at(position).facing(facing).faction(agent.faction);
-        (def.body, def.sight, def.target) =
-            (body.map(|it| it.0), perceiver.map(|it| it.0), target.map(|it| it.0));
+        def.body = body.map(|it| it.0);
+        def.sight = perceiver.map(|it| it.0);
+        def.target = target.map(|it| it.0);
         let outcome = spawn_growing(&mut throng, &def).map(|id| {
             throng.link(id, entity);
             Body::mark(body, commands.entity(entity).try_insert(AgentHandle(id)));

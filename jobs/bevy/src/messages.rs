@@ -82,7 +82,8 @@ pub(crate) fn step(
         return report(&mut refusals, None, Err(error));
     }
     sight.write_batch(throng.sight_events().filter_map(|event| {
-        let (observer, target) = (throng.entity(event.observer)?, throng.entity(event.target)?);
+        let observer = throng.entity(event.observer)?;
+        let target = throng.entity(event.target)?;
         Some(SightMessage { observer, target, kind: event.kind })
     }));
     let moved = |event: throng::MovementEvent| {

@@ -67,7 +67,8 @@ pub(crate) fn read_host_moves(
 /// The turn about Y that takes -Z to the direction of `facing`.
 fn yaw_towards(facing: Vec3) -> Quat {
     let level_length = (facing.x * facing.x + facing.z * facing.z).sqrt();
-    let (y, w) = (-facing.x, level_length - facing.z);
+    let y = -facing.x;
+    let w = level_length - facing.z;
     let length = (y * y + w * w).sqrt();
     if length > 1e-4 {
         Quat::from_xyzw(0.0, y / length, 0.0, w / length)

@@ -34,7 +34,8 @@ pub unsafe extern "C" fn throng_threats(
 ) -> ThrongStatus {
     read(world, error, |world| {
         // SAFETY: the header's contract.
-        let (listing, faction) = (unsafe { Listing::new(threats, capacity) }?, Faction(faction));
+        let listing = unsafe { Listing::new(threats, capacity) }?;
+        let faction = Faction(faction);
         if radius < 0.0 {
             return listing.finish(world.threats(faction)?.map(|threat| threat.to_c()), count);
         }
@@ -122,8 +123,11 @@ pub extern "C" fn throng_cover_status(
         let point = world.cover(cover.into())?;
         let CoverStatus { validity, age_frames, exposed_to, .. } =
             world.cover_status(point.id, Faction(faction), stance_from(stance)?)?;
-        let (position, claimed_by) = (point.position.to_c(), point.claim.map(|claim| claim.0).to_c());
-        let (validity, age_frames, exposed_to) = (validity.to_c(), age_frames.to_c(), exposed_to.to_c());
+        let position = point.position.to_c();
+        let claimed_by = point.claim.map(|claim| claim.0).to_c();
+        let validity = validity.to_c();
+        let age_frames = age_frames.to_c();
+        let exposed_to = exposed_to.to_c();
         answer(status, || Ok(ThrongCoverStatus { position, claimed_by, validity, age_frames, exposed_to }))
     })
 }

@@ -54,7 +54,8 @@ pub struct ThrongJobInfo {
 
 impl From<&JobInfo> for ThrongJobInfo {
     fn from(job: &JobInfo) -> Self {
-        let (name, after) = (job.name.as_str().into(), job.after.as_ptr().cast());
+        let name = job.name.as_str().into();
+        let after = job.after.as_ptr().cast();
         Self { name, after, after_count: job.after.len(), chunked: job.chunked }
     }
 }

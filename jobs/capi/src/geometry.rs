@@ -163,8 +163,9 @@ pub extern "C" fn throng_add_obstacle(
     edit(world, error, |world| {
         let given = need(def, "def")?;
         let mut def = ObstacleDef::new(ShapeId(given.shape.index), given.position.into());
-        (def.rotation, def.layers, def.user_data) =
-            (Quat::from_c(&given.rotation)?, given.layers, given.user_data);
+        def.rotation = Quat::from_c(&given.rotation)?;
+        def.layers = given.layers;
+        def.user_data = given.user_data;
         answer(obstacle, || Ok(ThrongObstacle { bits: world.add_obstacle(&def)?.to_bits() }))
     })
 }

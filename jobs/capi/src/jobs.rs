@@ -127,7 +127,9 @@ pub struct ThrongJobDef {
 
 unsafe fn job_from(world: &World, def: Option<&ThrongJobDef>) -> Outcome<JobDef> {
     let def = need(def, "def")?;
-    let (callback, context, per_chunk) = (need(def.run, "run")?, Context(def.context), def.rows_per_chunk);
+    let callback = need(def.run, "run")?;
+    let context = Context(def.context);
+    let per_chunk = def.rows_per_chunk;
     if def.access_count > THRONG_MAX_ACCESSES {
         return Err(invalid(format_args!("`access_count` is over the limit of {THRONG_MAX_ACCESSES}")));
     }
@@ -160,7 +162,9 @@ unsafe fn job_from(world: &World, def: Option<&ThrongJobDef>) -> Outcome<JobDef>
             *span = if writes { job.write(buffer).into() } else { job.read(buffer).into() };
         }
         let rows = if per_chunk == 0 { 0..job.rows(agents) } else { job.range(per_chunk, job.rows(agents)) };
-        let (dt, frame, spans) = (frame.dt, frame.number, spans.as_ptr());
+        let dt = frame.dt;
+        let frame = frame.number;
+        let spans = spans.as_ptr();
         let chunk = ThrongChunk { dt, frame, first_row: rows.start, row_count: rows.len(), spans };
         // Named whole, so that the closure holds the `Send` wrapper and not its pointer.
         let context: Context = context;

@@ -66,7 +66,9 @@ impl UntypedKernel for HostKernel {
             .iter_mut()
             .zip(&mut *outputs)
             .for_each(|(span, bytes)| *span = (&mut **bytes).into());
-        let (params, input_count, output_count) = (params.as_ptr().cast(), inputs.len(), outputs.len());
+        let params = params.as_ptr().cast();
+        let input_count = inputs.len();
+        let output_count = outputs.len();
         let call = ThrongKernelCall {
             params,
             inputs: ins.as_ptr(),

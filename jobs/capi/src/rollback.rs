@@ -127,7 +127,8 @@ impl From<Option<Divergence>> for ThrongDivergence {
     fn from(divergence: Option<Divergence>) -> Self {
         let mut out = Self { found: false, frame: 0, job: [0; _], buffer: [0; _] };
         if let Some(Divergence { frame, job, buffer, .. }) = divergence {
-            (out.found, out.frame) = (true, frame);
+            out.found = true;
+            out.frame = frame;
             write_text(&mut out.job, job.as_deref().unwrap_or(""));
             write_text(&mut out.buffer, &buffer);
         }

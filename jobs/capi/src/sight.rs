@@ -123,8 +123,8 @@ pub extern "C" fn throng_queued_line_of_sight(
     clear: Option<&mut bool>,
     error: Option<&mut ThrongError>,
 ) -> ThrongStatus {
-    let (query, unanswered) =
-        (throng::QueryId::from_bits(query.bits), || invalid("the last frame did not answer this query"));
+    let unanswered = || invalid("the last frame did not answer this query");
+    let query = throng::QueryId::from_bits(query.bits);
     read(world, error, |world| answer(clear, || world.queued_line_of_sight(query).ok_or_else(unanswered)))
 }
 

@@ -102,7 +102,8 @@ pub unsafe extern "C" fn throng_world_create(
     let create = || {
         let def = WorldDef::from_c(need(def, "def")?)?;
         let Some(host) = allocator else { return Ok(ThrongWorld(World::new(&def)?)) };
-        let (allocate, release) = (need(host.allocate, "allocate")?, need(host.release, "release")?);
+        let allocate = need(host.allocate, "allocate")?;
+        let release = need(host.release, "release")?;
         let allocator = Arc::new(HostAllocator { context: Context(host.context), allocate, release });
         Ok(ThrongWorld(World::with_allocator(&def, allocator)?))
     };

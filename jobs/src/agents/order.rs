@@ -57,7 +57,8 @@ fn tile_size(store: &Store, agents: &Agents, tiles: usize) -> f32 {
             metres.fold((i32::MAX, i32::MIN), |(low, high), value| (low.min(value), high.max(value)));
         high.saturating_sub(low)
     };
-    let (extent, side) = (extent(agents.x).max(extent(agents.z)) as f32, tiles.isqrt() as f32);
+    let extent = extent(agents.x).max(extent(agents.z)) as f32;
+    let side = tiles.isqrt() as f32;
     let [.., largest] = TILE_SIZES;
     TILE_SIZES.into_iter().find(|size| size * (side - 1.0) > extent).unwrap_or(largest)
 }
@@ -99,15 +100,18 @@ impl RowOrder {
 
         store.get_mut(self.tile_starts)[..tiles].fill(0);
         for batch in batches() {
-            let (tiles, counts) = (tiles_of(store, batch.clone()), store.get_mut(self.tile_starts));
+            let tiles = tiles_of(store, batch.clone());
+            let counts = store.get_mut(self.tile_starts);
             tiles[..batch.len()].iter().for_each(|&tile| counts[tile as usize] += 1);
         }
         crate::grid::counts_to_starts(&mut store.get_mut(self.tile_starts)[..tiles], 0);
         for batch in batches() {
-            let (mut places, starts) = (tiles_of(store, batch.clone()), store.get_mut(self.tile_starts));
+            let mut places = tiles_of(store, batch.clone());
+            let starts = store.get_mut(self.tile_starts);
             for place in &mut places[..batch.len()] {
                 let start = &mut starts[*place as usize];
-                (*place, *start) = (*start, *start + 1);
+                *place = *start;
+                *start = *start + 1;
             }
             let mut slots = [0; BATCH];
             let handles = &store.get(agents.keys.handles)[batch.clone()];
@@ -155,7 +159,8 @@ impl RowOrder {
 pub(crate) fn reorder_job(name: &str, buffers: &Buffers) -> JobDef {
     let Buffers { order, agents, .. } = *buffers;
     JobDef::new(name).exclusive(move |store, frame| {
-        let (rows, progress) = (store.rows(agents.table()), store.get(order.progress)[0]);
+        let rows = store.rows(agents.table());
+        let progress = store.get(order.progress)[0];
         if rows < MIN_ROWS {
             return;
         }

@@ -35,7 +35,8 @@ impl World {
         let row = self.row(agent)?;
         STAGES.iter().try_for_each(|stage| stage.make_room_to_despawn(self, row))?;
         STAGES.iter().for_each(|stage| stage.despawning(self, row));
-        let (agents, store) = (self.buffers.agents, &mut self.store);
+        let agents = self.buffers.agents;
+        let store = &mut self.store;
         agents.parts().iter().for_each(|part| part.detach(store, row));
         agents.keys.remove(store, agent.0);
         if row < store.rows(agents.table()) {

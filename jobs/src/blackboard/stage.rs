@@ -43,15 +43,16 @@ impl Stage for BlackboardStage {
     }
 
     fn despawning(&self, world: &mut World, row: usize) {
-        let (BlackboardBuffers { threats, cover }, agent) =
-            (world.buffers.blackboard, world.agent_ids()[row]);
+        let BlackboardBuffers { threats, cover } = world.buffers.blackboard;
+        let agent = world.agent_ids()[row];
         threats.last_row_moves_to(&mut world.store, row);
         cover.release(&mut world.store, agent);
         cover.set_seeking(&mut world.store, agent, false);
     }
 
     fn faction_changed(&self, world: &mut World, row: usize, _: Faction) {
-        let (cover, agent) = (world.buffers.blackboard.cover, world.agent_ids()[row]);
+        let cover = world.buffers.blackboard.cover;
+        let agent = world.agent_ids()[row];
         let faction = world.store.get(world.buffers.agents.faction)[row];
         super::threats::forget_if_unwanted(world, row, faction);
         cover.claimant_joins(&mut world.store, agent, faction);
@@ -99,7 +100,8 @@ impl Stage for BlackboardStage {
         if kind != DebugKind::Cover {
             return;
         }
-        let (cover, store) = (&world.buffers.blackboard.cover, &world.store);
+        let cover = &world.buffers.blackboard.cover;
+        let store = &world.store;
         let rows = store.get(cover.points).iter().zip(store.get(cover.answers)).zip(store.get(cover.claims));
         for ((point, answer), claim) in rows {
             let color = |stance: Stance| match (answer.frames_run, answer.exposed[stance as usize]) {

@@ -20,7 +20,8 @@ pub(super) const BATCH: usize = 64;
 fn stage(moves: &mut GroundMoves, at: usize, mover: &Mover, feet: Vec3, displacement: Vec2) {
     (moves.feet[0][at], moves.feet[1][at], moves.feet[2][at]) = feet.into();
     (moves.move_x[at], moves.move_z[at]) = displacement.into();
-    (moves.radius[at], moves.height[at]) = (mover.radius, max(mover.height, 2.0 * mover.radius));
+    moves.radius[at] = mover.radius;
+    moves.height[at] = max(mover.height, 2.0 * mover.radius);
     moves.layers[at] = if mover.floating == 0 { mover.layers } else { 0 };
 }
 
@@ -46,8 +47,8 @@ pub(super) fn step<'a, C: Characters>(
 ) {
     let near_obstacles =
         obstacles::near(&scene.obstacles, batch.clone().map(|index| characters.mover(index)), rules);
-    let (mut moves, mut rests) =
-        ([GroundMoves::zeroed(); BATCH / BLOCK], [GroundRests::zeroed(); BATCH / BLOCK]);
+    let mut moves = [GroundMoves::zeroed(); BATCH / BLOCK];
+    let mut rests = [GroundRests::zeroed(); BATCH / BLOCK];
     let places = || (0..BATCH).zip(batch.clone());
     for (place, index) in places() {
         let mover = characters.mover(index);
@@ -56,9 +57,12 @@ pub(super) fn step<'a, C: Characters>(
     if rules.has_ground {
         look_up(scene, rules, &moves[..batch.len().div_ceil(BLOCK)], &mut rests);
     }
-    let (mut unanswered, mut len) = ([0; BATCH], 0);
+    let mut unanswered = [0; BATCH];
+    let mut len = 0;
     for (place, index) in places() {
-        let (moves, rests, at) = (&moves[place / BLOCK], &rests[place / BLOCK], place % BLOCK);
+        let moves = &moves[place / BLOCK];
+        let rests = &rests[place / BLOCK];
+        let at = place % BLOCK;
         let clear = near_obstacles >> place & 1 == 0;
         let is_valid = C::VALID || characters.mover(index).is_valid();
         if is_valid && clear && (rests.found[at] != 0 || !rules.has_ground) {
@@ -79,7 +83,8 @@ pub(super) fn step<'a, C: Characters>(
         let movers = group.iter().map(|&place| characters.mover(batch.start + usize::from(place)));
         nearby.find(0, movers.map(|mover| stride_area(rules, &mover, &Moved::starting(&mover))));
         for (area, &place) in group.iter().enumerate() {
-            let (index, near_obstacle) = (batch.start + usize::from(place), near_obstacles >> place & 1 != 0);
+            let index = batch.start + usize::from(place);
+            let near_obstacle = near_obstacles >> place & 1 != 0;
             let moved = walk(scene, rules, nearby, area, &characters.mover(index), near_obstacle, counts);
             characters.finish(index, moved);
         }
@@ -99,11 +104,14 @@ fn walk(
 ) -> Moved {
     let strides = rules::stride_count(mover.displacement.xz());
     let share = 1.0 / strides as f32;
-    let (displacement, dt) = (mover.displacement.xz() * share, mover.dt * share);
-    let (mut body, mut sweeps) = (Moved::starting(mover), 0);
+    let displacement = mover.displacement.xz() * share;
+    let dt = mover.dt * share;
+    let mut body = Moved::starting(mover);
+    let mut sweeps = 0;
     for number in 0..strides {
         if strides > 1 && !near_obstacle {
-            let (mut moves, mut rests) = ([GroundMoves::zeroed()], [GroundRests::zeroed()]);
+            let mut moves = [GroundMoves::zeroed()];
+            let mut rests = [GroundRests::zeroed()];
             stage(&mut moves[0], 0, mover, body.feet, displacement);
             look_up(scene, rules, &moves, &mut rests);
             if rests[0].found[0] != 0 {
@@ -116,7 +124,8 @@ fn walk(
         }
         nearby.gather(if number == 0 { place } else { MAX_AREAS }, near_obstacle);
         if let Some((next, swept)) = stride::stride(nearby, rules, mover, &body, displacement, dt) {
-            (body, sweeps) = (next, sweeps + swept);
+            body = next;
+            sweeps = sweeps + swept;
         }
     }
     if sweeps == 0 {
@@ -134,7 +143,8 @@ fn stride_area(rules: &Rules, mover: &Mover, body: &Moved) -> Area {
     let displacement = mover.displacement.xz() / rules::stride_count(mover.displacement.xz()) as f32;
     let length = displacement.length();
     let middle = body.feet + Vec3::new(displacement.x, 0.0, displacement.y) * 0.5;
-    let (aside, rise) = (mover.radius + 0.5 * length + 0.01, displacement.dot(body.state.slope).abs() + 0.02);
+    let aside = mover.radius + 0.5 * length + 0.01;
+    let rise = displacement.dot(body.state.slope).abs() + 0.02;
     Area {
         min: (middle - Vec3::new(aside, rules.snap_distance(length) + rise, aside)).into(),
         max: (middle + Vec3::new(aside, mover.height.max(2.0 * mover.radius) + rise, aside)).into(),

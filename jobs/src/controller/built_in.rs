@@ -20,8 +20,10 @@ impl SweepPhysics for Scene<'_> {
         if let Some(host) = self.host.sweeps {
             return host.sweep_capsules(sweeps, hits);
         }
-        let (bvh, params) = (self.level.bvh(), SweepParams { offset: self.level.offset().into() });
-        let (mut staged, mut impacts) = ([Sweep::zeroed(); BATCH], [Impact::zeroed(); BATCH]);
+        let bvh = self.level.bvh();
+        let params = SweepParams { offset: self.level.offset().into() };
+        let mut staged = [Sweep::zeroed(); BATCH];
+        let mut impacts = [Impact::zeroed(); BATCH];
         for (sweeps, hits) in sweeps.chunks(BATCH).zip(hits.chunks_mut(BATCH)) {
             for (staged, sweep) in staged.iter_mut().zip(sweeps) {
                 *staged = if is_valid(sweep) {

@@ -95,7 +95,8 @@ pub(crate) fn step_all(
         (0..count).for_each(|index| characters.finish(index, Moved::refusing(&characters.mover(index))));
     } else if let Some(host) = scene.host.sweeps {
         let rules = Rules::new(limits, true);
-        let (mut movers, mut moved) = ([Mover::default(); rounds::BATCH], [Moved::default(); rounds::BATCH]);
+        let mut movers = [Mover::default(); rounds::BATCH];
+        let mut moved = [Moved::default(); rounds::BATCH];
         for batch in batches(rounds::BATCH) {
             batch.clone().zip(&mut movers).for_each(|(index, mover)| *mover = characters.mover(index));
             rounds::step(host, &rules, &movers[..batch.len()], &mut moved[..batch.len()], &mut counts);

@@ -21,8 +21,9 @@ pub(super) fn level_hit(Impact { normal, fraction, point, depth }: Impact) -> Sw
 }
 
 pub(super) fn sweep_level(level: &Level, kernels: &KernelTable, sweep: &CapsuleSweep) -> SweepHit {
-    let (bvh, params, mut impact) =
-        (level.bvh(), SweepParams { offset: level.offset().into() }, [Impact::NONE]);
+    let bvh = level.bvh();
+    let params = SweepParams { offset: level.offset().into() };
+    let mut impact = [Impact::NONE];
     kernels.sweeps.sweep_capsules(&params, bvh.nodes, bvh.leaves, &[kernel_sweep(sweep)], &mut impact);
     level_hit(impact[0])
 }
@@ -57,20 +58,26 @@ impl<'a> Nearby<'a> {
     /// Walks the level for several areas at once, and keeps the results from place `first` on.
     pub fn find(&mut self, first: usize, areas: impl Iterator<Item = Area>) {
         let len = self.areas[first..].iter_mut().zip(areas).map(|(place, area)| *place = area).count();
-        let (Scene { level, kernels, .. }, places) = (self.scene, first..first + len);
-        let (bvh, params) = (level.bvh(), SweepParams { offset: level.offset().into() });
-        let (areas, found) = (&self.areas[places.clone()], &mut self.found[places]);
+        let Scene { level, kernels, .. } = self.scene;
+        let places = first..first + len;
+        let bvh = level.bvh();
+        let params = SweepParams { offset: level.offset().into() };
+        let areas = &self.areas[places.clone()];
+        let found = &mut self.found[places];
         kernels.sweeps.find_leaves(&params, bvh.nodes, bvh.leaves, areas, found, &mut self.queues[..len]);
     }
 
     /// Prepares for sweeps in the area at `place`. One that leaves it is still right, but slower.
     pub fn gather(&mut self, place: usize, obstacles: bool) {
-        let (Scene { level, kernels, .. }, area, found) = (self.scene, self.areas[place], &self.found[place]);
+        let Scene { level, kernels, .. } = self.scene;
+        let area = self.areas[place];
+        let found = &self.found[place];
         let params = GatherParams { area, offset: level.offset().into() };
         self.count = found.indices.get(..found.len as usize).map_or(TOO_MANY, |listed| {
             kernels.sweeps.gather_triangles(&params, level.bvh().leaves, listed, &mut self.set)
         });
-        (self.bounds, self.obstacles) = (Aabb { min: area.min.into(), max: area.max.into() }, obstacles);
+        self.bounds = Aabb { min: area.min.into(), max: area.max.into() };
+        self.obstacles = obstacles;
     }
 }
 

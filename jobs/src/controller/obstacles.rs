@@ -82,12 +82,14 @@ pub(super) fn near(
         return 0;
     }
     let mut all = Aabb { min: Vec3::MAX, max: Vec3::MIN };
-    let (mut reaches, count) = ([all; 64], movers.len());
+    let mut reaches = [all; 64];
+    let count = movers.len();
     for (reach_of_one, mover) in reaches.iter_mut().zip(movers).filter(|(_, mover)| mover.is_valid()) {
         *reach_of_one = reach(&mover, rules);
         all = Aabb { min: all.min.min(reach_of_one.min), max: all.max.max(reach_of_one.max) };
     }
-    let (mut around, mut found) = ([all; SHARED_SEARCH_LIMIT], 0);
+    let mut around = [all; SHARED_SEARCH_LIMIT];
+    let mut found = 0;
     obstacles.for_each_in(all, u32::MAX, |obstacle| {
         if let Some(place) = around.get_mut(found) {
             *place = obstacle.bounds;

@@ -89,7 +89,8 @@ impl<P: Probe> Stride<'_, P> {
     /// Moves onto the step at `edge` with the legs drawn up, then stretches them again.
     /// Leaves the body alone and returns false if there is no room.
     fn climb(&mut self, edge: &SweepHit) -> Result<bool, Stop> {
-        let (feet, radius) = (self.body.feet, self.mover.radius);
+        let feet = self.body.feet;
+        let radius = self.mover.radius;
         let top = self.floor_y + self.rules.step_height + self.skin;
         let lift = top + self.skin - feet.y;
         let wanted = self.remaining.length();

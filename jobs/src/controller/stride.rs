@@ -78,7 +78,8 @@ pub(super) fn stride<P: Probe>(
 
 impl<P: Probe> Stride<'_, P> {
     fn run(&mut self, dt: f32) -> Result<(), Stop> {
-        let (start, start_floor) = (self.body, self.floor_y);
+        let start = self.body;
+        let start_floor = self.floor_y;
         let mut last_normal = Vec3::ZERO;
         let mut margin = self.skin;
         let mut pushes = 0;
@@ -99,7 +100,8 @@ impl<P: Probe> Stride<'_, P> {
             self.escape(hit.normal, hit.depth + margin, last_normal);
             last_normal = hit.normal;
         }
-        (self.body, self.floor_y) = (start, start_floor);
+        self.body = start;
+        self.floor_y = start_floor;
         self.body.flags |= MoveFlags::SQUEEZED | MoveFlags::BLOCKED;
         Ok(())
     }
@@ -204,6 +206,7 @@ impl<P: Probe> Stride<'_, P> {
     /// Rests on something that gives no plane to walk along.
     pub fn rest(&mut self, footing: Footing) {
         self.body.state.set_fall(footing, 0.0);
-        (self.body.state.slope, self.rise) = (Vec2::ZERO, 0.0);
+        self.body.state.slope = Vec2::ZERO;
+        self.rise = 0.0;
     }
 }

@@ -192,7 +192,8 @@ impl Field {
         let partition = id.0 as usize;
         let stored = self.stored.get(partition).copied().flatten();
         let checksum = stored.ok_or(FieldError::NoSuchPartition(id))?.checksum;
-        let (found, needed) = (bytes.len() as u64, self.index.partition_bytes(partition));
+        let found = bytes.len() as u64;
+        let needed = self.index.partition_bytes(partition);
         if found < needed {
             return Err(FieldError::Truncated { found, needed });
         }

@@ -39,7 +39,8 @@ pub(super) fn for_each_partition(
         }
         if table[slot] == 0 {
             count += 1;
-            (table[slot], partitions[count]) = (count as u16, partition);
+            table[slot] = count as u16;
+            partitions[count] = partition;
         }
         *group = table[slot];
         cursors[usize::from(*group)] += 1;

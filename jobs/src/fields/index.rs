@@ -128,11 +128,13 @@ impl Index {
             return None;
         }
         let [start, end] = [bucket, bucket + 1].map(|b| self.bucket_starts[b] as usize);
-        let (mut best, mut nearest) = (None, TOLERANCE * TOLERANCE);
+        let mut best = None;
+        let mut nearest = TOLERANCE * TOLERANCE;
         for &source in &self.bucket_sources[start..end] {
             let distance = self.sources[source as usize].position.distance_squared(point);
             if distance < nearest {
-                (best, nearest) = (Some(SourceId(source)), distance);
+                best = Some(SourceId(source));
+                nearest = distance;
             }
         }
         best

@@ -94,7 +94,8 @@ impl Layout {
 
     /// Inputs and outputs of each dense layer, first to last. Empty for the maps.
     pub fn dense_layers(&self) -> impl Iterator<Item = (usize, usize)> + use<> {
-        let (width, hidden) = (self.width as usize, self.hidden_layers as usize);
+        let width = self.width as usize;
+        let hidden = self.hidden_layers as usize;
         let (inputs, outputs, count) = match self.kind() {
             FieldKind::Paper => (paper::FEATURES + self.position_features as usize, 1, hidden + 1),
             FieldKind::Compact => (COMPACT_FEATURES, COMPACT_OUTPUTS, hidden + 1),
@@ -117,7 +118,8 @@ impl Layout {
 
     /// 32-bit words that each source adds after the shared ones.
     pub fn source_words(&self) -> usize {
-        let (columns, rows) = (self.columns as usize, self.rows as usize);
+        let columns = self.columns as usize;
+        let rows = self.rows as usize;
         match self.kind() {
             FieldKind::Paper => self.position_features as usize,
             FieldKind::Compact => columns * (rows + 1),
@@ -134,7 +136,8 @@ impl Layout {
     /// The same words, described for other tools.
     pub(super) fn tensors(&self, sources: usize) -> Vec<Tensor> {
         let tensor = |name, dtype, shape: &[usize]| Tensor { name, dtype, shape: shape.to_vec() };
-        let (columns, rows) = (self.columns as usize, self.rows as usize);
+        let columns = self.columns as usize;
+        let rows = self.rows as usize;
         let weights = tensor("weights", "F32", &[self.weight_count()]);
         match self.kind() {
             FieldKind::Paper => vec![

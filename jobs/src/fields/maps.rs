@@ -29,8 +29,12 @@ pub(super) fn answer<R: Reading>(
     queries: &[FieldQuery],
     answers: &mut [FieldAnswer],
 ) {
-    let (layout, sources, partitions) = (&field.index.layout, &field.index.sources[..], &field.words[..]);
-    let (directions, columns, stride) = (layout.map(), layout.columns as usize, layout.source_words());
+    let layout = &field.index.layout;
+    let sources = &field.index.sources[..];
+    let partitions = &field.words[..];
+    let directions = layout.map();
+    let columns = layout.columns as usize;
+    let stride = layout.source_words();
     let Aligned([x, y, z]) = &mut Aligned([[0.0; BLOCK]; 3]);
     let Aligned(places) = &mut Aligned([0; BLOCK]);
     let mut maps: [&[u32]; BLOCK] = [&[]; BLOCK];
@@ -116,11 +120,13 @@ impl Reading for HybridDepth {
 
     #[inline(always)]
     fn decide(rows: [u32; 3], level: u8) -> FieldAnswer {
-        let (mut near, mut far) = (i16::MAX, 0);
+        let mut near = i16::MAX;
+        let mut far = 0;
         for row in rows {
             for shift in [0, 8, 16] {
                 let depth = (row >> shift & 0xff) as i16;
-                (near, far) = (near.min(depth), far.max(depth));
+                near = near.min(depth);
+                far = far.max(depth);
             }
         }
         FieldAnswer::new(i16::from(level) + 1 < near, i16::from(level) > far)

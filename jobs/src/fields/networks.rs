@@ -53,9 +53,11 @@ fn answer_with<const LAYER_LEN: usize>(
     queries: &[FieldQuery],
     answers: &mut [FieldAnswer],
 ) {
-    let (layout, sources) = (&field.index.layout, &field.index.sources[..]);
-    let (shared, stride, is_paper) =
-        (layout.shared_words(), layout.source_words(), field.kind() == FieldKind::Paper);
+    let layout = &field.index.layout;
+    let sources = &field.index.sources[..];
+    let shared = layout.shared_words();
+    let stride = layout.source_words();
+    let is_paper = field.kind() == FieldKind::Paper;
     let batch_len = MAX_BATCH.min(LAYER_LEN / widest_layer(field) / BATCH_STEP * BATCH_STEP);
     let mut batch = Batch::<LAYER_LEN> {
         len: 0,
@@ -101,7 +103,8 @@ impl<const LAYER_LEN: usize> Batch<LAYER_LEN> {
         words: &[f32],
         put: &mut impl FnMut(usize, FieldAnswer),
     ) {
-        let (layout, n) = (&field.index.layout, self.padded_len());
+        let layout = &field.index.layout;
+        let n = self.padded_len();
         let grid = &words[layout.weight_count()..layout.shared_words()];
         let inputs = &mut self.layers.0[0][..(paper::FEATURES + layout.source_words()) * n];
         inputs.fill(0.0);
@@ -132,9 +135,11 @@ impl<const LAYER_LEN: usize> Batch<LAYER_LEN> {
         words: &[u32],
         put: &mut impl FnMut(usize, FieldAnswer),
     ) {
-        let (layout, n) = (&field.index.layout, self.padded_len());
+        let layout = &field.index.layout;
+        let n = self.padded_len();
         let [x, y, z] = self.offsets.0.each_ref().map(|axis| &axis[..n]);
-        let (inputs, levels) = (&mut self.layers.0[0][..COMPACT_FEATURES * n], &mut self.distances.0[..n]);
+        let inputs = &mut self.layers.0[0][..COMPACT_FEATURES * n];
+        let levels = &mut self.distances.0[..n];
         kernels.fields.field_features(&layout.map(), x, y, z, &self.starts.0[..n], words, inputs, levels);
 
         let outputs = if field.hybrid { COMPACT_OUTPUTS } else { 1 };
@@ -159,7 +164,8 @@ fn infer<'a, const LAYER_LEN: usize>(
     for (layer, (inputs, outputs)) in layout.dense_layers().enumerate() {
         let hidden = layer < layout.hidden_layers as usize;
         let rows = if hidden { outputs } else { wanted };
-        let (weights, biases) = (&words[..rows * inputs], &words[outputs * inputs..][..rows]);
+        let weights = &words[..rows * inputs];
+        let biases = &words[outputs * inputs..][..rows];
         let params = DenseParams::new(inputs, n, hidden);
         kernels.fields.field_dense(&params, weights, biases, &from[..inputs * n], &mut to[..rows * n]);
         words = &words[(inputs + 1) * outputs..];

@@ -25,7 +25,8 @@ pub struct FieldRays<'a> {
 impl Field {
     /// Refuses a level other than the one that was baked.
     pub fn check_level(&self, level: &Level) -> Result<(), FieldError> {
-        let (baked, found) = (self.level_hash(), level.hash());
+        let baked = self.level_hash();
+        let found = level.hash();
         if baked == found { Ok(()) } else { Err(FieldError::LevelChanged { baked, found }) }
     }
 
@@ -70,7 +71,9 @@ impl FieldRays<'_> {
     /// Returns how many answers are decided. Not inlined, so its stack is free again before rays are traced.
     #[inline(never)]
     fn look_up(&self, rays: &[Ray], answers: &mut [FieldAnswer; BLOCK]) -> usize {
-        let (mut queries, mut places, mut count) = ([FieldQuery::zeroed(); BLOCK], [0u16; BLOCK], 0);
+        let mut queries = [FieldQuery::zeroed(); BLOCK];
+        let mut places = [0u16; BLOCK];
+        let mut count = 0;
         // Rays often come in runs from one eye.
         let mut last = (Vec3::NAN, None);
         for (place, ray) in rays.iter().enumerate().filter(|(_, ray)| ray.level_layers == self.field.layers())
@@ -79,8 +82,8 @@ impl FieldRays<'_> {
                 last = (ray.from, self.field.source_at(ray.from - self.offset));
             }
             if let Some(source) = last.1 {
-                (queries[count], places[count]) =
-                    (FieldQuery { source, target: ray.to - self.offset }, place as u16);
+                queries[count] = FieldQuery { source, target: ray.to - self.offset };
+                places[count] = place as u16;
                 count += 1;
             }
         }
@@ -96,7 +99,8 @@ impl FieldRays<'_> {
     /// Traces the undecided rays, and the clear ones against what moves.
     #[inline(never)]
     fn pass_on(&self, rays: &[Ray], answers: &[FieldAnswer], blockers: &mut [Blocker]) {
-        let (mut places, mut count) = ([0u16; BLOCK], 0);
+        let mut places = [0u16; BLOCK];
+        let mut count = 0;
         for (place, ((ray, &answer), blocker)) in rays.iter().zip(answers).zip(&mut *blockers).enumerate() {
             let undecided = answer == FieldAnswer::Undecided;
             let may_meet_obstacle =
@@ -108,11 +112,13 @@ impl FieldRays<'_> {
             count += usize::from(traced);
         }
 
-        let (mut rest, mut found) = ([Ray::zeroed(); PASSED_ON], [Blocker::NONE; PASSED_ON]);
+        let mut rest = [Ray::zeroed(); PASSED_ON];
+        let mut found = [Blocker::NONE; PASSED_ON];
         for places in places[..count].chunks(PASSED_ON) {
             for ((&place, ray), hint) in places.iter().zip(&mut rest).zip(&mut found) {
                 let place = usize::from(place);
-                (*ray, *hint) = (rays[place], blockers[place]);
+                *ray = rays[place];
+                *hint = blockers[place];
                 ray.level_layers *= u32::from(answers[place] == FieldAnswer::Undecided);
             }
             self.physics.any_hits(&rest[..places.len()], &mut found[..places.len()]);

@@ -106,9 +106,12 @@ impl Grid {
     }
 
     fn bin(&self, job: &JobContext<'_>, source: GridSource) {
-        let (shape, (bands, band_bits)) = (self.shape(job), self.bands(job));
+        let shape = self.shape(job);
+        let (bands, band_bits) = self.bands(job);
         let rows = job.range(CHUNK_ROWS, job.rows(self.table));
-        let (places, x, z) = (&job.read(source.places)[rows], job.read(source.x), job.read(source.z));
+        let places = &job.read(source.places)[rows];
+        let x = job.read(source.x);
+        let z = job.read(source.z);
         let mut cells = [0; CHUNK_ROWS];
         let cells = &mut cells[..places.len()];
         // Rows usually follow their agents one for one, and then this vectorises.
@@ -125,7 +128,8 @@ impl Grid {
         let band = |cell: u32| (cell >> band_bits) as usize % MAX_BANDS;
         let mut next = [[0u16; STRIPES]; MAX_BANDS];
         for_each_by_stripe(cells, |_, stripe, cell| next[band(cell)][stripe] += 1);
-        let (starts, mut start) = (job.write(self.workspace.band_starts), 0);
+        let starts = job.write(self.workspace.band_starts);
+        let mut start = 0;
         for (counts, band_start) in next[..bands].iter_mut().zip(&mut *starts) {
             *band_start = start.into();
             counts.iter_mut().for_each(|count| start += core::mem::replace(count, start));
@@ -157,12 +161,14 @@ impl Grid {
     }
 
     fn fill_band(&self, job: &JobContext<'_>, source: GridSource) {
-        let (band, all_items) = (job.chunk(), job.read(self.workspace.items));
+        let band = job.chunk();
+        let all_items = job.read(self.workspace.items);
         let segments = self.chunk_starts(job).iter().enumerate().map(|(chunk, starts)| {
             let segment: Range<usize> = starts[band] as usize..starts[band + 1] as usize;
             (chunk * CHUNK_ROWS, &all_items[chunk * CHUNK_ROWS..][segment])
         });
-        let (starts, rows) = (job.write(self.cell_starts), job.write(self.rows));
+        let starts = job.write(self.cell_starts);
+        let rows = job.write(self.rows);
         job.set_items(rows.len());
 
         starts.fill(0);
@@ -183,11 +189,13 @@ impl Grid {
             }
         }
 
-        let (places, all_x) = (job.read(source.places), job.read(source.x));
+        let places = job.read(source.places);
+        let all_x = job.read(source.x);
         let all_z = &job.read(source.z)[..all_x.len()];
         for ((x, z), &row) in job.write(self.x).iter_mut().zip(job.write(self.z)).zip(&*rows) {
             let place = places[row as usize] as usize;
-            (*x, *z) = (all_x[place], all_z[place]);
+            *x = all_x[place];
+            *z = all_z[place];
         }
     }
 }

@@ -20,14 +20,16 @@ fn found_in_circles(points: &[[f32; 2]], circles: &[[f32; 3]]) -> Vec<Vec<[u32; 
         }
         world.spawn(&AgentDef::at(Vec3::new(x, 0.0, z)).target(Default::default())).unwrap();
     }
-    let (agents, places) = (world.buffers.agents, world.buffers.agents.targets.agent_row);
+    let agents = world.buffers.agents;
+    let places = world.buffers.agents.targets.agent_row;
     let mut layout: Layout = world.store.layout().clone();
     let grid = Grid::declare(&mut layout, "test.grid", agents.targets.table, 2.0, 0.5);
     let store: &mut Store = &mut world.store;
     store.grow(layout).unwrap();
     store.fill_scratch(0xA5);
 
-    let (found, circles) = (Arc::new(Mutex::new(Vec::new())), circles.to_vec());
+    let found = Arc::new(Mutex::new(Vec::new()));
+    let circles = circles.to_vec();
     let results = found.clone();
     let query = grid
         .read_by(JobDef::new("query").after("test.grid").reads(agents.x).reads(agents.z).reads(places))
@@ -42,8 +44,8 @@ fn found_in_circles(points: &[[f32; 2]], circles: &[[f32; 3]]) -> Vec<Vec<[u32; 
                     range: [range; 16],
                     own_key: [u32::MAX; 16],
                 };
-                let ([x, z], rows) =
-                    ([grid.x, grid.z].map(|axis| job.read_padded(axis)), job.read_padded(grid.rows));
+                let [x, z] = [grid.x, grid.z].map(|axis| job.read_padded(axis));
+                let rows = job.read_padded(grid.rows);
                 let count = frame.kernels.crowd.nearby_points(
                     &params,
                     &[circle],

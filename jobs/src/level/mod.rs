@@ -145,7 +145,8 @@ impl Level {
     pub fn triangles_in(&self, area: Aabb, layers: u32) -> impl Iterator<Item = LevelTriangle> {
         let bounds = |area: Aabb| Bounds { min: area.min.into(), max: area.max.into() };
         let probe = BoxProbe { bounds: bounds(area.moved(-self.offset)).padded(), layers };
-        let (bvh, mut walk) = (self.bvh(), Walk::new());
+        let bvh = self.bvh();
+        let mut walk = Walk::new();
         core::iter::from_fn(move || walk.next_leaf::<Wide>(bvh.nodes, &probe))
             .flat_map(move |index| self.leaf_triangles(&bvh.leaves[index]))
             .filter(move |triangle| Bounds::around(triangle.corners.map(Vec3::into)).overlaps(&bounds(area)))

@@ -58,7 +58,8 @@ impl Level {
 impl RayPhysics for LevelRays<'_> {
     fn closest_hits(&self, rays: &[Ray], hits: &mut [Option<RayHit>]) {
         const BATCH: usize = 256;
-        let (params, bvh) = (self.level.ray_params(), self.level.bvh());
+        let params = self.level.ray_params();
+        let bvh = self.level.bvh();
         let mut nearest = [Nearest::NONE; BATCH];
         for (rays, hits) in rays.chunks(BATCH).zip(hits.chunks_mut(BATCH)) {
             let nearest = &mut nearest[..rays.len()];
@@ -70,9 +71,11 @@ impl RayPhysics for LevelRays<'_> {
     }
 
     fn any_hits(&self, rays: &[Ray], blockers: &mut [Blocker]) {
-        let (params, bvh) = (self.level.ray_params(), self.level.bvh());
+        let params = self.level.ray_params();
+        let bvh = self.level.bvh();
         let len = rays.len().min(blockers.len());
-        let (segments, blockers) = (cast_slice(&rays[..len]), cast_slice_mut(&mut blockers[..len]));
+        let segments = cast_slice(&rays[..len]);
+        let blockers = cast_slice_mut(&mut blockers[..len]);
         self.kernels.rays.any_hit(&params, bvh.nodes, bvh.leaves, segments, blockers);
     }
 }

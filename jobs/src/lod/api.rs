@@ -51,7 +51,8 @@ pub struct LodColumns {
 impl World {
     /// Sets the points that LOD is measured from, such as players and cameras. The next frame takes them in.
     pub fn set_viewers(&mut self, viewers: &[Vec3]) -> Result<(), Error> {
-        let (lod, capacity) = (self.buffers.lod, self.def.lod.max_viewers);
+        let lod = self.buffers.lod;
+        let capacity = self.def.lod.max_viewers;
         if viewers.len() > capacity as usize {
             return Err(Error::Full { setting: "lod.max_viewers", capacity });
         }
@@ -59,7 +60,8 @@ impl World {
         let before = self.viewers();
         let jumped = |(old, new): (&Vec3, &Vec3)| old.distance_squared(*new) > VIEWER_JUMP * VIEWER_JUMP;
         let full_scan = before.len() != viewers.len() || before.iter().zip(viewers).any(jumped);
-        let (known, frame) = (before.len().min(viewers.len()), self.frame());
+        let known = before.len().min(viewers.len());
+        let frame = self.frame();
 
         self.store.get_mut(lod.viewers)[..viewers.len()].copy_from_slice(viewers);
         self.store.get_mut(lod.rankings)[known..viewers.len()].fill(Ranking::EMPTY);
@@ -79,7 +81,8 @@ impl World {
 
     /// The agent's tier, and its distance from the nearest viewer.
     pub fn lod(&self, agent: AgentId) -> Result<AgentLod, Error> {
-        let (lod, row) = (&self.buffers.lod, self.row(agent)?);
+        let lod = &self.buffers.lod;
+        let row = self.row(agent)?;
         let distance = self.store.get(lod.distance)[row];
         Ok(AgentLod {
             tier: self.store.get(lod.tier)[row],
@@ -134,7 +137,8 @@ impl World {
 
     /// Holds the agent in a tier, or with `None` hands it back to the ranking.
     pub fn pin_tier(&mut self, agent: AgentId, tier: Option<u8>) -> Result<(), Error> {
-        let (lod, row) = (self.buffers.lod, self.row(agent)?);
+        let lod = self.buffers.lod;
+        let row = self.row(agent)?;
         if let Some(tier) = tier {
             self.def.lod.check_tier("tier", tier).map_err(|error| error.for_agent(agent))?;
             self.store.get_mut(lod.tier)[row] = tier;
@@ -163,8 +167,10 @@ impl World {
 
     /// Measures one agent without waiting for the scan.
     pub(super) fn rank_at_once(&mut self, row: usize, with_hysteresis: bool) {
-        let (lod, feet) = (self.buffers.lod, self.buffers.agents.position(&self.store, row));
-        let (mut distance, mut viewer) = ([0.0], [0]);
+        let lod = self.buffers.lod;
+        let feet = self.buffers.agents.position(&self.store, row);
+        let mut distance = [0.0];
+        let mut viewer = [0];
         scan::measure(
             &self.kernels,
             self.viewers(),

@@ -85,7 +85,9 @@ pub(crate) struct LodBuffers {
 
 impl LodBuffers {
     pub(crate) fn declare(layout: &mut Layout, agents: &Agents, def: &LodDef) -> Self {
-        let (table, viewers, list_len) = (agents.table(), def.max_viewers as usize, def.list_len() as usize);
+        let table = agents.table();
+        let viewers = def.max_viewers as usize;
+        let list_len = def.list_len() as usize;
         Self {
             distance: layout.column(table, "lod.distance"),
             tier: layout.column(table, "lod.tier"),

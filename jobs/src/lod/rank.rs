@@ -28,8 +28,9 @@ pub(crate) fn rank_job(name: &str, buffers: &Buffers) -> JobDef {
 
 fn rank(job: &JobContext<'_>, buffers: &Buffers, def: &LodDef) {
     let lod = &buffers.lod;
-    let (ranking, list, keys) =
-        (&mut job.write(lod.rankings)[0], job.write(lod.nearest), job.write(lod.candidates));
+    let ranking = &mut job.write(lod.rankings)[0];
+    let list = job.write(lod.nearest);
+    let keys = job.write(lod.candidates);
     let wanted = list.len().min(job.rows(buffers.agents.table()));
     // The last frame's list says how far to look. If that proves too short, look everywhere.
     let guess = list[..ranking.len as usize].last().map_or(f32::INFINITY, |last| last.distance * 1.1 + 0.5);

@@ -53,7 +53,8 @@ pub(super) fn measure(
     distance: &mut [f32],
     viewer: &mut [u8],
 ) {
-    let (params, mut nearest) = (RankingParams { viewers: viewers.len() as u32 }, [0; BLOCK_ROWS]);
+    let params = RankingParams { viewers: viewers.len() as u32 };
+    let mut nearest = [0; BLOCK_ROWS];
     kernels.crowd.nearest_viewer(
         &params,
         bytemuck::cast_slice(viewers),

@@ -58,14 +58,17 @@ pub(crate) fn tiers_job(name: &str, buffers: &Buffers) -> JobDef {
         .reads(lod.pinned)
         .writes_chunks(lod.tier, CHUNK_ROWS)
         .per_rows(agents.table(), CHUNK_ROWS, move |job, frame| {
-            let (def, first) = (&frame.def.lod, job.chunk() * CHUNK_ROWS);
+            let def = &frame.def.lod;
+            let first = job.chunk() * CHUNK_ROWS;
             let rankings = &job.read(lod.rankings)[..job.read(lod.control)[0].viewers as usize];
-            let (distance, viewer, pinned) =
-                (job.read(lod.distance), job.read(lod.viewer), job.read(lod.pinned));
+            let distance = job.read(lod.distance);
+            let viewer = job.read(lod.viewer);
+            let pinned = job.read(lod.pinned);
             let blocks =
                 job.write(lod.tier).chunks_mut(BLOCK_ROWS).zip(&job.read(lod.blocks)[first / BLOCK_ROWS..]);
             // Without counts every viewer has the same edges. With them, neighbouring rows nearly always share a viewer.
-            let (mut edges_of, mut edges) = (usize::MAX, Edges::new(def, &Ranking::EMPTY));
+            let mut edges_of = usize::MAX;
+            let mut edges = Edges::new(def, &Ranking::EMPTY);
             let has_counts = rankings.iter().any(|ranking| ranking.count_edges != Ranking::EMPTY.count_edges);
             for ((tiers, _), start) in
                 blocks.zip((first..).step_by(BLOCK_ROWS)).filter(|((_, block), _)| block.scanned != 0)
@@ -77,7 +80,8 @@ pub(crate) fn tiers_job(name: &str, buffers: &Buffers) -> JobDef {
                         continue;
                     };
                     if has_counts && nearest != edges_of {
-                        (edges_of, edges) = (nearest, Edges::new(def, ranking));
+                        edges_of = nearest;
+                        edges = Edges::new(def, ranking);
                     }
                     *tier = edges.next_tier(*tier, distance[row]);
                 }

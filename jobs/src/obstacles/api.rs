@@ -105,7 +105,8 @@ impl World {
 
     /// Adds a moving obstacle.
     pub fn add_obstacle(&mut self, def: &ObstacleDef) -> Result<ObstacleId, Error> {
-        let (obstacles, contents) = (self.buffers.obstacles, def.to_row(&self.shapes)?);
+        let obstacles = self.buffers.obstacles;
+        let contents = def.to_row(&self.shapes)?;
         let full = Error::Full { setting: "capacity.obstacles", capacity: self.def.capacity.obstacles };
         let (handle, row) = obstacles.keys.insert(&mut self.store).or(Err(full))?;
         self.store.get_mut(obstacles.rows)[row] = contents;
@@ -126,7 +127,8 @@ impl World {
 
     /// Changes anything about an obstacle.
     pub fn set_obstacle(&mut self, id: ObstacleId, def: &ObstacleDef) -> Result<(), Error> {
-        let (row, contents) = (self.obstacle_row(id)?, def.to_row(&self.shapes)?);
+        let row = self.obstacle_row(id)?;
+        let contents = def.to_row(&self.shapes)?;
         self.store.get_mut(self.buffers.obstacles.rows)[row] = contents;
         Ok(())
     }
@@ -147,7 +149,8 @@ impl World {
 
     pub(crate) fn obstacle_view(&self) -> ObstacleView<'_> {
         let obstacles = self.buffers.obstacles;
-        let (rows, handles) = (self.store.get(obstacles.rows), self.store.get(obstacles.keys.handles));
+        let rows = self.store.get(obstacles.rows);
+        let handles = self.store.get(obstacles.keys.handles);
         ObstacleView { shapes: &self.shapes, rows, handles, tree: None }
     }
 

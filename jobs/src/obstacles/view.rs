@@ -115,7 +115,8 @@ impl<'a> ObstacleView<'a> {
         for ray in rays.map(ray_box) {
             probe = BoxProbe { bounds: probe.bounds.union(ray.bounds), layers: probe.layers | ray.layers };
         }
-        let (mut node, mut len) = (Node::EMPTY, 0);
+        let mut node = Node::EMPTY;
+        let mut len = 0;
         let search = self.search(&probe, |row| {
             if len == 8 {
                 return ControlFlow::Break(());

@@ -52,7 +52,9 @@ impl Context {
     }
 
     pub(super) fn read(reader: &mut Reader<'_>) -> Result<Self, FormatError> {
-        let (geometry, field, settings) = (reader.u64()?, reader.u64()?, reader.u64()?);
+        let geometry = reader.u64()?;
+        let field = reader.u64()?;
+        let settings = reader.u64()?;
         let capacity = reader.list(Reader::u32)?.try_into().map_err(|_| reader.damaged())?;
         Ok(Self { geometry, field, settings, capacity })
     }

@@ -81,7 +81,8 @@ impl Recorder {
         step: impl FnOnce(&mut World, f32) -> Result<(), Error>,
     ) -> Result<(), Error> {
         self.recording.check_jobs(world)?;
-        let (number, context) = (world.frame(), Context::of(world));
+        let number = world.frame();
+        let context = Context::of(world);
         let inputs = world.store.changes_since(&self.after_last_frame.state);
         let digests = step_with_digests(world, dt, step)?;
         self.recording.check_jobs(world)?;

@@ -179,7 +179,8 @@ impl Recording {
     /// Reads the saved form.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self, Error> {
         let mut reader = Reader::open(&FORMAT, bytes)?;
-        let (start, start_hash) = (Snapshot::read(&mut reader)?, reader.u64()?);
+        let start = Snapshot::read(&mut reader)?;
+        let start_hash = reader.u64()?;
         let checkpoints = reader
             .list(|reader| Ok(Checkpoint { job: reader.text()?.into(), buffer: reader.text()?.into() }))?;
         let frames = reader.list(|reader| {

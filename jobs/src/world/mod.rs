@@ -100,7 +100,8 @@ impl World {
         let (mut layout, buffers) = def.layout()?;
         self.host_buffers.iter().for_each(|declare| declare(&mut layout, buffers.agents.table()));
         self.store.grow(layout)?;
-        (self.def, self.buffers) = (def, buffers);
+        self.def = def;
+        self.buffers = buffers;
         Ok(())
     }
 

@@ -41,7 +41,8 @@ impl World {
             field: self.field.as_ref().filter(|field| field.suits(&self.level, host)),
         };
         let mut options = RunOptions::default();
-        (options.profiler, options.digests) = (self.profiler.as_deref(), self.digests);
+        options.profiler = self.profiler.as_deref();
+        options.digests = self.digests;
 
         // Set first, so that it holds even if a panic unwinds through this call.
         self.poisoned = true;

@@ -94,7 +94,8 @@ fn a_field_answers_for_the_level_and_a_door_still_blocks() {
 #[test]
 fn a_claimant_is_told_once_of_each_exposure() {
     let (mut yard, cover) = yard_with_cover(&[wall(1.2)]);
-    let (hider, guard) = (yard.lookout, yard.guard(Vec3::X * 10.0));
+    let hider = yard.lookout;
+    let guard = yard.guard(Vec3::X * 10.0);
     let events_in_three_frames = |yard: &mut Yard| {
         let frame = |_| {
             yard.run(1);

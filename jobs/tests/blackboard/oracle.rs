@@ -32,10 +32,13 @@ impl Game {
         let mut def = WorldDef::with_capacity(agents + spare);
         def.capacity.cover_points = 150 + spare;
         def.perception.budget = SightBudget::MaxAgeFrames(3);
-        (def.blackboard.memory_seconds, def.blackboard.factions_per_threat) = (MEMORY_FRAMES as f32 * DT, 3);
-        (def.blackboard.cover.max_age_frames, def.blackboard.cover.threat_range) = (MAX_AGE, RANGE);
+        def.blackboard.memory_seconds = MEMORY_FRAMES as f32 * DT;
+        def.blackboard.factions_per_threat = 3;
+        def.blackboard.cover.max_age_frames = MAX_AGE;
+        def.blackboard.cover.threat_range = RANGE;
         def.blackboard.cover.nearby_per_frame = 3;
-        let (world, rng) = (World::new(&def).unwrap(), Rng::with_seed(seed));
+        let world = World::new(&def).unwrap();
+        let rng = Rng::with_seed(seed);
         let mut game = Self {
             world,
             rng,
@@ -84,11 +87,14 @@ impl Game {
 
     fn churn(&mut self) {
         for _ in 0..4 {
-            let (leaver, faction, position) = (self.agent(), self.faction(), self.point());
+            let leaver = self.agent();
+            let faction = self.faction();
+            let position = self.point();
             self.world.despawn(leaver).unwrap();
             self.beliefs.retain(|&(_, target), _| target != leaver);
             self.spawn();
-            let (turncoat, jumper) = (self.agent(), self.agent());
+            let turncoat = self.agent();
+            let jumper = self.agent();
             self.world.set_faction(turncoat, faction).unwrap();
             self.beliefs.remove(&(faction, turncoat));
             self.world.set_position(jumper, position).unwrap();
@@ -112,7 +118,8 @@ impl Game {
 
     fn step(&mut self, executor: &dyn Executor) {
         self.world.step(DT, executor).unwrap();
-        let (world, frame) = (&self.world, self.world.frame());
+        let world = &self.world;
+        let frame = self.world.frame();
         for &observer in world.agent_ids() {
             let sightings = world.sightings(observer).unwrap();
             for seen in sightings.filter(|it| it.visibility == Visibility::Seen && it.age_frames == Some(0)) {
@@ -131,7 +138,8 @@ impl Game {
 
     fn check_look_ups(&mut self) {
         for radius in [3.0, 12.0, 40.0, f32::INFINITY] {
-            let (faction, point) = (self.faction(), self.point());
+            let faction = self.faction();
+            let point = self.point();
             let found =
                 self.world.threats_near(faction, point, radius).unwrap().map(|it| (it.target, it.position));
             assert_eq!(found.collect::<BTreeMap<_, _>>(), self.believed_near(faction, point, radius));
@@ -188,11 +196,14 @@ impl Game {
 
 /// Whether a segment passes through a box's surface.
 fn crosses(from: Vec3, to: Vec3, (min, max): (Vec3, Vec3)) -> bool {
-    let (mut enter, mut leave) = (f64::NEG_INFINITY, f64::INFINITY);
+    let mut enter = f64::NEG_INFINITY;
+    let mut leave = f64::INFINITY;
     for axis in 0..3 {
-        let (start, end) = (f64::from(from[axis]), f64::from(to[axis]));
+        let start = f64::from(from[axis]);
+        let end = f64::from(to[axis]);
         let [a, b] = [min, max].map(|face| (f64::from(face[axis]) - start) / (end - start));
-        (enter, leave) = (enter.max(a.min(b)), leave.min(a.max(b)));
+        enter = enter.max(a.min(b));
+        leave = leave.min(a.max(b));
     }
     enter <= leave && [enter, leave].iter().any(|share| (0.0..1.0).contains(share))
 }
@@ -216,7 +227,8 @@ fn beliefs_cover_and_look_ups_equal_brute_force() {
 
 #[test]
 fn look_ups_follow_a_shift_of_the_origin() {
-    let (mut game, origin) = (Game::new(5, 600, 60.0, 0), vec3(41.0, 1.0, -17.0));
+    let mut game = Game::new(5, 600, 60.0, 0);
+    let origin = vec3(41.0, 1.0, -17.0);
     (0..6).for_each(|_| game.step(&Serial));
     let cover = game.world.cover(game.world.cover_ids()[0]).unwrap();
     game.world.shift_origin(origin).unwrap();
@@ -228,7 +240,8 @@ fn look_ups_follow_a_shift_of_the_origin() {
 #[test]
 fn the_hash_and_events_are_the_same_on_any_threads_back_end_and_capacity() {
     let run = |backend: Backend, executor: &dyn Executor, spare: u32| {
-        let (mut game, mut events) = (Game::new(6, 4200, 130.0, spare), Vec::new());
+        let mut game = Game::new(6, 4200, 130.0, spare);
+        let mut events = Vec::new();
         game.world.set_kernels(KernelTable::new(backend).unwrap());
         for _ in 0..8 {
             game.churn();

@@ -13,8 +13,10 @@ fn age(yard: &Yard, cover: CoverId) -> Option<u32> {
 fn the_worst_age_holds_with_10_000_threats_in_range_and_one_more_is_noticed() {
     const MAX_AGE: u32 = 8;
     let mut yard = Yard::new(&[(vec3(0.9, 0.0, -99.0), vec3(1.1, 9.0, 99.0))], |def| {
-        (def.capacity.agents, def.perception.reports_per_frame) = (10_002, 10_001);
-        (def.blackboard.cover.max_age_frames, def.blackboard.cover.nearby_per_frame) = (MAX_AGE, 0);
+        def.capacity.agents = 10_002;
+        def.perception.reports_per_frame = 10_001;
+        def.blackboard.cover.max_age_frames = MAX_AGE;
+        def.blackboard.cover.nearby_per_frame = 0;
     });
     for index in 0..10_000 {
         yard.guard(vec3(2.0 + (index % 100) as f32 * 0.2, 0.0, (index / 100) as f32 * 0.2 - 10.0));
@@ -42,7 +44,9 @@ fn the_worst_age_holds_with_10_000_threats_in_range_and_one_more_is_noticed() {
 fn boosts_keep_to_their_budgets_and_starve_nothing() {
     let mut yard = Yard::new(&[], |def| {
         let rules = &mut def.blackboard.cover;
-        (rules.max_age_frames, rules.claimed_per_frame, rules.nearby_per_frame) = (50, 5, 2);
+        rules.max_age_frames = 50;
+        rules.claimed_per_frame = 5;
+        rules.nearby_per_frame = 2;
     });
     let points: Vec<_> =
         (0..200).map(|x| yard.world.add_cover(&CoverDef::at(Vec3::X * (x as f32 * 10.0))).unwrap()).collect();

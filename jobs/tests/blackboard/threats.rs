@@ -9,7 +9,8 @@ use crate::{DT, GUARDS, HIDERS, Yard, wall};
 fn a_belief_stays_where_the_threat_was_last_seen_until_it_is_forgotten() {
     let mut yard = Yard::new(&[wall(3.0)], |def| def.blackboard.memory_seconds = 2.0);
     yard.world.spawn(&AgentDef::at(Vec3::ZERO).sight(SightDef::new(30.0, 360.0))).unwrap();
-    let (seen_at, velocity) = (vec3(-7.0, 0.0, 1.0), vec3(0.3, 0.0, -1.1));
+    let seen_at = vec3(-7.0, 0.0, 1.0);
+    let velocity = vec3(0.3, 0.0, -1.1);
     let guard =
         yard.world.spawn(&AgentDef::at(seen_at).faction(GUARDS).target(TargetDef::default())).unwrap();
     yard.world.set_velocity(guard, velocity).unwrap();

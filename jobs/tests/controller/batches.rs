@@ -63,7 +63,8 @@ impl SweepPhysics for Recorder<'_> {
 
 #[test]
 fn a_host_is_asked_in_batches_with_masks_and_user_data() {
-    let (level, kernels) = (Level::new(&floor()), KernelTable::best());
+    let level = Level::new(&floor());
+    let kernels = KernelTable::best();
     let scene = Scene::new(&level, &kernels);
     let host = Recorder(scene, Mutex::default());
     let mover = |user_data| Mover { displacement: Vec3::X * 0.1, layers: 5, user_data, ..Mover::default() };
@@ -91,8 +92,9 @@ impl SweepPhysics for Babbler {
 
 #[test]
 fn nonsense_from_a_host_never_hangs_or_spreads() {
-    let (level, kernels, host) =
-        (Level::default(), KernelTable::best(), Babbler(Mutex::new(Rng::with_seed(3))));
+    let level = Level::default();
+    let kernels = KernelTable::best();
+    let host = Babbler(Mutex::new(Rng::with_seed(3)));
     let scene = Scene::new(&level, &kernels).host(HostPhysics::default().sweeps(&host));
     let mut movers = [Mover { displacement: Vec3::X, dt: DT, ..Mover::default() }; 100];
     for _ in 0..200 {
@@ -103,8 +105,10 @@ fn nonsense_from_a_host_never_hangs_or_spreads() {
 
 #[test]
 fn a_bad_mover_is_refused_by_name_and_the_others_go_on() {
-    let (level, kernels) = (Level::new(&floor()), KernelTable::best());
-    let (scene, good) = (Scene::new(&level, &kernels), Mover { displacement: Vec3::X, ..Mover::default() });
+    let level = Level::new(&floor());
+    let kernels = KernelTable::best();
+    let scene = Scene::new(&level, &kernels);
+    let good = Mover { displacement: Vec3::X, ..Mover::default() };
     for (field, bad) in [
         ("feet", Mover { feet: Vec3::INFINITY, ..good }),
         ("displacement", Mover { displacement: Vec3::NAN, ..good }),
@@ -120,7 +124,8 @@ fn a_bad_mover_is_refused_by_name_and_the_others_go_on() {
             assert_near(moved[1].feet, [1.0, 0.0, 0.0], 1e-4);
         }
     }
-    let (mut limits, mut moved) = (CharacterLimits::default(), [Moved::default()]);
+    let mut limits = CharacterLimits::default();
+    let mut moved = [Moved::default()];
     limits.max_slope_degrees = 90.0;
     assert_eq!(
         limits.validate().unwrap_err().to_string(),

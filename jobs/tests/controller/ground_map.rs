@@ -9,8 +9,8 @@ use crate::{DT, cuboid, floor, joined, quad, step, swept};
 
 fn hills(corner: Vec3, spacing: f32, vertices: usize) -> Mesh {
     let height = |index: usize| {
-        let (x, z) =
-            (corner.x + (index % vertices) as f32 * spacing, corner.z + (index / vertices) as f32 * spacing);
+        let x = corner.x + (index % vertices) as f32 * spacing;
+        let z = corner.z + (index / vertices) as f32 * spacing;
         1.5 * (x / 17.0).sin() + (z / 13.0).cos()
     };
     let heights: Vec<_> = (0..vertices * vertices).map(height).collect();
@@ -24,7 +24,8 @@ fn movers(level: &Level, center: Vec3, range: f32, count: usize) -> Vec<Mover> {
         let mut signed = || 2.0 * rng.f32() - 1.0;
         let from = center + vec3(signed() * range, 4.0 + signed() * 4.0, signed() * range);
         let displacement = vec3(signed(), 0.0, signed()) * [0.03, 0.2, 0.2, 3.0][rng.usize(..4)];
-        let (radius, height) = (0.15 + 0.3 * rng.f32(), 1.0 + 1.5 * rng.f32());
+        let radius = 0.15 + 0.3 * rng.f32();
+        let height = 1.0 + 1.5 * rng.f32();
         let feet = find_floor(level, &FloorQuery::new(from).radius(radius).height(height))?;
         Some(Mover { feet, displacement, dt: DT, radius, height, ..Mover::default() })
     };
@@ -122,7 +123,8 @@ fn tiles_with_gaps(rng: &mut Rng) -> Mesh {
 
 #[test]
 fn a_floor_on_other_layers_is_fallen_through() {
-    let (mut level, kernels) = (Level::default(), KernelTable::best());
+    let mut level = Level::default();
+    let kernels = KernelTable::best();
     level.add_piece(Piece::new(&floor(), 2)).unwrap();
     let mut movers = [1, 2].map(|layers| Mover { layers, dt: 1.0, ..Mover::default() });
     let (moved, _) = step(&Scene::new(&level, &kernels), &mut movers);

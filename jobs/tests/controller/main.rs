@@ -38,7 +38,8 @@ fn step(scene: &Scene<'_>, movers: &mut [Mover]) -> (Vec<Moved>, StepCounts) {
     let mut moved = vec![Moved::default(); movers.len()];
     let counts = step_characters(scene, &CharacterLimits::default(), movers, &mut moved);
     for (mover, moved) in movers.iter_mut().zip(&moved) {
-        (mover.feet, mover.state) = (moved.feet, moved.state);
+        mover.feet = moved.feet;
+        mover.state = moved.state;
     }
     (moved, counts)
 }
@@ -52,7 +53,8 @@ struct Walker<'a> {
 
 impl Walker<'_> {
     fn place(&mut self, feet: Vec3) {
-        (self.mover.feet, self.mover.state) = (feet + self.origin, Default::default());
+        self.mover.feet = feet + self.origin;
+        self.mover.state = Default::default();
     }
 
     fn feet(&self) -> Vec3 {
@@ -61,7 +63,8 @@ impl Walker<'_> {
 
     /// Every step's outcome.
     fn walk(&mut self, velocity: Vec3, dt: f32, seconds: f32) -> Vec<Moved> {
-        (self.mover.displacement, self.mover.dt) = (velocity * dt, dt);
+        self.mover.displacement = velocity * dt;
+        self.mover.dt = dt;
         let one = |_| {
             let mut moved = step(&self.scene, std::slice::from_mut(&mut self.mover)).0[0];
             moved.feet -= self.origin;
@@ -73,7 +76,8 @@ impl Walker<'_> {
 
 /// Runs a check on the built-in path and in batched rounds, at the origin and 5 km from it.
 fn on_every_path(meshes: impl IntoIterator<Item = Mesh>, check: impl Fn(&mut Walker<'_>)) {
-    let (mesh, kernels) = (joined(meshes), KernelTable::best());
+    let mesh = joined(meshes);
+    let kernels = KernelTable::best();
     for origin in [Vec3::ZERO, vec3(5000.0, 200.0, -5000.0)] {
         let level = Level::new(&mesh.transformed(throng::glam::Affine3A::from_translation(origin)).unwrap());
         let scene = Scene::new(&level, &kernels);

@@ -15,7 +15,8 @@ struct Yard {
 
 impl Yard {
     fn step(&mut self, velocity: Vec3) -> Moved {
-        (self.mover.displacement, self.mover.dt) = (velocity * DT, DT);
+        self.mover.displacement = velocity * DT;
+        self.mover.dt = DT;
         let scene = self.world.scene();
         step(&if self.in_rounds { swept(&scene) } else { scene }, std::slice::from_mut(&mut self.mover)).0[0]
     }
@@ -44,7 +45,8 @@ fn in_yard(level: &Mesh, half_extents: Vec3, position: Vec3, check: impl Fn(&mut
             let mut world = World::new(&WorldDef::default()).unwrap();
             world.set_level(Level::new(level));
             let mut def = ObstacleDef::new(world.add_shape(shape.clone()), position);
-            (def.layers, def.user_data) = (2, 7);
+            def.layers = 2;
+            def.user_data = 7;
             let obstacle = world.add_obstacle(&def).unwrap();
             check(&mut Yard { world, obstacle, mover: Mover::default(), in_rounds });
         }

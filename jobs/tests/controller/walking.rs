@@ -101,7 +101,8 @@ fn a_step_of_25_cm_is_climbed_and_one_of_35_is_refused() {
                     walker.mover.radius = radius;
                     walker.place(Vec3::ZERO);
                     let steps = walker.walk(direction * speed, dt, 3.0 / speed);
-                    let (feet, case) = (walker.feet(), (height, speed, radius, direction));
+                    let feet = walker.feet();
+                    let case = (height, speed, radius, direction);
                     assert!((feet.y - if climbed { height } else { 0.0 }).abs() < 2e-3, "{feet} {case:?}");
                     assert!(
                         if climbed { feet.x > 2.9 * direction.x } else { feet.x < 1.0 },

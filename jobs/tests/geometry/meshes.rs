@@ -31,7 +31,8 @@ fn bad_meshes_are_refused_with_their_cause() {
 
 #[test]
 fn a_cuboid_has_its_area_and_bounds_and_faces_outwards() {
-    let (min, max) = (Vec3::new(-1.0, 0.0, 2.0), Vec3::new(0.0, 2.0, 5.0));
+    let min = Vec3::new(-1.0, 0.0, 2.0);
+    let max = Vec3::new(0.0, 2.0, 5.0);
     let mesh = Mesh::cuboid(min, max).unwrap();
     assert_eq!((mesh.area(), mesh.bounds()), (22.0, Some(Aabb { min, max })));
     assert!(mesh.corners().all(|[a, b, c]| (b - a).cross(c - a).dot(a - min.midpoint(max)) > 0.0));
@@ -41,7 +42,8 @@ fn a_cuboid_has_its_area_and_bounds_and_faces_outwards() {
 
 #[test]
 fn a_height_field_puts_each_height_where_it_says() {
-    let (corner, heights) = (Vec3::new(10.0, 1.0, 20.0), [0.0, 1.0, 2.0, 3.0, 4.0, 5.0, 6.0, 7.0, 9.0]);
+    let corner = Vec3::new(10.0, 1.0, 20.0);
+    let heights = [0.0, 1.0, 2.0, 3.0, 4.0, 5.0, 6.0, 7.0, 9.0];
     let level = Level::new(&Mesh::from_height_field(corner, 2.0, 3, &heights).unwrap());
     let height = |x: f32, z: f32| {
         let at = corner + Vec3::new(x, 0.0, z);

@@ -19,7 +19,8 @@ struct Answers {
 }
 
 fn answers(physics: &dyn RayPhysics, rays: &[Ray]) -> Answers {
-    let (mut blockers, mut hits) = (vec![Blocker::NONE; rays.len()], vec![None; rays.len()]);
+    let mut blockers = vec![Blocker::NONE; rays.len()];
+    let mut hits = vec![None; rays.len()];
     physics.any_hits(rays, &mut blockers);
     physics.closest_hits(rays, &mut hits);
     Answers { blocked: blockers.into_iter().map(Blocker::is_blocked).collect(), hits }
@@ -27,7 +28,9 @@ fn answers(physics: &dyn RayPhysics, rays: &[Ray]) -> Answers {
 
 /// Adds a job that traces the rays in every frame.
 fn trace_each_frame(world: &mut World, rays: &[Ray]) -> Arc<Mutex<Answers>> {
-    let (access, rays, latest) = (world.scene_access(), rays.to_vec(), Arc::<Mutex<Answers>>::default());
+    let access = world.scene_access();
+    let rays = rays.to_vec();
+    let latest = Arc::<Mutex<Answers>>::default();
     let out = latest.clone();
     let job = access.declare(JobDef::new("test.rays"));
     world
@@ -69,7 +72,8 @@ fn rays_match_a_loop_over_parry_as_obstacles_come_move_and_go() -> Result<(), Er
         }
         while world.obstacle_ids().len() < count {
             let mut def = ObstacleDef::new(shapes[rng.usize(..4)].0, Vec3::ZERO);
-            (def.layers, def.user_data) = (1 << rng.u32(..3), rng.u64(..9));
+            def.layers = 1 << rng.u32(..3);
+            def.user_data = rng.u64(..9);
             world.add_obstacle(&def)?;
         }
         for id in world.obstacle_ids().to_vec() {
@@ -133,7 +137,8 @@ fn a_hosts_physics_stands_in_for_level_and_obstacles() -> Result<(), Error> {
     let wall = |x: f32| {
         Mesh::cuboid(Vec3::new(x, -1.0, -1.0), Vec3::new(x + 1.0, 1.0, 1.0)).map(|mesh| Level::new(&mesh))
     };
-    let (mut world, theirs) = (World::new(&WorldDef::default())?, wall(-3.0)?);
+    let mut world = World::new(&WorldDef::default())?;
+    let theirs = wall(-3.0)?;
     world.set_level(wall(2.0)?);
     let in_frame = trace_each_frame(&mut world, &[4.0, -4.0].map(|x| Ray::new(Vec3::ZERO, Vec3::X * x)));
     world.step_with_physics(0.1, &Serial, HostPhysics::default().rays(&theirs.rays(&kernels)))?;
@@ -152,7 +157,8 @@ fn bad_input_is_refused_and_changes_nothing() -> Result<(), Error> {
     let ball = ObstacleDef::new(world.add_shape(Shape::ball(1.0)?), Vec3::ZERO);
     let gone = world.add_obstacle(&ball)?;
     world.remove_obstacle(gone)?;
-    let (id, hash) = (world.add_obstacle(&ball)?, world.state_hash());
+    let id = world.add_obstacle(&ball)?;
+    let hash = world.state_hash();
 
     let refusals = [
         (world.add_obstacle(&ball).err(), "capacity.obstacles"),

@@ -13,7 +13,10 @@ fn crossing(ray: &Ray, [a, b, c]: [Vec3; 3]) -> (f64, f64) {
             .map(|i| p[i] * (q[(i + 1) % 3] * r[(i + 2) % 3] - q[(i + 2) % 3] * r[(i + 1) % 3]))
             .sum::<f64>()
     };
-    let (e, f, back, start) = (between(a, b), between(a, c), between(ray.to, ray.from), between(a, ray.from));
+    let e = between(a, b);
+    let f = between(a, c);
+    let back = between(ray.to, ray.from);
+    let start = between(a, ray.from);
     let [u, v, t] = [det(start, f, back), det(e, start, back), det(e, f, start)].map(|x| x / det(e, f, back));
     (t, [u, v, 1.0 - u - v, t, 1.0 - t].into_iter().fold(f64::INFINITY, f64::min))
 }
@@ -34,7 +37,8 @@ fn hits_match_brute_force_near_and_far_from_the_origin() {
         let mut hits = vec![None; rays.len()];
         level.rays(&KernelTable::best()).closest_hits(&rays, &mut hits);
 
-        let (mut hit_count, mut clear_count) = (0, 0);
+        let mut hit_count = 0;
+        let mut clear_count = 0;
         for ((ray, hit), blocked) in rays.iter().zip(hits).zip(blocked(&level, &rays)) {
             assert_eq!((hit, hit.is_some()), (level.cast_ray(ray), blocked));
             let mut crossings = Vec::new();
@@ -163,7 +167,8 @@ fn degenerate_triangles_change_no_answer() {
     let rays = random_rays(&mut rng, 2000, Vec3::ZERO);
     let expected = blocked(&Level::new(&mesh), &rays);
     for _ in 0..300 {
-        let (a, step) = (point(&mut rng, 20.0).round(), point(&mut rng, 5.0).round());
+        let a = point(&mut rng, 20.0).round();
+        let step = point(&mut rng, 5.0).round();
         let flat = [[a; 3], [a, a, a + step], [a, a + step, a + 2.0 * step]];
         mesh.append(&Mesh::from_triangles(&flat).unwrap()).unwrap();
     }
@@ -173,7 +178,8 @@ fn degenerate_triangles_change_no_answer() {
 #[test]
 fn hints_never_change_an_answer() {
     let mut rng = Rng::with_seed(6);
-    let (level, kernels) = (Level::new(&soup(&mut rng, 1000, Vec3::ZERO, 4.0)), KernelTable::best());
+    let level = Level::new(&soup(&mut rng, 1000, Vec3::ZERO, 4.0));
+    let kernels = KernelTable::best();
     let rays = random_rays(&mut rng, 3000, Vec3::ZERO);
     let expected = blocked(&level, &rays);
     let mut blockers: Vec<_> = rays.iter().map(|_| Blocker(rng.u32(..) >> rng.u32(..32))).collect();
@@ -193,7 +199,8 @@ fn batches_of_nearby_rays_match_single_rays() {
     let level = Level::new(&soup(&mut rng, 30_000, Vec3::ZERO, 1.5));
     let mut rays = Vec::new();
     for _ in 0..40 {
-        let (centre, range) = (point(&mut rng, 24.0), 0.2 + 4.0 * rng.f32());
+        let centre = point(&mut rng, 24.0);
+        let range = 0.2 + 4.0 * rng.f32();
         rays.extend(
             (0..256).map(|_| Ray::new(centre + point(&mut rng, range), centre + point(&mut rng, range))),
         );
@@ -212,7 +219,8 @@ fn box_queries_match_brute_force() {
     level.set_offset(Vec3::new(8.0, 0.0, -2.0)).unwrap();
     let mut total = 0;
     for _ in 0..100 {
-        let (min, layers) = (point(&mut rng, 20.0), rng.u32(1..4));
+        let min = point(&mut rng, 20.0);
+        let layers = rng.u32(1..4);
         let area = Aabb { min, max: min + point(&mut rng, 8.0).abs() };
         let overlaps =
             |[a, b, c]: [Vec3; 3]| a.min(b).min(c).cmple(area.max).all() && a.max(b).max(c).cmpge(min).all();

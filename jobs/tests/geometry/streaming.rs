@@ -10,8 +10,11 @@ use crate::{blocked, point, random_rays, soup};
 
 #[test]
 fn a_streamed_level_equals_one_built_at_once() {
-    let (mut rng, kernels) = (Rng::with_seed(1), KernelTable::best());
-    let (mut level, mut live, mut most_bytes) = (Level::default(), Vec::new(), 0);
+    let mut rng = Rng::with_seed(1);
+    let kernels = KernelTable::best();
+    let mut level = Level::default();
+    let mut live = Vec::new();
+    let mut most_bytes = 0;
     let rays = random_rays(&mut rng, 300, Vec3::ZERO);
     let mut hints = vec![Blocker::NONE; rays.len()];
     for step in 0..80 {
@@ -20,7 +23,8 @@ fn a_streamed_level_equals_one_built_at_once() {
             level.remove_piece(id).unwrap();
             assert_eq!(level.remove_piece(id), Err(GeometryError::StalePiece(id)));
         } else {
-            let (len, centre) = (rng.usize(..120), point(&mut rng, 10.0));
+            let len = rng.usize(..120);
+            let centre = point(&mut rng, 10.0);
             let mesh = soup(&mut rng, len, centre, 6.0);
             live.push((level.add_piece(Piece::new(&mesh, 1)).unwrap(), mesh));
         }
@@ -85,7 +89,8 @@ fn an_origin_shift_moves_level_and_obstacles_and_a_restore_takes_it_back() -> Re
         let ray = |step: f32| Ray::new(Vec3::new(x, 1.0, 0.0), Vec3::new(x + step, 1.0, 0.0));
         [16.0, -16.0].map(|step| world.cast_ray(&ray(step)).unwrap().map(|hit| hit.distance))
     };
-    let (snapshot, hash) = (world.snapshot()?, world.geometry_hash());
+    let snapshot = world.snapshot()?;
+    let hash = world.geometry_hash();
     assert_eq!(distances(&world, 3996.0), [Some(4.0), Some(5.0)]);
     world.shift_origin(Vec3::X * 4000.0)?;
     assert_eq!((distances(&world, -4.0), distances(&world, 3996.0)), ([Some(4.0), Some(5.0)], [None; 2]));

@@ -63,7 +63,8 @@ fn a_body_that_falls_on_another_slides_off_it() {
 fn groups_choose_who_collides() {
     let mut rig = Rig::open();
     let mut ghost = BodyDef::default();
-    (ghost.groups, ghost.collides_with) = (2, 2);
+    ghost.groups = 2;
+    ghost.collides_with = 2;
     rig.add(Vec3::ZERO, BodyDef::default());
     let solid_to_it = rig.add(at(4.0, 0.0), ghost);
     let walker = rig.add(at(-3.0, 0.0), ghost);

@@ -50,7 +50,8 @@ fn a_hundred_agents_pass_a_door_of_1_2_m() {
     for (mode, tier) in MODES.into_iter().flat_map(|mode| [(mode, 0), (mode, 3)]) {
         let mut rig = Rig::new(&def_with(mode), wall_with_door(1.2));
         for index in 0..100 {
-            let (row, column) = ((index / 10) as f32, (index % 10) as f32 - 4.5);
+            let row = (index / 10) as f32;
+            let column = (index % 10) as f32 - 4.5;
             let goal = at(15.0 + 2.0 * row, 2.0 * column);
             rig.walker(at(-3.0 - row + 0.2 * rng.f32(), column), &[at(0.0, 0.0), goal]);
         }
@@ -74,7 +75,8 @@ fn a_hundred_agents_with_one_goal_straight_behind_the_door_pass_it() {
 fn two_crowds_pass_one_door_in_opposite_directions() {
     let mut rig = Rig::new(&WorldDef::default(), wall_with_door(1.6));
     for (side, index) in [-1.0, 1.0].into_iter().flat_map(|side| (0..20).map(move |index| (side, index))) {
-        let (row, column) = ((index / 5) as f32, (index % 5) as f32 - 2.0);
+        let row = (index / 5) as f32;
+        let column = (index % 5) as f32 - 2.0;
         rig.walker(
             at(side * (3.0 + row), column),
             &[at(0.0, 0.0), at(-side * (10.0 + 2.0 * row), 2.0 * column)],
@@ -141,7 +143,8 @@ fn two_hundred_agents_press_against_a_wall_and_none_enters_it() {
 #[test]
 fn only_those_who_make_way_let_a_walker_out_of_a_ring() {
     for makes_way in [false, true] {
-        let (mut rig, mut body) = (Rig::open(), BodyDef::default());
+        let mut rig = Rig::open();
+        let mut body = BodyDef::default();
         body.makes_way = makes_way;
         for index in 0..10 {
             let (sin, cos) = (index as f32 / 10.0 * std::f32::consts::TAU).sin_cos();

@@ -14,7 +14,8 @@ fn point(rng: &mut Rng, side: f32) -> Vec3 {
 /// Steps, platforms and walls.
 fn clutter(rng: &mut Rng, side: f32) -> Level {
     let mut block = |_| {
-        let (min, height) = (point(rng, side), [0.2, 0.25, 1.0, 2.5][rng.usize(..4)]);
+        let min = point(rng, side);
+        let height = [0.2, 0.25, 1.0, 2.5][rng.usize(..4)];
         [min, min + Vec3::new(0.1 + 4.0 * rng.f32(), height, 0.1 + 4.0 * rng.f32())].map(Vec3::into)
     };
     yard(&(0..10).map(&mut block).collect::<Vec<_>>())
@@ -23,8 +24,10 @@ fn clutter(rng: &mut Rng, side: f32) -> Level {
 fn add_random_body(rig: &mut Rig, rng: &mut Rng, side: f32) {
     let radius = if rng.u32(..40) == 0 { 1.5 } else { 0.1 + 0.4 * rng.f32() };
     let mut body = BodyDef::default().size(radius, 0.5 + 2.0 * rng.f32()).speed(12.0 * rng.f32() * rng.f32());
-    (body.host_moved, body.makes_way) = (rng.u32(..4) == 0, rng.bool());
-    (body.groups, body.collides_with) = (rng.u16(1..4), rng.u16(1..8) | 1);
+    body.host_moved = rng.u32(..4) == 0;
+    body.makes_way = rng.bool();
+    body.groups = rng.u16(1..4);
+    body.collides_with = rng.u16(1..8) | 1;
     let agent = rig.add(point(rng, side) + Vec3::Y * 4.0 * rng.f32() * rng.f32(), body);
     rig.world.pin_tier(agent, rng.bool().then(|| rng.u8(..4))).unwrap();
 }
@@ -60,9 +63,12 @@ fn random_world(def: &WorldDef, rng: &mut Rng, bodies: usize, side: f32) -> Rig 
 
 #[test]
 fn bodies_that_were_apart_never_overlap_or_pass_through() {
-    let (mut collisions, mut propagated, mut overflowed) = (0, 0, 0);
+    let mut collisions = 0;
+    let mut propagated = 0;
+    let mut overflowed = 0;
     for seed in 0..24 {
-        let (mut rng, mut def) = (Rng::with_seed(seed), WorldDef::default());
+        let mut rng = Rng::with_seed(seed);
+        let mut def = WorldDef::default();
         def.movement.collision = if seed % 3 == 0 { CollisionMode::Simple } else { CollisionMode::Propagate };
         def.movement.cell_size = [1.0, 4.0, 9.0][rng.usize(..3)];
         def.movement.longest_step = [0.5, 16.0][rng.usize(..2)];

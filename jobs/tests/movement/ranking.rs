@@ -32,13 +32,15 @@ fn the_ranking_is_that_of_brute_force_with_none_one_or_64_viewers() {
         world.set_viewers(&viewers).unwrap();
         world.step(DT, &Serial).unwrap();
         for &agent in &agents {
-            let (feet, lod) = (world.position(agent).unwrap(), world.lod(agent).unwrap());
+            let feet = world.position(agent).unwrap();
+            let lod = world.lod(agent).unwrap();
             let nearest = (0..count).min_by_key(|&viewer| feet.distance(viewers[viewer]).to_bits());
             let distance = nearest.map_or(f32::INFINITY, |viewer| feet.distance(viewers[viewer]));
             let tier = [20.0, 50.0, 100.0].iter().filter(|&&edge| count > 0 && distance > edge).count();
             assert_eq!((lod.viewer, lod.distance, usize::from(lod.tier)), (nearest, distance, tier));
         }
-        let (mut own, mut listed) = (Vec::new(), 0);
+        let mut own = Vec::new();
+        let mut listed = 0;
         for (index, &viewer) in viewers.iter().enumerate() {
             let nearest: Vec<AgentId> =
                 world.nearest_agents(index).unwrap().map(|entry| entry.agent).collect();
@@ -62,7 +64,8 @@ fn near_agents_are_exact_and_far_ones_are_scanned_in_turn() {
         world.step(DT, &Serial).unwrap();
         let mut fresh = 0;
         for &agent in &agents {
-            let (feet, distance) = (world.position(agent).unwrap(), world.lod(agent).unwrap().distance);
+            let feet = world.position(agent).unwrap();
+            let distance = world.lod(agent).unwrap().distance;
             // A row that moves to another block can miss one turn.
             let age = (0..=frame.min(32)).find(|age| feet.distance(viewer(frame - age)) == distance).unwrap();
             assert!(age == 0 || distance > 24.0);

@@ -107,14 +107,16 @@ impl Rig {
     }
 
     pub fn overlapping_pairs(&self) -> usize {
-        let (feet, bodies) = (self.all_feet(), self.bodies());
+        let feet = self.all_feet();
+        let bodies = self.bodies();
         let pairs = (0..feet.len()).flat_map(|a| (0..a).map(move |b| (a, b)));
         pairs.filter(|&(a, b)| gap(offset(feet[a], feet[b]), &bodies[a], &bodies[b]) < 0.0).count()
     }
 
     /// No pair that was apart overlaps, at the end of the step or on the way.
     fn check_invariant(&self, before: &[Vec3]) {
-        let (after, bodies) = (self.all_feet(), self.bodies());
+        let after = self.all_feet();
+        let bodies = self.bodies();
         let reach: Vec<f32> =
             (0..after.len()).map(|a| bodies[a].radius + before[a].distance(after[a])).collect();
         for a in (0..after.len()).filter(|&a| after[a] != before[a]) {
@@ -123,7 +125,8 @@ impl Rig {
                 if apart.x.abs().max(apart.z.abs()) > reach[a] + reach[b] + 0.01 {
                     continue;
                 }
-                let (start, end) = (offset(before[a], before[b]), offset(after[a], after[b]));
+                let start = offset(before[a], before[b]);
+                let end = offset(after[a], after[b]);
                 if gap(start, &bodies[a], &bodies[b]) < 0.0 {
                     continue;
                 }

@@ -110,8 +110,10 @@ fn a_budget_slows_far_tiers_first_and_costs_nobody_speed() {
 fn a_quota_settles_on_its_time_and_its_counts_replay() {
     // A machine on which a frame costs 0.2 ms, and each move 2 microseconds.
     let cost = |world: &World| 0.2 + 0.002 * world.movement_stats().moves as f32;
-    let (mut world, mut quota) = (field_of_walkers(60), TimeQuota::new(0.8).unwrap());
-    let (mut budgets, mut costs) = (Vec::new(), Vec::new());
+    let mut world = field_of_walkers(60);
+    let mut quota = TimeQuota::new(0.8).unwrap();
+    let mut budgets = Vec::new();
+    let mut costs = Vec::new();
     for _ in 0..200 {
         world.step(DT, &Serial).unwrap();
         costs.push(cost(&world));
@@ -136,7 +138,8 @@ fn a_quota_settles_on_its_time_and_its_counts_replay() {
 fn drawn_positions_are_smooth_through_every_change_of_tier() {
     let mut rig = Rig::open();
     let agent = rig.walker(Vec3::ZERO, &[at(100.0, 0.0)]);
-    let (mut drawn, third) = (Vec3::ZERO, 1.5 * DT / 3.0);
+    let mut drawn = Vec3::ZERO;
+    let third = 1.5 * DT / 3.0;
     for tier in [0, 3, 0, 2, 1, 3, 2, 0] {
         rig.pin_all(tier);
         for frame in 0..61 {

@@ -61,7 +61,8 @@ fn an_agent_that_walks_off_the_world_stops_at_the_kill_height() {
     let mut def = WorldDef::default();
     def.movement.kill_height = -20.0;
     let mut rig = Rig::new(&def, yard(&[]));
-    let (agent, memory) = (rig.walker(at(199.0, 0.0), &[at(300.0, 0.0)]), rig.world.memory_used());
+    let agent = rig.walker(at(199.0, 0.0), &[at(300.0, 0.0)]);
+    let memory = rig.world.memory_used();
     rig.world.shift_origin(Vec3::Y * 100.0).unwrap();
     rig.run(5.0);
     let rest = rig.feet(agent);

@@ -24,7 +24,8 @@ fn comings_and_goings_neither_skip_nor_repeat_a_look() {
     for budget in [SightBudget::MaxAgeFrames(10), SightBudget::RaysPerFrame(4)] {
         let mut world = world(budget);
         thief(&mut world, at(5.0, 0.0));
-        let (mut visitors, mut regulars) = (Vec::new(), Vec::new());
+        let mut visitors = Vec::new();
+        let mut regulars = Vec::new();
         for _ in 0..20 {
             visitors.push(guard(&mut world));
             regulars.push(guard(&mut world));
@@ -89,7 +90,8 @@ fn priority_adds_looks_and_takes_no_turn_away() {
 #[test]
 fn priority_can_go_to_those_near_a_viewer_and_those_that_see_anything() {
     let mut world = world_with(SightBudget::default(), |def| {
-        (def.perception.priority.viewer_distance, def.perception.priority.seeing_any_target) = (20.0, true);
+        def.perception.priority.viewer_distance = 20.0;
+        def.perception.priority.seeing_any_target = true;
     });
     world.set_viewers(&[at(0.0, 0.0)]).unwrap();
     let guards = [19.0, 21.0, 200.0].map(|z| guard_with(&mut world, at(0.0, z), SightDef::default()));
@@ -127,7 +129,8 @@ fn one_ray_a_frame_gets_through_six_points() {
     let mut world = world(SightBudget::RaysPerFrame(1));
     build_wall(&mut world, 9.7, 1.0);
     let points = TargetPoints::heights(&[0.2, 1.7, 0.4, 0.6, 1.4, 0.8]).unwrap();
-    let (guard, thief) = (guard(&mut world), thief_with(&mut world, at(10.0, 0.0), TargetDef::new(points)));
+    let guard = guard(&mut world);
+    let thief = thief_with(&mut world, at(10.0, 0.0), TargetDef::new(points));
     assert_eq!(run(&mut world, 5), []);
     assert_eq!(visibility(&world, guard, thief), Visibility::NotCheckedYet);
     assert_eq!(run(&mut world, 1), [(Seen, thief)]);
@@ -139,8 +142,8 @@ fn one_ray_a_frame_gets_through_six_points() {
 fn nearer_npcs_never_crowd_out_a_player() {
     let mut world = world(EVERY_FRAME);
     let guard = guard(&mut world);
-    let (player, bystander) =
-        (thief_with(&mut world, at(25.0, 0.0), player()), thief(&mut world, at(24.0, 1.0)));
+    let player = thief_with(&mut world, at(25.0, 0.0), player());
+    let bystander = thief(&mut world, at(24.0, 1.0));
     assert_eq!(run(&mut world, 1).len(), 2);
     for i in 0..20 {
         thief(&mut world, at(2.0 + i as f32 * 0.5, 0.3));
@@ -153,7 +156,8 @@ fn nearer_npcs_never_crowd_out_a_player() {
 #[test]
 fn the_budget_can_change_and_each_reports_the_other() {
     let mut world = world_with(SightBudget::MaxAgeFrames(100), |def| {
-        (def.capacity.agents, def.perception.priority.looks_per_frame) = (401, 0);
+        def.capacity.agents = 401;
+        def.perception.priority.looks_per_frame = 0;
     });
     thief(&mut world, at(5.0, 0.0));
     for i in 0..400 {

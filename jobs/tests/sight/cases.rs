@@ -59,7 +59,8 @@ fn no_rays_a_frame_casts_none() {
 fn a_newcomer_in_a_despawned_targets_slot_inherits_nothing() {
     let mut world = world(SightBudget::default());
     build_wall(&mut world, 20.0, 3.0);
-    let (guard, first) = (guard(&mut world), thief(&mut world, at(5.0, 0.0)));
+    let guard = guard(&mut world);
+    let first = thief(&mut world, at(5.0, 0.0));
     assert_eq!(run(&mut world, 60), [(Seen, first)]);
     world.despawn(first).unwrap();
     let second = thief(&mut world, at(25.0, 0.0));
@@ -73,7 +74,8 @@ fn a_newcomer_in_a_despawned_targets_slot_inherits_nothing() {
 #[test]
 fn a_target_enters_leaves_and_returns() {
     let mut world = world(SightBudget::default());
-    let (_, thief) = (guard(&mut world), thief(&mut world, bearing(90.0, 9.0)));
+    let _ = guard(&mut world);
+    let thief = thief(&mut world, bearing(90.0, 9.0));
     let mut events = Vec::new();
     for degrees in [90.0, 50.0, 70.0, 100.0, 0.0] {
         world.set_position(thief, bearing(degrees, 9.0)).unwrap();
@@ -101,7 +103,8 @@ fn a_low_wall_shows_a_standing_head_and_hides_a_crouch() {
     let stance = |heights: &[f32]| TargetDef::new(TargetPoints::heights(heights).unwrap());
     let mut world = world(EVERY_FRAME);
     build_wall(&mut world, 9.0, 1.2);
-    let (guard, thief) = (guard(&mut world), thief_with(&mut world, at(10.0, 0.0), stance(&[1.7, 1.0, 0.5])));
+    let guard = guard(&mut world);
+    let thief = thief_with(&mut world, at(10.0, 0.0), stance(&[1.7, 1.0, 0.5]));
     assert_eq!(run(&mut world, 2), [(Seen, thief)]);
     assert_eq!(world.sighting(guard, thief).unwrap().visible_fraction, 1.0 / 3.0);
     world.set_target(thief, &stance(&[1.0, 0.5])).unwrap();
@@ -117,7 +120,8 @@ fn a_low_wall_shows_a_standing_head_and_hides_a_crouch() {
 #[test]
 fn a_closing_door_leaves_the_last_known_position() {
     let mut world = world(SightBudget::default());
-    let (guard, thief) = (guard(&mut world), thief(&mut world, at(10.0, 0.5)));
+    let guard = guard(&mut world);
+    let thief = thief(&mut world, at(10.0, 0.5));
     world.set_velocity(thief, at(0.0, -1.5)).unwrap();
     let shape = world.add_shape(Shape::cuboid(Vec3::new(0.05, 2.0, 2.0)).unwrap());
     let door = world.add_obstacle(&ObstacleDef::new(shape, at(5.0, 9.0))).unwrap();
@@ -134,7 +138,8 @@ fn a_closing_door_leaves_the_last_known_position() {
 #[test]
 fn a_memory_of_five_seconds_is_forgotten_once_and_on_time() {
     let mut world = world(SightBudget::MaxAgeFrames(7));
-    let (guard, thief) = (guard(&mut world), thief(&mut world, at(10.0, 0.0)));
+    let guard = guard(&mut world);
+    let thief = thief(&mut world, at(10.0, 0.0));
     run(&mut world, 7);
     world.set_position(thief, at(100.0, 0.0)).unwrap();
     assert_eq!(run(&mut world, 1), [(Lost(OutOfRange), thief)]);
@@ -147,7 +152,8 @@ fn a_memory_of_five_seconds_is_forgotten_once_and_on_time() {
 #[test]
 fn swaying_across_the_range_does_not_flicker() {
     let mut world = world(EVERY_FRAME);
-    let (_, thief) = (guard(&mut world), thief(&mut world, at(31.0, 0.0)));
+    let _ = guard(&mut world);
+    let thief = thief(&mut world, at(31.0, 0.0));
     let mut events = run(&mut world, 3);
     assert_eq!(events, []);
     for frame in 0..200 {

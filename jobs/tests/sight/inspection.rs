@@ -45,7 +45,8 @@ fn the_last_blocker_settles_a_pair_until_its_piece_goes() {
     let piece = world.add_piece(Piece::new(&wall, 2)).unwrap();
     let mut through_glass = SightDef::default();
     through_glass.layers = !2;
-    let (guard, other) = (guard(&mut world), guard_with(&mut world, Vec3::ZERO, through_glass));
+    let guard = guard(&mut world);
+    let other = guard_with(&mut world, Vec3::ZERO, through_glass);
     let thief = thief(&mut world, at(9.0, 0.0));
     for hits in [0, 1, 1] {
         run(&mut world, 1);
@@ -64,7 +65,8 @@ fn the_last_blocker_settles_a_pair_until_its_piece_goes() {
 fn an_explanation_gives_the_numbers_and_says_when_it_is_ahead_of_the_schedule() {
     let mut world = world(SightBudget::default());
     build_wall(&mut world, 5.0, 3.0);
-    let (guard, thief) = (guard(&mut world), thief(&mut world, at(9.0, 0.0)));
+    let guard = guard(&mut world);
+    let thief = thief(&mut world, at(9.0, 0.0));
     run(&mut world, 3);
     assert_eq!(
         world.explain(guard, thief).unwrap().to_string(),
@@ -91,7 +93,9 @@ fn debug_lines_trace_the_cone_and_the_rays() {
         world.debug_lines(kind, |line| lines.push(line));
         lines
     };
-    let (eye, cone, rays) = (Vec3::Y * 1.6, lines(DebugKind::Cones), lines(DebugKind::Rays));
+    let eye = Vec3::Y * 1.6;
+    let cone = lines(DebugKind::Cones);
+    let rays = lines(DebugKind::Rays);
     assert!(cone.iter().all(|line| (line.to.distance(eye) - 10.0).abs() < 1e-4));
     let edges: Vec<_> = cone.iter().filter(|line| line.from == eye).map(|line| line.to - eye).collect();
     assert!(

@@ -27,18 +27,23 @@ fn yaw_and_pitch([x, y, z]: Point) -> [f64; 2] {
 
 /// Whether the segment crosses a box's surface.
 fn crosses(from: Point, to: Point, corners: &[Vec3; 2]) -> bool {
-    let (step, [low, high]) = (offset(from, to), corners.map(|corner| offset(from, wide(corner))));
-    let (mut enter, mut leave) = (f64::MIN, f64::MAX);
+    let step = offset(from, to);
+    let [low, high] = corners.map(|corner| offset(from, wide(corner)));
+    let mut enter = f64::MIN;
+    let mut leave = f64::MAX;
     for axis in 0..3 {
-        let (a, b) = (low[axis] / step[axis], high[axis] / step[axis]);
-        (enter, leave) = (enter.max(a.min(b)), leave.min(a.max(b)));
+        let a = low[axis] / step[axis];
+        let b = high[axis] / step[axis];
+        enter = enter.max(a.min(b));
+        leave = leave.min(a.max(b));
     }
     enter <= leave && [enter, leave].iter().any(|at| (0.0..1.0).contains(at))
 }
 
 /// The distance to a target that the observer wants and covers.
 fn covered(scene: &RandomWorld, own: &AgentDef, other: &AgentDef, was_seen: bool) -> Option<f64> {
-    let (sight, target) = (own.sight?, other.target?);
+    let sight = own.sight?;
+    let target = other.target?;
     let aim = raised(other.position, target.points.as_slice()[0].y);
     let to = offset(raised(own.position, sight.eye_height), aim);
     let distance = to[0].hypot(to[1]).hypot(to[2]);
@@ -46,7 +51,8 @@ fn covered(scene: &RandomWorld, own: &AgentDef, other: &AgentDef, was_seen: bool
     if distance > range.into() || sight.kinds >> target.kind & 1 == 0 {
         return None;
     }
-    let ([yaw, pitch], [own_yaw, own_pitch]) = (yaw_and_pitch(to), yaw_and_pitch(wide(own.facing)));
+    let [yaw, pitch] = yaw_and_pitch(to);
+    let [own_yaw, own_pitch] = yaw_and_pitch(wide(own.facing));
     let in_cone = 2.0 * (yaw - own_yaw).cos().acos().to_degrees() <= sight.fov_degrees.into()
         && sight
             .vertical_fov_degrees
@@ -56,8 +62,10 @@ fn covered(scene: &RandomWorld, own: &AgentDef, other: &AgentDef, was_seen: bool
 }
 
 fn visible_fraction(scene: &RandomWorld, own: &AgentDef, other: &AgentDef) -> f32 {
-    let (eye, points) = (raised(own.position, own.sight.unwrap().eye_height), other.target.unwrap().points);
-    let ((sine, cosine), feet) = (yaw_and_pitch(wide(other.facing))[0].sin_cos(), wide(other.position));
+    let eye = raised(own.position, own.sight.unwrap().eye_height);
+    let points = other.target.unwrap().points;
+    let (sine, cosine) = yaw_and_pitch(wide(other.facing))[0].sin_cos();
+    let feet = wide(other.position);
     let clear = points.as_slice().iter().filter(|&&point| {
         let [x, y, z] = wide(point);
         let point = [feet[0] + x * cosine - z * sine, feet[1] + y, feet[2] + x * sine + z * cosine];
@@ -73,7 +81,8 @@ fn has_priority(scene: &RandomWorld, target: AgentId) -> bool {
 
 /// The targets that a look would follow now, each with its visible fraction.
 fn look(scene: &RandomWorld, observer: AgentId, seen: impl Fn(Pair) -> bool) -> BTreeMap<AgentId, f32> {
-    let (own, def) = (&scene.agents[&observer], &scene.world.def().perception);
+    let own = &scene.agents[&observer];
+    let def = &scene.world.def().perception;
     let others = scene.agents.iter().filter(|(id, _)| **id != observer);
     let mut found: Vec<_> = others
         .filter_map(|(&id, other)| Some((covered(scene, own, other, seen((observer, id)))?, id, other)))
@@ -140,7 +149,8 @@ fn with_no_limit_results_are_those_of_brute_force() {
 fn a_greatest_age_bounds_every_result_and_the_wait_for_seen() {
     for (seed, max_age) in [(10, 2), (11, 5), (12, 12)] {
         let mut scene = RandomWorld::new(seed, 120, SightBudget::MaxAgeFrames(max_age));
-        let (mut waits, mut unchecked) = (BTreeMap::<Pair, u32>::new(), BTreeMap::<AgentId, u32>::new());
+        let mut waits = BTreeMap::<Pair, u32>::new();
+        let mut unchecked = BTreeMap::<AgentId, u32>::new();
         let mut longest_wait = 0;
         for _ in 0..70 {
             scene.stir(6);

@@ -29,14 +29,17 @@ pub struct RandomWorld {
 
 impl RandomWorld {
     pub fn new(seed: u64, agents: u32, budget: SightBudget) -> Self {
-        let (mut rng, side) = (Rng::with_seed(seed), (agents as f32 * 12.0).sqrt());
+        let mut rng = Rng::with_seed(seed);
+        let side = (agents as f32 * 12.0).sqrt();
         let mut def = WorldDef::with_capacity(2 * agents);
         // Small, so that they have to grow.
-        (def.capacity.sight_definitions, def.capacity.departure_events) = (4, 4);
+        def.capacity.sight_definitions = 4;
+        def.capacity.departure_events = 4;
         def.perception.budget = budget;
-        (def.perception.tracked_targets, def.perception.priority_targets) = (rng.u32(2..9), rng.u32(..3));
-        (def.perception.remembered_targets, def.perception.cell_size) =
-            (rng.u32(1..4), 1.0 + rng.f32() * 9.0);
+        def.perception.tracked_targets = rng.u32(2..9);
+        def.perception.priority_targets = rng.u32(..3);
+        def.perception.remembered_targets = rng.u32(1..4);
+        def.perception.cell_size = 1.0 + rng.f32() * 9.0;
         let world = World::new(&def).unwrap();
         let (agents_by_id, wants, boxes, seen, seen_with_priority) = Default::default();
         let mut this =
@@ -72,18 +75,22 @@ impl RandomWorld {
         let mut def = SightDef::new(4.0 + rng.f32() * 20.0, (40.0 + rng.f32() * 360.0).min(360.0));
         def.lose_range = rng.bool().then(|| def.range * (1.0 + rng.f32()));
         def.vertical_fov_degrees = rng.bool().then(|| 10.0 + rng.f32() * 170.0);
-        (def.near_radius, def.eye_height) = (rng.f32() * 3.0, 0.5 + rng.f32() * 2.0);
-        (def.kinds, def.memory_seconds) = (rng.u16(..) | rng.u16(..), rng.f32() * 0.3);
+        def.near_radius = rng.f32() * 3.0;
+        def.eye_height = 0.5 + rng.f32() * 2.0;
+        def.kinds = rng.u16(..) | rng.u16(..);
+        def.memory_seconds = rng.f32() * 0.3;
         def
     }
 
     fn target(&mut self) -> TargetDef {
         let rng = &mut self.rng;
-        let (count, girth) = (rng.u32(1..=6), if rng.bool() { 1.0 } else { 0.0 });
+        let count = rng.u32(1..=6);
+        let girth = if rng.bool() { 1.0 } else { 0.0 };
         let point = |_| Vec3::new((rng.f32() - 0.5) * girth, rng.f32() * 2.0, (rng.f32() - 0.5) * girth);
         let mut def =
             TargetDef::new(TargetPoints::offsets(&(0..count).map(point).collect::<Vec<_>>()).unwrap());
-        (def.kind, def.priority) = (rng.u8(..16), rng.f32() * self.side < 4.0);
+        def.kind = rng.u8(..16);
+        def.priority = rng.f32() * self.side < 4.0;
         def
     }
 
@@ -105,7 +112,8 @@ impl RandomWorld {
     }
 
     fn change_wants(&mut self) {
-        let (pair, wanted) = ((self.faction(), self.faction()), self.rng.u32(..3) > 0);
+        let pair = (self.faction(), self.faction());
+        let wanted = self.rng.u32(..3) > 0;
         self.world.set_wants_to_see(pair.0, pair.1, wanted).unwrap();
         _ = if wanted { self.wants.insert(pair) } else { self.wants.remove(&pair) };
     }

@@ -27,7 +27,8 @@ fn bad_sight_names_the_field_and_the_agent() {
         ("sight.hearing", |def| def.hearing = f32::NAN),
     ];
     let mut world = world(EVERY_FRAME);
-    let (guard, hash) = (guard(&mut world), world.state_hash());
+    let guard = guard(&mut world);
+    let hash = world.state_hash();
     for (field, edit) in cases {
         let mut def = SightDef::default();
         edit(&mut def);
@@ -41,10 +42,12 @@ fn bad_sight_names_the_field_and_the_agent() {
 #[test]
 fn other_bad_calls_change_nothing() {
     let mut world = world_with(EVERY_FRAME, |def| {
-        (def.capacity.perceivers, def.perception.reports_per_frame, def.perception.queries_per_frame) =
-            (Some(1), 0, 0);
+        def.capacity.perceivers = Some(1);
+        def.perception.reports_per_frame = 0;
+        def.perception.queries_per_frame = 0;
     });
-    let (guard, thief) = (guard(&mut world), thief(&mut world, Vec3::X));
+    let guard = guard(&mut world);
+    let thief = thief(&mut world, Vec3::X);
     (0..256).for_each(|_| _ = thief_with(&mut world, Vec3::X, player()));
     let hash = world.state_hash();
     let mut unknown_kind = TargetDef::default();
@@ -80,11 +83,15 @@ fn other_bad_calls_change_nothing() {
 fn the_largest_and_smallest_settings_work() {
     let mut world = world_with(EVERY_FRAME, |def| {
         let perception = &mut def.perception;
-        (perception.tracked_targets, perception.priority_targets, perception.cell_size) = (64, 16, 0.5);
+        perception.tracked_targets = 64;
+        perception.priority_targets = 16;
+        perception.cell_size = 0.5;
     });
     let far = Vec3::splat(99_000.0);
     let mut instant = SightDef::new(10_000.0, 360.0);
-    (instant.memory_seconds, instant.notice_seconds, instant.calm_seconds) = (0.0, 0.0, 0.0);
+    instant.memory_seconds = 0.0;
+    instant.notice_seconds = 0.0;
+    instant.calm_seconds = 0.0;
     let guards = [instant, instant, SightDef::new(0.0, 0.0)].map(|def| guard_with(&mut world, far, def));
     world.set_facing(guards[0], Vec3::Y).unwrap();
     for i in 0..100 {
@@ -101,7 +108,8 @@ fn the_largest_and_smallest_settings_work() {
 #[test]
 fn animating_a_stance_reuses_its_room() {
     let mut world = world(EVERY_FRAME);
-    let (guard, bytes) = (guard(&mut world), world.memory_used());
+    let guard = guard(&mut world);
+    let bytes = world.memory_used();
     for step in 0..2000 {
         let mut def = SightDef::default();
         def.eye_height = step as f32 * 0.001;

@@ -36,7 +36,8 @@ fn awareness_builds_with_time_distance_angle_and_cover() {
 #[test]
 fn awareness_decays_while_lost_and_resumes_from_there() {
     let mut world = world(EVERY_FRAME);
-    let (guard, thief) = (guard(&mut world), thief(&mut world, at(2.0, 0.0)));
+    let guard = guard(&mut world);
+    let thief = thief(&mut world, at(2.0, 0.0));
     run(&mut world, 120);
     world.set_position(thief, at(-2.0, 0.0)).unwrap();
     run(&mut world, 120);
@@ -70,7 +71,9 @@ fn a_full_memory_gives_up_its_oldest_but_keeps_a_player() {
 #[test]
 fn a_removed_observer_loses_what_it_saw() {
     let mut world = world(EVERY_FRAME);
-    let (first, second, thief) = (guard(&mut world), guard(&mut world), thief(&mut world, at(9.0, 0.0)));
+    let first = guard(&mut world);
+    let second = guard(&mut world);
+    let thief = thief(&mut world, at(9.0, 0.0));
     run(&mut world, 1);
     world.despawn(first).unwrap();
     world.remove_sight(second).unwrap();
@@ -114,7 +117,9 @@ fn a_noise_reaches_those_in_earshot_who_want_its_source() {
 #[test]
 fn damage_tells_the_victim_alone_and_only_of_enemies() {
     let mut world = world(EVERY_FRAME);
-    let (victim, friend, sniper) = (guard(&mut world), guard(&mut world), thief(&mut world, at(-90.0, 0.0)));
+    let victim = guard(&mut world);
+    let friend = guard(&mut world);
+    let sniper = thief(&mut world, at(-90.0, 0.0));
     world.report_damage(victim, friend, Vec3::X).unwrap();
     world.report_damage(victim, sniper, at(-89.0, 0.0)).unwrap();
     assert_eq!(run(&mut world, 2), [(Hurt, sniper)]);

@@ -42,7 +42,8 @@ fn after_a_job_panics_the_world_waits_to_be_restored() {
     let mut world = World::new(&WorldDef::default()).unwrap();
     let fragile = JobDef::new("game.fragile").once(|_, frame| assert!(frame.dt < 1.0, "too long"));
     world.add_job(fragile).unwrap();
-    let (snapshot, pool) = (world.snapshot().unwrap(), Threaded::with_threads(3));
+    let snapshot = world.snapshot().unwrap();
+    let pool = Threaded::with_threads(3);
     assert_eq!(world.step(2.0, &pool).unwrap_err().to_string(), "job `game.fragile` panicked: too long");
     assert_eq!(world.step(0.1, &pool), Err(Error::Poisoned));
     assert_eq!(world.snapshot().err(), Some(Error::Poisoned));

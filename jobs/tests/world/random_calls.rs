@@ -32,8 +32,10 @@ impl Host {
     fn new(seed: u64) -> Self {
         let mut rng = Rng::with_seed(seed);
         let mut def = WorldDef::with_capacity([0, 1, 7, 40, 40, 40][rng.usize(..6)]);
-        (def.capacity.obstacles, def.capacity.cover_points) = (rng.u32(..3), rng.u32(..6));
-        (def.perception.tracked_targets, def.perception.priority_targets) = (rng.u32(1..5), rng.u32(..3));
+        def.capacity.obstacles = rng.u32(..3);
+        def.capacity.cover_points = rng.u32(..6);
+        def.perception.tracked_targets = rng.u32(1..5);
+        def.perception.priority_targets = rng.u32(..3);
         def.perception.remembered_targets = rng.u32(1..3);
         def.movement.collision = if rng.bool() { CollisionMode::Simple } else { CollisionMode::Propagate };
         let mut world = World::new(&def).unwrap();
@@ -85,15 +87,18 @@ impl Host {
 
     fn sight(&mut self) -> SightDef {
         let mut sight = SightDef::new(self.number(1.0, 20.0), self.number(30.0, 360.0));
-        (sight.near_radius, sight.memory_seconds) = (self.number(0.0, 1.0), self.number(0.0, 1.0));
-        (sight.notice_seconds, sight.eye_height) = (self.number(0.0, 1.0), self.number(0.5, 2.0));
+        sight.near_radius = self.number(0.0, 1.0);
+        sight.memory_seconds = self.number(0.0, 1.0);
+        sight.notice_seconds = self.number(0.0, 1.0);
+        sight.eye_height = self.number(0.5, 2.0);
         sight
     }
 
     fn target(&mut self) -> Result<TargetDef, Error> {
         let heights: Vec<_> = (0..self.rng.u8(..8)).map(|_| self.number(0.2, 2.0)).collect();
         let mut target = TargetDef::new(TargetPoints::heights(&heights)?);
-        (target.priority, target.kind) = (self.rng.u8(..5) == 0, self.rng.u8(..17));
+        target.priority = self.rng.u8(..5) == 0;
+        target.kind = self.rng.u8(..17);
         Ok(target)
     }
 
@@ -108,12 +113,21 @@ impl Host {
 
     /// Makes one call that is either done or refused whole.
     fn call(&mut self) -> Result<(), Error> {
-        let (agent, other, point, goal) = (self.agent(), self.agent(), self.point(), self.point());
-        let (faction, enemy, number) = (self.faction(), self.faction(), self.number(0.0, 9.0));
-        let (body, sight, target) = (self.body(), self.sight(), self.target());
-        let (cover, obstacle) =
-            (*self.rng.choice(&self.covers).unwrap(), *self.rng.choice(&self.obstacles).unwrap());
-        let (flag, count, world) = (self.rng.bool(), self.rng.u32(..12), &mut self.world);
+        let agent = self.agent();
+        let other = self.agent();
+        let point = self.point();
+        let goal = self.point();
+        let faction = self.faction();
+        let enemy = self.faction();
+        let number = self.number(0.0, 9.0);
+        let body = self.body();
+        let sight = self.sight();
+        let target = self.target();
+        let cover = *self.rng.choice(&self.covers).unwrap();
+        let obstacle = *self.rng.choice(&self.obstacles).unwrap();
+        let flag = self.rng.bool();
+        let count = self.rng.u32(..12);
+        let world = &mut self.world;
         match self.rng.u8(..42) {
             0 => world.despawn(agent),
             1 => world.set_position(agent, point),
@@ -169,8 +183,13 @@ impl Host {
 
     /// Asks every question. Any may be refused, and none may panic.
     fn ask(&mut self) {
-        let (agent, other, point, goal) = (self.agent(), self.agent(), self.point(), self.point());
-        let (faction, number, world) = (self.faction(), self.number(0.0, 20.0), &self.world);
+        let agent = self.agent();
+        let other = self.agent();
+        let point = self.point();
+        let goal = self.point();
+        let faction = self.faction();
+        let number = self.number(0.0, 20.0);
+        let world = &self.world;
         _ = (world.explain(agent, other).map(|why| why.to_string()), world.sighting(agent, other));
         _ = (world.memories(agent).map(Iterator::count), world.body_state(agent), world.lod(agent));
         _ = (world.line_of_sight(&Ray::new(point, goal)), world.cast_ray(&Ray::new(point, goal)));
@@ -233,7 +252,8 @@ impl Host {
                     self.in_sight.clone_from(in_sight);
                 }
                 2..5 => {
-                    let (agents, points) = ([self.agent(), self.agent()], [self.point(), self.point()]);
+                    let agents = [self.agent(), self.agent()];
+                    let points = [self.point(), self.point()];
                     _ = self.world.set_positions(&agents, &points[self.rng.usize(..8) / 7..]);
                     _ = self.world.set_desired_velocities(&agents, &points);
                 }
@@ -259,13 +279,17 @@ impl Host {
 #[test]
 fn no_call_panics_or_breaks_an_invariant_and_any_machine_agrees() {
     let seeds = std::env::var("THRONG_TEST_SEEDS").map_or(40, |seeds| seeds.parse().unwrap());
-    let (pool, mut sightings, mut refusals) = (Threaded::with_threads(2), 0, 0);
+    let pool = Threaded::with_threads(2);
+    let mut sightings = 0;
+    let mut refusals = 0;
     for seed in 0..seeds {
         println!("seed {seed}");
-        let (mut host, mut twin) = (Host::new(seed), Host::new(seed));
+        let mut host = Host::new(seed);
+        let mut twin = Host::new(seed);
         twin.world.set_kernels(KernelTable::reference());
         assert!(host.play(&Serial) == twin.play(&pool), "the twins parted");
-        (sightings, refusals) = (sightings + host.sightings, refusals + host.refusals);
+        sightings = sightings + host.sightings;
+        refusals = refusals + host.refusals;
     }
     assert!(sightings > 1000 && refusals > 1000, "only {sightings} sightings and {refusals} refusals");
 }

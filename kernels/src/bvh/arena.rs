@@ -32,7 +32,8 @@ pub struct Arena {
 
 impl Default for Arena {
     fn default() -> Self {
-        let (nodes, leaves) = (Ranges::new(vec![Node::EMPTY]), Ranges::new(Vec::new()));
+        let nodes = Ranges::new(vec![Node::EMPTY]);
+        let leaves = Ranges::new(Vec::new());
         Self { nodes, leaves, pieces: Vec::new(), top: 0..0 }
     }
 }

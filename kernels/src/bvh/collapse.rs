@@ -45,7 +45,8 @@ fn spreads(branches: &[Branch]) -> Vec<Spread> {
     let node_cost = NODE_MEMORY_COST * leaf_area / branches.len().div_ceil(2) as f32 + 1e-12;
     let mut spreads = vec![Spread::default(); branches.len()];
     for (index, branch) in branches.iter().enumerate().rev().filter(|(_, branch)| branch.second != 0) {
-        let (first, second) = (spreads[index + 1].costs, spreads[branch.second as usize].costs);
+        let first = spreads[index + 1].costs;
+        let second = spreads[branch.second as usize].costs;
         let spread = &mut spreads[index];
         for slots in 2..=8 {
             let mut best = (f32::INFINITY, 1);
@@ -59,7 +60,8 @@ fn spreads(branches: &[Branch]) -> Vec<Spread> {
         spread.firsts[0] = spread.firsts[7];
         for slots in 2..=8 {
             if spread.costs[0] < spread.costs[slots - 1] {
-                (spread.costs[slots - 1], spread.firsts[slots - 1]) = (spread.costs[0], 0);
+                spread.costs[slots - 1] = spread.costs[0];
+                spread.firsts[slots - 1] = 0;
             }
         }
     }
@@ -89,7 +91,8 @@ impl<F: FnMut(&Branch) -> Subtree> Collapser<'_, F> {
 
     fn node(&mut self, index: usize) -> Subtree {
         let branches = self.branches;
-        let (mut members, mut len) = ([0; 8], 0);
+        let mut members = [0; 8];
+        let mut len = 0;
         self.spread(index, 8, self.spreads[index].firsts[0], &mut members, &mut len);
         let mut whole =
             Subtree { child: Child(self.nodes.len() as u32), layers: 0, blocking: 0.0, cost: 1.0 };

@@ -62,9 +62,11 @@ impl Node {
     #[inline]
     pub fn set(&mut self, slot: usize, child: Child, bounds: Bounds, layers: u32) {
         for (axis, [lower, upper]) in self.bounds.iter_mut().enumerate() {
-            (lower[slot], upper[slot]) = (bounds.min[axis], bounds.max[axis]);
+            lower[slot] = bounds.min[axis];
+            upper[slot] = bounds.max[axis];
         }
-        (self.children[slot], self.layers[slot]) = (child.0, layers);
+        self.children[slot] = child.0;
+        self.layers[slot] = layers;
     }
 
     /// The box of one slot.

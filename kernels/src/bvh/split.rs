@@ -35,7 +35,8 @@ impl Extent {
     }
 
     pub fn bounds(self) -> Bounds {
-        let ([x0, y0, z0, _], [x1, y1, z1, _]) = (self.min.to_array(), self.max.to_array());
+        let [x0, y0, z0, _] = self.min.to_array();
+        let [x1, y1, z1, _] = self.max.to_array();
         Bounds { min: [x0, y0, z0], max: [x1, y1, z1] }
     }
 
@@ -60,7 +61,8 @@ impl Extent {
 
 /// A triangle's area on the scale of [`Extent::area`]: a box's own twelve triangles add up to twice its area.
 pub(super) fn blocking_area([a, b, c]: [[f32; 3]; 3]) -> f32 {
-    let (u, v) = ([b[0] - a[0], b[1] - a[1], b[2] - a[2]], [c[0] - a[0], c[1] - a[1], c[2] - a[2]]);
+    let u = [b[0] - a[0], b[1] - a[1], b[2] - a[2]];
+    let v = [c[0] - a[0], c[1] - a[1], c[2] - a[2]];
     let normal = [u[1] * v[2] - u[2] * v[1], u[2] * v[0] - u[0] * v[2], u[0] * v[1] - u[1] * v[0]];
     0.5 * (normal[0].abs() + LEVEL_FACE_WEIGHT * normal[1].abs() + normal[2].abs())
 }
@@ -136,7 +138,8 @@ impl Binning {
 
 impl Splitter {
     fn branch(&mut self, start: usize, end: usize, depth: u32) {
-        let (mut extent, mut centres) = (Extent::EMPTY, Extent::EMPTY);
+        let mut extent = Extent::EMPTY;
+        let mut centres = Extent::EMPTY;
         for &item in &self.extents[start..end] {
             extent = extent.union(item);
             centres = centres.union(Extent { min: item.centre(), max: item.centre() });
@@ -181,27 +184,33 @@ impl Splitter {
                 self.counts[axis][bin] += 1;
             }
         }
-        let (len, shape) = (end - start, self.shape);
+        let len = end - start;
+        let shape = self.shape;
         let extra_leaf = if shape.leaves(len) <= PACKED_LEAVES { EXTRA_LEAF_COST * area } else { 0.0 };
-        let (mut best, mut best_cost) = (None, f32::INFINITY);
+        let mut best = None;
+        let mut best_cost = f32::INFINITY;
         for axis in 0..3 {
-            let (extents, counts) = (&self.bins[axis][..bins], &self.counts[axis][..bins]);
+            let extents = &self.bins[axis][..bins];
+            let counts = &self.counts[axis][..bins];
             let mut areas_above = [0.0; BINS];
             let mut side = Extent::EMPTY;
             for bin in (1..bins).rev() {
                 side = side.union(extents[bin]);
                 areas_above[bin] = side.area();
             }
-            let (mut side, mut below) = (Extent::EMPTY, 0);
+            let mut side = Extent::EMPTY;
+            let mut below = 0;
             for bin in 1..bins {
                 side = side.union(extents[bin - 1]);
                 below += counts[bin - 1] as usize;
-                let (first, second) = (shape.leaves(below) as i32, shape.leaves(len - below) as i32);
+                let first = shape.leaves(below) as i32;
+                let second = shape.leaves(len - below) as i32;
                 let cost = side.area() * first as f32
                     + areas_above[bin] * second as f32
                     + extra_leaf * (first + second) as f32;
                 if (cost < best_cost) & (below != 0) & (below != len) {
-                    (best, best_cost) = (Some((axis, bin as u32)), cost);
+                    best = Some((axis, bin as u32));
+                    best_cost = cost;
                 }
             }
         }
@@ -210,7 +219,8 @@ impl Splitter {
 
     /// Moves the items below `bin` to the front, with no branch on the data, and returns where the rest start.
     fn partition(&mut self, start: usize, end: usize, binning: Binning, axis: usize, bin: u32) -> usize {
-        let (extents, order) = (&mut self.extents[start..end], &mut self.order[start..end]);
+        let extents = &mut self.extents[start..end];
+        let order = &mut self.order[start..end];
         let mut below = 0;
         for i in 0..extents.len() {
             let is_below = binning.bins(extents[i])[axis] < bin;

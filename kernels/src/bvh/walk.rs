@@ -69,7 +69,8 @@ impl SegmentProbe {
     pub(crate) fn test_facing<L: Lanes>(&self, node: &Node, backwards: u32) -> Mask8<L> {
         let [mut near, mut far] = [[F32x8::<L>::splat(0.0); 3]; 2];
         for (axis, faces) in node.bounds.iter().enumerate() {
-            let (from, inverse) = (self.from[axis], self.inverse[axis]);
+            let from = self.from[axis];
+            let inverse = self.inverse[axis];
             let side = (backwards >> axis & 1) as usize;
             near[axis] = (F32x8::<L>::load(&faces[side]) - from) * inverse;
             far[axis] = (F32x8::<L>::load(&faces[side ^ 1]) - from) * inverse;
@@ -124,7 +125,8 @@ impl Walk {
     /// Goes back to the root.
     #[inline(always)]
     pub fn restart(&mut self) {
-        (self.stack[0], self.len) = (0, 1);
+        self.stack[0] = 0;
+        self.len = 1;
     }
 
     /// The index of the next leaf that the probe picks.

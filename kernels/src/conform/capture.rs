@@ -19,9 +19,12 @@ pub struct Capture(Arc<Mutex<Vec<(&'static Signature, Case)>>>);
 impl Capture {
     /// A table that records, and passes each call on to `inner`. Its calls allocate.
     pub fn table(&self, inner: &KernelTable) -> KernelTable {
-        let (mut table, inner) = (inner.clone(), Arc::new(inner.clone()));
+        let mut table = inner.clone();
+        let inner = Arc::new(inner.clone());
         for kernel in KernelTable::signatures() {
-            let (kept, inner, calls) = (self.0.clone(), inner.clone(), AtomicUsize::new(1));
+            let kept = self.0.clone();
+            let inner = inner.clone();
+            let calls = AtomicUsize::new(1);
             let record = move |params: &[u8], inputs: &[&[u8]], outputs: &mut [&mut [u8]]| {
                 if calls.fetch_add(1, Ordering::Relaxed).is_power_of_two() {
                     let case = Case {

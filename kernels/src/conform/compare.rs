@@ -76,7 +76,8 @@ pub(super) fn difference(kernel: &Signature, expected: &Outcome, actual: &Outcom
             let step = argument.align.min(4);
             let mut words = ours.chunks(step).map(word).zip(theirs.chunks(step).map(word)).enumerate();
             let (index, (expected, actual)) = words.find(|(_, (expected, actual))| expected != actual)?;
-            let (lane, offset) = (index * step / argument.size, index * step % argument.size);
+            let lane = index * step / argument.size;
+            let offset = index * step % argument.size;
             Some(Difference::Output { output: argument.name, lane, offset, expected, actual })
         },
     )

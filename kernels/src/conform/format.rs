@@ -68,7 +68,9 @@ impl<'a> Reader<'a> {
         let misfit = || VectorsError::Kernel(String::from_utf8_lossy(&name[..name.len().min(64)]).into());
         let kernel =
             KernelTable::signatures().find(|kernel| kernel.name.as_bytes() == name).ok_or_else(misfit)?;
-        let (inputs, outputs, count) = (self.word()? as usize, self.word()? as usize, self.word()?);
+        let inputs = self.word()? as usize;
+        let outputs = self.word()? as usize;
+        let count = self.word()?;
         let params = self.blob()?;
         if (inputs, outputs, params.len()) != (kernel.inputs.len(), kernel.outputs.len(), kernel.params.size)
         {

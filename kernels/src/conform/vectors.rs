@@ -114,7 +114,8 @@ impl Vectors {
     /// `None` if it did not move.
     pub fn speed_up(&self, table: &KernelTable, mut clock: impl FnMut() -> u64) -> Option<f64> {
         let reference = KernelTable::reference();
-        let (mut theirs, mut ours) = (0.0, 0.0);
+        let mut theirs = 0.0;
+        let mut ours = 0.0;
         for vector in &self.0 {
             theirs += vector.time(&reference, &mut clock) as f64;
             ours += vector.time(table, &mut clock) as f64;

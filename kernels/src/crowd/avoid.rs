@@ -85,18 +85,28 @@ fn steer<L: Lanes>(
     sides: &mut [Side<L>],
     avoided: &mut Avoided,
 ) {
-    let (zero, one, unlimited) = (F32::<L>::splat(0.0), F32::<L>::splat(1.0), F32::<L>::splat(f32::MAX));
+    let zero = F32::<L>::splat(0.0);
+    let one = F32::<L>::splat(1.0);
+    let unlimited = F32::<L>::splat(f32::MAX);
     let has = I32::<L>::load(&block.present[at..]);
-    let (heading, speed) = (load::<L>(&block.heading, at), F32::<L>::load(&block.speed[at..]));
-    let (seconds, horizon) = (F32::<L>::load(&block.seconds[at..]), F32::<L>::load(&block.horizon[at..]));
-    let (firmness, space) = (F32::<L>::load(&block.firmness[at..]), params.personal_space);
-    let (wanted, wall) = (scaled(heading, speed), load::<L>(&block.wall, at));
+    let heading = load::<L>(&block.heading, at);
+    let speed = F32::<L>::load(&block.speed[at..]);
+    let seconds = F32::<L>::load(&block.seconds[at..]);
+    let horizon = F32::<L>::load(&block.horizon[at..]);
+    let firmness = F32::<L>::load(&block.firmness[at..]);
+    let space = params.personal_space;
+    let wanted = scaled(heading, speed);
+    let wall = load::<L>(&block.wall, at);
 
     // Look.
-    let (mut dodge, mut parting, mut overlap, mut pressure) = ([zero; 2], [zero; 2], zero, zero);
+    let mut dodge = [zero; 2];
+    let mut parting = [zero; 2];
+    let mut overlap = zero;
+    let mut pressure = zero;
     for (index, (other, side)) in block.neighbours.iter().zip(&mut *sides).enumerate() {
         let present = (has & 1 << index).ne(0);
-        let (offset, radii) = (load::<L>(&other.offset, at), F32::<L>::load(&other.radii[at..]));
+        let offset = load::<L>(&other.offset, at);
+        let radii = F32::<L>::load(&other.radii[at..]);
         let distance = (dot(offset, offset) + TINY).sqrt();
         side.normal = scaled(offset, one / distance);
         side.gap = distance - radii;
@@ -111,7 +121,8 @@ fn steer<L: Lanes>(
         let closing = [wanted[0] - velocity[0], wanted[1] - velocity[1]];
         let slowness = one / (dot(closing, closing) + TINY).sqrt();
         let right = [-closing[1] * slowness, closing[0] * slowness];
-        let (when, aside) = (dot(offset, closing) * slowness * slowness, dot(offset, right));
+        let when = dot(offset, closing) * slowness * slowness;
+        let aside = dot(offset, right);
         let from_wall = dot(right, wall);
         let leftwards = from_wall.lt(-WALL_SIDE) | (aside.gt(KEEP_RIGHT) & from_wall.le(WALL_SIDE));
         let lacking = radii + space + leftwards.select(-aside, aside);
@@ -121,25 +132,31 @@ fn steer<L: Lanes>(
         let urge = lacking * share * (horizon - when) / (when.max(seconds.max(DODGE_SECONDS)) * horizon);
         dodge = choose(meets, add(dodge, scaled(right, leftwards.select(-urge, urge))), dodge);
     }
-    let (rate, parting_speed) = (one / seconds, F32::splat(params.parting_speed));
+    let rate = one / seconds;
+    let parting_speed = F32::splat(params.parting_speed);
     let overlapping = overlap.gt(0.0);
     let walking = no_longer_than(add(wanted, no_longer_than(dodge, speed)), speed);
     let mut velocity = choose(overlapping, no_longer_than(scaled(parting, rate), parting_speed), walking);
     pressure = overlapping.select(one, pressure);
 
     // Give way.
-    let (spacing_rate, per_space) = (rate.min(1.0 / SPACING_SECONDS), 1.0 / (space + TINY));
-    let (mut veer, mut retreat, mut threat) = (zero, zero, [zero; 2]);
+    let spacing_rate = rate.min(1.0 / SPACING_SECONDS);
+    let per_space = 1.0 / (space + TINY);
+    let mut veer = zero;
+    let mut retreat = zero;
+    let mut threat = [zero; 2];
     for (index, (other, side)) in block.neighbours.iter().zip(&mut *sides).enumerate() {
         let present = (has & 1 << index).ne(0);
         let receding = dot(load(&other.velocity, at), side.normal).max(0.0);
-        let (moving, theirs) = (F32::<L>::load(&other.moving[at..]), load::<L>(&other.heading, at));
+        let moving = F32::<L>::load(&other.moving[at..]);
+        let theirs = load::<L>(&other.heading, at);
         let safe =
             (side.gap - SKIN).max(-SKIN) * rate * (one - moving * 0.5) + receding * moving * params.following;
         let entangled = side.gap.lt(F32::load(&other.radii[at..]) * -ENTANGLED);
         side.safe = (entangled | !present).select(unlimited, safe);
 
-        let (in_my_way, coming) = (dot(heading, side.normal), -dot(theirs, side.normal));
+        let in_my_way = dot(heading, side.normal);
+        let coming = -dot(theirs, side.normal);
         let crossing = (F32::splat(VEER_COSINE) - dot(heading, theirs)).max(0.0) * in_my_way;
         veer = (present & side.gap.lt(VEER_GAP)).select(crossing.max(veer), veer);
         let pressed = F32::<L>::load(&other.pressure[at..]).gt(pressure.max(firmness));
@@ -149,7 +166,8 @@ fn steer<L: Lanes>(
         side.polite = (present & !overlapping & (pressed | behind)).select(polite.min(side.safe), side.safe);
         let urgency = (F32::splat(1.5) - side.gap * per_space).max(0.0).min(1.0) * (coming * 2.0).min(1.0);
         let most_urgent = present & behind & urgency.gt(retreat);
-        (retreat, threat) = (most_urgent.select(urgency, retreat), choose(most_urgent, side.normal, threat));
+        retreat = most_urgent.select(urgency, retreat);
+        threat = choose(most_urgent, side.normal, threat);
     }
     let veered = no_longer_than(add(velocity, scaled([-heading[1], heading[0]], veer * speed)), speed);
     velocity =
@@ -165,7 +183,8 @@ fn steer<L: Lanes>(
     velocity = no_longer_than(velocity, speed.max(parting_speed));
     let mut scale = (speed.gt(0.0) | pressure.gt(0.0)).select(one, zero);
     for side in &*sides {
-        let (along, allowed) = (dot(velocity, side.normal), (side.safe + rate * (0.25 * SKIN)).max(0.0));
+        let along = dot(velocity, side.normal);
+        let allowed = (side.safe + rate * (0.25 * SKIN)).max(0.0);
         let too_fast = along.gt(allowed);
         if too_fast.any() {
             scale = too_fast.select((allowed / along).min(scale), scale);

@@ -55,13 +55,20 @@ fn steer(params: &AvoidParams, block: &AvoidBlock, lane: usize, avoided: &mut Av
     let neighbours = slots.map(|slot| &block.neighbours[slot]);
     let mut sides = [Side::default(); NEIGHBOURS];
     let sides = &mut sides[..neighbours.clone().count()];
-    let (heading, speed, seconds) = (at(&block.heading, lane), block.speed[lane], block.seconds[lane]);
-    let (horizon, space) = (block.horizon[lane], params.personal_space);
+    let heading = at(&block.heading, lane);
+    let speed = block.speed[lane];
+    let seconds = block.seconds[lane];
+    let horizon = block.horizon[lane];
+    let space = params.personal_space;
     let wanted = [heading[0] * speed, heading[1] * speed];
 
-    let (mut dodge, mut parting, mut overlap, mut pressure) = ([0.0; 2], [0.0; 2], 0.0, 0.0);
+    let mut dodge = [0.0; 2];
+    let mut parting = [0.0; 2];
+    let mut overlap = 0.0;
+    let mut pressure = 0.0;
     for (other, side) in neighbours.clone().zip(&mut *sides) {
-        let (offset, radii) = (at(&other.offset, lane), other.radii[lane]);
+        let offset = at(&other.offset, lane);
+        let radii = other.radii[lane];
         let distance = libm::sqrtf(dot(offset, offset) + TINY);
         side.normal = [offset[0] * (1.0 / distance), offset[1] * (1.0 / distance)];
         side.gap = distance - radii;
@@ -75,7 +82,8 @@ fn steer(params: &AvoidParams, block: &AvoidBlock, lane: usize, avoided: &mut Av
         let closing = add_scaled(wanted, at(&other.velocity, lane), -1.0);
         let slowness = 1.0 / libm::sqrtf(dot(closing, closing) + TINY);
         let right = [-closing[1] * slowness, closing[0] * slowness];
-        let (when, aside) = (dot(offset, closing) * slowness * slowness, dot(offset, right));
+        let when = dot(offset, closing) * slowness * slowness;
+        let aside = dot(offset, right);
         let from_wall = dot(right, at(&block.wall, lane));
         let leftwards = from_wall < -WALL_SIDE || (aside > KEEP_RIGHT && from_wall <= WALL_SIDE);
         let lacking = radii + space + if leftwards { -aside } else { aside };
@@ -95,11 +103,15 @@ fn steer(params: &AvoidParams, block: &AvoidBlock, lane: usize, avoided: &mut Av
         pressure = 1.0;
     }
 
-    let (spacing_rate, per_space) = (min(rate, 1.0 / SPACING_SECONDS), 1.0 / (space + TINY));
-    let (mut veer, mut retreat, mut threat) = (0.0, 0.0, [0.0; 2]);
+    let spacing_rate = min(rate, 1.0 / SPACING_SECONDS);
+    let per_space = 1.0 / (space + TINY);
+    let mut veer = 0.0;
+    let mut retreat = 0.0;
+    let mut threat = [0.0; 2];
     for (other, side) in neighbours.clone().zip(&mut *sides) {
         let receding = max(dot(at(&other.velocity, lane), side.normal), 0.0);
-        let (moving, theirs) = (other.moving[lane], at(&other.heading, lane));
+        let moving = other.moving[lane];
+        let theirs = at(&other.heading, lane);
         side.safe =
             max(side.gap - SKIN, -SKIN) * rate * (1.0 - moving * 0.5) + receding * moving * params.following;
         if side.gap < other.radii[lane] * -ENTANGLED {
@@ -109,7 +121,8 @@ fn steer(params: &AvoidParams, block: &AvoidBlock, lane: usize, avoided: &mut Av
         if overlapping {
             continue;
         }
-        let (in_my_way, coming) = (dot(heading, side.normal), -dot(theirs, side.normal));
+        let in_my_way = dot(heading, side.normal);
+        let coming = -dot(theirs, side.normal);
         if side.gap < VEER_GAP {
             veer = max(max(VEER_COSINE - dot(heading, theirs), 0.0) * in_my_way, veer);
         }
@@ -119,7 +132,8 @@ fn steer(params: &AvoidParams, block: &AvoidBlock, lane: usize, avoided: &mut Av
             side.polite = min((side.gap - space) * spacing_rate + receding, side.safe);
             let urgency = min(max(1.5 - side.gap * per_space, 0.0), 1.0) * min(coming * 2.0, 1.0);
             if urgency > retreat {
-                (retreat, threat) = (urgency, side.normal);
+                retreat = urgency;
+                threat = side.normal;
             }
         }
     }
@@ -140,7 +154,8 @@ fn steer(params: &AvoidParams, block: &AvoidBlock, lane: usize, avoided: &mut Av
     // Sliding off one neighbour can run into another. Shortening the step satisfies all at once.
     let mut scale = if speed > 0.0 || pressure > 0.0 { 1.0 } else { 0.0 };
     for side in &*sides {
-        let (along, allowed) = (dot(velocity, side.normal), max(side.safe + rate * (0.25 * SKIN), 0.0));
+        let along = dot(velocity, side.normal);
+        let allowed = max(side.safe + rate * (0.25 * SKIN), 0.0);
         if along > allowed {
             scale = min(allowed / along, scale);
         }

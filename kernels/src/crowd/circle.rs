@@ -24,8 +24,8 @@ pub struct Circle {
 pub(super) fn lanes<L: Lanes>(circle: &Circle, x: &[f32], z: &[f32], found: &mut [u32]) -> u32 {
     let mut count = 0;
     for at in (0..x.len()).step_by(L::WIDTH) {
-        let (dx, dz) =
-            (F32::<L>::load_partial(&x[at..]) - circle.x, F32::<L>::load_partial(&z[at..]) - circle.z);
+        let dx = F32::<L>::load_partial(&x[at..]) - circle.x;
+        let dz = F32::<L>::load_partial(&z[at..]) - circle.z;
         let inside = (dx * dx + dz * dz).lt(circle.range * circle.range) & Mask::first(x.len() - at);
         count += (I32::<L>::iota() + at as i32).compress_store(inside, &mut found[count..]);
     }
@@ -35,7 +35,8 @@ pub(super) fn lanes<L: Lanes>(circle: &Circle, x: &[f32], z: &[f32], found: &mut
 pub(super) fn reference(circle: &Circle, x: &[f32], z: &[f32], found: &mut [u32]) -> u32 {
     let mut count = 0;
     for (index, (x, z)) in (0..).zip(x.iter().zip(z)) {
-        let (dx, dz) = (x - circle.x, z - circle.z);
+        let dx = x - circle.x;
+        let dz = z - circle.z;
         if dx * dx + dz * dz < circle.range * circle.range {
             found[count as usize] = index;
             count += 1;

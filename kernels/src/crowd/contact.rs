@@ -73,7 +73,8 @@ fn collides<L: Lanes>(start: &Start<F32<L>>, [x, y, z]: [F32<L>; 3]) -> Mask<L> 
     let [sx, sy, sz] = start.offset;
     let level = sy.min(y).lt(start.above) & sy.max(y).gt(start.below);
     let at_an_end = (x * x + z * z).min(start.squared).lt(start.limit);
-    let (dx, dz) = (x - sx, z - sz);
+    let dx = x - sx;
+    let dz = z - sz;
     let across = sx * dz - sz * dx;
     let passes_closest = (sx * dx + sz * dz).lt(0.0) & (x * dx + z * dz).gt(0.0);
     level & (at_an_end | (passes_closest & (across * across).lt(start.limit * (dx * dx + dz * dz))))
@@ -89,9 +90,11 @@ pub(super) fn lanes<L: Lanes>(params: &ContactParams, pairs: &[ContactBlock], hi
     for (pair, hits) in pairs.iter().zip(hits) {
         for at in (0..BLOCK).step_by(L::WIDTH) {
             let [x, y, z] = offset::<L>(&pair.start[0], &pair.start[1], at);
-            let (above, below) = (F32::load(&pair.height[0][at..]), -F32::load(&pair.height[1][at..]));
+            let above = F32::load(&pair.height[0][at..]);
+            let below = -F32::load(&pair.height[1][at..]);
             let radii = F32::<L>::load(&pair.radii[at..]);
-            let (squared, touching) = (x * x + z * z, radii * radii * params.touching);
+            let squared = x * x + z * z;
+            let touching = radii * radii * params.touching;
             let level = y.lt(above) & y.gt(below);
             let free = !(level & squared.lt(radii * radii * params.entangled));
             let limit = level.select(touching.min(squared), touching);
@@ -115,7 +118,8 @@ fn reference_collides(start: &Start<f32>, [x, y, z]: [f32; 3]) -> bool {
     if lanes::min(x * x + z * z, start.squared) < start.limit {
         return true;
     }
-    let (dx, dz) = (x - sx, z - sz);
+    let dx = x - sx;
+    let dz = z - sz;
     let across = sx * dz - sz * dx;
     sx * dx + sz * dz < 0.0 && x * dx + z * dz > 0.0 && across * across < start.limit * (dx * dx + dz * dz)
 }
@@ -127,8 +131,11 @@ pub(super) fn reference(params: &ContactParams, pairs: &[ContactBlock], hits: &m
                 [0, 1, 2].map(|axis| second[axis][lane] - first[axis][lane])
             };
             let [x, y, z] = offset(&pair.start[0], &pair.start[1]);
-            let (above, below, radii) = (pair.height[0][lane], -pair.height[1][lane], pair.radii[lane]);
-            let (squared, touching) = (x * x + z * z, radii * radii * params.touching);
+            let above = pair.height[0][lane];
+            let below = -pair.height[1][lane];
+            let radii = pair.radii[lane];
+            let squared = x * x + z * z;
+            let touching = radii * radii * params.touching;
             let level = y < above && y > below;
             *hits = if level { 0 } else { hit::STACKED };
             if level && squared < radii * radii * params.entangled {

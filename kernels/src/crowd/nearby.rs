@@ -80,12 +80,17 @@ pub(super) fn lanes<L: Lanes>(
     found: &mut [Near],
     complete: &mut [u32],
 ) -> u32 {
-    let (circles, grid) = (&circles[0], &params.grid);
-    let (z, keys, found) = (&z[..x.len()], &keys[..x.len()], bytemuck::cast_slice_mut::<_, u32>(found));
+    let circles = &circles[0];
+    let grid = &params.grid;
+    let z = &z[..x.len()];
+    let keys = &keys[..x.len()];
+    let found = bytemuck::cast_slice_mut::<_, u32>(found);
     let [mut first_column, mut end_column, mut first_row, mut rows, mut candidates] = [[0; BLOCK]; 5];
-    let (mut most_rows, mut wraps) = (I32::<L>::splat(0), Mask::<L>::splat(false));
+    let mut most_rows = I32::<L>::splat(0);
+    let mut wraps = Mask::<L>::splat(false);
     for at in (0..BLOCK).step_by(L::WIDTH) {
-        let (searched, range) = (Mask::from_bits(params.searched >> at), F32::load(&circles.range[at..]));
+        let searched = Mask::from_bits(params.searched >> at);
+        let range = F32::load(&circles.range[at..]);
         let (first, count) = grid.runs::<L>(F32::load(&circles.x[at..]), range, grid.columns);
         first.store::<i32>(&mut first_column[at..]);
         (first + count).store(&mut end_column[at..]);
@@ -98,7 +103,9 @@ pub(super) fn lanes<L: Lanes>(
     }
 
     complete[0] = 0;
-    let (mut runs, mut count, columns) = (Runs::zeroed(), 0, grid.columns as i32);
+    let mut runs = Runs::zeroed();
+    let mut count = 0;
+    let columns = grid.columns as i32;
     for row in 0..most_rows.reduce_max() {
         // The second part is what lies past the grid's edge, and so at its start.
         for past in [0, columns].into_iter().take(1 + usize::from(wraps.any())) {
@@ -107,8 +114,8 @@ pub(super) fn lanes<L: Lanes>(
                 let cell = ((I32::<L>::load(&first_row[at..]) + row) & (grid.rows as i32 - 1)) * columns;
                 let first = (I32::<L>::load(&first_column[at..]) - past).max(0);
                 let end = (I32::<L>::load(&end_column[at..]) - past).max(0).min(columns);
-                let (start, end) =
-                    (I32::gather(cell_start, cell + first), I32::gather(cell_start, cell + end));
+                let start = I32::gather(cell_start, cell + first);
+                let end = I32::gather(cell_start, cell + end);
                 let used = I32::<L>::load(&rows[at..]).gt(row) & start.lt(end);
                 let total = I32::<L>::load(&candidates[at..]) + used.select(end - start, I32::splat(0));
                 if total.gt(params.limit as i32).any() {
@@ -120,8 +127,10 @@ pub(super) fn lanes<L: Lanes>(
                 listed += end.compress_store(used, &mut runs.ends[listed..]);
             }
             for run in 0..listed.min(BLOCK) {
-                let (lane, end) = (runs.lanes[run] as usize % BLOCK, runs.ends[run] as usize);
-                let (mut at, range) = (runs.starts[run] as usize, circles.range[lane]);
+                let lane = runs.lanes[run] as usize % BLOCK;
+                let end = runs.ends[run] as usize;
+                let mut at = runs.starts[run] as usize;
+                let range = circles.range[lane];
                 while at < end {
                     let points = at..at + L::WIDTH;
                     let dx = F32::<L>::load(&x[points.clone()]) - circles.x[lane];
@@ -154,11 +163,13 @@ pub(super) fn reference(
     found: &mut [Near],
     complete: &mut [u32],
 ) -> u32 {
-    let (circles, grid) = (&circles[0], &params.grid);
+    let circles = &circles[0];
+    let grid = &params.grid;
     let searched = || (0..BLOCK).filter(|lane| params.searched >> lane & 1 == 1);
     let run = |centre: f32, range: f32, cells| grid.run(centre - range, centre + range, cells);
     let rows = |lane: usize| run(circles.z[lane], circles.range[lane], grid.rows);
-    let (mut count, mut candidates) = (0, [0; BLOCK]);
+    let mut count = 0;
+    let mut candidates = [0; BLOCK];
     complete[0] = 0;
     for row in 0..searched().map(|lane| rows(lane).count).max().unwrap_or(0) {
         for past in [0, grid.columns] {
@@ -174,7 +185,8 @@ pub(super) fn reference(
                     return 0;
                 }
                 for point in start as usize..end as usize {
-                    let (dx, dz) = (x[point] - circles.x[lane], z[point] - circles.z[lane]);
+                    let dx = x[point] - circles.x[lane];
+                    let dz = z[point] - circles.z[lane];
                     if dx * dx + dz * dz < range * range && keys[point] != circles.own_key[lane] {
                         found[count] = Near((lane as u32) << Near::KEY_BITS | keys[point]);
                         count += 1;

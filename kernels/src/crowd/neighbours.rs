@@ -86,16 +86,17 @@ pub(super) fn lanes<L: Lanes>(
     blocks: &mut [AvoidBlock],
     rooms: &mut [Elbowroom],
 ) {
-    let (words, zero) = (cast_slice::<_, u32>(bodies), I32::<L>::splat(0));
+    let words = cast_slice::<_, u32>(bodies);
+    let zero = I32::<L>::splat(0);
     for ((lookers, block), room) in lookers.iter().zip(blocks).zip(rooms) {
         let most = lookers.count.into_iter().fold(0, u32::max) as usize;
         for at in (0..BLOCK).step_by(L::WIDTH) {
             let [radius, height, groups, claim] =
                 I32::gather_quads(words, (I32::<L>::load(&lookers.own.key[at..]) >> 1) << 3);
-            let (count, slack) =
-                (I32::<L>::load(&lookers.count[at..]), F32::<L>::load(&lookers.vertical_slack[at..]));
-            let (mut clear, mut neighbours) =
-                (F32::<L>::load(&room.clear_squared[at..]), I32::<L>::load(&room.neighbours[at..]));
+            let count = I32::<L>::load(&lookers.count[at..]);
+            let slack = F32::<L>::load(&lookers.vertical_slack[at..]);
+            let mut clear = F32::<L>::load(&room.clear_squared[at..]);
+            let mut neighbours = I32::<L>::load(&room.neighbours[at..]);
             let mut present = zero;
             for (slot, (found, out)) in lookers.found[..most].iter().zip(&mut block.neighbours).enumerate() {
                 let key = I32::<L>::load(&found.key[at..]);
@@ -160,7 +161,8 @@ pub(super) fn reference(
                 let [me, other] = [&lookers.own, found].map(|lanes| &bodies[lanes.key[lane] as usize / 2]);
                 let [mut dx, rise, mut dz] =
                     [0, 1, 2].map(|axis| found.feet[axis][lane] - lookers.own.feet[axis][lane]);
-                let (squared, slack) = (dx * dx + dz * dz, lookers.vertical_slack[lane]);
+                let squared = dx * dx + dz * dz;
+                let slack = lookers.vertical_slack[lane];
                 if slot < lookers.count[lane] as usize
                     && me.groups & other.groups >> 16 != 0
                     && other.groups & me.groups >> 16 != 0

@@ -27,11 +27,15 @@ pub(super) fn lanes<L: Lanes>(
     viewer: &mut [u32],
 ) {
     for i in (0..x.len()).step_by(L::WIDTH) {
-        let (x, y, z) =
-            (F32::<L>::load_partial(&x[i..]), F32::load_partial(&y[i..]), F32::load_partial(&z[i..]));
-        let (mut least, mut nearest) = (F32::<L>::splat(f32::INFINITY), I32::<L>::splat(0));
+        let x = F32::<L>::load_partial(&x[i..]);
+        let y = F32::load_partial(&y[i..]);
+        let z = F32::load_partial(&z[i..]);
+        let mut least = F32::<L>::splat(f32::INFINITY);
+        let mut nearest = I32::<L>::splat(0);
         for (index, at) in viewers[..params.viewers as usize].iter().enumerate() {
-            let (dx, dy, dz) = (x - at[0], y - at[1], z - at[2]);
+            let dx = x - at[0];
+            let dy = y - at[1];
+            let dz = z - at[2];
             let squared = dx * dx + dy * dy + dz * dz;
             nearest = squared.lt(least).select(I32::splat(index as i32), nearest);
             least = squared.min(least);
@@ -51,15 +55,20 @@ pub(super) fn reference(
     viewer: &mut [u32],
 ) {
     for i in 0..x.len() {
-        let (mut least, mut nearest) = (f32::INFINITY, 0);
+        let mut least = f32::INFINITY;
+        let mut nearest = 0;
         for (index, at) in viewers[..params.viewers as usize].iter().enumerate() {
-            let (dx, dy, dz) = (x[i] - at[0], y[i] - at[1], z[i] - at[2]);
+            let dx = x[i] - at[0];
+            let dy = y[i] - at[1];
+            let dz = z[i] - at[2];
             let squared = dx * dx + dy * dy + dz * dz;
             if squared < least {
-                (least, nearest) = (squared, index as u32);
+                least = squared;
+                nearest = index as u32;
             }
         }
-        (distance[i], viewer[i]) = (libm::sqrtf(least), nearest);
+        distance[i] = libm::sqrtf(least);
+        viewer[i] = nearest;
     }
 }
 

@@ -87,7 +87,8 @@ fn search<L: Lanes>(
     let mut count = 0;
     for row in rows.first..rows.first + rows.count {
         let row_start = ((row & (params.grid.rows - 1)) * params.grid.columns) as usize;
-        let (mut column, mut left) = (columns.first, columns.count);
+        let mut column = columns.first;
+        let mut left = columns.count;
         // One pass, unless the row wraps or is crowded enough that a cell might be past its limit.
         while left > 0 {
             let starts = &targets.cell_start[row_start + column as usize..];
@@ -98,7 +99,8 @@ fn search<L: Lanes>(
                 span.end = (starts[1] as usize).min(span.start + limit);
             }
             count = test.shortlist(targets, span, list, count);
-            (column, left) = ((column + cells) & (params.grid.columns - 1), left - cells);
+            column = (column + cells) & (params.grid.columns - 1);
+            left = left - cells;
         }
     }
     count
@@ -186,7 +188,8 @@ impl Shortlist {
         let Entries { squared, keys } = &self.unordered;
         let mut first = 0;
         while first < count {
-            let (own_squared, own_keys) = (I32::<L>::load(&squared[first..]), I32::<L>::load(&keys[first..]));
+            let own_squared = I32::<L>::load(&squared[first..]);
+            let own_keys = I32::<L>::load(&keys[first..]);
             let mut places = I32::<L>::splat(0);
             for (&other_squared, &other_key) in squared[..count].iter().zip(keys) {
                 // A sign bit is -1. The first makes "nearer" include "as near" where the other key is smaller.

@@ -86,7 +86,8 @@ pub(super) fn lanes<L: Lanes>(
     gains: &mut [u32],
     packed: &mut [PackedVelocity],
 ) {
-    let (observers, velocities) = (cast_slice::<_, u32>(observers), cast_slice::<_, u32>(velocities));
+    let observers = cast_slice::<_, u32>(observers);
+    let velocities = cast_slice::<_, u32>(velocities);
     let packed = bytemuck::cast_slice_mut::<_, u32>(packed);
     for at in (0..glimpses.len()).step_by(L::WIDTH) {
         let [x, y, z, key] =

@@ -100,7 +100,8 @@ impl View {
         let level_squared = dx * dx + dz * dz;
         let squared = level_squared + dy * dy;
         let ahead = dx * self.facing[0] + dz * self.facing[1];
-        let (cone, rise) = (&self.cone, dy * dy.abs());
+        let cone = &self.cone;
+        let rise = dy * dy.abs();
         let verdict = if squared > cone.range * cone.range {
             Verdict::OutOfRange
         } else if squared <= cone.near_radius * cone.near_radius {

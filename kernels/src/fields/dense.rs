@@ -37,7 +37,8 @@ pub fn lanes<L: Lanes>(
     input: &[f32],
     output: &mut [f32],
 ) {
-    let (params, columns) = (*params, params.columns as usize);
+    let columns = params.columns as usize;
+    let params = *params;
     let mut column = 0;
     // Only back ends 16 wide have the registers for 16 sums.
     while L::WIDTH == 16 && column + 4 * L::WIDTH <= columns {
@@ -63,11 +64,13 @@ fn strip<L: Lanes, const VECTORS: usize>(
     output: &mut [f32],
     column: usize,
 ) {
-    let (inner, columns) = (params.inner as usize, params.columns as usize);
+    let inner = params.inner as usize;
+    let columns = params.columns as usize;
     let mut row = 0;
     while row < biases.len() {
-        let (weights, biases, output) =
-            (&weights[row * inner..], &biases[row..], &mut output[row * columns..]);
+        let weights = &weights[row * inner..];
+        let biases = &biases[row..];
+        let output = &mut output[row * columns..];
         if biases.len() >= 4 {
             tile::<L, 4, VECTORS>(params, weights, biases, input, output, column);
             row += 4;
@@ -88,7 +91,8 @@ fn tile<L: Lanes, const ROWS: usize, const VECTORS: usize>(
     output: &mut [f32],
     column: usize,
 ) {
-    let (inner, columns) = (params.inner as usize, params.columns as usize);
+    let inner = params.inner as usize;
+    let columns = params.columns as usize;
     let mut sums = [[F32::<L>::splat(0.0); VECTORS]; ROWS];
     let mut rows = [weights; ROWS];
     for row in 0..ROWS {
@@ -114,7 +118,8 @@ fn tile<L: Lanes, const ROWS: usize, const VECTORS: usize>(
 }
 
 pub fn reference(params: &DenseParams, weights: &[f32], biases: &[f32], input: &[f32], output: &mut [f32]) {
-    let (inner, columns) = (params.inner as usize, params.columns as usize);
+    let inner = params.inner as usize;
+    let columns = params.columns as usize;
     for (row, &bias) in biases.iter().enumerate() {
         for column in 0..columns {
             let mut sum = bias;
@@ -127,7 +132,8 @@ pub fn reference(params: &DenseParams, weights: &[f32], biases: &[f32], input: &
 }
 
 pub fn case(rng: &mut Rng, len: usize) -> Case {
-    let (rows, inner) = (rng.u32(1..11) as usize, rng.u32(1..8) as usize);
+    let rows = rng.u32(1..11) as usize;
+    let inner = rng.u32(1..8) as usize;
     let columns = (len * 3).next_multiple_of(BATCH_STEP);
     let params = DenseParams::new(inner, columns, rng.u32(..2) == 1);
     let mut floats = |count: usize| (0..count).map(|_| awkward_f32(rng, 4.0)).collect::<Vec<_>>();

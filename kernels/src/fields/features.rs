@@ -17,11 +17,14 @@ const SCALE: f32 = 1.0 / 127.0;
 /// bilinear weights: lower left, lower right, upper left, upper right.
 #[inline]
 pub fn corners(columns: u32, rows: u32, u: f32, v: f32) -> [(u32, f32); 4] {
-    let (column, row) = ((u as u32).min(columns - 1), (v as u32).min(rows - 1));
-    let (right, up) = (u - column as f32, v - row as f32);
-    let (left, down) = (1.0 - right, 1.0 - up);
-    let (first, second) =
-        (row * columns + column, row * columns + if column + 1 == columns { 0 } else { column + 1 });
+    let column = (u as u32).min(columns - 1);
+    let row = (v as u32).min(rows - 1);
+    let right = u - column as f32;
+    let up = v - row as f32;
+    let left = 1.0 - right;
+    let down = 1.0 - up;
+    let first = row * columns + column;
+    let second = row * columns + if column + 1 == columns { 0 } else { column + 1 };
     [
         (first, left * down),
         (second, right * down),
@@ -41,14 +44,20 @@ pub fn lanes<L: Lanes>(
     features: &mut [f32],
     levels: &mut [f32],
 ) {
-    let (map, columns, rows, n) = (*map, map.columns as i32, map.rows as i32, x.len());
+    let columns = map.columns as i32;
+    let rows = map.rows as i32;
+    let map = *map;
+    let n = x.len();
     for i in (0..n).step_by(L::WIDTH) {
         let place = map.project_lanes(F32::<L>::load(&x[i..]), F32::load(&y[i..]), F32::load(&z[i..]));
         place.level.store(&mut levels[i..]);
 
-        let (column, row) = (place.u.to_i32().min(columns - 1), place.v.to_i32().min(rows - 1));
-        let (right, up) = (place.u - column.to_f32(), place.v - row.to_f32());
-        let (left, down) = (F32::splat(1.0) - right, F32::splat(1.0) - up);
+        let column = place.u.to_i32().min(columns - 1);
+        let row = place.v.to_i32().min(rows - 1);
+        let right = place.u - column.to_f32();
+        let up = place.v - row.to_f32();
+        let left = F32::splat(1.0) - right;
+        let down = F32::splat(1.0) - up;
         let row_start = I32::load(&starts[i..]) + row * columns;
         let first = row_start + column;
         let second = column.eq(columns - 1).select(row_start, first + 1);

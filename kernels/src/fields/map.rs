@@ -63,7 +63,8 @@ impl DirectionMap {
         let usable = squared < MAX_SQUARED_LENGTH;
         let [x, y, z] = if usable { [x, y, z] } else { [0.0; 3] };
         let across = x.abs() + z.abs() + TINY;
-        let (side, up) = (z / across, y * self.stretch);
+        let side = z / across;
+        let up = y * self.stretch;
         let turn = if x < 0.0 { 3.0 - side } else { side + 1.0 };
         Projected {
             u: turn * (self.columns as f32 * 0.25),
@@ -76,10 +77,14 @@ impl DirectionMap {
     #[inline(always)]
     pub(super) fn project_lanes<L: Lanes>(&self, x: F32<L>, y: F32<L>, z: F32<L>) -> Projected<F32<L>> {
         let squared = x * x + y * y + z * z;
-        let (usable, zero) = (squared.lt(MAX_SQUARED_LENGTH), F32::splat(0.0));
-        let (x, y, z) = (usable.select(x, zero), usable.select(y, zero), usable.select(z, zero));
+        let usable = squared.lt(MAX_SQUARED_LENGTH);
+        let zero = F32::splat(0.0);
+        let x = usable.select(x, zero);
+        let y = usable.select(y, zero);
+        let z = usable.select(z, zero);
         let across = x.abs() + z.abs() + TINY;
-        let (side, up) = (z / across, y * self.stretch);
+        let side = z / across;
+        let up = y * self.stretch;
         let turn = x.lt(0.0).select(F32::splat(3.0) - side, side + 1.0);
         Projected {
             u: turn * (self.columns as f32 * 0.25),
@@ -132,7 +137,8 @@ mod tests {
     fn direction_inverts_project() {
         let mut rng = Rng::with_seed(1);
         for _ in 0..1000 {
-            let (u, v) = (0.01 + rng.f32() * 39.98, 0.01 + rng.f32() * 9.98);
+            let u = 0.01 + rng.f32() * 39.98;
+            let v = 0.01 + rng.f32() * 9.98;
             let place = MAP.project(MAP.direction(u, v));
             assert!((place.u - u).abs() < 1e-3 && (place.v - v).abs() < 1e-3, "{u} {v} {place:?}");
         }

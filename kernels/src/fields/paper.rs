@@ -31,7 +31,8 @@ pub fn project([x, y, z]: [f32; 3], mercator: bool) -> [f32; 2] {
 #[inline]
 pub fn taps([u, v]: [f32; 2]) -> impl Iterator<Item = [(u32, f32); 4]> {
     (0..LEVELS).map(move |level| {
-        let (columns, rows) = (16 * (level + 1), 8 * (level + 1) - 1);
+        let columns = 16 * (level + 1);
+        let rows = 8 * (level + 1) - 1;
         corners(columns, rows, u * columns as f32, v * rows as f32)
             .map(|(node, weight)| (nodes_before(level) + node, weight))
     })

@@ -8,7 +8,9 @@ use crate::table::Case;
 
 #[inline(always)]
 pub fn lanes<L: Lanes>(map: &DirectionMap, x: &[f32], y: &[f32], z: &[f32], places: &mut [u32]) {
-    let (map, columns, rows) = (*map, map.columns as i32, map.rows as i32);
+    let columns = map.columns as i32;
+    let rows = map.rows as i32;
+    let map = *map;
     let offsets = x.chunks_exact(L::WIDTH).zip(y.chunks_exact(L::WIDTH)).zip(z.chunks_exact(L::WIDTH));
     for (((x, y), z), places) in offsets.zip(places.chunks_exact_mut(L::WIDTH)) {
         let place = map.project_lanes(F32::<L>::load(x), F32::load(y), F32::load(z));

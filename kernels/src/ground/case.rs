@@ -24,11 +24,13 @@ pub(crate) fn case(rng: &mut Rng, len: usize) -> Case {
     let cells: Vec<u32> = (0..12).map(|_| rng.u32(..12)).collect();
     let mut moves = vec![GroundMoves::zeroed(); len.div_ceil(BLOCK)];
     for index in 0..len {
-        let (block, at) = (&mut moves[index / BLOCK], index % BLOCK);
+        let block = &mut moves[index / BLOCK];
+        let at = index % BLOCK;
         for (axis, range) in [7.0, 0.4, 9.0].into_iter().enumerate() {
             block.feet[axis][at] = awkward_f32(rng, range);
         }
-        (block.move_x[at], block.move_z[at]) = (awkward_f32(rng, 0.6), awkward_f32(rng, 0.6));
+        block.move_x[at] = awkward_f32(rng, 0.6);
+        block.move_z[at] = awkward_f32(rng, 0.6);
         block.radius[at] = 0.1 + awkward_f32(rng, 0.4).abs();
         block.height[at] = 0.2 + awkward_f32(rng, 2.0).abs();
         block.layers[at] = rng.u32(..8);

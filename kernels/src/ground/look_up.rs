@@ -64,12 +64,16 @@ fn look_up<L: Lanes>(
     rests: &mut GroundRests,
     at: usize,
 ) {
-    let (move_x, move_z) = (F32::<L>::load(&moves.move_x[at..]), F32::<L>::load(&moves.move_z[at..]));
-    let (radius, height) = (F32::<L>::load(&moves.radius[at..]), F32::<L>::load(&moves.height[at..]));
-    let (feet_y, layers) = (F32::<L>::load(&moves.feet[1][at..]), I32::<L>::load(&moves.layers[at..]));
+    let move_x = F32::<L>::load(&moves.move_x[at..]);
+    let move_z = F32::<L>::load(&moves.move_z[at..]);
+    let radius = F32::<L>::load(&moves.radius[at..]);
+    let height = F32::<L>::load(&moves.height[at..]);
+    let feet_y = F32::<L>::load(&moves.feet[1][at..]);
+    let layers = I32::<L>::load(&moves.layers[at..]);
     let per_cell = 1.0 / params.cell_size;
     let (x, z, mut live) = place::<L>(params, moves, at);
-    let (u, v) = (x - x.floor(), z - z.floor());
+    let u = x - x.floor();
+    let v = z - z.floor();
     let mut first_word = first_patch * WORDS;
 
     // The disc around the sample nearest to the end of the move must hold the capsule at both ends.
@@ -77,21 +81,26 @@ fn look_up<L: Lanes>(
     let sample_z = (v * SAMPLES as f32).floor().min(LAST_SAMPLE);
     let end_x = (u - (sample_x + 0.5) * (1.0 / SAMPLES as f32)) * params.cell_size;
     let end_z = (v - (sample_z + 0.5) * (1.0 / SAMPLES as f32)) * params.cell_size;
-    let (start_x, start_z) = (end_x - move_x, end_z - move_z);
+    let start_x = end_x - move_x;
+    let start_z = end_z - move_z;
     let needed = (end_x * end_x + end_z * end_z).max(start_x * start_x + start_z * start_z).sqrt() + radius;
     let length = (move_x * move_x + move_z * move_z).sqrt();
-    let (sample_x, sample_z) = (sample_x.to_i32(), sample_z.to_i32());
+    let sample_x = sample_x.to_i32();
+    let sample_z = sample_z.to_i32();
 
     while live.any() {
         let flags = field(words, first_word, FLAGS).to_bits();
-        let (h00, h10) = (field(words, first_word, 0), field(words, first_word, 1));
-        let (h01, h11) = (field(words, first_word, 2), field(words, first_word, 3));
+        let h00 = field(words, first_word, 0);
+        let h10 = field(words, first_word, 1);
+        let h01 = field(words, first_word, 2);
+        let h11 = field(words, first_word, 3);
         let flipped = (flags & GroundPatch::FLIPPED as i32).ne(0);
         let near = flipped.select(F32::splat(1.0) - u, u).ge(v);
         let rise_x = near.select(h10 - h00, h11 - h01);
         let rise_z = ((near & flipped) | (!near & !flipped)).select(h01 - h00, h11 - h10);
         let base = (flipped & !near).select(h11 - rise_x - rise_z, h00);
-        let (slope_x, slope_z) = (rise_x * per_cell, rise_z * per_cell);
+        let slope_x = rise_x * per_cell;
+        let slope_z = rise_z * per_cell;
         let secant = (slope_x * slope_x + slope_z * slope_z + 1.0).sqrt();
         let hover = radius * (secant - 1.0);
         let rest_y = base + rise_x * u + rise_z * v + hover + params.origin[1];
@@ -149,23 +158,28 @@ fn look_up_one(
     rests: &mut GroundRests,
     at: usize,
 ) {
-    let (move_x, move_z, radius, height) =
-        (moves.move_x[at], moves.move_z[at], moves.radius[at], moves.height[at]);
+    let move_x = moves.move_x[at];
+    let move_z = moves.move_z[at];
+    let radius = moves.radius[at];
+    let height = moves.height[at];
     let per_cell = 1.0 / params.cell_size;
     let x = (moves.feet[0][at] + move_x - params.origin[0]) * per_cell;
     let z = (moves.feet[2][at] + move_z - params.origin[2]) * per_cell;
     if !((0.0..params.columns as f32).contains(&x) && (0.0..params.rows as f32).contains(&z)) {
         return;
     }
-    let (column, row) = (libm::floorf(x), libm::floorf(z));
+    let column = libm::floorf(x);
+    let row = libm::floorf(z);
     let first = cells[row as usize * params.columns as usize + column as usize];
-    let (u, v) = (x - column, z - row);
+    let u = x - column;
+    let v = z - row;
 
     let sample_x = min(libm::floorf(u * SAMPLES as f32), LAST_SAMPLE);
     let sample_z = min(libm::floorf(v * SAMPLES as f32), LAST_SAMPLE);
     let end_x = (u - (sample_x + 0.5) * (1.0 / SAMPLES as f32)) * params.cell_size;
     let end_z = (v - (sample_z + 0.5) * (1.0 / SAMPLES as f32)) * params.cell_size;
-    let (start_x, start_z) = (end_x - move_x, end_z - move_z);
+    let start_x = end_x - move_x;
+    let start_z = end_z - move_z;
     let needed =
         libm::sqrtf(max(end_x * end_x + end_z * end_z, start_x * start_x + start_z * start_z)) + radius;
     let length = libm::sqrtf(move_x * move_x + move_z * move_z);
@@ -177,7 +191,8 @@ fn look_up_one(
         let rise_x = if near { h10 - h00 } else { h11 - h01 };
         let rise_z = if near == flipped { h01 - h00 } else { h11 - h10 };
         let base = if flipped && !near { h11 - rise_x - rise_z } else { h00 };
-        let (slope_x, slope_z) = (rise_x * per_cell, rise_z * per_cell);
+        let slope_x = rise_x * per_cell;
+        let slope_z = rise_z * per_cell;
         let secant = libm::sqrtf(slope_x * slope_x + slope_z * slope_z + 1.0);
         let hover = radius * (secant - 1.0);
         let rest_y = base + rise_x * u + rise_z * v + hover + params.origin[1];
@@ -193,8 +208,11 @@ fn look_up_one(
             && height + radius * patch.steepest * 2.0 <= patch.headroom
             && patch.layers & moves.layers[at] != 0
         {
-            (rests.feet_y[at], rests.slope_x[at], rests.slope_z[at]) = (rest_y, slope_x, slope_z);
-            (rests.contact_height[at], rests.found[at]) = (hover / secant, 1);
+            rests.feet_y[at] = rest_y;
+            rests.slope_x[at] = slope_x;
+            rests.slope_z[at] = slope_z;
+            rests.contact_height[at] = hover / secant;
+            rests.found[at] = 1;
         }
         if on_floor || patch.flags & GroundPatch::MORE == 0 {
             return;

@@ -27,8 +27,10 @@ pub(super) use intrinsics;
 /// Transposes the 4 x 4 values in each 128 bits of four rows, given the instructions that interleave them.
 macro_rules! transpose_quads {
     ($rows:ident, $low_32:ident, $high_32:ident, $low_64:ident, $high_64:ident) => {{
-        let (a, b) = ($low_32($rows[0], $rows[1]), $low_32($rows[2], $rows[3]));
-        let (c, d) = ($high_32($rows[0], $rows[1]), $high_32($rows[2], $rows[3]));
+        let a = $low_32($rows[0], $rows[1]);
+        let b = $low_32($rows[2], $rows[3]);
+        let c = $high_32($rows[0], $rows[1]);
+        let d = $high_32($rows[2], $rows[3]);
         [$low_64(a, b), $high_64(a, b), $low_64(c, d), $high_64(c, d)]
     }};
 }
@@ -133,8 +135,8 @@ impl<const EVEX: bool> Lanes for Avx2<EVEX> {
             )));
             let mut rows = [last; 4];
             for (lane, row) in rows.iter_mut().enumerate() {
-                let (low, high) =
-                    (from.as_ptr().add(starts[lane] as usize), from.as_ptr().add(starts[lane + 4] as usize));
+                let low = from.as_ptr().add(starts[lane] as usize);
+                let high = from.as_ptr().add(starts[lane + 4] as usize);
                 *row = _mm256_loadu2_m128i(high.cast(), low.cast());
             }
             transpose_quads!(

@@ -118,7 +118,8 @@ pub trait Lanes: Copy + 'static {
     #[inline(always)]
     fn dot_i8(sum: Self::Ints, a: Self::Ints, b: Self::Ints) -> Self::Ints {
         // Each signed byte is moved to the top of an `i16`, so the products come out 256 times too large.
-        let (low, high) = (Self::splat_i32(0x00ff_00ff), Self::splat_i32(!0x00ff_00ff));
+        let low = Self::splat_i32(0x00ff_00ff);
+        let high = Self::splat_i32(!0x00ff_00ff);
         let even = Self::dot_i16(Self::and_i32(a, low), Self::and_i32(Self::shl_i32(b, 8), high));
         let odd = Self::dot_i16(Self::and_i32(Self::shr_u32(a, 8), low), Self::and_i32(b, high));
         Self::add_i32(sum, Self::shr_i32(Self::add_i32(even, odd), 8))
@@ -180,7 +181,8 @@ pub trait Lanes: Copy + 'static {
     /// is several times faster than four gathers.
     #[inline(always)]
     fn gather_quads(from: &[i32], indices: Self::Ints) -> [Self::Ints; 4] {
-        let (mut starts, mut values) = ([0; MAX_WIDTH], [[0; MAX_WIDTH]; 4]);
+        let mut starts = [0; MAX_WIDTH];
+        let mut values = [[0; MAX_WIDTH]; 4];
         Self::store_i32(indices, &mut starts);
         for (lane, &start) in starts[..Self::WIDTH].iter().enumerate() {
             let quad = &from[(start as u32 as usize).min(from.len() - 4)..][..4];

@@ -81,7 +81,8 @@ pub(crate) static SET_BITS: [[u8; 8]; 256] = {
     let mut table = [[0; 8]; 256];
     let mut mask = 0;
     while mask < 256 {
-        let (mut rest, mut count) = (mask as u32, 0);
+        let mut rest = mask as u32;
+        let mut count = 0;
         while rest != 0 {
             table[mask][count] = rest.trailing_zeros() as u8;
             rest &= rest - 1;

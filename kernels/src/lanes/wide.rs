@@ -73,12 +73,14 @@ impl Lanes for Wide {
 
     #[inline(always)]
     fn gather_quads(from: &[i32], indices: i32x8) -> [i32x8; 4] {
-        let (last, mut quads) = (from[4..].len(), [i32x4::splat(0); 8]);
+        let last = from[4..].len();
+        let mut quads = [i32x4::splat(0); 8];
         for (quad, start) in quads.iter_mut().zip(indices.to_array()) {
             *quad = pod_read_unaligned(cast_slice(&from[(start as u32 as usize).min(last)..][..4]));
         }
         let [low, high]: [[i32x4; 4]; 2] = cast(quads);
-        let (low, high) = (i32x4::transpose(low), i32x4::transpose(high));
+        let low = i32x4::transpose(low);
+        let high = i32x4::transpose(high);
         cast([[low[0], high[0]], [low[1], high[1]], [low[2], high[2]], [low[3], high[3]]])
     }
 

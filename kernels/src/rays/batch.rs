@@ -106,7 +106,9 @@ impl Walks {
         len: usize,
         goal: &mut G,
     ) -> usize {
-        let (mut at_nodes, mut at_leaves, mut too_deep) = (0, 0, 0);
+        let mut at_nodes = 0;
+        let mut at_leaves = 0;
+        let mut too_deep = 0;
         for at in (0..len).step_by(L::WIDTH) {
             let live = I32::<L>::load(&self.wave.layers[at..]).ne(0) & Mask::first(len - at);
             I32::<L>::splat((at / GROUP).min(entries.len() - 1) as i32)
@@ -130,13 +132,17 @@ impl Walks {
     /// dependent instructions overlap better.
     #[inline(always)]
     fn test_nodes<L: Lanes, G: Goal + ?Sized>(&mut self, nodes: &[Node], len: usize) {
-        let (queue, stepped, len) = (&self.at_nodes, &mut self.stepped, len.min(WAVE));
+        let queue = &self.at_nodes;
+        let stepped = &mut self.stepped;
+        let len = len.min(WAVE);
         for i in 0..len {
-            let (slot, node) = (queue.tops[i] as usize / DEPTH % WAVE, &nodes[queue.children[i] as usize]);
+            let slot = queue.tops[i] as usize / DEPTH % WAVE;
+            let node = &nodes[queue.children[i] as usize];
             stepped.children[i] = self.wave.enters::<L>(slot, G::reach(&self.wave, slot), node).bits();
         }
         for i in 0..len {
-            let (top, entered) = (queue.tops[i], stepped.children[i]);
+            let top = queue.tops[i];
+            let entered = stepped.children[i];
             let children = I32x8::<L>::load(&nodes[queue.children[i] as usize].children);
             let pushed =
                 children.compress_store_bits(entered, &mut self.stacks[top as usize % (WAVE * DEPTH)..]);
@@ -164,19 +170,22 @@ impl Walks {
             let done = goal.visit::<L>(&mut self.wave, top / DEPTH, leaves, index);
             let next = self.stacks[top] & u32::from(done).wrapping_sub(1);
             let to = (first + i) % WAVE;
-            (self.stepped.tops[to], self.stepped.children[to]) = (top as u32, next);
+            self.stepped.tops[to] = top as u32;
+            self.stepped.children[to] = next;
         }
     }
 
     /// Sends each segment to the queue for its next child, and returns the two queues' lengths.
     #[inline(always)]
     fn sort<L: Lanes>(&mut self, len: usize, too_deep: &mut usize) -> (usize, usize) {
-        let (mut at_nodes, mut at_leaves) = (0, 0);
+        let mut at_nodes = 0;
+        let mut at_leaves = 0;
         I32::<L>::splat(0).store(&mut self.stepped.children[len..]);
         for at in (0..len.min(WAVE)).step_by(L::WIDTH) {
             let tops = I32::<L>::load(&self.stepped.tops[at..]);
             let children = I32::<L>::load(&self.stepped.children[at..]);
-            let (mut is_node, is_leaf) = (children.gt(0), children.lt(0));
+            let mut is_node = children.gt(0);
+            let is_leaf = children.lt(0);
             let full = is_node & (tops & (DEPTH as i32 - 1)).gt(DEPTH as i32 - 8);
             if full.any() {
                 is_node &= !full;
@@ -196,7 +205,8 @@ impl Walks {
     /// Tries each hinted leaf, and takes the layers from the segments that it blocks.
     #[inline(always)]
     fn try_hints<L: Lanes>(&mut self, leaves: &[Leaf], hints: &[u32], found: &mut Row<u32>) {
-        let (queue, mut len) = (&mut self.at_leaves, 0);
+        let queue = &mut self.at_leaves;
+        let mut len = 0;
         for at in (0..hints.len()).step_by(L::WIDTH) {
             let indices = I32::<L>::load_partial(&hints[at..]) - 1;
             let hinted = indices.lt_unsigned(leaves.len() as i32);
@@ -205,7 +215,8 @@ impl Walks {
             len += indices.compress_store(hinted, &mut queue.children[len..]);
         }
         for (&slot, &index) in queue.tops[..len].iter().zip(&queue.children) {
-            let (slot, leaf) = (slot as usize % WAVE, &leaves[index as usize]);
+            let slot = slot as usize % WAVE;
+            let leaf = &leaves[index as usize];
             let crossed = cross::<L>(leaf, &self.wave.sheared(slot)).hit.any();
             let open = u32::from(crossed & (leaf.layers & self.wave.layers[slot] != 0)).wrapping_sub(1);
             found[slot] = (index + 1) & !open;
@@ -222,14 +233,16 @@ pub(super) fn any_hit<L: Lanes>(
     segments: &[Segment],
     blockers: &mut [u32],
 ) {
-    let (bvh, mut walk) = (Bvh { nodes, leaves }, Walk::new());
+    let bvh = Bvh { nodes, leaves };
+    let mut walk = Walk::new();
     if segments.len() < SMALL_BATCH {
         for (segment, blocker) in segments.iter().zip(blockers) {
             *blocker = single::any_hit::<L>(params, bvh, segment, *blocker, &mut walk);
         }
         return;
     }
-    let (mut walks, mut found) = (Walks::zeroed(), Row::zeroed());
+    let mut walks = Walks::zeroed();
+    let mut found = Row::zeroed();
     let per_wave = even_share(segments.len());
     for (segments, blockers) in segments.chunks(per_wave).zip(blockers.chunks_mut(per_wave)) {
         walks.wave.prepare::<L>(params, segments);
@@ -255,7 +268,8 @@ pub(super) fn closest_hit<L: Lanes>(
     segments: &[Segment],
     nearest: &mut [Nearest],
 ) {
-    let (bvh, mut walk) = (Bvh { nodes, leaves }, Walk::new());
+    let bvh = Bvh { nodes, leaves };
+    let mut walk = Walk::new();
     if segments.len() < SMALL_BATCH {
         for (segment, nearest) in segments.iter().zip(nearest) {
             *nearest = single::closest_hit::<L>(params, bvh, segment, &mut walk);

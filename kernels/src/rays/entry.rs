@@ -23,10 +23,12 @@ pub(super) fn entry_node<L: Lanes>(nodes: &[Node], area: Bounds) -> Node {
         probe.bounds.min[axis] -= margin;
         probe.bounds.max[axis] += margin;
     }
-    let (mut members, mut len) = ([Member::default(); 8], 0);
+    let mut members = [Member::default(); 8];
+    let mut len = 0;
     append(&mut members, &mut len, nodes, 0, probe.test::<L>(&nodes[0]).bits());
     while members[..len].iter().any(|member| !member.is_final) {
-        let (before, mut waiting) = (members, core::mem::take(&mut len));
+        let before = members;
+        let mut waiting = core::mem::take(&mut len);
         for &member in &before[..waiting] {
             waiting -= 1;
             if !member.is_final {
@@ -43,7 +45,8 @@ pub(super) fn entry_node<L: Lanes>(nodes: &[Node], area: Bounds) -> Node {
     }
     let mut entry = Node::EMPTY;
     for (index, member) in members[..len].iter().enumerate() {
-        let (node, slot) = (&nodes[member.node as usize], member.slot as usize % 8);
+        let node = &nodes[member.node as usize];
+        let slot = member.slot as usize % 8;
         entry.set(index, Child(node.children[slot]), node.child_bounds(slot), node.layers[slot]);
     }
     entry

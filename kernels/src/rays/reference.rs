@@ -71,9 +71,11 @@ fn walk(
 }
 
 fn enters(node: &Node, slot: usize, probe: &SegmentProbe) -> bool {
-    let (mut enter, mut leave) = (0.0, probe.reach);
+    let mut enter = 0.0;
+    let mut leave = probe.reach;
     for (axis, faces) in node.bounds.iter().enumerate() {
-        let (from, inverse) = (probe.from[axis], probe.inverse[axis]);
+        let from = probe.from[axis];
+        let inverse = probe.inverse[axis];
         let near = usize::from(inverse.is_sign_negative());
         enter = max(enter, (faces[near][slot] - from) * inverse);
         leave = min(leave, (faces[near ^ 1][slot] - from) * inverse);
@@ -87,7 +89,9 @@ fn fraction(leaf: &Leaf, lane: usize, ray: &Sheared) -> Option<f32> {
         let [x, y, z] = [0, 1, 2].map(|i| corner[ray.axes[i]][lane] - ray.from[i]);
         [x - z * ray.slopes[0], y - z * ray.slopes[1], z]
     });
-    let (u, v, w) = (cx * by - cy * bx, ax * cy - ay * cx, bx * ay - by * ax);
+    let u = cx * by - cy * bx;
+    let v = ax * cy - ay * cx;
+    let w = bx * ay - by * ax;
     let inside = min(min(u, v), w) >= 0.0 || max(max(u, v), w) <= 0.0;
     let along = u * az + v * bz + w * cz;
     let whole = (u + v + w) * ray.length;

@@ -22,7 +22,9 @@ pub(super) struct Sheared {
 /// Both forms of a segment, or `None` if it is out of range.
 #[inline(always)]
 pub(super) fn prepare(params: &RayParams, segment: &Segment) -> Option<(SegmentProbe, Sheared)> {
-    let (mut from, mut to, mut step) = ([0.0; 3], [0.0; 3], [0.0; 3]);
+    let mut from = [0.0; 3];
+    let mut to = [0.0; 3];
+    let mut step = [0.0; 3];
     for axis in 0..3 {
         from[axis] = segment.from[axis] - params.offset[axis];
         to[axis] = segment.to[axis] - params.offset[axis];
@@ -63,7 +65,9 @@ pub(super) fn cross<L: Lanes>(leaf: &Leaf, ray: &Sheared) -> Crossings<L> {
     let [ax, ay, az] = shear::<L>(&leaf.corners[0], ray);
     let [bx, by, bz] = shear::<L>(&leaf.corners[1], ray);
     let [cx, cy, cz] = shear::<L>(&leaf.corners[2], ray);
-    let (u, v, w) = (cx * by - cy * bx, ax * cy - ay * cx, bx * ay - by * ax);
+    let u = cx * by - cy * bx;
+    let v = ax * cy - ay * cx;
+    let w = bx * ay - by * ax;
     let inside = u.min(v).min(w).ge(0.0) | u.max(v).max(w).le(0.0);
     let along = u * az + v * bz + w * cz;
     let whole = (u + v + w) * ray.length;

@@ -58,7 +58,8 @@ impl Wave {
     /// Takes up to [`WAVE`] segments.
     #[inline(always)]
     pub fn prepare<L: Lanes>(&mut self, params: &RayParams, segments: &[Segment]) {
-        let (offset, words) = (Vec3s::<L>::splat(params.offset), bytemuck::cast_slice::<_, u32>(segments));
+        let offset = Vec3s::<L>::splat(params.offset);
+        let words = bytemuck::cast_slice::<_, u32>(segments);
         for at in (0..segments.len().min(WAVE)).step_by(L::WIDTH) {
             // Lanes past the end repeat the last segment.
             let first_word = (I32::<L>::iota() + at as i32).min(segments.len() as i32 - 1) * WORDS;
@@ -84,9 +85,12 @@ impl Wave {
             (x | y << 1 | z << 2).store(&mut self.backwards[at..]);
             F32::<L>::splat(1.0).store(&mut self.reach[at..]);
 
-            let (x, y, z) = (step.x.abs(), step.y.abs(), step.z.abs());
+            let x = step.x.abs();
+            let y = step.y.abs();
+            let z = step.z.abs();
             let axis = z.gt(x.max(y)).select(I32::splat(2), y.gt(x).select(I32::splat(1), I32::splat(0)));
-            let (step, inverse) = (turned(step, axis), turned(inverse, axis));
+            let step = turned(step, axis);
+            let inverse = turned(inverse, axis);
             axis.store(&mut self.axis[at..]);
             store(turned(from, axis), &mut self.sheared_from, at);
             (step.x * inverse.z).store(&mut self.slopes[0][at..]);
@@ -100,19 +104,22 @@ impl Wave {
     pub fn bounds<L: Lanes>(&self, slots: Range<usize>) -> Bounds {
         let mut bounds = Bounds::EMPTY;
         for axis in 0..3 {
-            let (mut min, mut max) = (F32::<L>::splat(f32::MAX), F32::<L>::splat(f32::MIN));
+            let mut min = F32::<L>::splat(f32::MAX);
+            let mut max = F32::<L>::splat(f32::MIN);
             for at in slots.clone().step_by(L::WIDTH) {
                 let live = I32::<L>::load(&self.layers[at..]).ne(0) & Mask::first(slots.end - at);
-                let (from, to) =
-                    (F32::<L>::load(&self.from[axis][at..]), F32::<L>::load(&self.to[axis][at..]));
-                (min, max) =
-                    (live.select(min.min(from.min(to)), min), live.select(max.max(from.max(to)), max));
+                let from = F32::<L>::load(&self.from[axis][at..]);
+                let to = F32::<L>::load(&self.to[axis][at..]);
+                min = live.select(min.min(from.min(to)), min);
+                max = live.select(max.max(from.max(to)), max);
             }
             for step in 0..L::WIDTH.ilog2() {
                 let partners = I32::iota() ^ (1 << step);
-                (min, max) = (min.min(min.permute(partners)), max.max(max.permute(partners)));
+                min = min.min(min.permute(partners));
+                max = max.max(max.permute(partners));
             }
-            (bounds.min[axis], bounds.max[axis]) = (min.to_array()[0], max.to_array()[0]);
+            bounds.min[axis] = min.to_array()[0];
+            bounds.max[axis] = max.to_array()[0];
         }
         bounds
     }

@@ -44,7 +44,8 @@ impl<L: Lanes> Edge<L> {
     /// Takes the nearest point seen from above, then corrects it for the ends of the axis.
     #[inline(always)]
     fn nearest(&self, travelled: Vec3s<L>, axis: f32) -> Nearest<L> {
-        let (start, along) = (self.start - travelled, self.along);
+        let start = self.start - travelled;
+        let along = self.along;
         let level_reach = -(start.x * along.x + start.z * along.z);
         let share = clamp(level_reach * self.per_level_length_squared, 1.0);
         let axis_y = clamp(start.y + along.y * share, axis);
@@ -95,8 +96,11 @@ pub(super) fn sweep<L: Lanes>(
     first: u32,
     best: &mut Contact,
 ) {
-    let (center, motion) = (Vec3s::<L>::splat(capsule.center), Vec3s::<L>::splat(capsule.motion));
-    let (ab, bc, ca) = (Edge::new(a, b, center), Edge::new(b, c, center), Edge::new(c, a, center));
+    let center = Vec3s::<L>::splat(capsule.center);
+    let motion = Vec3s::<L>::splat(capsule.motion);
+    let ab = Edge::new(a, b, center);
+    let bc = Edge::new(b, c, center);
+    let ca = Edge::new(c, a, center);
     let winding = ab.along.cross(bc.along);
     let area_squared = winding.dot(winding);
     let has_face = area_squared.gt(TINY);

@@ -52,7 +52,8 @@ impl Edge {
     }
 
     fn nearest(&self, travelled: Vector, axis: f32) -> Nearest {
-        let (start, along) = (sub(self.start, travelled), self.along);
+        let start = sub(self.start, travelled);
+        let along = self.along;
         let level_reach = -(start[0] * along[0] + start[2] * along[2]);
         let share = clamp(level_reach * (1.0 / max(self.level_length_squared, TINY)), 1.0);
         let axis_y = clamp(start[1] + along[1] * share, axis);

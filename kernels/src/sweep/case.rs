@@ -45,7 +45,8 @@ fn sweep(rng: &mut Rng) -> Sweep {
         2 => point(rng, 0.5),
         _ => point(rng, 12.0),
     };
-    let (radius, height) = (0.05 + awkward_f32(rng, 0.5).abs(), awkward_f32(rng, 2.5).abs());
+    let radius = 0.05 + awkward_f32(rng, 0.5).abs();
+    let height = awkward_f32(rng, 2.5).abs();
     let layers = if rng.u32(..4) == 0 { rng.u32(..4) } else { u32::MAX };
     Sweep { feet: point(rng, 7.0), radius, motion, height, layers }
 }
@@ -67,7 +68,8 @@ pub(super) fn sweep_capsules(rng: &mut Rng, len: usize) -> Case {
 }
 
 fn area(rng: &mut Rng) -> Area {
-    let (center, size) = (point(rng, 6.0), [1.0, 4.0, 16.0][rng.u32(..3) as usize]);
+    let center = point(rng, 6.0);
+    let size = [1.0, 4.0, 16.0][rng.u32(..3) as usize];
     let min = center.map(|at| at - awkward_f32(rng, size).abs());
     Area { min, max: center.map(|at| at + awkward_f32(rng, size).abs()), layers: rng.u32(1..4) }
 }

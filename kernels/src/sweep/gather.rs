@@ -23,7 +23,8 @@ pub(super) fn find_leaves<L: Lanes>(
     for (index, &Area { min, max, layers }) in areas.iter().enumerate() {
         probes[index] = BoxProbe { bounds: stored_bounds(&Bounds { min, max }, params.offset), layers };
         found[index] = bytemuck::Zeroable::zeroed();
-        (queues[index].len, queues[index].indices[0]) = (1, 0);
+        queues[index].len = 1;
+        queues[index].indices[0] = 0;
     }
     let mut walking = (1u32 << areas.len()) - 1;
     let mut turn = 0;
@@ -32,10 +33,13 @@ pub(super) fn find_leaves<L: Lanes>(
         while waiting != 0 {
             let index = waiting.trailing_zeros() as usize;
             waiting &= waiting - 1;
-            let (found, queue) = (&mut found[index], &mut queues[index]);
+            let found = &mut found[index];
+            let queue = &mut queues[index];
             let node = &nodes[queue.indices[turn] as usize];
-            let (touched, children) = (probes[index].test::<L>(node), I32x8::<L>::load(&node.children));
-            let (is_leaf, children) = (children.lt(0), children & !Child::LEAF as i32);
+            let touched = probes[index].test::<L>(node);
+            let children = I32x8::<L>::load(&node.children);
+            let is_leaf = children.lt(0);
+            let children = children & !Child::LEAF as i32;
             found.len +=
                 children.compress_store(touched & is_leaf, &mut found.indices[found.len as usize..]) as u32;
             queue.len +=
@@ -71,7 +75,9 @@ pub(super) fn collect<L: Lanes, const N: usize>(
         for (placed, stored) in placed.iter_mut().zip(&leaf.corners) {
             placed[axis] = F32x8::<L>::load(&stored[axis]) + offset[axis];
         }
-        let (a, b, c) = (placed[0][axis], placed[1][axis], placed[2][axis]);
+        let a = placed[0][axis];
+        let b = placed[1][axis];
+        let c = placed[2][axis];
         touching &= a.min(b).min(c).le(bounds.max[axis]) & a.max(b).max(c).ge(bounds.min[axis]);
     }
     for (row, values) in corners.as_flattened_mut().iter_mut().zip(placed.as_flattened()) {
@@ -87,8 +93,10 @@ pub(super) fn gather_triangles<L: Lanes>(
     listed: &[u32],
     set: &mut [TriangleSet],
 ) -> u32 {
-    let (corners, bounds) = (&mut set[0].corners, Bounds { min: params.area.min, max: params.area.max });
-    let (mut count, mut fits) = (0, true);
+    let corners = &mut set[0].corners;
+    let bounds = Bounds { min: params.area.min, max: params.area.max };
+    let mut count = 0;
+    let mut fits = true;
     for &leaf in listed {
         fits = count + 8 <= SET_CAPACITY;
         if !fits {

@@ -43,7 +43,8 @@ impl Sweeper {
 
     fn enters(&self, bounds: &Bounds, layers: u32) -> bool {
         let MovingBox { start, inverse, reach, .. } = self.probe;
-        let (mut enter, mut leave) = (0.0, reach);
+        let mut enter = 0.0;
+        let mut leave = reach;
         for (axis, inverse) in inverse.into_iter().enumerate() {
             let to_lower = (bounds.min[axis] - start.max[axis]) * inverse;
             let to_upper = (bounds.max[axis] - start.min[axis]) * inverse;
@@ -60,7 +61,8 @@ impl Sweeper {
             self.since_shortened += 1;
         }
         if self.since_shortened >= TEST_AT {
-            (self.probe.reach, self.since_shortened) = (max(self.best.order, 0.0), 0);
+            self.probe.reach = max(self.best.order, 0.0);
+            self.since_shortened = 0;
         }
     }
 }
@@ -97,7 +99,8 @@ pub(super) fn find_leaves(
 }
 
 fn leaves_in(nodes: &[Node], bounds: &Bounds, layers: u32) -> Option<IndexList> {
-    let (mut found, mut queue) = (IndexList::zeroed(), IndexList { len: 1, ..IndexList::zeroed() });
+    let mut found = IndexList::zeroed();
+    let mut queue = IndexList { len: 1, ..IndexList::zeroed() };
     let mut turn = 0;
     while turn < queue.len as usize {
         let node = &nodes[queue.indices[turn] as usize];
@@ -120,7 +123,9 @@ pub(super) fn gather_triangles(
     listed: &[u32],
     set: &mut [TriangleSet],
 ) -> u32 {
-    let (rows, mut count, mut fits) = (set[0].corners.as_flattened_mut(), 0, true);
+    let rows = set[0].corners.as_flattened_mut();
+    let mut count = 0;
+    let mut fits = true;
     for &leaf in listed {
         fits = count + 8 <= SET_CAPACITY;
         if !fits {

@@ -9,7 +9,8 @@ use crate::lanes::{F32, F32x8, I32x8, Lanes, MAX_WIDTH, Mask, Mask8, Vec3s, max}
 impl Probe for MovingBox {
     #[inline(always)]
     fn test<L: Lanes>(&self, node: &Node) -> Mask8<L> {
-        let (mut enter, mut leave) = (F32x8::<L>::splat(0.0), F32x8::<L>::splat(self.reach));
+        let mut enter = F32x8::<L>::splat(0.0);
+        let mut leave = F32x8::<L>::splat(self.reach);
         for (axis, [lower, upper]) in node.bounds.iter().enumerate() {
             let to_lower = (F32x8::<L>::load(lower) - self.start.max[axis]) * self.inverse[axis];
             let to_upper = (F32x8::<L>::load(upper) - self.start.min[axis]) * self.inverse[axis];
@@ -54,7 +55,9 @@ pub(super) fn sweep_capsules<L: Lanes>(
         let capsule = Capsule::new(sweep);
         let bounds = capsule.bounds();
         let mut probe = MovingBox::new(&capsule, params.offset, sweep.layers);
-        let (mut best, mut count, mut tested) = (Contact::NONE, 0, 0);
+        let mut best = Contact::NONE;
+        let mut count = 0;
+        let mut tested = 0;
         walk.restart();
         loop {
             let leaf = walk.next_leaf::<L>(nodes, &probe);
@@ -68,7 +71,8 @@ pub(super) fn sweep_capsules<L: Lanes>(
             if leaf.is_none() {
                 break;
             }
-            (tested, count) = (tested + count as u32, 0);
+            tested = tested + count as u32;
+            count = 0;
             probe.reach = max(best.order, 0.0);
         }
         *impact = best.impact(&capsule);

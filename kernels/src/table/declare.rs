@@ -106,7 +106,8 @@ macro_rules! kernels {
 
             #[allow(unused_mut, unused_variables)]
             fn call(&self, name: &str, params: &[u8], inputs: &[&[u8]], outputs: &mut [&mut [u8]]) -> Option<u32> {
-                let (mut inputs, mut outputs) = (inputs.iter(), outputs.iter_mut());
+                let mut inputs = inputs.iter();
+                let mut outputs = outputs.iter_mut();
                 $(if name == stringify!($name) {
                     return Some($crate::table::Returned::count(self.$name(
                         &bytemuck::try_pod_read_unaligned(params).ok()?,

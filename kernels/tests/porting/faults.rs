@@ -12,7 +12,8 @@ pub fn with_fault(
     name: &'static str,
     fault: impl Fn(&[&[u8]], &mut [&mut [u8]], &mut u32) + Send + Sync + 'static,
 ) -> KernelTable {
-    let (sound, mut faulty) = (KernelTable::best(), KernelTable::best());
+    let sound = KernelTable::best();
+    let mut faulty = KernelTable::best();
     let kernel = move |params: &[u8], inputs: &[&[u8]], outputs: &mut [&mut [u8]]| {
         let mut count = sound.call_untyped(name, params, inputs, outputs).unwrap();
         fault(inputs, outputs, &mut count);

@@ -39,7 +39,8 @@ fn back_ends_are_found_by_name() {
 
 #[test]
 fn untyped_calls_refuse_what_does_not_fit() {
-    let (table, params) = (KernelTable::best(), [0u8; 4]);
+    let table = KernelTable::best();
+    let params = [0u8; 4];
     let call = |name, params: &[u8], inputs: &[&[u8]]| {
         table.call_untyped(name, params, inputs, &mut [&mut [], &mut [], &mut [], &mut [], &mut []])
     };

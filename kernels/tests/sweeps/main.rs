@@ -19,7 +19,8 @@ fn capsule(feet: Vec3, motion: Vec3) -> Sweep {
 }
 
 fn sweep(tree: &Tree, sweep: Sweep) -> Impact {
-    let (bvh, mut impact) = (tree.bvh(), [Impact::NONE]);
+    let bvh = tree.bvh();
+    let mut impact = [Impact::NONE];
     KernelTable::best().sweeps.sweep_capsules(
         &SweepParams::default(),
         bvh.nodes,

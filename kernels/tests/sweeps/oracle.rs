@@ -18,7 +18,8 @@ fn point(rng: &mut Rng, range: f32) -> Vec3 {
 fn soup(rng: &mut Rng, center: Vec3, slivers: bool) -> Vec<Triangle> {
     let triangle = |_| {
         let a = center + point(rng, 5.0);
-        let (b, c) = (a + point(rng, 2.0), a + point(rng, 2.0));
+        let b = a + point(rng, 2.0);
+        let c = a + point(rng, 2.0);
         match rng.u32(..5) {
             0 => [a, b.with_y(a.y), c.with_y(a.y)],
             1 => [a, b, b.with_y(c.y)],
@@ -97,7 +98,8 @@ fn sweeps_stop_at_the_first_contact_near_and_far_from_the_origin() {
 #[test]
 fn sweeps_agree_with_parry_shape_casts() {
     let mut rng = Rng::with_seed(2);
-    let (mut hits, mut disagreements) = (0, 0);
+    let mut hits = 0;
+    let mut disagreements = 0;
     for _ in 0..30 {
         let triangles = soup(&mut rng, Vec3::ZERO, false);
         let tree = tree(&triangles);
@@ -105,10 +107,11 @@ fn sweeps_agree_with_parry_shape_casts() {
             let ours = random_sweep(&mut rng, Vec3::ZERO);
             let shape =
                 Capsule::new(Vec3::Y * ours.radius, Vec3::Y * (ours.height - ours.radius), ours.radius);
-            let (pose, motion) = (Pose::from_translation(ours.feet.into()), Vec3::from(ours.motion));
+            let pose = Pose::from_translation(ours.feet.into());
+            let motion = Vec3::from(ours.motion);
             let cast = |&[a, b, c]: &Triangle| {
-                let (face, options) =
-                    (parry3d::shape::Triangle::new(a, b, c), ShapeCastOptions::with_max_time_of_impact(1.0));
+                let face = parry3d::shape::Triangle::new(a, b, c);
+                let options = ShapeCastOptions::with_max_time_of_impact(1.0);
                 query::cast_shapes(&pose, motion, &shape, &Pose::IDENTITY, Vec3::ZERO, &face, options)
                     .unwrap()
             };
@@ -124,13 +127,18 @@ fn sweeps_agree_with_parry_shape_casts() {
 
 #[test]
 fn a_gathered_set_answers_as_the_whole_tree_does() {
-    let (mut rng, kernels, mut set) = (Rng::with_seed(3), KernelTable::best(), [TriangleSet::zeroed()]);
+    let mut rng = Rng::with_seed(3);
+    let kernels = KernelTable::best();
+    let mut set = [TriangleSet::zeroed()];
     let tree = tree(&soup(&mut rng, Vec3::ZERO, true));
     for _ in 0..2000 {
         let capsule = random_sweep(&mut rng, Vec3::ZERO);
-        let (start, end) = (Vec3::from(capsule.feet), Vec3::from(capsule.feet) + Vec3::from(capsule.motion));
-        let (min, max) = (start.min(end) - 0.7, start.max(end) + Vec3::new(0.7, 2.8, 0.7));
-        let (bvh, area) = (tree.bvh(), Area { min: min.into(), max: max.into(), layers: 1 });
+        let start = Vec3::from(capsule.feet);
+        let end = Vec3::from(capsule.feet) + Vec3::from(capsule.motion);
+        let min = start.min(end) - 0.7;
+        let max = start.max(end) + Vec3::new(0.7, 2.8, 0.7);
+        let bvh = tree.bvh();
+        let area = Area { min: min.into(), max: max.into(), layers: 1 };
         let [mut found, mut queue] = [[IndexList::zeroed()]; 2];
         kernels.sweeps.find_leaves(
             &Default::default(),
@@ -140,8 +148,8 @@ fn a_gathered_set_answers_as_the_whole_tree_does() {
             &mut found,
             &mut queue,
         );
-        let (params, listed) =
-            (GatherParams { area, offset: [0.0; 3] }, &found[0].indices[..found[0].len as usize]);
+        let params = GatherParams { area, offset: [0.0; 3] };
+        let listed = &found[0].indices[..found[0].len as usize];
         let count = kernels.sweeps.gather_triangles(&params, bvh.leaves, listed, &mut set);
         assert_ne!(count, TOO_MANY);
         let mut impact = [Impact::NONE];

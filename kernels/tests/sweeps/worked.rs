@@ -24,7 +24,8 @@ fn both_sides_of_a_face_stop_a_capsule() {
 
 #[test]
 fn a_triangle_without_area_counts_as_its_edges() {
-    let (from, to) = (vec3(2.0, 0.2, -5.0), vec3(2.0, 0.2, 5.0));
+    let from = vec3(2.0, 0.2, -5.0);
+    let to = vec3(2.0, 0.2, 5.0);
     // The lower centre is 0.3 above the line, so it touches from 0.4 away.
     let impact = sweep(&tree(&[[from, to, to]]), capsule(Vec3::ZERO, Vec3::X * 2.0));
     assert_impact(impact, 0.8, 0.0, vec3(-0.8, 0.6, 0.0));

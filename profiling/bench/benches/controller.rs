@@ -60,13 +60,16 @@ fn beside_peers(criterion: &mut Criterion) {
             .sampling_mode(SamplingMode::Flat);
 
         group.bench_function("sweep/throng", |bencher| {
-            let (scene, sweeps) = (Scene::new(&work.level, &kernels), work.sweeps());
+            let scene = Scene::new(&work.level, &kernels);
+            let sweeps = work.sweeps();
             let mut hits = vec![SweepHit::MISS; sweeps.len()];
             bencher.iter(|| scene.sweep_capsules(black_box(&sweeps), &mut hits));
         });
         group.bench_function("sweep/parry3d", |bencher| {
-            let (sweeps, options) = (work.sweeps(), ShapeCastOptions::with_max_time_of_impact(1.0));
-            let (level, capsule) = (work.rapier.shape(), work.rapier.capsule);
+            let sweeps = work.sweeps();
+            let options = ShapeCastOptions::with_max_time_of_impact(1.0);
+            let level = work.rapier.shape();
+            let capsule = work.rapier.capsule;
             let cast = |sweep: &CapsuleSweep| {
                 let pose = Pose::from_translation(sweep.center());
                 black_box(cast_shapes(
@@ -101,7 +104,8 @@ fn beside_peers(criterion: &mut Criterion) {
 
 /// The town of 100,000 agents, all in the slowest tier.
 fn ground_map(criterion: &mut Criterion) {
-    let (agents, kernels) = (size(100_000, 500), KernelTable::best());
+    let agents = size(100_000, 500);
+    let kernels = KernelTable::best();
     let mesh = LazyCell::new(|| town(agents as u32));
     let level = LazyCell::new(|| Level::new(&mesh));
     let mut group = criterion.benchmark_group("ground map");

@@ -54,7 +54,8 @@ struct Log {
 impl Log {
     /// First come, first served.
     fn on_demand(requests: &[Vec<Line>], cap: usize) -> Self {
-        let (mut log, mut queue) = (Self::default(), VecDeque::new());
+        let mut log = Self::default();
+        let mut queue = VecDeque::new();
         for (frame, lines) in requests.iter().enumerate() {
             queue.extend(lines.iter().map(|&line| (frame, line)));
             let served: Vec<_> = queue.drain(..cap.min(queue.len())).collect();
@@ -80,12 +81,14 @@ impl Log {
         let counts: Vec<usize> = self.frames.iter().map(Vec::len).collect();
         let mut busiest: Vec<usize> = (0..counts.len()).collect();
         busiest.sort_by_key(|&frame| std::cmp::Reverse(counts[frame]));
-        let (all, peaks) = (&busiest[..], &busiest[..counts.len().div_ceil(100)]);
+        let all = &busiest[..];
+        let peaks = &busiest[..counts.len().div_ceil(100)];
         let percent = |repeats: &[usize], frames: &[usize]| {
             let sum = |values: &[usize]| frames.iter().map(|&frame| values[frame]).sum::<usize>() as f64;
             100.0 * sum(repeats) / sum(&counts).max(1.0)
         };
-        let (same_frame, recent) = (self.repeats(0), self.repeats(FRESH_FRAMES - 1));
+        let same_frame = self.repeats(0);
+        let recent = self.repeats(FRESH_FRAMES - 1);
         let mean = |values: &[usize]| values.iter().sum::<usize>() as f64 / values.len().max(1) as f64;
         println!(
             "| {name} | {:.1} / {} | {:.0}% / {:.0}% | {:.0}% / {:.0}% | {:.1} / {} |",
@@ -103,9 +106,11 @@ impl Log {
 
 /// The lines that hiders would ask for after this frame. Adds the ages of the blackboard's answers for the same points.
 fn demand(world: &World, hiders: &[AgentId], ages: &mut Vec<usize>) -> Outcome<Vec<Line>> {
-    let (rules, mut lines) = (&world.def().blackboard.cover, Vec::new());
+    let rules = &world.def().blackboard.cover;
+    let mut lines = Vec::new();
     for (number, &hider) in hiders.iter().enumerate() {
-        let (position, own) = (world.position(hider)?, world.claimed_cover(hider)?);
+        let position = world.position(hider)?;
+        let own = world.claimed_cover(hider)?;
         let must_move = own.is_none() || world.cover_events().any(|event| event.agent == hider);
         let polls = (world.frame() as usize + number).is_multiple_of(POLL_FRAMES);
         for &id in world.cover_ids() {
@@ -129,13 +134,17 @@ fn demand(world: &World, hiders: &[AgentId], ages: &mut Vec<usize>) -> Outcome<V
 fn main() -> Outcome<()> {
     let frames = throng_bench::run::size(7200, 120);
     let start = || Simulation::new(builtin("hide-and-seek", &SceneOptions::default())?);
-    let (mut game, mut copy) = (start()?, start()?);
-    let (world, hiders) = (game.world(), game.agents()[2..].to_vec());
+    let mut game = start()?;
+    let mut copy = start()?;
+    let world = game.world();
+    let hiders = game.agents()[2..].to_vec();
     let points = world.cover_ids().iter().filter_map(|&id| world.cover(id).ok());
     let sources = points.flat_map(|cover| world.def().blackboard.cover.sources(cover.position)).collect();
     let spy = Spy { level: world.level().clone(), sources, lines: Mutex::default() };
 
-    let (mut managed, mut requests, mut exposures) = (Log::default(), Vec::new(), 0);
+    let mut managed = Log::default();
+    let mut requests = Vec::new();
+    let mut exposures = 0;
     // The opening rush for cover is left out.
     (0..60).try_for_each(|_| game.step(&Serial))?;
     for _ in 0..frames {

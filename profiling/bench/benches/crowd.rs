@@ -88,8 +88,9 @@ fn deepest_overlap(positions: &[Vec2], radius: f32) -> f32 {
 
 /// Runs the errands once. An agent has arrived when it first comes within its radius of its goal.
 fn print_arrivals<S: Steering>(name: &str, errands: &Errands, new: fn(&Errands) -> S) {
-    let (mut crowd, mut times, mut overlap) =
-        (new(errands), vec![f32::INFINITY; errands.trips.len()], 0.0f32);
+    let mut crowd = new(errands);
+    let mut times = vec![f32::INFINITY; errands.trips.len()];
+    let mut overlap = 0.0f32;
     for frame in 1..=sized(7200) {
         crowd.step();
         let positions = crowd.positions();
@@ -122,7 +123,8 @@ fn print_both_arrivals<S: Steering>(new: fn(&Errands) -> S) {
 }
 
 fn beside_dodgy(criterion: &mut Criterion) {
-    let (mut group, count) = (criterion.benchmark_group("avoidance"), sized(10_000));
+    let mut group = criterion.benchmark_group("avoidance");
+    let count = sized(10_000);
     group.throughput(Throughput::Elements(count as u64));
     for (name, density) in [("open", 0.1), ("busy", 1.0)] {
         let errands = LazyCell::new(|| Errands::shuffled(count, density, 0.3, 32.0));
@@ -143,7 +145,8 @@ fn beside_dodgy(criterion: &mut Criterion) {
 
 /// The speed towards the goals over five seconds, as a part of the commanded speed.
 fn print_flow(errands: &Errands, density: f32) {
-    let (mut crowd, frames) = (Throng::new(errands), sized(300));
+    let mut crowd = Throng::new(errands);
+    let frames = sized(300);
     (0..frames).for_each(|_| crowd.step());
     let seconds = frames as f32 * DT;
     let far = errands
@@ -158,7 +161,8 @@ fn print_flow(errands: &Errands, density: f32) {
 }
 
 fn packed_against_open(criterion: &mut Criterion) {
-    let (mut group, count) = (criterion.benchmark_group("density"), sized(10_000));
+    let mut group = criterion.benchmark_group("density");
+    let count = sized(10_000);
     group.throughput(Throughput::Elements(count as u64));
     for (name, density, together) in
         [("open", 0.1, false), ("packed_milling", 3.0, false), ("packed_marching", 3.0, true)]
@@ -185,7 +189,8 @@ fn town(agents: usize, lod: LodDef) -> Simulation {
 }
 
 fn lod_on_and_off(criterion: &mut Criterion) {
-    let (mut group, count) = (criterion.benchmark_group("town_movement"), sized(100_000));
+    let mut group = criterion.benchmark_group("town_movement");
+    let count = sized(100_000);
     group.throughput(Throughput::Elements(count as u64)).sample_size(10);
     let prepare: fn(&mut Simulation) = |town| town.prepare().expect("routes");
     let step: fn(&mut Simulation) = |town| town.step(&Serial).expect("a frame");

@@ -98,7 +98,8 @@ fn cull(criterion: &mut Criterion) {
     let [x, y, z] = [0, 1, 2].map(|axis| padded().map(|agent| agent.eye[axis]).collect::<Vec<_>>());
     let tags: Vec<u32> = padded().map(|agent| Tag::new(agent.faction, 0).0).collect();
     let keys: Vec<u32> = (0..tags.len() as u32).collect();
-    let (columns, rows) = (CELLS as u32, CELLS as u32);
+    let columns = CELLS as u32;
+    let rows = CELLS as u32;
     let params = CullParams {
         grid: GridParams { cells_per_metre: 1.0 / CELL, columns, rows },
         cell_limit: 4096,
@@ -117,7 +118,8 @@ fn cull(criterion: &mut Criterion) {
         kinds: 1,
     };
     let views: Vec<View> = agents.iter().zip(0..).step_by(STRIDE).map(view).collect();
-    let (mut kept, mut found) = (vec![0; views.len() * KEEP], vec![Found::default(); views.len()]);
+    let mut kept = vec![0; views.len() * KEEP];
+    let mut found = vec![Found::default(); views.len()];
     for table in Backend::available().filter_map(|backend| KernelTable::new(backend).ok()) {
         let mut run = |kept: &mut [u32]| {
             table.sight.cull(&params, black_box(&views), &starts, &x, &y, &z, &tags, &keys, kept, &mut found);

@@ -11,7 +11,8 @@ use throng_bench::{fields, levels};
 const PAIRS: usize = 16_384;
 
 fn queries(criterion: &mut Criterion) {
-    let (mesh, kernels) = (levels::town(2_000), KernelTable::best());
+    let mesh = levels::town(2_000);
+    let kernels = KernelTable::best();
     let level = Level::new(&mesh);
     let sources = fields::sources(&mesh, &level);
     let mut group = criterion.benchmark_group("fields");
@@ -20,13 +21,15 @@ fn queries(criterion: &mut Criterion) {
         let baked = LazyCell::new(|| {
             // A network's speed does not depend on how well it is trained.
             let mut def = BakeDef::new(kind);
-            (def.rays, def.epochs) = (Some(1024), Some(1));
+            def.rays = Some(1024);
+            def.epochs = Some(1);
             let field = bake(&level, &sources, &def).expect("valid settings");
             let queries = test_pairs(&level, &field, PAIRS, 1).expect("the baked level");
             (field, queries)
         });
         group.bench_function(kind.name(), |bencher| {
-            let ((field, queries), mut answers) = (&*baked, vec![FieldAnswer::Undecided; PAIRS]);
+            let (field, queries) = &*baked;
+            let mut answers = vec![FieldAnswer::Undecided; PAIRS];
             bencher.iter(|| field.query(&kernels, queries, &mut answers));
         });
         if kind == FieldKind::Depth {

@@ -59,9 +59,13 @@ fn plain_frame(world: &mut World, positions: &mut Vec<Vec3>, events: &mut Vec<th
 
 #[allow(unsafe_code)]
 fn c_api(scene: Courtyard) {
-    let (mut world, mut positions, mut events) = (scene.world().unwrap(), Vec::new(), Vec::new());
-    let (mut handle, agents) = (ThrongWorld::from(scene.world().unwrap()), world.agent_count());
-    let (mut c_positions, mut c_events) = (Vec::with_capacity(agents), Vec::with_capacity(16 * agents));
+    let mut world = scene.world().unwrap();
+    let mut positions = Vec::new();
+    let mut events = Vec::new();
+    let mut handle = ThrongWorld::from(scene.world().unwrap());
+    let agents = world.agent_count();
+    let mut c_positions = Vec::with_capacity(agents);
+    let mut c_events = Vec::with_capacity(16 * agents);
     // SAFETY: each pointer is to a buffer of the capacity given with it.
     let through_c = || unsafe {
         let mut count = 0;

@@ -109,10 +109,13 @@ fn meter_kernels(
     inner: KernelTable,
     meter: impl Fn() -> u64 + Copy + Send + Sync + 'static,
 ) -> BTreeMap<&'static str, f64> {
-    let (frames, totals) = (size(48, 2), Arc::new(Mutex::new(BTreeMap::new())));
-    let (mut table, inner) = (inner.clone(), Arc::new(inner));
+    let frames = size(48, 2);
+    let totals = Arc::new(Mutex::new(BTreeMap::new()));
+    let mut table = inner.clone();
+    let inner = Arc::new(inner);
     for kernel in KernelTable::signatures() {
-        let (inner, totals) = (inner.clone(), totals.clone());
+        let inner = inner.clone();
+        let totals = totals.clone();
         let metered = move |params: &[u8], inputs: &[&[u8]], outputs: &mut [&mut [u8]]| {
             let start = meter();
             let count = inner.call_untyped(kernel.name, params, inputs, outputs).expect("a typed call");
@@ -130,7 +133,8 @@ fn meter_kernels(
 }
 
 fn main() {
-    let (rate, start) = (peak_rate(), Instant::now());
+    let rate = peak_rate();
+    let start = Instant::now();
     let backends: Vec<_> = Backend::available().filter(|&backend| backend != Backend::Scalar).collect();
     let names: Vec<_> = backends.iter().map(|backend| format!("{backend} µs")).collect();
     println!("Peak: {:.1} operations a nanosecond\n", rate.unwrap_or(f64::NAN));

@@ -27,7 +27,8 @@ fn beside_a_per_agent_loop(criterion: &mut Criterion) {
         group.bench_function("throng", |b| b.iter_custom(|rounds| patrol.run(rounds * ROUND)));
         let mut peer = LazyCell::new(|| {
             let patrol = Patrol::new(cast);
-            let (vertices, triangles) = (patrol.mesh.vertices().to_vec(), patrol.mesh.triangles().to_vec());
+            let vertices = patrol.mesh.vertices().to_vec();
+            let triangles = patrol.mesh.triangles().to_vec();
             (patrol, TriMesh::new(vertices, triangles).expect("a level with triangles"))
         });
         group.bench_function("parry3d, same freshness", |b| {

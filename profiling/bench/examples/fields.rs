@@ -70,14 +70,16 @@ fn cpu_seconds() -> Option<f64> {
 fn bake_and_score(level: &Level, sources: &[Vec3], kind: FieldKind, path: &Path) -> Result<()> {
     let mut def = BakeDef::new(kind);
     def.threads = 1;
-    let (wall, cpu) = (Instant::now(), cpu_seconds());
+    let wall = Instant::now();
+    let cpu = cpu_seconds();
     let field = bake(level, sources, &def)?;
     let seconds = cpu_seconds().zip(cpu).map_or(wall.elapsed().as_secs_f64(), |(end, start)| end - start);
     write_field(path, &field)?;
 
     let pairs = if kind == FieldKind::Exact { 10_000_000 } else { 200_000 };
     let report = report(level, &field, &test_pairs(level, &field, pairs, 1)?)?;
-    let (alone, hybrid) = (report.alone.unwrap_or(report.hybrid), report.hybrid);
+    let alone = report.alone.unwrap_or(report.hybrid);
+    let hybrid = report.hybrid;
     println!(
         "| {kind} | {} | {seconds:.2} | {:.1} | {:.1} / {:.1} | {:.2} | {:.0}% | {} in {pairs} |",
         field.to_bytes().len() / 1000,
@@ -112,7 +114,9 @@ fn methods<'a>(
     let mut methods =
         vec![("ray batch".into(), traced(Box::new(|rays, out| level.rays(kernels).any_hits(rays, out))))];
     for field in fields {
-        let (alone, mut hybrid, kind) = (field.clone(), field.clone(), field.kind());
+        let alone = field.clone();
+        let mut hybrid = field.clone();
+        let kind = field.kind();
         let mut answers = [FieldAnswer::Undecided; BATCH];
         if kind != FieldKind::Exact {
             let query = move |range: std::ops::Range<usize>| {
@@ -141,13 +145,15 @@ fn time(mesh: &Mesh, level: &Level, fields: &[Field]) -> Result<()> {
     };
     let rays: Vec<Ray> = queries.iter().map(ray).collect();
 
-    let (best, avx2) = (KernelTable::best(), KernelTable::new(Backend::Avx2).ok());
+    let best = KernelTable::best();
+    let avx2 = KernelTable::new(Backend::Avx2).ok();
     let mut rows = methods(level, fields, &best, (&queries, &rays));
     let mut avx2_rows =
         avx2.as_ref().map_or(Vec::new(), |avx2| methods(level, fields, avx2, (&queries, &rays)));
     #[cfg(feature = "embree")]
     {
-        let (scene, rays) = (throng_bench::embree::Scene::new(mesh), &rays);
+        let scene = throng_bench::embree::Scene::new(mesh);
+        let rays = &rays;
         let trace = move |range| {
             _ = black_box(
                 rays[range as std::ops::Range<usize>].iter().filter(|ray| scene.occluded(ray)).count(),

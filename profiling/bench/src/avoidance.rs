@@ -27,7 +27,9 @@ pub struct Errands {
 impl Errands {
     /// Agents on a jittered lattice, each bound for the start of another up to `reach` metres away on each axis.
     pub fn shuffled(count: usize, per_square_metre: f32, radius: f32, reach: f32) -> Self {
-        let (mut rng, side, spacing) = (Rng::with_seed(1), count.isqrt(), per_square_metre.recip().sqrt());
+        let mut rng = Rng::with_seed(1);
+        let side = count.isqrt();
+        let spacing = per_square_metre.recip().sqrt();
         let jitter = 0.95 * (spacing - 2.0 * radius) * if spacing > 2.0 { 0.7 } else { 1.0 };
         let place = |index: usize| {
             Vec2::new((index % side) as f32, (index / side) as f32) * spacing
@@ -173,7 +175,8 @@ impl Steering for Dodgy {
         self.build_grid();
         let options =
             AvoidanceOptions { obstacle_margin: 0.0, time_horizon: HORIZON, obstacle_time_horizon: 1.0 };
-        let (mut near, mut neighbours) = (Vec::<(f32, u32)>::new(), Vec::new());
+        let mut near = Vec::<(f32, u32)>::new();
+        let mut neighbours = Vec::new();
         self.velocities.clear();
         for (index, (agent, trip)) in self.agents.iter().zip(&self.trips).enumerate() {
             near.clear();
@@ -214,7 +217,8 @@ impl Steering for Dodgy {
             ));
         }
         for (agent, &velocity) in self.agents.iter_mut().zip(&self.velocities) {
-            (agent.velocity, agent.position) = (velocity, agent.position + velocity * DT);
+            agent.velocity = velocity;
+            agent.position = agent.position + velocity * DT;
         }
     }
 

@@ -24,8 +24,11 @@ struct Packet<const N: usize> {
 impl<const N: usize> Packet<N> {
     #[inline]
     fn new(rays: &[Ray]) -> Self {
-        let (zeros, rows) = ([0.0; N], [[0.0; N]; 3]);
-        let (mask, id, flags) = ([u32::MAX; N], [0; N], [0; N]);
+        let zeros = [0.0; N];
+        let rows = [[0.0; N]; 3];
+        let mask = [u32::MAX; N];
+        let id = [0; N];
+        let flags = [0; N];
         let mut packet =
             Self { origin: rows, near: zeros, direction: rows, time: zeros, far: [1.0; N], mask, id, flags };
         for (lane, ray) in (0..N).zip(rays) {
@@ -113,7 +116,8 @@ impl Device {
         // SAFETY: each handle is used between its creation and its release, and each buffer that Embree returns
         // has room for the bytes copied into it.
         unsafe {
-            let (scene, geometry) = (rtcNewScene(self.0), rtcNewGeometry(self.0, TRIANGLES));
+            let scene = rtcNewScene(self.0);
+            let geometry = rtcNewGeometry(self.0, TRIANGLES);
             rtcSetSceneFlags(scene, u32::from(options.robust) << 2);
             rtcSetSceneBuildQuality(scene, 1 + u32::from(options.high_quality));
             for ((kind, format), bytes) in [(INDICES, indices), (VERTICES, vertices)] {

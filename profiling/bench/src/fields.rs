@@ -54,7 +54,8 @@ pub fn boulders() -> Mesh {
         .flat_map(|[a, b, c, d]| [[a, b, c], [a, c, d]])
         .collect();
     for _ in 0..1000 {
-        let (x, z) = (rng.f32() * 200.0, rng.f32() * 200.0);
+        let x = rng.f32() * 200.0;
+        let z = rng.f32() * 200.0;
         let radii = Vec3::new(0.4 + rng.f32(), 0.5 + rng.f32() * 2.5, 0.4 + rng.f32());
         let vertex = |vertex: u32| {
             let (across, up) = ((vertex / SEGMENTS) as f32 * PI / SEGMENTS as f32).sin_cos();

@@ -56,7 +56,8 @@ pub fn eyes(mesh: &Mesh, count: usize, rng: &mut Rng) -> Vec<Vec3> {
     let candidates = std::iter::repeat_with(|| {
         let pick = rng.f64() * total;
         let [a, b, c] = floors[floors.partition_point(|floor| floor.0 < pick)].1;
-        let (along, across) = (rng.f32().sqrt(), rng.f32());
+        let along = rng.f32().sqrt();
+        let across = rng.f32();
         a.lerp(b.lerp(c, across), along)
     });
     let has_room = |&feet: &Vec3| level.line_of_sight(&Ray::new(feet + Vec3::Y * 0.05, feet + Vec3::Y * 1.8));

@@ -45,7 +45,8 @@ impl RapierLevel {
 
     /// Where a capsule's centre ends after a level move, under gravity.
     pub fn step(&self, centre: Vec3, displacement: Vec3, dt: f32) -> Vec3 {
-        let (pose, wanted) = (Pose::from_translation(centre), displacement.with_y(-9.81 * dt * dt));
+        let pose = Pose::from_translation(centre);
+        let wanted = displacement.with_y(-9.81 * dt * dt);
         let queries = self.world.query_pipeline();
         centre + self.controller.move_shape(dt, &queries, &self.capsule, &pose, wanted, |_| {}).translation
     }

@@ -29,7 +29,8 @@ pub fn tracers(mesh: &Mesh) -> Vec<(String, Trace)> {
     let mut tracers: Vec<(String, Trace)> = Vec::new();
     let level = Rc::new(Level::new(mesh));
     for backend in Backend::available().filter(|&backend| backend != Backend::Scalar) {
-        let (level, kernels) = (level.clone(), KernelTable::new(backend).expect("an available back end"));
+        let level = level.clone();
+        let kernels = KernelTable::new(backend).expect("an available back end");
         let trace = move |rays: &[Ray], blockers: &mut [Blocker]| {
             for (rays, blockers) in rays.chunks(BATCH).zip(blockers.chunks_mut(BATCH)) {
                 blockers.fill(Blocker::NONE);

@@ -41,7 +41,8 @@ impl Profiler for JobClock {
 
     fn end_zone(&self, zone: &Zone<'_>, token: ZoneToken, _: u32) {
         let time = self.start.elapsed() - Duration::from_nanos(token.0);
-        let (name, mut jobs) = (zone.job.name.as_str(), self.jobs.lock().expect("no job panics"));
+        let name = zone.job.name.as_str();
+        let mut jobs = self.jobs.lock().expect("no job panics");
         match jobs.iter_mut().find(|job| job.0 == name) {
             Some(job) => job.1 += time,
             None if name.starts_with("sight.") => jobs.push((name.into(), time)),
@@ -78,11 +79,13 @@ impl Patrol {
         let mut def = WorldDef::with_capacity(count);
         def.capacity.bodies = Some(0);
         let perception = &mut def.perception;
-        (perception.tracked_targets, perception.priority_targets, perception.remembered_targets) =
-            (tracked, 0, 2);
+        perception.tracked_targets = tracked;
+        perception.priority_targets = 0;
+        perception.remembered_targets = 2;
         let mut world = World::new(&def).expect("a valid definition");
-        let (town, mesh, mut rng) =
-            (Town::new(count as usize, 1), crate::levels::town(count), Rng::with_seed(1));
+        let mesh = crate::levels::town(count);
+        let town = Town::new(count as usize, 1);
+        let mut rng = Rng::with_seed(1);
         world.set_level(Level::new(&mesh));
         for faction in [0, 1] {
             world.set_wants_to_see(Faction(faction), Faction(1 - faction), true).expect("valid factions");

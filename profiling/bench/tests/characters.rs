@@ -72,8 +72,10 @@ impl Tally {
         self.deepest = self.deepest.max(depth);
 
         // Room: nothing above the knee within reach of the move.
-        let (length, made) = (mover.displacement.length(), (moved.feet - mover.feet).with_y(0.0).length());
-        let (middle, radius) = (mover.feet + mover.displacement * 0.5, mover.radius + 0.5 * length + 0.05);
+        let length = mover.displacement.length();
+        let made = (moved.feet - mover.feet).with_y(0.0).length();
+        let middle = mover.feet + mover.displacement * 0.5;
+        let radius = mover.radius + 0.5 * length + 0.05;
         if self::depth(mesh, middle + Vec3::Y * 0.15, radius, mover.height.max(2.0 * radius)) <= 0.0 {
             self.commanded_with_room += length;
             self.covered_with_room += made;
@@ -84,11 +86,13 @@ impl Tally {
 }
 
 fn wander(name: &str, mesh: &Mesh, count: usize, steps: usize) {
-    let (level, kernels) = (Level::new(mesh), KernelTable::best());
+    let level = Level::new(mesh);
+    let kernels = KernelTable::best();
     let oracle = TriMesh::new(mesh.vertices().to_vec(), mesh.triangles().to_vec()).unwrap();
     let mut crowd = Wanderers::new(mesh, &level, count, &[1.0 / 60.0, 1.0 / 30.0, 1.0 / 15.0, 2.0 / 15.0]);
     assert_eq!(crowd.movers.len(), count);
-    let (mut tally, mut shortcuts) = (Tally::default(), 0);
+    let mut tally = Tally::default();
+    let mut shortcuts = 0;
     for step in 0..steps {
         shortcuts += crowd.step(&Scene::new(&level, &kernels)).shortcuts as usize;
         for (index, (mover, moved)) in crowd.movers.iter().zip(&crowd.moved).enumerate() {
@@ -96,8 +100,8 @@ fn wander(name: &str, mesh: &Mesh, count: usize, steps: usize) {
         }
         crowd.advance();
     }
-    let (overall, with_room) =
-        (tally.covered / tally.commanded, tally.covered_with_room / tally.commanded_with_room);
+    let overall = tally.covered / tally.commanded;
+    let with_room = tally.covered_with_room / tally.commanded_with_room;
     let shortcuts = shortcuts as f32 / (count * steps) as f32;
     println!(
         "{name}: covered {overall:.3}, with room {with_room:.3}, shortcuts {shortcuts:.3}, deepest {} m",

@@ -34,7 +34,8 @@ static ALLOCATOR: Counting = Counting;
 #[test]
 fn only_the_first_frame_allocates() {
     let mut short_of_spans = FrameStatsDef::default();
-    (short_of_spans.spans_per_frame, short_of_spans.timeline_spans) = (30, 100);
+    short_of_spans.spans_per_frame = 30;
+    short_of_spans.timeline_spans = 100;
     let both = Both::new(Arc::new(FrameStats::default()), Arc::new(FrameStats::new(&short_of_spans)));
     let mut frames = Frames::of(vec![chunks("a", 40), chunks("b", 3).after("a")]);
 

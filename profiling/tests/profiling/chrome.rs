@@ -16,7 +16,8 @@ fn events(recorder: &FrameStats) -> Vec<Value> {
 
 #[test]
 fn every_chunk_lies_inside_its_frame_on_a_named_track() {
-    let (recorder, executor) = (FrameStats::default(), Threaded::with_threads(3));
+    let recorder = FrameStats::default();
+    let executor = Threaded::with_threads(3);
     let mut frames = Frames::of(vec![chunks(AWKWARD, 50)]);
     for rays in [4.0, f64::NAN, 6.0] {
         frames.run(&executor, &recorder);

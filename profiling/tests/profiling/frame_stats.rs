@@ -10,8 +10,9 @@ use crate::{Frames, chunks};
 
 fn recorder(spans_per_frame: usize, timeline_frames: usize, timeline_spans: usize) -> FrameStats {
     let mut def = FrameStatsDef::default();
-    (def.spans_per_frame, def.timeline_frames, def.timeline_spans) =
-        (spans_per_frame, timeline_frames, timeline_spans);
+    def.spans_per_frame = spans_per_frame;
+    def.timeline_frames = timeline_frames;
+    def.timeline_spans = timeline_spans;
     FrameStats::new(&def)
 }
 
@@ -58,7 +59,8 @@ fn a_job_keeps_its_figures_when_the_graph_is_edited() {
 
 #[test]
 fn a_job_is_timed_at_no_less_than_it_sleeps() {
-    let (recorder, nap) = (FrameStats::default(), Duration::from_millis(2));
+    let recorder = FrameStats::default();
+    let nap = Duration::from_millis(2);
     let sleep = JobDef::new("sleep").chunked(|_, _| 3, move |_, _| std::thread::sleep(nap));
     Frames::of(vec![sleep]).run(&Serial, &recorder);
     let summary = recorder.summary();

@@ -129,7 +129,8 @@ fn check_conflicts<E: Environment>(
             if !ancestors[index][earlier]
                 && let Some(buffer) = contested(first, second, buffers)
             {
-                let (first, second) = (first.name.clone(), second.name.clone());
+                let first = first.name.clone();
+                let second = second.name.clone();
                 return Err(GraphError::Conflict { first, second, buffer: buffer.into() });
             }
         }

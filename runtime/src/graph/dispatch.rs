@@ -103,7 +103,8 @@ impl<'a, 's, E: Environment> Dispatch<'a, 's, E> {
         let keep = |panic: alloc::boxed::Box<dyn core::any::Any + Send>| {
             let text =
                 panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
-            let (job, message) = (self.infos[job.index()].name.clone(), text.unwrap_or("no message").into());
+            let job = self.infos[job.index()].name.clone();
+            let message = text.unwrap_or("no message").into();
             self.failure.get_or_init(|| JobFailure { job, message });
         };
         std::panic::catch_unwind(core::panic::AssertUnwindSafe(code)).map_err(keep).ok()

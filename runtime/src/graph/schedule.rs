@@ -126,7 +126,8 @@ impl Schedule {
         // Looking before claiming keeps idle callers from ever wrapping the counter round.
         let halves = |claimed: u64| (claimed as u32, (claimed >> 32) as u32);
         let (front, back) = halves(counters.claimed.load(Relaxed));
-        let (mut exhausted, from_back) = (front + back >= chunks, worker % 2 == 1);
+        let mut exhausted = front + back >= chunks;
+        let from_back = worker % 2 == 1;
         let mut ran = 0;
         while !exhausted && ran < limit && !self.aborted.load(Relaxed) {
             let (front, back) =

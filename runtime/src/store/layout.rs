@@ -199,7 +199,8 @@ impl Layout {
         capacity: usize,
     ) -> Buffer<T> {
         const { assert!(size_of::<T>() > 0 && align_of::<T>() <= ALIGNMENT) };
-        let (element, element_size) = (TypeId::of::<T>(), size_of::<T>());
+        let element = TypeId::of::<T>();
+        let element_size = size_of::<T>();
         self.buffers.push(BufferInfo { name, role, element, element_size, table, per_row, capacity });
         Buffer::at(self.buffers.len() - 1)
     }

@@ -38,7 +38,8 @@ impl Store {
 
     /// Exchanges two rows.
     pub fn swap_rows(&mut self, table: Table, a: usize, b: usize) {
-        let (low, high) = (a.min(b), a.max(b));
+        let low = a.min(b);
+        let high = a.max(b);
         assert!(high < self.rows(table), "row {high} is past the end of the table");
         if low == high {
             return;

@@ -85,7 +85,8 @@ fn every_executor_gives_the_serial_result() {
 
 #[test]
 fn two_threads_can_share_one_executor() {
-    let (pool, expected) = (Threaded::with_threads(3), hash_after_frames(1, &Serial));
+    let pool = Threaded::with_threads(3);
+    let expected = hash_after_frames(1, &Serial);
     std::thread::scope(|scope| {
         for _ in 0..2 {
             scope.spawn(|| (0..10).for_each(|_| assert_eq!(hash_after_frames(1, &pool), expected)));
@@ -156,9 +157,12 @@ fn every_job_has_a_zone_with_its_items_even_with_no_chunks() {
 #[test]
 fn a_panic_reaches_the_caller_closes_its_zone_and_skips_what_follows() {
     for threads in [1, 2, 8] {
-        let (pool, ledger, mut store) = (Threaded::with_threads(threads), Ledger::default(), empty_store());
+        let pool = Threaded::with_threads(threads);
+        let ledger = Ledger::default();
+        let mut store = empty_store();
         let [bad_chunk, follower_runs] = [0, 0].map(|value| Arc::new(AtomicU32::new(value)));
-        let (bad, runs) = (bad_chunk.clone(), follower_runs.clone());
+        let bad = bad_chunk.clone();
+        let runs = follower_runs.clone();
         let risky = JobDef::new("risky").chunked(
             |_, _| 16,
             move |job, _| {

@@ -8,7 +8,8 @@ type JobDef = throng_runtime::JobDef<()>;
 
 fn store() -> (Store, Buffer<u32>, Buffer<u32>) {
     let mut layout = Layout::new();
-    let (a, b) = (layout.state("apples", 10), layout.state("beans", 10));
+    let a = layout.state("apples", 10);
+    let b = layout.state("beans", 10);
     (Store::new(layout, None).unwrap(), a, b)
 }
 
@@ -76,8 +77,9 @@ fn a_random_graph_compiles_exactly_when_every_conflict_is_ordered() {
                 assert!((0..2 * JOBS * JOBS).all(|n| !races(n % JOBS, n / JOBS % JOBS, n / JOBS / JOBS)));
             }
             Err(GraphError::Conflict { first, second, buffer }) => {
-                let (a, b, buffer) =
-                    (first.parse().unwrap(), second.parse().unwrap(), usize::from(buffer == "beans"));
+                let a = first.parse().unwrap();
+                let b = second.parse().unwrap();
+                let buffer = usize::from(buffer == "beans");
                 assert!(races(a, b, buffer) || races(b, a, buffer));
             }
             Err(other) => panic!("{other}"),
@@ -139,7 +141,8 @@ fn a_buffer_found_as_bytes_is_still_shared_out_by_rows() {
 #[test]
 fn chunks_follow_an_earlier_jobs_output_and_keep_their_order() {
     let mut layout = Layout::new();
-    let (offsets, owner) = (layout.scratch::<u32>("offsets", 11), layout.state::<u32>("owner", 60));
+    let offsets = layout.scratch::<u32>("offsets", 11);
+    let owner = layout.state::<u32>("owner", 60);
     let reversed = layout.state::<[u16; 3]>("reversed", 10);
     let list = ChunkList::<u32>::declare(&mut layout, "list", 10, 2);
     let mut store = Store::new(layout, None).unwrap();

@@ -17,12 +17,14 @@ impl Fixture {
         let mut layout = Layout::new();
         let keys = KeyedTable::declare(&mut layout, "things", capacity);
         layout.scratch::<u32>("scratch", 9);
-        let (value, tally) = (layout.column(keys.table, "value"), layout.state("tally", capacity as usize));
+        let value = layout.column(keys.table, "value");
+        let tally = layout.state("tally", capacity as usize);
         Self { store: Store::new(layout, None).unwrap(), keys, value, tally }
     }
 
     fn churn(&mut self, seed: u64) {
-        let (mut rng, store) = (fastrand::Rng::with_seed(seed), &mut self.store);
+        let mut rng = fastrand::Rng::with_seed(seed);
+        let store = &mut self.store;
         for _ in 0..40 {
             let rows = store.rows(self.keys.table);
             if rows > 0 && (rows >= 30 || rng.u8(..5) < 2) {
@@ -46,7 +48,8 @@ impl Fixture {
 #[test]
 fn a_restored_store_has_the_same_future_at_any_capacity() {
     for seed in 0..50 {
-        let (mut original, mut other) = (Fixture::new(30), Fixture::new(30 + 9 * seed as u32));
+        let mut original = Fixture::new(30);
+        let mut other = Fixture::new(30 + 9 * seed as u32);
         original.churn(seed);
         other.churn(seed + 100);
         other.churn(seed + 200);
@@ -65,7 +68,8 @@ fn a_restored_store_has_the_same_future_at_any_capacity() {
 #[test]
 fn a_patch_repeats_the_changes() {
     for seed in 0..50 {
-        let (mut original, mut follower) = (Fixture::new(30), Fixture::new(30));
+        let mut original = Fixture::new(30);
+        let mut follower = Fixture::new(30);
         original.churn(seed);
         follower.churn(seed);
         let before = original.snapshot();
@@ -80,7 +84,8 @@ fn a_patch_repeats_the_changes() {
 
 #[test]
 fn a_snapshot_that_does_not_fit_changes_nothing() {
-    let (mut small, mut large) = (Fixture::new(30), Fixture::new(60));
+    let mut small = Fixture::new(30);
+    let mut large = Fixture::new(60);
     small.churn(1);
     large.churn(2);
     let hash = small.store.hash();

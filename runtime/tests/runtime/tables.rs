@@ -16,7 +16,8 @@ struct Things {
 fn things(capacity: u32) -> (Layout, Things) {
     let mut layout = Layout::new();
     let keys = KeyedTable::declare(&mut layout, "things", capacity);
-    let (value, triple) = (layout.column(keys.table, "value"), layout.wide_column(keys.table, "triple", 3));
+    let value = layout.column(keys.table, "value");
+    let triple = layout.wide_column(keys.table, "triple", 3);
     (layout, Things { keys, value, triple })
 }
 
@@ -25,7 +26,8 @@ fn random_edits_agree_with_a_map() {
     let mut rng = fastrand::Rng::with_seed(1);
     let (layout, Things { keys, value, triple }) = things(40);
     let mut store = Store::new(layout, None).unwrap();
-    let (mut living, mut dead) = (BTreeMap::new(), vec![Handle::default()]);
+    let mut living = BTreeMap::new();
+    let mut dead = vec![Handle::default()];
     for step in 0..5000 {
         let rows = store.rows(keys.table);
         if step == 2500 {
@@ -86,7 +88,8 @@ fn columns_are_aligned_and_padded_with_zeros() {
         let handles: Vec<_> = (0..capacity).map(|_| keys.insert(&mut store).unwrap().0).collect();
         store.get_mut(value).fill(7);
         handles.iter().take(3).for_each(|&handle| _ = keys.remove(&mut store, handle));
-        let (rows, padded) = (store.rows(keys.table), store.get_padded(value));
+        let rows = store.rows(keys.table);
+        let padded = store.get_padded(value);
         assert_eq!((padded.as_ptr() as usize % 64, padded.len() % LANE_PADDING), (0, 0));
         assert!(padded.len() >= rows + LANE_PADDING && padded[rows..].iter().all(|&pad| pad == 0));
     }

@@ -13,7 +13,8 @@ const FIELD: &[u8] = include_bytes!("../../../jobs/tests/data/wall-compact-v1.fi
 
 /// Returns the state hashes of all frames, folded together.
 pub fn run(kernels: &KernelTable, frames: usize) -> Result<u64, Box<dyn Error>> {
-    let (guards, thieves) = (Faction(0), Faction(1));
+    let guards = Faction(0);
+    let thieves = Faction(1);
     let mut def = WorldDef::with_capacity(64);
     def.movement.limits.gravity = 0.0;
     let mut world = World::new(&def)?;

@@ -15,7 +15,8 @@ fn every_back_end_gives_the_golden_hashes() {
 fn a_fault_in_the_network_changes_the_neural_hash() {
     let mut table = KernelTable::best();
     table.fields.field_dense.replace(|_, _, _, _, output| output.fill(0.0));
-    let (sound, faulty) = (scene_hashes(&KernelTable::best()).unwrap(), scene_hashes(&table).unwrap());
+    let sound = scene_hashes(&KernelTable::best()).unwrap();
+    let faulty = scene_hashes(&table).unwrap();
     let neural = |lines: &str| lines.lines().find(|line| line.starts_with("neural-field")).map(str::to_owned);
     assert_ne!(neural(&sound), neural(&faulty));
     assert!(expect_golden(&faulty).unwrap_err().contains("neural-field"));

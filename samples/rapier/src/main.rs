@@ -55,8 +55,8 @@ impl Rapier {
             is_on(collider, sweep.layers) && !is_own && !(sweep.fixed_only && collider.parent().is_some())
         };
         let queries = self.0.query_pipeline_with_filter(QueryFilter::new().predicate(&blocks));
-        let (capsule, pose) =
-            (Capsule::new_y(sweep.half_segment(), sweep.radius), Pose::from_translation(sweep.center()));
+        let capsule = Capsule::new_y(sweep.half_segment(), sweep.radius);
+        let pose = Pose::from_translation(sweep.center());
         let hit = |collider: &Collider, normal, fraction, point, depth| SweepHit {
             normal,
             fraction,
@@ -128,7 +128,8 @@ fn main() -> Result<(), Error> {
     let thief = agents[1].0;
     world.set_desired_velocity(thief, Vec3::X * 1.5)?;
 
-    let (mut seen_at, mut waited_at) = (None, Vec3::NAN);
+    let mut seen_at = None;
+    let mut waited_at = Vec3::NAN;
     for frame in 0..480 {
         if frame == 180 {
             waited_at = world.position(thief)?;

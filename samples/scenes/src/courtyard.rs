@@ -45,7 +45,8 @@ impl Courtyard {
 
     /// A floor and its pillars.
     pub fn level(self) -> Result<Level, Error> {
-        let (near, far) = (-4.0, (LANE * self.side + 4) as f32);
+        let near = -4.0;
+        let far = (LANE * self.side + 4) as f32;
         let mut vertices =
             [[near, near], [far, near], [near, far], [far, far]].map(|[x, z]| Vec3::new(x, 0.0, z)).to_vec();
         let mut triangles = vec![[0, 1, 3], [0, 3, 2]];
@@ -66,8 +67,10 @@ impl Courtyard {
         let side = self.side;
         let at = |column: u32, row: u32| Vec3::new((LANE * column) as f32, 0.0, (LANE * row) as f32);
         (0..side * side).map(move |index| {
-            let (column, row) = (index % side, index / side);
-            let (to_column, to_row) = ((7 * column + 3) % side, (5 * row + 1) % side);
+            let column = index % side;
+            let row = index / side;
+            let to_column = (7 * column + 3) % side;
+            let to_row = (5 * row + 1) % side;
             let def = AgentDef::at(at(column, row)).facing(Vec3::NEG_Z).faction(Faction((index % 2) as u8));
             let def = def.body(BodyDef::default()).sight(SightDef::default()).target(TargetDef::default());
             SceneAgent { def, path: vec![at(to_column, row), at(to_column, to_row)] }

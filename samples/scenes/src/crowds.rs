@@ -68,7 +68,8 @@ impl Crowds {
                 let place = tries.find_map(|place| settle(place, &occupancy, world)).ok_or_else(no_room)?;
                 occupancy.add(place);
                 let heading = random.direction();
-                (def.position, def.facing) = (place.feet, Vec3::new(heading.x, 0.0, heading.y));
+                def.position = place.feet;
+                def.facing = Vec3::new(heading.x, 0.0, heading.y);
                 let agent = world.spawn(&def)?;
                 agents.push(agent);
                 if def.body.is_some() {

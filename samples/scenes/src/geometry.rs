@@ -31,7 +31,8 @@ impl Geometry {
 
     /// Adds a level rectangle that runs from `corner` for `width` along X and `depth` along Z.
     pub fn add_floor(&mut self, corner: Vec3, width: f32, depth: f32) {
-        let (across, along) = (Vec3::X * width, Vec3::Z * depth);
+        let across = Vec3::X * width;
+        let along = Vec3::Z * depth;
         self.add_quad([corner, corner + along, corner + along + across, corner + across]);
     }
 

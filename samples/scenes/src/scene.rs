@@ -119,7 +119,8 @@ pub struct Scene {
 impl Default for Scene {
     fn default() -> Self {
         let mut world = WorldDef::with_capacity(0);
-        (world.capacity.cover_points, world.blackboard.factions_per_threat) = (0, 1);
+        world.capacity.cover_points = 0;
+        world.blackboard.factions_per_threat = 1;
         Self {
             geometry: Geometry::default(),
             world,
@@ -165,7 +166,9 @@ impl Scene {
             self.crowds.iter_mut().for_each(|crowd| crowd.count = 1);
         }
         // Rounding the running sum makes the counts add up exactly.
-        let (present, mut sum, mut given) = ((self.agent_count() - fixed) as u64, 0, 0);
+        let present = (self.agent_count() - fixed) as u64;
+        let mut sum = 0;
+        let mut given = 0;
         for crowd in &mut self.crowds {
             sum += crowd.count as u64;
             crowd.count = ((sum * wanted).div_ceil(present) - given) as usize;

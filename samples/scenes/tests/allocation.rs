@@ -46,7 +46,8 @@ fn frames_and_rollback_allocate_nothing_and_a_pool_only_its_tasks() {
         assert_eq!(allocations(rollback), 0, "{name}");
     }
 
-    let (mut town, pool) = (start("town-full"), Threaded::with_threads(3));
+    let mut town = start("town-full");
+    let pool = Threaded::with_threads(3);
     in_frames(&mut town, &pool);
     let per_frame = in_frames(&mut town, &pool) as f32 / FRAMES as f32;
     assert!(per_frame <= 5.0, "{per_frame} allocations a frame for two helper threads");

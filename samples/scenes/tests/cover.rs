@@ -28,7 +28,9 @@ fn hiders_flee_exposed_cover_and_stay_better_hidden_than_if_they_had_not_moved()
         assert_eq!((hiders.len(), game.world().cover_ids().len()), (12, 104));
         assert_eq!(game.world().level().triangle_count(), 2 + 24 * 12);
         let starts: Vec<Vec3> = hiders.iter().map(|&hider| game.world().position(hider).unwrap()).collect();
-        let (mut exposures, mut in_view, mut starts_in_view) = (0, 0, 0);
+        let mut exposures = 0;
+        let mut in_view = 0;
+        let mut starts_in_view = 0;
         for _ in 0..1800 {
             game.step(&Serial).unwrap();
             let world = game.world();
@@ -48,12 +50,14 @@ fn hiders_flee_exposed_cover_and_stay_better_hidden_than_if_they_had_not_moved()
 fn an_exact_field_answers_most_queries_and_changes_nothing() {
     let mut by_rays = start("hide-and-seek", &SceneOptions::default());
     let mut by_field = start("hide-and-seek", &SceneOptions::default().field(FieldKind::Exact));
-    let (mut queries, mut answered) = (0, 0);
+    let mut queries = 0;
+    let mut answered = 0;
     for _ in 0..600 {
         by_rays.step(&Serial).unwrap();
         by_field.step(&Serial).unwrap();
         let stats = by_field.world().blackboard_stats();
-        (queries, answered) = (queries + stats.cover_queries, answered + stats.answered_by_field);
+        queries = queries + stats.cover_queries;
+        answered = answered + stats.answered_by_field;
         for &id in by_rays.world().cover_ids() {
             let [a, b] =
                 [&by_rays, &by_field].map(|game| game.world().cover_status(id, HIDERS, Stance::Standing));
@@ -66,7 +70,8 @@ fn an_exact_field_answers_most_queries_and_changes_nothing() {
 #[test]
 fn the_full_town_has_its_cover_field_and_moving_doors_on_any_threads() {
     let options = SceneOptions::default().agents(1500);
-    let (mut serial, mut threaded) = (start("town-full", &options), start("town-full", &options));
+    let mut serial = start("town-full", &options);
+    let mut threaded = start("town-full", &options);
     let doors = |world: &World| {
         world.obstacle_ids().iter().map(|&id| world.obstacle(id).unwrap().position).collect::<Vec<_>>()
     };

@@ -100,7 +100,8 @@ fn parse_shard(text: &str) -> Result<(u32, u32), &'static str> {
 
 impl Args {
     fn def(&self) -> anyhow::Result<BakeDef> {
-        let (net, paper) = (&self.network, self.kind == FieldKind::Paper);
+        let net = &self.network;
+        let paper = self.kind == FieldKind::Paper;
         let trained = paper || self.kind == FieldKind::Compact;
         for (flag, given, applies) in [
             ("--resolution", self.resolution.is_some(), !paper),
@@ -114,10 +115,15 @@ impl Args {
             ensure!(applies || !given, "{flag} does not apply to --kind {}", self.kind);
         }
         let mut def = BakeDef::new(self.kind).range(self.range);
-        (def.partition_size, def.hybrid, def.resolution) =
-            (self.partition_size, self.hybrid, self.resolution);
-        (def.seed, def.shard, def.threads) = (self.seed, self.shard, self.threads.count());
-        (def.width, def.rays, def.epochs) = (net.width, net.rays, net.epochs);
+        def.partition_size = self.partition_size;
+        def.hybrid = self.hybrid;
+        def.resolution = self.resolution;
+        def.seed = self.seed;
+        def.shard = self.shard;
+        def.threads = self.threads.count();
+        def.width = net.width;
+        def.rays = net.rays;
+        def.epochs = net.epochs;
         def.hidden_layers = net.hidden_layers.unwrap_or(def.hidden_layers);
         if net.mercator {
             def.mapping = Mapping::Mercator;

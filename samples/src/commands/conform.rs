@@ -95,7 +95,9 @@ fn examine(
     recorded: &Vectors,
     generated: &Vectors,
 ) -> KernelReport {
-    let (recorded, generated, start) = (recorded.of_kernel(name), generated.of_kernel(name), Instant::now());
+    let recorded = recorded.of_kernel(name);
+    let generated = generated.of_kernel(name);
+    let start = Instant::now();
     let timed = if recorded.is_empty() { &generated } else { &recorded };
     let verdict = |table: &KernelTable| {
         let result = conform::check_kernel(table, name).and_then(|mut passed| {

@@ -32,7 +32,8 @@ pub fn execute(args: &Args) -> anyhow::Result<()> {
             || format!("the {role} is agent {number}, but the scene has {} agents, from 0", agents.len());
         agents.get(number).copied().with_context(missing)
     };
-    let (observer, target) = (agent("observer", args.observer)?, agent("target", args.target)?);
+    let observer = agent("observer", args.observer)?;
+    let target = agent("target", args.target)?;
     for _ in 0..args.frames {
         simulation.step(&Serial)?;
     }

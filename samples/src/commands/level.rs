@@ -20,7 +20,9 @@ pub struct Args {
 
 pub fn execute(args: &Args) -> anyhow::Result<()> {
     let level = args.import.load(&args.level)?;
-    let (triangles, (min, max), area) = (level.triangles.len(), level.bounds(), level.area());
+    let triangles = level.triangles.len();
+    let (min, max) = level.bounds();
+    let area = level.area();
     if args.json {
         // Through text, so that 0.1 is not printed as 0.10000000149.
         let [min, max] = [min, max].map(|corner| corner.map(|value| value.to_string().parse::<f64>().ok()));

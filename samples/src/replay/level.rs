@@ -18,7 +18,8 @@ pub fn triangles(level: &Level, area: Option<[Vec2; 2]>) -> (String, Option<Stri
         return (pack::array(triangles.as_flattened()), None);
     }
     let importance = |&[a, b, c]: &[Vec3; 3]| {
-        let (low, high) = (a.min(b).min(c).xz(), a.max(b).max(c).xz());
+        let low = a.min(b).min(c).xz();
+        let high = a.max(b).max(c).xz();
         let gap = area.map_or(0.0, |[min, max]| (low - max).max(min - high).max(Vec2::ZERO).length());
         (b - a).cross(c - a).length() / (1.0 + gap / NEARBY).powi(2)
     };

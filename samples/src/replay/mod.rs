@@ -31,7 +31,8 @@ pub struct Replay {
 impl Replay {
     /// For a run of `frames` that has not started.
     pub fn new(simulation: &Simulation, frames: u64) -> Self {
-        let (roster, pacer) = (Roster::new(simulation.world()), Pacer::new(SNAPSHOT_BYTES, frames));
+        let roster = Roster::new(simulation.world());
+        let pacer = Pacer::new(SNAPSHOT_BYTES, frames);
         Self { roster, pacer, snapshots: Vec::new(), times: Times::new(frames) }
     }
 

@@ -40,7 +40,9 @@ mod tests {
 
     /// The frames that are kept, and their bytes.
     fn run(budget: usize, frames: u64, bytes_at: impl Fn(u64) -> usize) -> (Vec<u64>, usize) {
-        let (mut pacer, mut kept, mut bytes) = (Pacer::new(budget, frames), Vec::new(), 0);
+        let mut pacer = Pacer::new(budget, frames);
+        let mut kept = Vec::new();
+        let mut bytes = 0;
         for frame in 0..frames {
             if pacer.is_due(frame) && pacer.admit(frame, "x".repeat(bytes_at(frame) - 3).into()).is_some() {
                 kept.push(frame);

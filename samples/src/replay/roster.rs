@@ -69,7 +69,8 @@ impl Roster {
     /// The place in [`builds`](Self::builds) of the agent's size and sight.
     pub fn build(&mut self, world: &World, agent: AgentId) -> u16 {
         let radius = world.body(agent).map_or(NOMINAL_RADIUS, |body| body.radius);
-        let (sight, is_target) = (world.sight(agent).ok(), world.target(agent).is_ok());
+        let sight = world.sight(agent).ok();
+        let is_target = world.target(agent).is_ok();
         let [range, fov, near] = sight.map_or([0.0; 3], |it| [it.range, it.fov_degrees, it.near_radius]);
         let key = ([radius, range, fov, near].map(f32::to_bits), sight.is_some(), is_target);
         self.builds.place(key, MAX_AGENTS as u16, || {

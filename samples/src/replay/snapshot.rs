@@ -66,7 +66,9 @@ fn agents(world: &World, present: &[Option<AgentId>], roster: &mut Roster) -> Va
 }
 
 fn sightings(world: &World, present: &[Option<AgentId>], roster: &Roster) -> Value {
-    let (mut targets, mut results, mut details) = (Vec::new(), Vec::new(), Vec::new());
+    let mut targets = Vec::new();
+    let mut results = Vec::new();
+    let mut details = Vec::new();
     let counts = column(present, 0, |observer| {
         let shown = |sighting: Sighting| Some((roster.place(sighting.target)?, sighting));
         let mut tracked: Vec<_> = world.sightings(observer).ok()?.filter_map(shown).collect();

@@ -49,7 +49,8 @@ impl Times {
     }
 
     pub fn record(&mut self, frame: u64, timeline: Timeline) {
-        let (time, bar) = (timeline.duration(), (frame / self.frames_per_bar) as usize);
+        let time = timeline.duration();
+        let bar = (frame / self.frames_per_bar) as usize;
         self.bars.resize(bar + 1, 0.0);
         self.bars[bar] = self.bars[bar].max(micros(time.as_nanos() as u64));
         self.slowest = self.slowest.max((time, frame));

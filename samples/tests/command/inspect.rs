@@ -9,7 +9,8 @@ use crate::Folder;
 fn the_graph_is_the_same_in_every_format() {
     let folder = Folder::new("graph");
     let graph = folder.json("graph --format json");
-    let (mut earlier, mut edges) = (Vec::new(), 0);
+    let mut earlier = Vec::new();
+    let mut edges = 0;
     for job in graph["jobs"].as_array().unwrap() {
         let after = job["after"].as_array().unwrap();
         assert!(after.iter().all(|name| earlier.contains(&name)), "{job}");

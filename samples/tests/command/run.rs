@@ -43,7 +43,8 @@ fn the_summary_has_every_documented_name() {
     assert!(summary["sight_age_frames"]["max"].as_u64().unwrap() <= 12);
     assert!(summary["pairs_checked"].as_u64().unwrap() > 10_000);
 
-    let (text, graph) = (folder.run("run --agents 50 --frames 2"), folder.json("graph --format json"));
+    let text = folder.run("run --agents 50 --frames 2");
+    let graph = folder.json("graph --format json");
     for (index, job) in graph["jobs"].as_array().unwrap().iter().enumerate() {
         assert!(summary["jobs"][index]["name"] == job["name"] && summary["jobs"][index]["mean_ms"].is_f64());
         assert!(text.contains(job["name"].as_str().unwrap()));

@@ -110,8 +110,10 @@ fn every_snapshot_agrees_with_the_trace_and_the_events() {
 #[test]
 fn a_long_run_keeps_its_slowest_frame() {
     let data = data(&page(&folder("long"), &[YARD, "--frames", "9000", "--threads", "1"]));
-    let (times, max_micros) = (&data["times"], 1e3 * number(&data["run"]["frame_ms"]["max"]));
-    let (bars, timelines) = (unpack::<f32>(&times["bars"]), times["timelines"].as_array().unwrap());
+    let times = &data["times"];
+    let max_micros = 1e3 * number(&data["run"]["frame_ms"]["max"]);
+    let bars = unpack::<f32>(&times["bars"]);
+    let timelines = times["timelines"].as_array().unwrap();
     assert!(bars.len() == 3000 && timelines.len() < 9000);
     let slowest = timelines.iter().find(|timeline| timeline["frame"] == times["slowest_frame"]).unwrap();
     let bar = bars[number(&times["slowest_frame"]) as usize / 3];

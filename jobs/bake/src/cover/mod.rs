@@ -111,7 +111,8 @@ pub struct CoverSpot {
 pub fn find_cover(level: &Level, search: &CoverSearch) -> Result<Vec<CoverSpot>, Error> {
     search.validate()?;
     let Some(bounds) = level.bounds() else { return Ok(Vec::new()) };
-    let (area, margin) = (search.area.unwrap_or(bounds), search.gap() + search.standing_height);
+    let area = search.area.unwrap_or(bounds);
+    let margin = search.gap() + search.standing_height;
     let reach = Aabb { min: area.min.max(bounds.min) - margin, max: area.max.min(bounds.max) + margin };
     let triangles = level.triangles_in(reach, search.layers);
     let walls: Vec<Wall> = triangles.filter_map(|triangle| Wall::new(triangle.corners)).collect();

@@ -17,7 +17,8 @@ pub(super) struct Spots {
 
 impl Spots {
     pub(super) fn new(search: &CoverSearch) -> Self {
-        let (width, height) = (2.0 * search.radius, search.height);
+        let width = 2.0 * search.radius;
+        let height = search.height;
         Self { list: Vec::new(), cells: HashMap::new(), spacing: search.spacing.max(width), width, height }
     }
 

@@ -43,15 +43,18 @@ impl Wall {
     /// From where to where it runs, as seen from above.
     fn extent(&self, reach: Aabb) -> (f32, f32) {
         let (start, end) = span(self.corners.map(|corner| corner.dot(self.along)));
-        let (a, b) = (reach.min * self.along, reach.max * self.along);
+        let a = reach.min * self.along;
+        let b = reach.max * self.along;
         (start.max(a.min(b).element_sum()), end.min(a.max(b).element_sum()))
     }
 
     /// The lowest and the highest point at one place along it.
     fn section(&self, station: f32) -> Option<(Vec3, Vec3)> {
         let crossings = [(0, 1), (1, 2), (2, 0)].into_iter().filter_map(|(from, to)| {
-            let (from, to) = (self.corners[from], self.corners[to]);
-            let (before, after) = (from.dot(self.along) - station, to.dot(self.along) - station);
+            let from = self.corners[from];
+            let to = self.corners[to];
+            let before = from.dot(self.along) - station;
+            let after = to.dot(self.along) - station;
             ((before <= 0.0) != (after <= 0.0)).then(|| from.lerp(to, before / (before - after)))
         });
         let by_height = |a: &Vec3, b: &Vec3| a.y.total_cmp(&b.y);

@@ -89,7 +89,8 @@ impl<'a> Bake<'a> {
         let sources = self.partitions.iter().map(|&partition| self.index.positions(partition).len()).sum();
         let work = Work::new(self.def.threads, sources, progress)?;
         let baked = vec![OnceLock::new(); self.index.partition_count()];
-        let (next, failure) = (AtomicUsize::new(0), OnceLock::new());
+        let next = AtomicUsize::new(0);
+        let failure = OnceLock::new();
         // One partition at a time for each thread bounds the memory. Idle threads help inside the others.
         work.each(0..work.threads(), |_| {
             while let Some(&partition) = self.partitions.get(next.fetch_add(1, Ordering::Relaxed)) {
@@ -164,7 +165,8 @@ fn maps(task: &Task<'_, '_>, draw: impl Fn(Vec3) -> Vec<u8> + Send + Sync) -> Re
 }
 
 fn texel_middles(layout: &Layout) -> Vec<Vec3> {
-    let (map, columns) = (layout.map(), layout.columns);
+    let map = layout.map();
+    let columns = layout.columns;
     let middle = |texel| map.direction((texel % columns) as f32 + 0.5, (texel / columns) as f32 + 0.5).into();
     (0..columns * layout.rows).map(middle).collect()
 }

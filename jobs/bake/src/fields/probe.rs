@@ -49,7 +49,8 @@ impl Probe {
     /// The distance to the level in each direction, if that is within `range`.
     pub fn depths(&self, source: Vec3, directions: &[Vec3], range: f32) -> Vec<Option<f32>> {
         let mut depths = Vec::with_capacity(directions.len());
-        let (mut rays, mut hits) = (Vec::new(), vec![None; BATCH]);
+        let mut rays = Vec::new();
+        let mut hits = vec![None; BATCH];
         for directions in directions.chunks(BATCH) {
             rays.clear();
             rays.extend(directions.iter().map(|&direction| self.ray(source, source + direction * range)));

@@ -182,7 +182,8 @@ pub fn report(level: &Level, field: &Field, queries: &[FieldQuery]) -> Result<Re
     let measure = |field: Option<&Field>| -> Result<_, BakeError> {
         let mut answers = vec![FieldAnswer::Undecided; queries.len()];
         let mut blocked = vec![false; queries.len()];
-        let (mut undecided, mut fastest) = (Vec::new(), f64::MAX);
+        let mut undecided = Vec::new();
+        let mut fastest = f64::MAX;
         for _ in 0..2 {
             let start = Instant::now();
             for ((queries, answers), blocked) in

@@ -131,7 +131,9 @@ impl ImportedLevel {
     fn warn_of_odd_shape(&mut self) {
         /// Few walls are taller in metres, and few are lower in centimetres.
         const TALL_WALL: f64 = 80.0;
-        let (mut ground, mut walls, mut tall_walls) = (0.0, 0usize, 0usize);
+        let mut ground = 0.0;
+        let mut walls = 0usize;
+        let mut tall_walls = 0usize;
         for corners in self.corners() {
             let normal = area_vector(corners);
             let area = dot(normal, normal).sqrt();

@@ -12,7 +12,8 @@ use crate::{FIELDS, YARD, folder, quick, sources};
 /// Too short to learn much, for tests of the machinery.
 fn tiny(kind: FieldKind) -> BakeDef {
     let mut def = quick(kind);
-    (def.rays, def.epochs) = (Some(2000), Some(2));
+    def.rays = Some(2000);
+    def.epochs = Some(2);
     def
 }
 
@@ -31,7 +32,9 @@ fn every_kind_beats_the_majority_baseline_on_unseen_pairs() {
 #[test]
 fn the_papers_options_learn_too() {
     let mut def = quick(FieldKind::Paper);
-    (def.mapping, def.position_encoding, def.hidden_layers) = (Mapping::Mercator, PositionEncoding::Hash, 4);
+    def.mapping = Mapping::Mercator;
+    def.position_encoding = PositionEncoding::Hash;
+    def.hidden_layers = 4;
     def.shard = (1, 2);
     let field = bake(&YARD, &sources(), &def).unwrap();
     let report = report(&YARD, &field, &test_pairs(&YARD, &field, 10_000, 1).unwrap()).unwrap();
@@ -43,7 +46,8 @@ fn bytes_depend_on_the_seed_and_not_on_threads() {
     for &kind in FieldKind::ALL {
         let bytes = |threads, seed| {
             let mut def = tiny(kind);
-            (def.threads, def.seed) = (threads, seed);
+            def.threads = threads;
+            def.seed = seed;
             bake(&YARD, &sources(), &def).unwrap().to_bytes()
         };
         let serial = bytes(1, 7);
@@ -56,7 +60,8 @@ fn bytes_depend_on_the_seed_and_not_on_threads() {
 fn merged_shards_equal_one_bake() {
     let shard = |shard, seed| {
         let mut def = tiny(FieldKind::Compact);
-        (def.shard, def.seed) = (shard, seed);
+        def.shard = shard;
+        def.seed = seed;
         throng::fields::Field::from_bytes(&bake(&YARD, &sources(), &def).unwrap().to_bytes()).unwrap()
     };
     // The third shard has no partitions.
@@ -68,7 +73,8 @@ fn merged_shards_equal_one_bake() {
 
 #[test]
 fn an_interrupted_bake_leaves_the_old_file_and_resumes() {
-    let (folder, def) = (folder("resume"), tiny(FieldKind::Compact));
+    let folder = folder("resume");
+    let def = tiny(FieldKind::Compact);
     let out = folder.join("yard.field");
     let run = |def: &BakeDef, stop_at: f64| {
         let mut shares = Vec::new();

@@ -36,7 +36,8 @@ fn a_round_trip_keeps_every_byte_and_answer() {
     let path = folder("round-trip").join("yard.field");
     for field in FIELDS.iter() {
         write_field(&path, field).unwrap();
-        let (read, queries) = (read_field(&path).unwrap(), test_pairs(&YARD, field, 300, 1).unwrap());
+        let read = read_field(&path).unwrap();
+        let queries = test_pairs(&YARD, field, 300, 1).unwrap();
         assert!(read.to_bytes() == field.to_bytes() && read.hash() == field.hash());
         assert_eq!(ask(&read, &queries), ask(field, &queries));
     }
@@ -91,7 +92,9 @@ fn nonsense_with_good_checksums_never_panics() {
         .map(|i| FieldQuery { source: SourceId(i % 3), target: Vec3::new(i as f32, rng.f32(), -3.0) })
         .collect();
     let mut paper = BakeDef::new(FieldKind::Paper);
-    (paper.width, paper.rays, paper.epochs) = (Some(16), Some(64), Some(1));
+    paper.width = Some(16);
+    paper.rays = Some(64);
+    paper.epochs = Some(1);
     let paper = bake(&wall(), &[Vec3::ZERO, Vec3::X * 20.0], &paper).unwrap().to_bytes();
     let mut accepted = 0;
     for (original, rounds) in KEPT.map(|(_, bytes)| (bytes, 4000)).into_iter().chain([(&paper[..], 200)]) {

@@ -36,7 +36,9 @@ fn a_batch_over_many_partitions_is_grouped_correctly() {
     let posts: Vec<_> =
         (0..600).map(|i| Vec3::new((i % 25) as f32 - 12.3, 1.6, (i / 25) as f32 - 12.3)).collect();
     let mut def = quick(FieldKind::Compact).resolution(3);
-    (def.partition_size, def.rays, def.epochs) = (1.0, Some(64), Some(1));
+    def.partition_size = 1.0;
+    def.rays = Some(64);
+    def.epochs = Some(1);
     let field = bake(&YARD, &posts, &def).unwrap();
     let queries = test_pairs(&YARD, &field, 2000, 1).unwrap();
     let alone: Vec<_> = queries.iter().map(|&query| ask(&field, &[query])[0]).collect();
@@ -69,8 +71,10 @@ fn what_a_field_cannot_know_is_undecided() {
 #[test]
 fn partitions_load_and_unload_separately() {
     for whole in FIELDS.iter() {
-        let (bytes, queries) = (whole.to_bytes(), test_pairs(&YARD, whole, 300, 5).unwrap());
-        let (mut read, mut tries) = (0, 0);
+        let bytes = whole.to_bytes();
+        let queries = test_pairs(&YARD, whole, 300, 5).unwrap();
+        let mut read = 0;
+        let mut tries = 0;
         let mut field = loop {
             match Field::from_head(&bytes[..read]) {
                 Err(FieldError::Truncated { needed, .. }) => (read, tries) = (needed as usize, tries + 1),

@@ -30,7 +30,8 @@ fn watched_yard(field: Option<&Field>) -> World {
 
 /// The sight events of 13 frames, in which every guard looks, and how many rays the field answered.
 fn watch(world: &mut World, host: HostPhysics<'_>) -> (Vec<SightEvent>, u64) {
-    let (mut events, mut field_hits) = (Vec::new(), 0);
+    let mut events = Vec::new();
+    let mut field_hits = 0;
     for _ in 0..13 {
         world.step_with_physics(0.02, &Serial, host).unwrap();
         events.extend(world.sight_events());
@@ -110,7 +111,8 @@ impl RayPhysics for Host {
 
 #[test]
 fn a_world_with_no_level_puts_the_field_in_front_of_the_hosts_physics() {
-    let (mut world, host) = (watched_yard(None), Host::default());
+    let mut world = watched_yard(None);
+    let host = Host::default();
     world.set_level(Level::default());
     world.set_field(FIELDS[3].clone()).unwrap();
     let (events, hits) = watch(&mut world, HostPhysics::default().rays(&host));
@@ -121,7 +123,9 @@ fn a_world_with_no_level_puts_the_field_in_front_of_the_hosts_physics() {
 
 #[test]
 fn a_long_mixed_batch_matches_rays_and_passes_on_only_what_it_must() {
-    let (field, kernels, host) = (&FIELDS[3], KernelTable::best(), Host::default());
+    let field = &FIELDS[3];
+    let kernels = KernelTable::best();
+    let host = Host::default();
     let pairs = test_pairs(&YARD, field, 3000, 1).unwrap();
     let ray = |(i, pair): (usize, &fields::FieldQuery)| {
         let ray = Ray { obstacle_layers: 0, ..Ray::new(sources()[pair.source.0 as usize], pair.target) };

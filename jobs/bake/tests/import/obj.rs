@@ -25,11 +25,13 @@ fn a_concave_face_keeps_its_area_and_winding() {
 fn random_polygons_match_the_shoelace_formula() {
     let mut rng = fastrand::Rng::with_seed(1);
     for _ in 0..300 {
-        let (count, axis, turn) = (rng.usize(4..60), rng.usize(..3), if rng.bool() { 1.0 } else { -1.0 });
+        let count = rng.usize(4..60);
+        let axis = rng.usize(..3);
+        let turn = if rng.bool() { 1.0 } else { -1.0 };
         let points: Vec<[f32; 2]> = (0..count)
             .map(|corner| {
-                let (angle, radius) =
-                    (turn * std::f32::consts::TAU * corner as f32 / count as f32, 1.0 + 9.0 * rng.f32());
+                let angle = turn * std::f32::consts::TAU * corner as f32 / count as f32;
+                let radius = 1.0 + 9.0 * rng.f32();
                 [radius * angle.cos(), radius * angle.sin()]
             })
             .collect();

@@ -25,7 +25,8 @@ impl World {
     /// Adds a cover point, in constant time. It is first checked within `max_age_frames`.
     pub fn add_cover(&mut self, def: &CoverDef) -> Result<CoverId, Error> {
         check::position("cover.position", def.position)?;
-        let (cover, store) = (self.buffers.blackboard.cover, &mut self.store);
+        let cover = self.buffers.blackboard.cover;
+        let store = &mut self.store;
         let full = Error::Full { setting: "capacity.cover_points", capacity: self.def.capacity.cover_points };
         let (handle, row) = cover.keys.insert(store).map_err(|_| full)?;
         store.get_mut(cover.user_data)[row] = def.user_data;
@@ -35,7 +36,8 @@ impl World {
 
     /// Removes a cover point, in constant time, and returns the agent whose claim this ends.
     pub fn remove_cover(&mut self, id: CoverId) -> Result<Option<AgentId>, Error> {
-        let (cover, row) = (self.buffers.blackboard.cover, self.cover_row(id)?);
+        let cover = self.buffers.blackboard.cover;
+        let row = self.cover_row(id)?;
         let claimant = self.cover_at(row).claim.map(|(agent, _)| agent);
         if let Some(agent) = claimant {
             cover.release(&mut self.store, agent);
@@ -58,8 +60,9 @@ impl World {
     /// Whether a point hides a member of `faction` in this stance, as of its last check.
     pub fn cover_status(&self, id: CoverId, faction: Faction, stance: Stance) -> Result<CoverStatus, Error> {
         faction.check("faction")?;
-        let (cover, rules, row) =
-            (&self.buffers.blackboard.cover, &self.def.blackboard.cover, self.cover_row(id)?);
+        let cover = &self.buffers.blackboard.cover;
+        let rules = &self.def.blackboard.cover;
+        let row = self.cover_row(id)?;
         let answer = self.store.get(cover.answers)[row];
         let validity = answer.validity(rules, faction, stance);
         let exposer = || self.store.get(cover.exposers)[rules.exposer_place(row, faction)];
@@ -93,7 +96,8 @@ impl World {
         radius: f32,
     ) -> Result<Option<CoverId>, Error> {
         faction.check("faction")?;
-        let (radius, ids) = (look_up_radius(point, radius)?, self.cover_ids());
+        let radius = look_up_radius(point, radius)?;
+        let ids = self.cover_ids();
         // Widening circles, so that the cost follows the distance to the answer and not the radius.
         let circles = [1.0, 4.0, 16.0, f32::INFINITY].map(|cells| radius.min(cells * CELL_SIZE));
         let needed = circles.iter().position(|&circle| circle == radius).unwrap_or(0);
@@ -118,7 +122,8 @@ impl World {
     }
 
     pub(super) fn cover_at(&self, row: usize) -> Cover {
-        let (cover, store) = (&self.buffers.blackboard.cover, &self.store);
+        let cover = &self.buffers.blackboard.cover;
+        let store = &self.store;
         let claim = store.get(cover.claims)[row];
         Cover {
             id: self.cover_ids()[row],
@@ -135,8 +140,10 @@ impl World {
         point: Vec3,
         radius: f32,
     ) -> impl Iterator<Item = (usize, f32)> + '_ {
-        let (cover, rules) = (&self.buffers.blackboard.cover, &self.def.blackboard.cover);
-        let (answers, claims) = (self.store.get(cover.answers), self.store.get(cover.claims));
+        let cover = &self.buffers.blackboard.cover;
+        let rules = &self.def.blackboard.cover;
+        let answers = self.store.get(cover.answers);
+        let claims = self.store.get(cover.claims);
         CoverIndex::between_frames(cover, &self.store).near(point, radius).filter(move |&(row, _)| {
             answers[row].validity(rules, faction, stance) == Validity::Valid && !claims[row].is_held()
         })

@@ -23,7 +23,9 @@ const RINGS: [f32; 4] = [0.125, 0.25, 0.5, 1.0];
 const RUN: usize = 256;
 
 pub(crate) fn check_job(name: &str, buffers: &Buffers) -> JobDef {
-    let (buffers, cover, agents) = (*buffers, buffers.blackboard.cover, buffers.agents);
+    let cover = buffers.blackboard.cover;
+    let agents = buffers.agents;
+    let buffers = *buffers;
     let job = buffers.blackboard.threats.read_by(buffers.obstacles.read_by(JobDef::new(name)));
     job.reads(agents.keys.slots)
         .reads(agents.keys.handles)
@@ -46,7 +48,8 @@ pub(crate) fn check_job(name: &str, buffers: &Buffers) -> JobDef {
 fn check_chunk(buffers: &Buffers, job: &JobContext<'_>, frame: &Frame<'_>) {
     let cover = &buffers.blackboard.cover;
     let rows = &job.read(cover.due)[job.range(CHUNK_POINTS, job.read(cover.due_count)[0] as usize)];
-    let (answers, mut checker) = (job.scatter(cover.answers), Checker::new(buffers, job, frame));
+    let answers = job.scatter(cover.answers);
+    let mut checker = Checker::new(buffers, job, frame);
     let factions = checker.rules.factions & checker.beliefs.factions();
 
     for (point, row) in rows.iter().map(|&row| row as usize).enumerate() {
@@ -75,7 +78,8 @@ fn check_chunk(buffers: &Buffers, job: &JobContext<'_>, frame: &Frame<'_>) {
 }
 
 fn warn_claimants(cover: &CoverBuffers, job: &JobContext<'_>, frame: &Frame<'_>, checks: &[Check]) {
-    let (claims, exposers) = (job.scatter(cover.claims), job.scatter(cover.exposers));
+    let claims = job.scatter(cover.claims);
+    let exposers = job.scatter(cover.exposers);
     let mut events = cover.exposures.writer(job, frame.stamp);
     for &Check { row, exposed, .. } in checks {
         let mut claim = claims.get(row);
@@ -155,7 +159,8 @@ impl<'a> Checker<'a> {
     }
 
     fn ask_last_exposers(&mut self, point: usize, last: &Answer) {
-        let (Check { row, position, .. }, range) = (self.checks[point], self.rules.threat_range);
+        let Check { row, position, .. } = self.checks[point];
+        let range = self.rules.threat_range;
         for faction in factions_in(last.exposed[Stance::Standing as usize]) {
             let threat = self.exposers.get(self.rules.exposer_place(row, faction));
             let place = threat.0.row_in(self.agent_slots).and_then(|row| self.beliefs.find(row, faction));
@@ -171,8 +176,9 @@ impl<'a> Checker<'a> {
     /// Asks about the threats from a squared distance of `inner`, exclusive, out to `outer` metres.
     fn ask_ring(&mut self, point: usize, stance: Stance, inner: f32, outer: f32) {
         let open = |check: &Check| check.factions & !check.exposed[stance as usize];
-        let (beliefs, position, factions) =
-            (self.beliefs, self.checks[point].position, open(&self.checks[point]));
+        let beliefs = self.beliefs;
+        let position = self.checks[point].position;
+        let factions = open(&self.checks[point]);
         if factions == 0 {
             return;
         }
@@ -198,7 +204,9 @@ impl<'a> Checker<'a> {
     }
 
     fn ask(&mut self, point: usize, stance: Stance, place: usize) {
-        let (check, row, feet) = (&self.checks[point], self.beliefs.row(place), self.beliefs.position(place));
+        let check = &self.checks[point];
+        let row = self.beliefs.row(place);
+        let feet = self.beliefs.position(place);
         let eye = feet.with_y(feet.y + self.rules.threat_eye_height);
         let factions = self.beliefs.faction_bit(place);
         let question = Question { point: point as u8, stance, threat_row: row as u32, factions };
@@ -213,7 +221,8 @@ impl<'a> Checker<'a> {
         }
         let ray = Ray::new(self.rules.source(check.position, stance), eye).layers(self.rules.layers);
         self.rays[self.waiting] = ray.ignoring([self.user_data[row], 0]);
-        (self.questions[self.waiting], self.blockers[self.waiting]) = (question, check.hint);
+        self.questions[self.waiting] = question;
+        self.blockers[self.waiting] = check.hint;
         self.waiting += 1;
         if self.waiting == BATCH {
             self.trace();

@@ -34,12 +34,14 @@ impl CoverBuffers {
     pub(in crate::blackboard) fn claimant_joins(&self, store: &mut Store, agent: AgentId, faction: Faction) {
         if let Some(row) = self.claimed_row(store, agent) {
             let claim = &mut store.get_mut(self.claims)[row];
-            (claim.faction, claim.warned) = (faction.0, 0);
+            claim.faction = faction.0;
+            claim.warned = 0;
         }
     }
 
     pub(in crate::blackboard) fn set_seeking(&self, store: &mut Store, agent: AgentId, seeking: bool) {
-        let (word, bit) = (&mut store.get_mut(self.seekers)[agent.slot() / 64], agent.slot() % 64);
+        let word = &mut store.get_mut(self.seekers)[agent.slot() / 64];
+        let bit = agent.slot() % 64;
         *word = *word & !(1 << bit) | u64::from(seeking) << bit;
     }
 }
@@ -48,8 +50,9 @@ impl World {
     /// Reserves a point for one agent, who gives up any other. Claimed points are checked more
     /// often, and their exposure is an [event](Self::cover_events). Claim again to change stance.
     pub fn claim_cover(&mut self, agent: AgentId, id: CoverId, stance: Stance) -> Result<(), Error> {
-        let (cover, faction, row) =
-            (self.buffers.blackboard.cover, self.faction(agent)?, self.cover_row(id)?);
+        let cover = self.buffers.blackboard.cover;
+        let faction = self.faction(agent)?;
+        let row = self.cover_row(id)?;
         match self.cover_at(row).claim {
             Some((claimant, _)) if claimant != agent => {
                 return Err(Error::CoverTaken { cover: id, claimant });

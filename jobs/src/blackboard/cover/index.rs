@@ -54,7 +54,8 @@ impl<'a> CoverIndex<'a> {
     pub(super) fn near(self, point: Vec3, radius: f32) -> impl Iterator<Item = (usize, f32)> + use<'a> {
         let reach = with_rounding_room(radius);
         let cells_along = move |middle: f32| {
-            let (first, last) = (coordinate(middle - reach), coordinate(middle + reach));
+            let first = coordinate(middle - reach);
+            let last = coordinate(middle + reach);
             let count = (last.wrapping_sub(first) as u32 as usize).min(SIDE - 1) + 1;
             (first % SIDE..first % SIDE + count).map(|cell| cell % SIDE)
         };

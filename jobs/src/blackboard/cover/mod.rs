@@ -94,9 +94,11 @@ pub(super) struct CoverBuffers {
 
 impl CoverBuffers {
     pub(super) fn declare(layout: &mut Layout, def: &WorldDef) -> Self {
-        let (points, agents) = (def.capacity.cover_points, def.capacity.agents as usize);
+        let points = def.capacity.cover_points;
+        let agents = def.capacity.agents as usize;
         let keys = KeyedTable::declare(layout, "cover", points);
-        let (table, chunks) = (keys.table, (points as usize).div_ceil(CHUNK_POINTS));
+        let table = keys.table;
+        let chunks = (points as usize).div_ceil(CHUNK_POINTS);
         let if_cover = |len: usize| if points > 0 { len } else { 0 };
         let factions = def.blackboard.cover.factions.count_ones() as usize;
         Self {

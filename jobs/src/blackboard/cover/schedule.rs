@@ -14,7 +14,9 @@ const SEEKER_WORDS: usize = 16;
 
 /// Marks the points near a viewer or a seeker. Chunks that meet write the same value.
 pub(crate) fn boost_job(name: &str, buffers: &Buffers) -> JobDef {
-    let (cover, agents, lod) = (buffers.blackboard.cover, buffers.agents, buffers.lod);
+    let cover = buffers.blackboard.cover;
+    let agents = buffers.agents;
+    let lod = buffers.lod;
     let job = JobDef::new(name).reads(cover.cell_heads).reads(cover.keys.slots).reads(cover.points);
     let job =
         job.reads(cover.seekers).reads(agents.keys.slots).reads(agents.x).reads(agents.y).reads(agents.z);
@@ -24,7 +26,8 @@ pub(crate) fn boost_job(name: &str, buffers: &Buffers) -> JobDef {
             _ => job.read(cover.seekers).iter().rposition(|&word| word != 0).unwrap_or(0) / SEEKER_WORDS + 1,
         },
         move |job, frame| {
-            let (index, nearby) = (CoverIndex::in_job(&cover, job), job.scatter(cover.nearby));
+            let index = CoverIndex::in_job(&cover, job);
+            let nearby = job.scatter(cover.nearby);
             let radius = frame.def.blackboard.cover.nearby_radius;
             let mark =
                 |point: Vec3| index.near(point, radius).for_each(|(row, _)| nearby.set(row, frame.stamp));
@@ -34,7 +37,8 @@ pub(crate) fn boost_job(name: &str, buffers: &Buffers) -> JobDef {
                     .copied()
                     .for_each(mark);
             }
-            let (seekers, slots) = (job.read(cover.seekers), job.read(agents.keys.slots));
+            let seekers = job.read(cover.seekers);
+            let slots = job.read(agents.keys.slots);
             let [x, y, z] = [agents.x, agents.y, agents.z].map(|column| job.read(column));
             for word in job.range(SEEKER_WORDS, seekers.len()) {
                 let rows = set_bits(seekers[word]).filter_map(|bit| slots[64 * word + bit].row());
@@ -60,10 +64,14 @@ pub(crate) fn schedule_job(name: &str, buffers: &Buffers) -> JobDef {
 
 /// Lists the rows that are due in rising order, and returns how many they are.
 fn schedule(cover: &CoverBuffers, job: &JobContext<'_>, frame: &Frame<'_>) -> usize {
-    let (rules, slots) = (&frame.def.blackboard.cover, job.read(cover.keys.slots));
-    let (claims, answers, nearby) = (job.read(cover.claims), job.read(cover.answers), job.read(cover.nearby));
+    let rules = &frame.def.blackboard.cover;
+    let slots = job.read(cover.keys.slots);
+    let claims = job.read(cover.claims);
+    let answers = job.read(cover.answers);
+    let nearby = job.read(cover.nearby);
     // A flag for each row at first, and the list at the end.
-    let (due, cursors) = (job.write(cover.due), job.write(cover.cursors));
+    let due = job.write(cover.due);
+    let cursors = job.write(cover.cursors);
     due.fill(0);
 
     // A point's turn follows from its slot alone, so nothing that is added or removed can delay it.
@@ -94,7 +102,8 @@ fn boost(slots: &[Slot], due: &mut [u32], cursor: &mut u32, mut budget: u32, wan
                 *cursor = slot as u32;
                 return;
             }
-            (due[row], budget) = (1, budget - 1);
+            due[row] = 1;
+            budget = budget - 1;
         }
     }
 }

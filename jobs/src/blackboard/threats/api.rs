@@ -63,7 +63,8 @@ impl World {
         radius: f32,
     ) -> Result<impl Iterator<Item = Threat> + '_, Error> {
         faction.check("faction")?;
-        let (beliefs, bit) = (self.beliefs(), 1 << faction.0);
+        let beliefs = self.beliefs();
+        let bit = 1 << faction.0;
         let places = beliefs.runs_near(point, look_up_radius(point, radius)?, bit).flatten();
         let near = places.filter(move |&place| {
             (beliefs.faction_bit(place) == bit)

@@ -140,7 +140,8 @@ impl<'a> Beliefs<'a> {
         factions: u64,
     ) -> impl Iterator<Item = Range<usize>> + use<'a> {
         const BLOCKS: usize = GROUP_ROWS / BLOCK_ROWS;
-        let (area, per_block) = (Footprint::around(point, radius, factions), BLOCK_ROWS * self.per_row);
+        let area = Footprint::around(point, radius, factions);
+        let per_block = BLOCK_ROWS * self.per_row;
         let groups = self.groups.iter().zip(self.blocks.chunks(BLOCKS)).enumerate();
         let blocks =
             groups.filter(move |(_, (group, _))| group.meets(area)).flat_map(move |(group, (_, blocks))| {
@@ -195,13 +196,15 @@ impl<'a> BeliefWriter<'a> {
             place = self.place_for(place..place + self.per_row, faction);
         }
         self.tags[place] = Tag::new(self.now, faction, source);
-        (self.x[place], self.z[place]) = (position.x, position.z);
+        self.x[place] = position.x;
+        self.z[place] = position.z;
         self.details[place] = Detail { y: position.y, velocity };
     }
 
     /// The faction's own place, else a free one, else the one with the oldest news.
     fn place_for(&mut self, places: Range<usize>, faction: Faction) -> usize {
-        let (mut oldest, mut oldest_age) = (places.start, 0);
+        let mut oldest = places.start;
+        let mut oldest_age = 0;
         for place in places {
             let tag = self.tags[place];
             if tag.faction_bit() == 1 << faction.0 {
@@ -209,7 +212,8 @@ impl<'a> BeliefWriter<'a> {
             }
             let age = if tag == Tag::FREE { u32::MAX } else { tag.age_ticks(self.now) };
             if age > oldest_age {
-                (oldest, oldest_age) = (place, age);
+                oldest = place;
+                oldest_age = age;
             }
         }
         self.displaced += u32::from(oldest_age < self.memory_ticks);

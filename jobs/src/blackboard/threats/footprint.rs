@@ -39,7 +39,8 @@ impl Footprint {
     pub(super) fn around(point: Vec3, radius: f32, factions: u64) -> Self {
         let reach = crate::blackboard::def::with_rounding_room(radius);
         let strips = |middle: f32| {
-            let (first, last) = (strip(middle - reach), strip(middle + reach));
+            let first = strip(middle - reach);
+            let last = strip(middle + reach);
             (u64::MAX >> (63 - last.wrapping_sub(first).min(63))).rotate_left(first)
         };
         Self { x: strips(point.x), z: strips(point.z), factions }

@@ -19,7 +19,8 @@ const SEGMENTS: usize = 16;
 
 /// Notes which factions saw each agent.
 pub(crate) fn mark_job(name: &str, buffers: &Buffers) -> JobDef {
-    let (seen_by, sighted) = (buffers.blackboard.threats.seen_by, buffers.sight.sighted());
+    let seen_by = buffers.blackboard.threats.seen_by;
+    let sighted = buffers.sight.sighted();
     JobDef::new(name).reads_list(sighted).scatters(seen_by).chunked(
         move |job, frame| {
             let used =
@@ -27,7 +28,8 @@ pub(crate) fn mark_job(name: &str, buffers: &Buffers) -> JobDef {
             used.last().map_or(0, |(last, _)| last / SEGMENTS + 1)
         },
         move |job, frame| {
-            let (words, mut sightings) = (job.scatter(seen_by).atomics(), 0);
+            let words = job.scatter(seen_by).atomics();
+            let mut sightings = 0;
             for segment in job.range(SEGMENTS, sighted.segments(job, frame.stamp).len()) {
                 let segment = sighted.segment(job, frame.stamp, segment);
                 for seen in segment {
@@ -42,14 +44,17 @@ pub(crate) fn mark_job(name: &str, buffers: &Buffers) -> JobDef {
 
 /// Takes in the frame's noises and damage, which are few, and follows changes to who wants to see whom.
 pub(crate) fn alerts_job(name: &str, buffers: &Buffers) -> JobDef {
-    let (threats, agents) = (buffers.blackboard.threats, buffers.agents);
-    let (alerts, wants) = (buffers.sight.alerts(), buffers.sight.wants);
+    let threats = buffers.blackboard.threats;
+    let agents = buffers.agents;
+    let alerts = buffers.sight.alerts();
+    let wants = buffers.sight.wants;
     let job =
         JobDef::new(name).reads_list(alerts).reads(wants).reads(agents.keys.slots).reads(agents.faction);
     let job = job.writes(threats.tags).writes(threats.x).writes(threats.z).writes(threats.details);
     job.writes(threats.last_wants).appends(threats.displaced[0]).once(move |job, frame| {
         let mut beliefs = BeliefWriter::new(&threats, job, frame);
-        let (wants, last_wants) = (job.read(wants), job.write(threats.last_wants));
+        let wants = job.read(wants);
+        let last_wants = job.write(threats.last_wants);
         if wants.iter().zip(&*last_wants).any(|(now, before)| before & !now != 0) {
             let rows = beliefs.tags.chunks_mut(threats.per_row).zip(job.read(agents.faction));
             rows.for_each(|(tags, &faction)| keep_wanted(tags, faction, wants));
@@ -89,7 +94,9 @@ fn keep_wanted(tags: &mut [Tag], target: Faction, wants: &[u64]) {
 
 /// Writes the beliefs of the marked rows, forgets old ones, and takes the footprints.
 pub(crate) fn merge_job(name: &str, buffers: &Buffers) -> JobDef {
-    let (threats, agents, buffers) = (buffers.blackboard.threats, buffers.agents, *buffers);
+    let threats = buffers.blackboard.threats;
+    let agents = buffers.agents;
+    let buffers = *buffers;
     JobDef::new(name)
         .reads(agents.x)
         .reads(agents.y)
@@ -108,7 +115,8 @@ pub(crate) fn merge_job(name: &str, buffers: &Buffers) -> JobDef {
 }
 
 fn merge(buffers: &Buffers, job: &JobContext<'_>, frame: &Frame<'_>) {
-    let (threats, agents) = (&buffers.blackboard.threats, &buffers.agents);
+    let threats = &buffers.blackboard.threats;
+    let agents = &buffers.agents;
     let rows = job.range(GROUP_ROWS, job.rows(agents.table()));
     let [x, y, z] = [agents.x, agents.y, agents.z].map(|column| &job.read(column)[rows.clone()]);
     let velocity = &job.read(agents.velocity)[rows.clone()];
@@ -116,7 +124,8 @@ fn merge(buffers: &Buffers, job: &JobContext<'_>, frame: &Frame<'_>) {
     let mut beliefs = BeliefWriter::new(threats, job, frame);
 
     // Listed without a branch, since no pattern tells which rows were seen.
-    let (mut seen_rows, mut seen) = ([0u16; GROUP_ROWS], 0);
+    let mut seen_rows = [0u16; GROUP_ROWS];
+    let mut seen = 0;
     for (row, words) in seen_by.iter().enumerate() {
         seen_rows[seen % GROUP_ROWS] = row as u16;
         seen += usize::from(*words != [0; 2]);
@@ -137,7 +146,8 @@ fn merge(buffers: &Buffers, job: &JobContext<'_>, frame: &Frame<'_>) {
     threats.known.writer(job, frame.stamp).push(known);
     threats.displaced[1].writer(job, frame.stamp).push(beliefs.displaced);
 
-    let (per_block, mut group) = (BLOCK_ROWS * beliefs.per_row, Footprint::default());
+    let per_block = BLOCK_ROWS * beliefs.per_row;
+    let mut group = Footprint::default();
     let blocks =
         beliefs.tags.chunks(per_block).zip(beliefs.x.chunks(per_block)).zip(beliefs.z.chunks(per_block));
     for (((tags, x), z), footprint) in blocks.zip(job.write(threats.blocks)) {

@@ -43,7 +43,8 @@ pub(super) struct Threats {
 
 impl Threats {
     pub(super) fn declare(layout: &mut Layout, agents: Table, def: &WorldDef) -> Self {
-        let (rows, per_row) = (def.capacity.agents as usize, def.blackboard.factions_per_threat as usize);
+        let rows = def.capacity.agents as usize;
+        let per_row = def.blackboard.factions_per_threat as usize;
         let groups = rows.div_ceil(GROUP_ROWS);
         Self {
             agents,
@@ -84,7 +85,8 @@ impl Threats {
     }
 
     pub(super) fn retake_footprints(&self, store: &mut Store) {
-        let (beliefs, per_block) = (store.get(self.tags).len(), BLOCK_ROWS * self.per_row);
+        let beliefs = store.get(self.tags).len();
+        let per_block = BLOCK_ROWS * self.per_row;
         store.get_mut(self.groups).fill(Footprint::default());
         for (block, first) in (0..beliefs).step_by(per_block).enumerate() {
             let places = first..beliefs.min(first + per_block);

@@ -19,7 +19,8 @@ struct Distances {
 
 impl Distances {
     fn segment(&mut self, from: Vec2, to: Vec2) {
-        let (low, high) = (from.min(to) - self.reach, from.max(to) + self.reach);
+        let low = from.min(to) - self.reach;
+        let high = from.max(to) + self.reach;
         if high.x < 0.0 || low.x > self.size {
             return;
         }
@@ -30,9 +31,11 @@ impl Distances {
                 continue;
             }
             for (squared, x) in row.iter_mut().zip(self.places) {
-                let (x, z) = (x - from.x, z - from.y);
+                let x = x - from.x;
+                let z = z - from.y;
                 let share = (x * towards.x + z * towards.y).clamp(0.0, 1.0);
-                let (x, z) = (x - along.x * share, z - along.y * share);
+                let x = x - along.x * share;
+                let z = z - along.y * share;
                 *squared = throng_kernels::lanes::min(x * x + z * z, *squared);
             }
         }
@@ -49,7 +52,8 @@ impl Distances {
 /// Whether `other`, a floor of the cell at `step`, has the heights of `floor` where the cells touch.
 fn continues(floor: &Floor, other: &Floor, [step_x, step_z]: [i32; 2]) -> bool {
     (0..4).all(|corner| {
-        let (x, z) = ((corner & 1) - step_x, (corner >> 1) - step_z);
+        let x = (corner & 1) - step_x;
+        let z = (corner >> 1) - step_z;
         let shared = (0..2).contains(&x) && (0..2).contains(&z);
         let height = floor.surface.heights[corner as usize];
         !shared || (other.surface.heights[(x + 2 * z) as usize] - height).abs() <= FLUSH
@@ -76,7 +80,9 @@ pub(super) fn patch<'a>(
     let reach = ((15 + CLEARANCE_BIAS) as f32 * unit + 2.0 * MARGIN).min(size);
     let places = core::array::from_fn(|index| (index as f32 + 0.5) * (size / SAMPLES as f32));
     let mut distances = Distances { squared: [[reach * reach; SAMPLES]; SAMPLES], places, size, reach };
-    let (mut headroom, mut layers, mut steepest_squared) = (floor.headroom, floor.layers, steepest(floor));
+    let mut headroom = floor.headroom;
+    let mut layers = floor.layers;
+    let mut steepest_squared = steepest(floor);
     for &[from, to] in &outlines[floor.outlines.clone()] {
         distances.segment(from, to);
     }
@@ -91,7 +97,8 @@ pub(super) fn patch<'a>(
             distances.border(step);
             continue;
         };
-        (headroom, layers) = (headroom.min(other.headroom), layers & other.layers);
+        headroom = headroom.min(other.headroom);
+        layers = layers & other.layers;
         steepest_squared = steepest_squared.max(steepest(other));
         for &[from, to] in &outlines[other.outlines.clone()] {
             distances.segment(from + offset, to + offset);

@@ -57,7 +57,8 @@ impl Survey {
     }
 
     fn half(&mut self, floor: &mut Floor, half: usize, fragments: &[Fragment], size: f64) {
-        let (plane, flipped) = (floor.halves[half], floor.surface.flipped);
+        let plane = floor.halves[half];
+        let flipped = floor.surface.flipped;
         let sign = if half == 0 { 1.0 } else { -1.0 };
         let [from, to] = Surface::diagonal(flipped);
         let apex = [[1, 2], [0, 3]][usize::from(flipped)][half];
@@ -68,9 +69,12 @@ impl Survey {
         })));
         for fragment in fragments {
             let above = |corner: &DVec3| corner.y - plane.height(corner.xz());
-            let (mut lowest, mut highest, mut deepest) = (f64::MAX, f64::MIN, f64::MIN);
+            let mut lowest = f64::MAX;
+            let mut highest = f64::MIN;
+            let mut deepest = f64::MIN;
             for corner in fragment.within.corners() {
-                (lowest, highest) = (lowest.min(above(corner)), highest.max(above(corner)));
+                lowest = lowest.min(above(corner));
+                highest = highest.max(above(corner));
                 deepest = deepest.max(sign * into_first_half(flipped, corner.xz(), size));
             }
             let flush = lowest >= -FLUSH && highest <= FLUSH;
@@ -82,10 +86,12 @@ impl Survey {
             }
             let mut part = fragment.within;
             part.cut(|corner| sign * into_first_half(flipped, corner.xz(), size));
-            let (mut lowest, mut highest) = (f64::MAX, f64::MIN);
+            let mut lowest = f64::MAX;
+            let mut highest = f64::MIN;
             for corner in part.corners_mut() {
                 corner.y = above(corner);
-                (lowest, highest) = (lowest.min(corner.y), highest.max(corner.y));
+                lowest = lowest.min(corner.y);
+                highest = highest.max(corner.y);
             }
             if part.is_empty() {
                 continue;
@@ -108,7 +114,8 @@ impl Survey {
     fn fill_holes(&mut self, triangle: &[DVec3; 3]) {
         let [a, b, c] = triangle.map(|corner| corner.xz());
         let winding = (b - a).perp_dot(c - a).signum();
-        let (low, high) = (a.min(b).min(c), a.max(b).max(c));
+        let low = a.min(b).min(c);
+        let high = a.max(b).max(c);
         self.smaller_holes.clear();
         for hole in &self.holes {
             let all =

@@ -78,8 +78,10 @@ fn votes(arena: &Arena, pieces: &[&PieceInfo], triangles: usize) -> Vec<Vote> {
 }
 
 fn vote([a, b, c]: [Vec3; 3]) -> Option<Vote> {
-    let (low, high) = (a.min(b).min(c), a.max(b).max(c));
-    let (span, size) = (high - low, high.x - low.x);
+    let low = a.min(b).min(c);
+    let high = a.max(b).max(c);
+    let span = high - low;
+    let size = high.x - low.x;
     let tolerance = 0.002 * size;
     let on_corner = |at: &Vec3| (*at - low).min(high - *at).xz().max_element() <= tolerance;
     let is_half_square = (span.z - size).abs() <= tolerance

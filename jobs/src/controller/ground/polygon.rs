@@ -59,7 +59,8 @@ impl Polygon {
             if to_inside >= 0.0 {
                 self.push(to);
             }
-            (from, from_inside) = (to, to_inside);
+            from = to;
+            from_inside = to_inside;
         }
     }
 
@@ -78,7 +79,8 @@ impl Polygon {
     /// The two corners farthest apart along x or z, whichever is longer.
     pub fn extremes(&self) -> (DVec2, DVec2) {
         let first = self.corners[0].xz();
-        let (mut along_x, mut along_z) = ((first, first), (first, first));
+        let mut along_x = (first, first);
+        let mut along_z = (first, first);
         for corner in self.corners().iter().map(|corner| corner.xz()) {
             for (axis, (low, high)) in [&mut along_x, &mut along_z].into_iter().enumerate() {
                 if corner[axis] < low[axis] {
@@ -94,7 +96,8 @@ impl Polygon {
     /// Whether the polygon is at most a few times `width` across.
     pub fn is_thinner_than(&self, width: f64) -> bool {
         let (low, high) = self.extremes();
-        let (area, span) = (self.signed_area(), (high - low).abs().max_element());
+        let area = self.signed_area();
+        let span = (high - low).abs().max_element();
         // A polygon shrunk to a point can still have the area of a rounding error.
         span <= width || area.abs() <= width * span
     }

@@ -154,11 +154,13 @@ fn join_halves(planes: &mut [Plane], flipped: bool) {
         else {
             continue;
         };
-        let (area, height) =
-            (core::mem::take(&mut planes[second].area), planes[second].surface.heights[far_corner]);
+        let area = core::mem::take(&mut planes[second].area);
+        let height = planes[second].surface.heights[far_corner];
         planes[second].confined = 0;
         let joined = &mut planes[first];
-        (joined.surface.heights[far_corner], joined.surface.flipped) = (height, flipped);
-        (joined.area, joined.confined) = (joined.area + area, 0);
+        joined.surface.heights[far_corner] = height;
+        joined.surface.flipped = flipped;
+        joined.area = joined.area + area;
+        joined.confined = 0;
     }
 }

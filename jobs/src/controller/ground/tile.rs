@@ -97,9 +97,11 @@ impl TileBuilder {
     }
 
     fn find_faces(&mut self, bvh: Bvh<'_>, pieces: &[Option<PieceInfo>], lattice: &Lattice, area: Rect) {
-        let (low, high) = (lattice.corner(area.first).as_vec2(), lattice.corner(area.grown().last).as_vec2());
+        let low = lattice.corner(area.first).as_vec2();
+        let high = lattice.corner(area.grown().last).as_vec2();
         let bounds = Bounds { min: [low.x, f32::MIN, low.y], max: [high.x, f32::MAX, high.y] };
-        let (mut walk, probe) = (Walk::new(), BoxProbe { bounds, layers: u32::MAX });
+        let mut walk = Walk::new();
+        let probe = BoxProbe { bounds, layers: u32::MAX };
         self.faces.clear();
         while let Some(leaf) = walk.next_leaf::<Wide>(bvh.nodes, &probe).map(|index| &bvh.leaves[index]) {
             let hash = pieces[usize::from(leaf.piece)].as_ref().map_or(0, |piece| piece.hash);
@@ -125,7 +127,8 @@ impl TileBuilder {
             return;
         }
         let corner = lattice.corner(cell);
-        let (origin, far) = (DVec3::new(corner.x, 0.0, corner.y), lattice.size + HAIRLINE);
+        let origin = DVec3::new(corner.x, 0.0, corner.y);
+        let far = lattice.size + HAIRLINE;
         for face in self.faces_by_cell[index].iter().map(|&face| &self.faces[face as usize]) {
             let triangle = face.corners.map(|corner| corner.as_dvec3() - origin);
             let mut within = Polygon::triangle(triangle);

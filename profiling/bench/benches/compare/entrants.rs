@@ -58,7 +58,8 @@ pub struct Frames {
 impl Frames {
     fn new(who: &'static str, scene: &str, agents: usize, threads: usize, runner: Runner) -> Self {
         eprintln!("setting up {scene}, {agents} agents, for {who}");
-        let (scene, times) = (scene.into(), Vec::new());
+        let scene = scene.into();
+        let times = Vec::new();
         let mut new = Self {
             who,
             scene,
@@ -125,8 +126,11 @@ impl Frames {
                 baseline.npcs().iter().map(|npc| [npc.velocity.length(), npc.seen.into()]).collect()
             }
             Runner::Throng(simulation, executor) => {
-                let (world, stats) = (simulation.world(), Arc::new(FrameStats::default()));
-                let (hash, ages, bytes) = (world.state_hash(), world.sight_totals(), world.memory_used());
+                let world = simulation.world();
+                let stats = Arc::new(FrameStats::default());
+                let hash = world.state_hash();
+                let ages = world.sight_totals();
+                let bytes = world.memory_used();
                 let alive = |&agent| {
                     let sightings = world.sightings(agent).into_iter().flatten();
                     let seen = sightings.filter(|sighting| sighting.visible_fraction > 0.0).count();
@@ -161,7 +165,8 @@ impl Frames {
 /// Plays the same frames several times from a snapshot, and compares their best times.
 fn unevenness(simulation: &mut Simulation) -> f64 {
     let dt = simulation.dt();
-    let (world, mut best) = (simulation.world_mut(), vec![f64::MAX; size(5 * CYCLE, 2)]);
+    let world = simulation.world_mut();
+    let mut best = vec![f64::MAX; size(5 * CYCLE, 2)];
     let start = world.snapshot().expect("memory");
     world.set_profiler(None);
     for _ in 0..size(8, 1) {

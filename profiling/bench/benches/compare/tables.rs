@@ -52,10 +52,12 @@ impl Results {
         let town = |agents, threads| cost(THRONG, "town", agents, threads);
         let large = self.find(THRONG, "town", 100_000, 1);
         let state = large.and_then(|run| run.state.as_ref());
-        let (ours, single) = (self.over_levels(OURS), self.over_levels(SINGLE));
+        let ours = self.over_levels(OURS);
+        let single = self.over_levels(SINGLE);
         let build = |level: &Rays| ratio(level.build("throng"), level.build("embree"));
         let best_round = |name: &str| self.over_levels(|level| level.ray_percentile(|own| own == name, 0));
-        let (at_most, at_least) = (false, true);
+        let at_most = false;
+        let at_least = true;
         let rows = [
             (
                 "An agent's frame in Embree rays: 100,000 agents, 1 thread",
@@ -173,7 +175,8 @@ impl Results {
                     format!("`{:016x}`", state.hash),
                 ]
             });
-            let (Frames { scene, agents, threads, liveliness: [pace, seen], .. }, cost) = (run, run.cost());
+            let Frames { scene, agents, threads, liveliness: [pace, seen], .. } = run;
+            let cost = run.cost();
             writeln!(
                 out,
                 "| {scene} | {agents} | {who} | {threads} | {p50:.3} | {p99:.3} | {worst:.3} | {cost:.0} | {ages} | {bytes} | {pace:.2} | {seen:.1} | {hash} |"

@@ -31,7 +31,8 @@ struct GroundMap {
 
 impl GroundMap {
     fn new(town: &Town) -> Self {
-        let (half_side, squares) = (town.side() / 2.0, (town.side() / WALL_SPACING) as usize);
+        let half_side = town.side() / 2.0;
+        let squares = (town.side() / WALL_SPACING) as usize;
         let lattice = || {
             (0..=(town.side() / HEIGHT_SPACING) as usize).map(|step| step as f32 * HEIGHT_SPACING - half_side)
         };
@@ -41,8 +42,10 @@ impl GroundMap {
             let square = |point: Vec2| {
                 ((point + half_side) / WALL_SPACING).to_array().map(|at| (at as usize).min(squares - 1))
             };
-            let (around, (min, max)) = (building.footprint(2.6), building.footprint(0.0));
-            let ([x0, z0], [x1, z1]) = (square(around.0), square(around.1));
+            let around = building.footprint(2.6);
+            let (min, max) = building.footprint(0.0);
+            let [x0, z0] = square(around.0);
+            let [x1, z1] = square(around.1);
             for (x, z) in (z0..=z1).flat_map(|z| (x0..=x1).map(move |x| (x, z))) {
                 let point = (Vec2::new(x as f32, z as f32) + 0.5) * WALL_SPACING - half_side;
                 let outside = (min - point).max(point - max).max_element();
@@ -56,14 +59,17 @@ impl GroundMap {
     /// The feet at the end of a step, unless a wall or the town's edge is too near for that.
     fn walk(&self, from: Vec2, step: Vec2) -> Option<Vec3> {
         let square = ((from + self.half_side) / WALL_SPACING).floor();
-        let (middle, to) = ((square + 0.5) * WALL_SPACING - self.half_side, from + step);
+        let middle = (square + 0.5) * WALL_SPACING - self.half_side;
+        let to = from + step;
         let room = f32::from(*self.clearance.get(square.y as usize)?.get(square.x as usize)?) / 100.0;
         if room < RADIUS + middle.distance(from).max(middle.distance(to)) {
             return None;
         }
         let at = (to + self.half_side) / HEIGHT_SPACING;
-        let ([x, z], Vec2 { x: u, y: v }) = (at.to_array().map(|steps| steps as usize), at.fract());
-        let (start, end) = (self.heights[z][x], *self.heights.get(z + 1)?.get(x + 1)?);
+        let [x, z] = at.to_array().map(|steps| steps as usize);
+        let Vec2 { x: u, y: v } = at.fract();
+        let start = self.heights[z][x];
+        let end = *self.heights.get(z + 1)?.get(x + 1)?;
         let corner = if u >= v { self.heights[z][x + 1] } else { self.heights[z + 1][x] };
         Some(Vec3::new(to.x, start + (corner - start) * u.max(v) + (end - corner) * u.min(v), to.y))
     }
@@ -87,7 +93,8 @@ struct Scratch {
 }
 
 fn orca_agent(npc: &Npc) -> Agent {
-    let (position, velocity) = (npc.feet.xz().to_array().into(), npc.velocity.to_array().into());
+    let position = npc.feet.xz().to_array().into();
+    let velocity = npc.velocity.to_array().into();
     Agent { position, velocity, radius: RADIUS, avoidance_responsibility: 1.0 }
 }
 
@@ -103,7 +110,8 @@ impl Shared {
     fn look(&self, npc: &mut Npc, enemies: &mut Vec<(f32, Vec3)>) {
         for range in [RANGE / 2.0, RANGE] {
             let middle = npc.feet.xz() + npc.facing * (range * COS_HALF_FOV);
-            let (min, max) = (middle - 0.87 * range, middle + 0.87 * range);
+            let min = middle - 0.87 * range;
+            let max = middle + 0.87 * range;
             let around = self.grid.within(min.max(npc.feet.xz() - range), max.min(npc.feet.xz() + range));
             enemies.clear();
             for (other, _) in around {
@@ -184,7 +192,8 @@ impl Baseline for Assembled {
 
     fn step(&mut self) {
         self.shared.grid.rebuild(&self.npcs);
-        let (shared, frame) = (&self.shared, self.frame);
+        let shared = &self.shared;
+        let frame = self.frame;
         let blocks = self.npcs.par_chunks_mut(BLOCK).zip(self.clocks.par_chunks_mut(BLOCK)).enumerate();
         self.pool.install(|| {
             blocks.for_each_init(Scratch::default, |scratch, (block, (npcs, clocks))| {
@@ -195,7 +204,8 @@ impl Baseline for Assembled {
                     *waited += 1;
                     if (frame + block) & usize::from(*interval - 1) == 0 {
                         shared.walk(npc, index, f32::from(*waited) * DT, scratch);
-                        (*interval, *waited) = (shared.interval(npc.feet), 0);
+                        *interval = shared.interval(npc.feet);
+                        *waited = 0;
                     }
                 }
             });

@@ -46,7 +46,8 @@ impl Grid {
 
     /// Everyone in the cells that a rectangle touches.
     pub fn within(&self, min: Vec2, max: Vec2) -> impl Iterator<Item = &(Npc, u32)> {
-        let ([x0, z0], [x1, z1]) = (self.cell(min), self.cell(max));
+        let [x0, z0] = self.cell(min);
+        let [x1, z1] = self.cell(max);
         (z0..=z1).flat_map(move |z| {
             &self.sorted
                 [self.starts[z * self.side + x0] as usize..self.starts[z * self.side + x1 + 1] as usize]

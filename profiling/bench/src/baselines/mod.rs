@@ -53,7 +53,8 @@ impl Npc {
     #[inline]
     fn notices(&self, other: Vec3, faction: u8) -> Option<f32> {
         let offset = other - self.feet;
-        let (squared, ahead) = (offset.length_squared(), offset.xz().dot(self.facing));
+        let squared = offset.length_squared();
+        let ahead = offset.xz().dot(self.facing);
         let in_cone =
             ahead >= 0.0 && ahead * ahead >= COS_HALF_FOV * COS_HALF_FOV * offset.xz().length_squared();
         (faction != self.faction && squared <= RANGE * RANGE && in_cone).then_some(squared)
@@ -64,7 +65,8 @@ impl Npc {
     }
 
     fn move_to(&mut self, feet: Vec3, dt: f32) {
-        (self.velocity, self.feet) = ((feet - self.feet).xz() / dt, feet);
+        self.velocity = (feet - self.feet).xz() / dt;
+        self.feet = feet;
         self.facing = self.velocity.try_normalize().unwrap_or(self.facing);
     }
 }
@@ -117,7 +119,8 @@ impl Strolls {
                 self.town.wander(npc.feet, &mut self.random, route);
                 route.reverse();
             }
-            (npc.waypoint, *frames) = (route.pop().map_or(npc.waypoint, Vec3::xz), 0);
+            npc.waypoint = route.pop().map_or(npc.waypoint, Vec3::xz);
+            *frames = 0;
         }
     }
 }

@@ -28,7 +28,8 @@ impl Baseline for PerAgent {
     }
 
     fn step(&mut self) {
-        let (mut enemies, shape) = (Vec::new(), self.level.shape());
+        let mut enemies = Vec::new();
+        let shape = self.level.shape();
         for index in (self.frame % LOOK_FRAMES..self.npcs.len()).step_by(LOOK_FRAMES) {
             let npc = self.npcs[index];
             enemies.clear();

@@ -28,10 +28,13 @@ fn nearest_viewer(
     viewer.fill(0);
     for (index, at) in (0..params.viewers).zip(viewers) {
         for i in 0..x.len() {
-            let (dx, dy, dz) = (x[i] - at[0], y[i] - at[1], z[i] - at[2]);
+            let dx = x[i] - at[0];
+            let dy = y[i] - at[1];
+            let dz = z[i] - at[2];
             let squared = (dx * dx + dy * dy) + dz * dz;
             if squared < distance[i] {
-                (distance[i], viewer[i]) = (squared, index);
+                distance[i] = squared;
+                viewer[i] = index;
             }
         }
     }

@@ -76,7 +76,8 @@ impl Lanes for Sse2 {
 
     #[inline(always)]
     fn mul_i32(a: __m128i, b: __m128i) -> __m128i {
-        let (mut left, mut right) = ([0; 4], [0; 4]);
+        let mut left = [0; 4];
+        let mut right = [0; 4];
         Self::store_i32(a, &mut left);
         Self::store_i32(b, &mut right);
         Self::load_i32(&[0, 1, 2, 3].map(|lane| left[lane].wrapping_mul(right[lane])))

@@ -12,9 +12,11 @@ const SPACING: f32 = 1.5;
 
 pub(super) fn scene(options: &SceneOptions) -> Result<Scene, SceneError> {
     let count = options.agents.unwrap_or(DEFAULT_AGENTS);
-    let (mut random, each) = (Random::new(options.seed.unwrap_or(0), "crossing"), count.div_ceil(4));
+    let mut random = Random::new(options.seed.unwrap_or(0), "crossing");
+    let each = count.div_ceil(4);
     let trip = |index: usize| {
-        let (side, (rank, file)) = (index % 4, formation(index / 4, each));
+        let side = index % 4;
+        let (rank, file) = formation(index / 4, each);
         let ahead = [Vec3::X, Vec3::Z, Vec3::NEG_X, Vec3::NEG_Z][side];
         let front = 3.0 - formation(0, each).1 * SPACING;
         let start = ahead.cross(Vec3::Y) * (file * SPACING + random.between(-0.1, 0.1))

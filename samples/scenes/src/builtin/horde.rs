@@ -72,14 +72,17 @@ struct Chase {
 impl Chase {
     /// Does what a game's own character controller would, without regard for the bots in the way.
     fn move_player(&mut self, index: usize, world: &mut World, player: AgentId) -> Result<(), SceneError> {
-        let (feet, stroll) = (&mut self.players[index], &mut self.strolls[index]);
+        let feet = &mut self.players[index];
+        let stroll = &mut self.strolls[index];
         if stroll.is_empty() {
             self.map.wander(*feet, &mut self.random, stroll);
             stroll.reverse();
         }
         let Some(&goal) = stroll.last() else { return Ok(()) };
-        let (before, way) = (*feet, (goal - *feet).with_y(0.0));
-        let (left, step) = (libm::sqrtf(way.length_squared()), PLAYER_SPEED * self.dt);
+        let before = *feet;
+        let way = (goal - *feet).with_y(0.0);
+        let left = libm::sqrtf(way.length_squared());
+        let step = PLAYER_SPEED * self.dt;
         if left > step {
             *feet += way * (step / left);
             feet.y = self.map.nearest(*feet).map_or(feet.y, |ground| ground.y);

@@ -21,7 +21,8 @@ pub(super) fn scene(options: &SceneOptions, factions: &[&str], trips: Vec<Trip>)
         scene
             .warnings
             .push("this scene's routes belong to its own level, so the agents wander instead".into());
-        (scene.geometry, scene.crowds) = (level.clone(), vec![Crowd { def: walker, count: trips.len() }]);
+        scene.geometry = level.clone();
+        scene.crowds = vec![Crowd { def: walker, count: trips.len() }];
         return scene;
     }
     let reach = reach(&trips);

@@ -13,25 +13,30 @@ pub(super) fn scene(options: &SceneOptions) -> Result<Scene, SceneError> {
     for (side, name) in (0..).zip(["blue", "orange"]) {
         scene.factions.push(SceneFaction { name: name.into(), wants_to_see: vec![Faction(1 - side)] });
         let mut def = AgentDef::default().faction(Faction(side));
-        (def.body, def.sight, def.target) =
-            (Some(BodyDef::default()), Some(SightDef::default()), Some(TargetDef::default()));
+        def.body = Some(BodyDef::default());
+        def.sight = Some(SightDef::default());
+        def.target = Some(TargetDef::default());
         scene.crowds.push(Crowd { def, count: 1 });
     }
     scene.scale_crowds(agents)?;
 
     let perception = &mut scene.world.perception;
-    (perception.budget, perception.tracked_targets) = (SightBudget::MaxAgeFrames(12), 8);
-    (perception.priority_targets, perception.remembered_targets) = (0, 2);
+    perception.budget = SightBudget::MaxAgeFrames(12);
+    perception.tracked_targets = 8;
+    perception.priority_targets = 0;
+    perception.remembered_targets = 2;
 
     scene.world.movement.dependencies_per_body = 1;
 
     if let Some(level) = &options.level {
         let map = WalkMap::new(level, &WalkDef { walkers: agents, ..WalkDef::default() })?;
-        (scene.geometry, scene.viewers) = (level.clone(), viewers_on(&map));
+        scene.geometry = level.clone();
+        scene.viewers = viewers_on(&map);
         scene.ground = Some(Box::new(map));
     } else {
         let town = Town::new(agents, scene.seed);
-        (scene.geometry, scene.viewers) = (town.geometry(), town.viewers().into());
+        scene.geometry = town.geometry();
+        scene.viewers = town.viewers().into();
         scene.ground = Some(Box::new(town));
     }
     Ok(scene)

@@ -22,8 +22,8 @@ pub(super) fn scene(options: &SceneOptions) -> Result<Scene, SceneError> {
         Some(_) => scene.warnings.push("only the generated town has doorways, so there are no doors".into()),
     }
     let capacity = &mut scene.world.capacity;
-    (capacity.cover_points, capacity.obstacles) =
-        (agents.div_ceil(AGENTS_PER_COVER_POINT) as u32, buildings.len() as u32);
+    capacity.cover_points = agents.div_ceil(AGENTS_PER_COVER_POINT) as u32;
+    capacity.obstacles = buildings.len() as u32;
     scene.world.blackboard.cover.factions = 0b11;
     let field = options.field.unwrap_or(FieldKind::Exact);
     scene.script = Some(Box::new(Furnishings { field, buildings, doors: Vec::new() }));
@@ -46,7 +46,8 @@ impl Door {
     /// Fills the first doorway, and slides into the longer stretch of wall beside it.
     fn add(world: &mut World, building: &Building) -> Result<Self, SceneError> {
         let doorway = building.doorways[0];
-        let (across, along) = (doorway.outward.abs(), doorway.outward.cross(Vec3::Y).abs());
+        let across = doorway.outward.abs();
+        let along = doorway.outward.cross(Vec3::Y).abs();
         let half = (along * doorway.width + Vec3::Y * doorway.height + across * 0.1) / 2.0;
         let shut = doorway.position + Vec3::Y * half.y;
         let inwards = along * (building.min.midpoint(building.max) - shut).dot(along).signum();
@@ -61,7 +62,8 @@ impl Door {
 
 impl Script for Furnishings {
     fn start(&mut self, world: &mut World, _: &[AgentId]) -> Result<(), SceneError> {
-        let (wanted, mut points) = (world.def().capacity.cover_points as usize, Vec::new());
+        let wanted = world.def().capacity.cover_points as usize;
+        let mut points = Vec::new();
         let mut search = CoverSearch::default();
         search.spacing = 4.0;
         while points.len() < wanted && search.spacing >= 1.0 {

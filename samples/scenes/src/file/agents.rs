@@ -80,8 +80,8 @@ fn sight(value: Option<Value<'_>>, stature: f32) -> Result<Option<SightDef>, Sce
     table.set(&mut sight.near_radius, "near_radius", ANY_SIZE)?;
     table.set(&mut sight.memory_seconds, "memory_seconds", ANY_SIZE)?;
     let optional = |key| table.get(key).map(|value| value.number(ANY_SIZE)).transpose();
-    (sight.lose_range, sight.vertical_fov_degrees) =
-        (optional("lose_range")?, optional("vertical_fov_degrees")?);
+    sight.lose_range = optional("lose_range")?;
+    sight.vertical_fov_degrees = optional("vertical_fov_degrees")?;
     Ok(Some(sight))
 }
 

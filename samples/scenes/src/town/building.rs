@@ -48,7 +48,8 @@ impl Building {
         let width = pitch * libm::sqrtf(COVERAGE) * random.between(0.85, 1.18);
         let half = Vec2::new(width, COVERAGE * pitch * pitch / width * random.between(0.95, 1.05)) / 2.0;
         let centre = centre + Vec2::new(random.between(-0.09, 0.09), random.between(-0.09, 0.09)) * pitch;
-        let (min, max) = (centre - half, centre + half);
+        let min = centre - half;
+        let max = centre + half;
         let (low, high) = terrain.height_range(min, max);
         let (through, along) = if random.chance(0.5) { (Vec2::X, Vec2::Y) } else { (Vec2::Y, Vec2::X) };
         let doorways = [-through, through].map(|outward| {
@@ -72,7 +73,8 @@ impl Building {
         let ceiling = self.max.y - Self::WALL_THICKNESS;
         out.add_box(self.min.with_y(ceiling), self.max);
         let wall = |axis: usize, side: usize| {
-            let (mut min, mut max) = (self.min, self.max.with_y(ceiling));
+            let mut min = self.min;
+            let mut max = self.max.with_y(ceiling);
             match side {
                 0 => max[axis] = min[axis] + Self::WALL_THICKNESS,
                 _ => min[axis] = max[axis] - Self::WALL_THICKNESS,

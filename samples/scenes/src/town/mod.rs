@@ -42,7 +42,8 @@ impl Town {
     pub fn new(agents: usize, seed: u64) -> Self {
         let side = libm::sqrt(agents.min(Self::MAX_AGENTS) as f64 * SQUARE_METRES_PER_AGENT);
         let cells = (libm::round(side / f64::from(SPACING)) as u32).max(MIN_CELLS);
-        let (terrain, blocks) = (Terrain { cells, seed }, cells.div_ceil(BLOCK_CELLS));
+        let terrain = Terrain { cells, seed };
+        let blocks = cells.div_ceil(BLOCK_CELLS);
         let pitch = terrain.side() / blocks as f32;
         let mut random = Random::new(seed, "buildings");
         let buildings = (0..blocks * blocks).map(|block| {

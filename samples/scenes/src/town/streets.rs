@@ -30,7 +30,8 @@ impl Town {
 
     /// Whether a straight walk out of doors keeps `clearance` from every building.
     fn is_open(&self, from: Vec2, to: Vec2, clearance: f32) -> bool {
-        let ([x0, z0], [x1, z1]) = (self.block_of(from.min(to)), self.block_of(from.max(to)));
+        let [x0, z0] = self.block_of(from.min(to));
+        let [x1, z1] = self.block_of(from.max(to));
         let mut blocks = (z0..=z1).flat_map(|z| (x0..=x1).map(move |x| [x, z]));
         blocks.all(|block| !crosses(from, to, self.building_in(block).footprint(clearance)))
     }
@@ -117,7 +118,8 @@ fn contains((min, max): (Vec2, Vec2), point: Vec2) -> bool {
 
 /// Whether a segment meets a rectangle: no axis of either separates them.
 fn crosses(from: Vec2, to: Vec2, (min, max): (Vec2, Vec2)) -> bool {
-    let (half, reach) = ((max - min) / 2.0, (to - from) / 2.0);
+    let half = (max - min) / 2.0;
+    let reach = (to - from) / 2.0;
     let apart = from + reach - (min + half);
     apart.abs().cmple(half + reach.abs()).all() && apart.perp_dot(reach).abs() <= half.dot(reach.perp().abs())
 }

@@ -28,8 +28,10 @@ impl Terrain {
         let lattice =
             ((point + self.side() / 2.0) / SPACING).max(Vec2::ZERO).min(Vec2::splat(self.cells as f32));
         let [x, z] = lattice.to_array().map(|steps| (steps as u32).min(self.cells - 1));
-        let (u, v) = (lattice.x - x as f32, lattice.y - z as f32);
-        let (start, end) = (self.vertex_height(x, z), self.vertex_height(x + 1, z + 1));
+        let u = lattice.x - x as f32;
+        let v = lattice.y - z as f32;
+        let start = self.vertex_height(x, z);
+        let end = self.vertex_height(x + 1, z + 1);
         let (middle, first, second) =
             if u >= v { (self.vertex_height(x + 1, z), u, v) } else { (self.vertex_height(x, z + 1), v, u) };
         start + (middle - start) * first + (end - middle) * second
@@ -45,7 +47,8 @@ impl Terrain {
     }
 
     pub fn mesh(&self, out: &mut Geometry) {
-        let (first, row) = (out.vertices.len() as u32, self.cells + 1);
+        let first = out.vertices.len() as u32;
+        let row = self.cells + 1;
         let along = |steps: u32| steps as f32 * SPACING - self.side() / 2.0;
         for z in 0..row {
             out.vertices.extend((0..row).map(|x| [along(x), self.vertex_height(x, z), along(z)]));

@@ -40,7 +40,8 @@ pub(super) struct Floors(pub Vec<Floor>);
 
 impl Floors {
     pub fn new(spans: &Spans, window: &Window, def: &WalkDef) -> Self {
-        let (mut floors, mut starts) = (Vec::new(), vec![0]);
+        let mut floors = Vec::new();
+        let mut starts = vec![0];
         for column in 0..window.columns() {
             let mut column_spans = spans.in_column(column).peekable();
             while let Some(span) = column_spans.next() {
@@ -78,7 +79,8 @@ impl Floors {
     /// Drops every cell at whose middle a walker would touch a wall or overhang a drop.
     pub fn erode(&mut self, window: &Window, def: &WalkDef) {
         let rings = |metres: f32| libm::ceilf(metres / window.cell - 0.5) as usize;
-        let (for_walls, for_voids) = (rings(def.radius + SLACK), rings(def.radius + SLACK + BRINK));
+        let for_walls = rings(def.radius + SLACK);
+        let for_voids = rings(def.radius + SLACK + BRINK);
         for ring in 0..for_voids {
             let doomed: Vec<(usize, Edge)> = (0..self.0.len())
                 .filter(|&index| self.0[index].kept)

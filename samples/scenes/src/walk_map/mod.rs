@@ -159,8 +159,11 @@ impl WalkMap {
     /// Gives the last cell, and whether that is the line's end.
     fn march(&self, start: u32, offset: Vec2) -> (u32, bool) {
         let [x, z] = (offset / self.window.cell).to_array().map(|cells| libm::roundf(cells) as i64);
-        let (along_x, along_z) = (if x > 0 { 0 } else { 2 }, if z > 0 { 1 } else { 3 });
-        let (mut cell, mut done_x, mut done_z) = (start, 0, 0);
+        let along_x = if x > 0 { 0 } else { 2 };
+        let along_z = if z > 0 { 1 } else { 3 };
+        let mut cell = start;
+        let mut done_x = 0;
+        let mut done_z = 0;
         while done_x < x.abs() || done_z < z.abs() {
             let next = if (2 * done_x + 1) * z.abs() < (2 * done_z + 1) * x.abs() {
                 done_x += 1;

@@ -74,7 +74,9 @@ fn narrow(kept: &mut [bool], regions: &[Region], passes: impl Fn(&Region) -> boo
 
 /// The region of each floor cell, and the regions.
 fn label(Floors(floors): &Floors) -> (Vec<u32>, Vec<Region>) {
-    let (mut labels, mut regions, mut stack) = (vec![NONE; floors.len()], Vec::new(), Vec::new());
+    let mut labels = vec![NONE; floors.len()];
+    let mut regions = Vec::new();
+    let mut stack = Vec::new();
     for seed in 0..floors.len() as u32 {
         let mut region = Region::default();
         stack.push(seed);

@@ -62,13 +62,14 @@ impl Spans {
     pub fn new(geometry: &Geometry, window: &Window, def: &WalkDef) -> Result<Self, SceneError> {
         let mut spans = Self { lowest: vec![NONE; window.columns()], pool: Vec::new() };
         let flattest = libm::cosf(def.max_slope_degrees.to_radians()) - 1e-6;
-        let (origin, scale) =
-            (Vec3::new(window.corner.x, 0.0, window.corner.y), Vec3::new(window.cell, 1.0, window.cell));
+        let origin = Vec3::new(window.corner.x, 0.0, window.corner.y);
+        let scale = Vec3::new(window.cell, 1.0, window.cell);
         let up = winding(geometry);
         let mut pieces = 0;
         for corners @ [a, b, c] in geometry.corners() {
             let Some(normal) = (b - a).cross(c - a).try_normalize() else { continue };
-            let (is_floor, faces_up) = (normal.y.abs() >= flattest, normal.y * up > 0.0);
+            let is_floor = normal.y.abs() >= flattest;
+            let faces_up = normal.y * up > 0.0;
             Polygon::new(corners.map(|corner| (corner - origin) / scale)).slice(
                 2,
                 window.size[1],
@@ -105,7 +106,9 @@ impl Spans {
 
     /// Gives the number of spans that it visited.
     fn insert(&mut self, column: usize, mut span: Span) -> u64 {
-        let (mut below, mut next, mut slot) = (NONE, self.lowest[column], NONE);
+        let mut below = NONE;
+        let mut next = self.lowest[column];
+        let mut slot = NONE;
         let mut visited = 1;
         while let Some(&other) =
             self.pool.get(next as usize).filter(|other| other.bottom <= span.top + TOUCHING)
@@ -114,7 +117,8 @@ impl Spans {
                 below = next;
                 visited += 1;
             } else {
-                (span, slot) = (span.merged(other), next);
+                span = span.merged(other);
+                slot = next;
             }
             next = other.above;
         }
@@ -166,7 +170,8 @@ impl Polygon {
     /// Visits the part between each whole number in `0..count` and the next.
     fn slice(&self, axis: usize, count: i32, mut visit: impl FnMut(i32, &Self)) {
         let (low, high) = self.range(axis);
-        let (first, last) = ((libm::floorf(low) as i32).max(0), (libm::floorf(high) as i32).min(count - 1));
+        let first = (libm::floorf(low) as i32).max(0);
+        let last = (libm::floorf(high) as i32).min(count - 1);
         let mut rest = if low < 0.0 { self.split(axis, 0.0).1 } else { *self };
         for step in first..=last {
             let part;
@@ -179,7 +184,8 @@ impl Polygon {
 
     /// The parts below and above `at`.
     fn split(&self, axis: usize, at: f32) -> (Self, Self) {
-        let (mut below, mut above) = (Self::default(), Self::default());
+        let mut below = Self::default();
+        let mut above = Self::default();
         let mut previous = self.corners[self.count.saturating_sub(1)];
         for &corner in &self.corners[..self.count] {
             if (previous[axis] < at) != (corner[axis] < at) {

@@ -30,7 +30,8 @@ impl Window {
     pub fn choose(geometry: &Geometry, walkers: usize) -> Option<Self> {
         let triangles = geometry.corners().filter(|corners| corners.iter().all(|corner| corner.is_finite()));
         let corners = triangles.clone().flatten().map(Vec3Swizzles::xz);
-        let (mut min, mut max) = (corners.clone().reduce(Vec2::min)?, corners.reduce(Vec2::max)?);
+        let mut min = corners.clone().reduce(Vec2::min)?;
+        let mut max = corners.reduce(Vec2::max)?;
         let wanted =
             libm::sqrtf(walkers as f32 * SQUARE_METRES_PER_WALKER).clamp(64.0, MAX_COLUMNS * COARSEST_CELL);
         if (max - min).max_element() > MODEST_SIDE {
@@ -70,7 +71,8 @@ impl Window {
     }
 
     pub fn middle(&self, column: u32) -> Vec2 {
-        let (x, z) = (column as i32 % self.size[0], column as i32 / self.size[0]);
+        let x = column as i32 % self.size[0];
+        let z = column as i32 / self.size[0];
         self.corner + (Vec2::new(x as f32, z as f32) + 0.5) * self.cell
     }
 

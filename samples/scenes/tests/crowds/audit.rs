@@ -30,7 +30,8 @@ impl Audit {
         let vertices = scene.geometry.vertices.iter().map(|&vertex| vertex.into()).collect();
         let mesh = TriMesh::new(vertices, scene.geometry.triangles.clone()).unwrap();
         let simulation = Simulation::new(scene).unwrap();
-        let (world, agents) = (simulation.world(), simulation.agents());
+        let world = simulation.world();
+        let agents = simulation.agents();
         Self {
             bodies: agents.iter().map(|&agent| world.body(agent).unwrap()).collect(),
             feet: agents.iter().map(|&agent| world.position(agent).unwrap()).collect(),
@@ -45,9 +46,11 @@ impl Audit {
     /// Runs a frame. Fails if a walker passes through the level or sinks into it.
     pub fn step(&mut self) {
         self.simulation.step(&Serial).unwrap();
-        let (world, frame) = (self.simulation.world(), self.simulation.world().frame());
+        let world = self.simulation.world();
+        let frame = self.simulation.world().frame();
         for (index, &agent) in self.simulation.agents().iter().enumerate() {
-            let (body, to) = (&self.bodies[index], world.position(agent).unwrap());
+            let body = &self.bodies[index];
+            let to = world.position(agent).unwrap();
             let from = std::mem::replace(&mut self.feet[index], to);
             self.walked[index] += (to - from).with_y(0.0).length();
             if body.host_moved {
@@ -78,7 +81,8 @@ impl Audit {
 
     /// Tests every pair that is close enough along x.
     fn find_overlaps(&mut self) {
-        let (feet, bodies) = (&self.feet, &self.bodies);
+        let feet = &self.feet;
+        let bodies = &self.bodies;
         let widest = 2.0 * bodies.iter().map(|body| body.radius).fold(0.0, f32::max);
         self.order.sort_by(|&a, &b| feet[a].x.total_cmp(&feet[b].x));
         self.overlaps.clear();

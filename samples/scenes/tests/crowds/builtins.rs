@@ -13,7 +13,8 @@ fn audit(name: &str, options: &SceneOptions) -> Audit {
 fn doorway_and_crossing_go_there_and_back_with_no_overlap() {
     for (name, seconds) in [("doorway", 170), ("crossing", 170)] {
         let mut audit = audit(name, &SceneOptions::default());
-        let (starts, mut arrived) = (audit.feet.clone(), 0);
+        let starts = audit.feet.clone();
+        let mut arrived = 0;
         while arrived < 2 * starts.len() {
             audit.step();
             arrived += audit.events(Arrived);
@@ -32,7 +33,8 @@ fn the_horde_closes_in_on_the_players() {
         let (players, bots) = audit.feet.split_at(4);
         bots.iter().filter(|bot| players.iter().any(|player| player.distance(**bot) < 12.0)).count()
     };
-    let (before, mut most) = (near_a_player(&audit), 0);
+    let before = near_a_player(&audit);
+    let mut most = 0;
     for _ in 0..1500 {
         audit.step();
         most = most.max(near_a_player(&audit));

@@ -14,9 +14,11 @@ fn wander(name: &str, options: &SceneOptions, frames: u32) -> (f32, f32, f32) {
     let scene = builtin("town", options).unwrap();
     let count = scene.agent_count() as f32;
     let room = scene.ground.as_ref().unwrap().area() / count;
-    let (mut audit, mut fell) = (Audit::new(scene), 0);
+    let mut audit = Audit::new(scene);
+    let mut fell = 0;
     // Those that have not covered a metre in the last five seconds are stuck, whatever the library says.
-    let (mut marks, mut strayed) = (Vec::new(), vec![false; count as usize]);
+    let mut marks = Vec::new();
+    let mut strayed = vec![false; count as usize];
     for frame in 0..frames {
         audit.step();
         assert_eq!(audit.overlaps, [[0; 2]; 0], "{name}, frame {frame}");

@@ -120,7 +120,8 @@ fn mutated_files_never_panic() {
         .map(|line| line.split('#').next().unwrap().to_owned() + "\n")
         .collect();
     let digits: Vec<usize> = good.match_indices(|c: char| c.is_ascii_digit()).map(|(at, _)| at).collect();
-    let (mut random, mut ran) = (Random::new(1, "fuzz"), 0);
+    let mut random = Random::new(1, "fuzz");
+    let mut ran = 0;
     let mut pick = |bound: usize| random.below(bound as u32) as usize;
     for round in 0..std::env::var("THRONG_FUZZ_ROUNDS").map_or(1000, |rounds| rounds.parse().unwrap()) {
         let mut bytes = good.clone().into_bytes();

@@ -46,8 +46,10 @@ fn doorways_are_open_and_walls_are_not() {
 #[test]
 fn strolls_lie_on_the_ground_avoid_walls_and_keep_a_fifth_indoors() {
     let mut town = Town::new(10_000, 2);
-    let (oracle, mut random) = (Oracle::new(&town.geometry()), Random::new(0, "test"));
-    let (mut indoors, mut walked) = (0.0, 0.0);
+    let oracle = Oracle::new(&town.geometry());
+    let mut random = Random::new(0, "test");
+    let mut indoors = 0.0;
+    let mut walked = 0.0;
     for _ in 0..200 {
         let mut at = town.spot(&mut random);
         for _ in 0..100 {

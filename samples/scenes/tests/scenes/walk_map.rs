@@ -25,7 +25,8 @@ fn walking_distance(map: &WalkMap, from: Vec3, to: Vec3) -> Option<f32> {
 
 /// A deck on the +X half of a yard, and a ramp up to it along the -Z edge.
 fn deck(rise: f32, degrees: f32) -> Geometry {
-    let (mut level, run) = (yard(30.0), rise / degrees.to_radians().tan());
+    let mut level = yard(30.0);
+    let run = rise / degrees.to_radians().tan();
     level.add_box(vec3(0.0, rise - 0.2, -14.0), vec3(14.0, rise, 14.0));
     level.add_quad([
         vec3(-run, 0.0, -14.0),
@@ -38,7 +39,9 @@ fn deck(rise: f32, degrees: f32) -> Geometry {
 
 #[test]
 fn floors_join_by_gentle_ramps_only_and_need_head_room() {
-    let (start, below, above) = (vec3(-8.0, 0.0, 0.0), vec3(7.0, 0.0, 0.0), vec3(7.0, 3.0, 0.0));
+    let start = vec3(-8.0, 0.0, 0.0);
+    let below = vec3(7.0, 0.0, 0.0);
+    let above = vec3(7.0, 3.0, 0.0);
     let gentle = map(&deck(3.0, 40.0));
     assert!((walking_distance(&gentle, start, below).unwrap() - 15.0).abs() < 0.3);
     assert!(walking_distance(&gentle, start, above).unwrap() > 25.0);
@@ -98,16 +101,20 @@ fn routes_and_strolls_go_through_a_door_and_never_through_a_wall() {
     let mut level = yard(20.0);
     level.add_box(vec3(-0.02, 0.0, -10.0), vec3(0.03, 3.0, 4.0));
     level.add_box(vec3(-0.02, 0.0, 5.2), vec3(0.03, 3.0, 10.0));
-    let (mut map, oracle) = (map(&level), Oracle::new(&level));
+    let mut map = map(&level);
+    let oracle = Oracle::new(&level);
     assert!(map.points().all(|point| oracle.distance(point + Vec3::Y) >= 0.3));
 
-    let (mut field, mut route, mut random) = (FlowField::new(&map), Vec::new(), Random::new(0, "test"));
+    let mut field = FlowField::new(&map);
+    let mut route = Vec::new();
+    let mut random = Random::new(0, "test");
     let goal = vec3(4.0, 0.0, -4.0);
     field.aim(&map, &[goal]);
     // Two straight lines that meet in the door, each 4 m by 8.6 m. A step along a diagonal costs 1.4, so 20.4 m.
     let distance = field.distance(&map, vec3(-4.0, 0.0, -4.0)).unwrap();
     assert!((distance - 20.4).abs() < 0.5, "{distance}");
-    let (mut at, mut crossings) = (goal, 0);
+    let mut at = goal;
+    let mut crossings = 0;
     for _ in 0..500 {
         assert!(field.route(&map, at, &mut route) && route.len() <= 6, "{at} {route:?}");
         let length: f32 = [at].iter().chain(&route).zip(&route).map(|(from, to)| from.distance(*to)).sum();

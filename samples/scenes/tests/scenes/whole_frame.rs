@@ -76,7 +76,9 @@ fn a_scene_5_km_from_the_origin_behaves_as_at_it() {
         let scene = Courtyard { side: 16 };
         let mut world = scene.world().unwrap();
         world.shift_origin(-offset).unwrap();
-        let (agents, mut walked, mut sightings) = (world.agent_ids().to_vec(), 0.0, 0);
+        let agents = world.agent_ids().to_vec();
+        let mut walked = 0.0;
+        let mut sightings = 0;
         for _ in 0..640 {
             let before: Vec<_> = agents.iter().map(|&agent| world.position(agent).unwrap()).collect();
             world.step(Courtyard::DT, &Serial).unwrap();
@@ -90,7 +92,8 @@ fn a_scene_5_km_from_the_origin_behaves_as_at_it() {
         }
         [walked, sightings as f64]
     };
-    let (near, far) = (outcome(Vec3::ZERO), outcome(Vec3::new(5000.0, 100.0, -5000.0)));
+    let near = outcome(Vec3::ZERO);
+    let far = outcome(Vec3::new(5000.0, 100.0, -5000.0));
     assert!(near.iter().zip(far).all(|(near, far)| (far / near - 1.0).abs() < 0.05), "{near:?} and {far:?}");
 }
 

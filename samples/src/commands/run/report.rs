@@ -25,7 +25,9 @@ impl Report<'_> {
     }
 
     pub fn json(&self) -> Value {
-        let (world, frame, sight) = (self.world, &self.times.frame_time, self.world.sight_totals());
+        let world = self.world;
+        let frame = &self.times.frame_time;
+        let sight = self.world.sight_totals();
         let jobs = self.times.jobs.iter().map(|job| {
             json!({ "name": job.name, "mean_ms": milliseconds(job.mean), "max_ms": milliseconds(job.max) })
         });
@@ -48,8 +50,11 @@ impl Report<'_> {
     }
 
     pub fn write(&self, out: &mut dyn Write) -> io::Result<()> {
-        let (world, frame, sight) = (self.world, &self.times.frame_time, self.world.sight_totals());
-        let (agents, triangles) = (world.agent_count(), world.level().triangle_count());
+        let world = self.world;
+        let frame = &self.times.frame_time;
+        let sight = self.world.sight_totals();
+        let agents = world.agent_count();
+        let triangles = world.level().triangle_count();
         let [p50, p99, max] = [frame.p50, frame.p99, frame.max].map(milliseconds);
         let each = |total: f64| total / agents.max(1) as f64;
         let memory = world.memory_used() as f64;

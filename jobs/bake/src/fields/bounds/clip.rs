@@ -34,7 +34,8 @@ impl Polygon {
             if height >= 0.0 {
                 self.0.push(corner);
             }
-            (previous, before) = (corner, height);
+            previous = corner;
+            before = height;
         }
     }
 

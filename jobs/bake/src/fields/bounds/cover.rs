@@ -65,7 +65,8 @@ impl Cover {
         for (index, fragment) in fragments.iter().enumerate() {
             let corners = vertices[fragment.triangle as usize];
             for edge in (0..3).filter(|edge| fragment.edges & (1 << edge) != 0) {
-                let (from, to) = (corners[edge], corners[(edge + 1) % 3]);
+                let from = corners[edge];
+                let to = corners[(edge + 1) % 3];
                 let key = u64::from(from.min(to)) << 32 | u64::from(from.max(to));
                 self.links.push((key, fragment.clockwise != (from < to), index as u32));
             }

@@ -67,9 +67,11 @@ struct Pyramids {
 
 impl Pyramids {
     fn new(map: &DirectionMap) -> Self {
-        let (columns, rows) = (map.columns as usize / 4, map.rows as usize);
+        let columns = map.columns as usize / 4;
+        let rows = map.rows as usize;
         let axis = |texel: usize| {
-            let (u, v) = ((columns + texel % columns) as f32 + 0.5, (texel / columns) as f32 + 0.5);
+            let u = (columns + texel % columns) as f32 + 0.5;
+            let v = (texel / columns) as f32 + 0.5;
             Point::widen(map.direction(u, v))
         };
         let axes = (0..columns * rows).map(axis).collect();
@@ -120,7 +122,8 @@ impl Pyramids {
 
 /// The cells that a polygon may touch, given each corner's place (0 to 1) and its padding.
 fn span(polygon: &Polygon, cells: usize, place: impl Fn(Point, f64) -> (f64, f64)) -> Range<usize> {
-    let (mut low, mut high) = (f64::MAX, f64::MIN);
+    let mut low = f64::MAX;
+    let mut high = f64::MIN;
     for point in polygon.points() {
         let across = point.x + point.z;
         if across <= 0.0 {
@@ -128,7 +131,8 @@ fn span(polygon: &Polygon, cells: usize, place: impl Fn(Point, f64) -> (f64, f64
             return 0..cells;
         }
         let (at, pad) = place(point, across);
-        (low, high) = (low.min(at - pad), high.max(at + pad));
+        low = low.min(at - pad);
+        high = high.max(at + pad);
     }
     (low * cells as f64) as usize..((high.min(1.0) * cells as f64) as usize + 1).min(cells)
 }
@@ -154,7 +158,8 @@ impl Raster {
     /// `corners` are relative to the source.
     fn draw(&mut self, triangle: u32, mut corners: [Point; 3]) {
         let [a, b, c] = corners;
-        let (min, max) = (a.zip(b, f64::min).zip(c, f64::min), a.zip(b, f64::max).zip(c, f64::max));
+        let min = a.zip(b, f64::min).zip(c, f64::min);
+        let max = a.zip(b, f64::max).zip(c, f64::max);
         let reach = min.zip(max, |min, max| max.max(-min)).length();
         let normal = (b - a).cross(c - a);
         let volume = normal.dot(a);
@@ -209,7 +214,8 @@ impl Raster {
                     _ if level >= *far => {}
                     0 => *far = level,
                     edges => {
-                        let (texel, triangle) = (texel as u32, face.triangle);
+                        let texel = texel as u32;
+                        let triangle = face.triangle;
                         self.fragments.push(Fragment { texel, triangle, far: level, edges, clockwise });
                     }
                 }

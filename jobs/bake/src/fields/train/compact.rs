@@ -41,9 +41,11 @@ impl Source<'_> {
     ) -> f32 {
         let rays = self.next_ray..self.next_ray + BATCH;
         self.next_ray = rays.end % taps.len();
-        let (taps, labels) = (&taps[rays.clone()], &self.labels[rays]);
+        let taps = &taps[rays.clone()];
+        let labels = &self.labels[rays];
 
-        let (nodes, inputs) = (self.grid.values.as_chunks::<COMPACT_FEATURES>().0, space.inputs());
+        let nodes = self.grid.values.as_chunks::<COMPACT_FEATURES>().0;
+        let inputs = space.inputs();
         for (sample, taps) in taps.iter().enumerate() {
             let mut features = [0.0; COMPACT_FEATURES];
             taps.iter().for_each(|&(node, weight)| add_scaled(&mut features, nodes[node as usize], weight));
@@ -62,7 +64,8 @@ impl Source<'_> {
         }
         network.backward(space, gradient);
 
-        let (nodes, deltas) = (self.grid.gradients.as_chunks_mut().0, space.input_gradients());
+        let nodes = self.grid.gradients.as_chunks_mut().0;
+        let deltas = space.input_gradients();
         for (sample, taps) in taps.iter().enumerate() {
             let delta = std::array::from_fn(|feature| deltas[feature][sample]);
             taps.iter().for_each(|&(node, weight)| add_scaled(&mut nodes[node as usize], delta, weight));
@@ -88,7 +91,8 @@ fn training_places(map: &DirectionMap, count: usize, rng: &mut fastrand::Rng) ->
 
 /// The partition's words.
 pub fn train(task: &Task<'_, '_>, mut rng: fastrand::Rng) -> Result<Vec<u32>, BakeError> {
-    let (map, (rays, epochs)) = (task.layout.map(), task.def.training());
+    let map = task.layout.map();
+    let (rays, epochs) = task.def.training();
     let places = training_places(&map, rays.next_multiple_of(BATCH), &mut rng);
     let directions: Vec<Vec3> = places.iter().map(|&[u, v]| map.direction(u, v).into()).collect();
     let taps: Vec<Taps> = places.iter().map(|&[u, v]| corners(map.columns, map.rows, u, v)).collect();

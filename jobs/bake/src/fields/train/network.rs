@@ -93,7 +93,9 @@ impl<'a> Network<'a> {
         learned_inputs: usize,
         rng: &mut fastrand::Rng,
     ) -> Self {
-        let (mut layers, mut values, mut gradient_start) = (Vec::new(), Vec::new(), 0);
+        let mut layers = Vec::new();
+        let mut values = Vec::new();
+        let mut gradient_start = 0;
         for (inputs, outputs) in layout.dense_layers() {
             let layer = Layer { inputs, outputs, start: values.len(), gradient_start };
             let spread = (3.0 / inputs as f32).sqrt();
@@ -102,7 +104,8 @@ impl<'a> Network<'a> {
             gradient_start += layer.gradient_len();
             layers.push(layer);
         }
-        let (transposed, parameters) = (values.clone(), Parameters::new(values));
+        let transposed = values.clone();
+        let parameters = Parameters::new(values);
         let mut network = Self { kernels, layers, learned_inputs, parameters, transposed };
         network.transpose_weights();
         network
@@ -142,7 +145,8 @@ impl<'a> Network<'a> {
     /// Adds this batch's share to `gradient`.
     pub fn backward(&self, space: &mut Workspace, gradient: &mut Gradient) {
         for (index, layer) in self.layers.iter().enumerate().rev() {
-            let (inputs, padded) = (&space.activations[index], layer.padded_outputs());
+            let inputs = &space.activations[index];
+            let padded = layer.padded_outputs();
             let [delta, next] = &mut space.deltas;
             let delta = &delta[..layer.outputs * BATCH];
 
@@ -208,8 +212,8 @@ impl<'a> Network<'a> {
 
     fn transpose_weights(&mut self) {
         for layer in &self.layers {
-            let (from, to) =
-                (&self.parameters.values[layer.weights()], &mut self.transposed[layer.weights()]);
+            let from = &self.parameters.values[layer.weights()];
+            let to = &mut self.transposed[layer.weights()];
             transpose(from, layer.inputs, to, layer.outputs);
         }
     }

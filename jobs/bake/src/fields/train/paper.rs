@@ -23,8 +23,8 @@ pub(super) fn fibonacci_lattice(n: usize) -> Vec<Vec3> {
     let golden = (1.0 + 5f64.sqrt()) / 2.0;
     let direction = |i: i64| {
         let up = 2.0 * i as f64 / (2 * n + 1) as f64;
-        let (across, longitude) =
-            ((1.0 - up * up).sqrt(), std::f64::consts::TAU * (i as f64 / golden).fract());
+        let across = (1.0 - up * up).sqrt();
+        let longitude = std::f64::consts::TAU * (i as f64 / golden).fract();
         Vec3::new((across * libm::cos(longitude)) as f32, up as f32, (across * libm::sin(longitude)) as f32)
     };
     (-(n as i64)..=n as i64).map(direction).collect()
@@ -60,9 +60,11 @@ impl Model<'_> {
 
     /// Draws a batch and adds its gradients to the share. Returns its loss.
     pub fn pass(&self, share: &mut Share, space: &mut Workspace) -> f32 {
-        let (rays, sources) = (self.places.len(), self.labels.len() / self.places.len());
+        let rays = self.places.len();
+        let sources = self.labels.len() / self.places.len();
         let code_len = self.positions.codes.len() / sources;
-        let (mut labels, mut sampled) = ([0.0; BATCH], [0; BATCH]);
+        let mut labels = [0.0; BATCH];
+        let mut sampled = [0; BATCH];
         let first_ray = share.rays.len();
         let (directions, positions) = space.inputs().split_at_mut(FEATURES);
         for first in (0..BATCH).step_by(SOURCES_PER_DIRECTION) {
@@ -75,7 +77,8 @@ impl Model<'_> {
             }
             for sample in first..first + SOURCES_PER_DIRECTION {
                 let source = below(&mut share.rng, sources);
-                (sampled[sample], labels[sample]) = (source, self.labels[source * rays + ray]);
+                sampled[sample] = source;
+                labels[sample] = self.labels[source * rays + ray];
                 for (row, &code) in positions.iter_mut().zip(&self.positions.codes[source * code_len..]) {
                     row[sample] = code;
                 }
@@ -131,7 +134,8 @@ impl Model<'_> {
 
 /// The partition's words.
 pub fn train(task: &Task<'_, '_>, mut rng: fastrand::Rng) -> Result<Vec<u32>, BakeError> {
-    let (layout, (rays, epochs)) = (task.layout, task.def.training());
+    let layout = task.layout;
+    let (rays, epochs) = task.def.training();
     let directions = fibonacci_lattice(rays / 2);
     let in_voxel: Vec<_> =
         task.sources.iter().map(|&source| (source - task.corner) / layout.partition_size).collect();

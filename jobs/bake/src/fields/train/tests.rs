@@ -16,7 +16,8 @@ use crate::fields::{BakeDef, PositionEncoding};
 fn assert_agree(name: &str, gradients: &[f32], nudge: f32, mut loss: impl FnMut(usize, f32) -> f32) {
     let touched: Vec<usize> = (0..gradients.len()).filter(|&i| gradients[i] != 0.0).collect();
     assert!(touched.len() >= 40, "{name}");
-    let (mut error, mut length) = (0.0, 0.0);
+    let mut error = 0.0;
+    let mut length = 0.0;
     for i in (0..40).map(|pick| touched[pick * (touched.len() - 1) / 39]) {
         let difference = (loss(i, nudge) - loss(i, -nudge)) / (2.0 * nudge);
         error += (difference - gradients[i]).powi(2);
@@ -27,9 +28,12 @@ fn assert_agree(name: &str, gradients: &[f32], nudge: f32, mut loss: impl FnMut(
 
 #[test]
 fn paper_gradients_match_finite_differences() {
-    let (kernels, mut rng) = (KernelTable::best(), fastrand::Rng::with_seed(1));
+    let kernels = KernelTable::best();
+    let mut rng = fastrand::Rng::with_seed(1);
     let mut def = BakeDef::new(FieldKind::Paper);
-    (def.width, def.hidden_layers, def.position_encoding) = (Some(32), 3, PositionEncoding::Hash);
+    def.width = Some(32);
+    def.hidden_layers = 3;
+    def.position_encoding = PositionEncoding::Hash;
     let mut model = paper::Model {
         network: Network::new(&kernels, &def.layout(0).unwrap(), 64, &mut rng),
         grid: Parameters::random(GRID_LEN, 1.0, &mut rng),
@@ -66,14 +70,16 @@ fn paper_gradients_match_finite_differences() {
 
 #[test]
 fn compact_gradients_match_finite_differences() {
-    let (kernels, mut rng) = (KernelTable::best(), fastrand::Rng::with_seed(1));
+    let kernels = KernelTable::best();
+    let mut rng = fastrand::Rng::with_seed(1);
     let layout = BakeDef::new(FieldKind::Compact).layout(0).unwrap();
     let mut network = Network::new(&kernels, &layout, COMPACT_FEATURES, &mut rng);
     let taps: Vec<_> = (0..BATCH).map(|_| corners(4, 3, rng.f32() * 4.0, rng.f32() * 3.0)).collect();
     let labels: Vec<f32> = (0..BATCH).map(|_| rng.f32()).collect();
     let mut source =
         compact::Source { grid: Parameters::random(64, 1.0, &mut rng), labels: &labels, next_ray: 0 };
-    let (mut space, mut gradient) = (network.workspace(), network.gradient());
+    let mut space = network.workspace();
+    let mut gradient = network.gradient();
     source.pass(&taps, &network, &mut space, &mut gradient);
     network.gather([&mut gradient].into_iter());
 

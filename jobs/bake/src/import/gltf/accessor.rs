@@ -65,7 +65,8 @@ impl<'a> Accessors<'a> {
         let Checked::Valid(component) = accessor.component_type else {
             return Err(ImportError::malformed("unknown componentType"));
         };
-        let (component, count) = (component.0, bounded(accessor.count)?);
+        let component = component.0;
+        let count = bounded(accessor.count)?;
         let convert = |raw: [f64; N]| {
             convert(if accessor.normalized { raw.map(|raw| normalise(raw, component)) } else { raw })
         };

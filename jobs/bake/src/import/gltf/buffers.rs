@@ -50,7 +50,8 @@ impl<'a> BufferSource<'a> {
             Path::new(".").join(path).canonicalize().map_err(cause)
         };
         // Resolved, so that a link cannot lead outside.
-        let (folder, path) = (resolve(folder)?, resolve(&folder.join(name))?);
+        let path = resolve(&folder.join(name))?;
+        let folder = resolve(folder)?;
         if !path.starts_with(folder) || !path.is_file() {
             return Err(outside());
         }

@@ -50,7 +50,8 @@ fn split_glb(bytes: &[u8]) -> Result<(&[u8], Option<&[u8]>), ImportError> {
         let data = bytes.get(at + 8..).and_then(|rest| rest.get(..length)).ok_or_else(cut_short)?;
         Ok((&bytes[at + 4..at + 8] == kind).then_some(data))
     };
-    let (version, length) = (word(4)?, word(8)?);
+    let version = word(4)?;
+    let length = word(8)?;
     if version != 2 {
         return Err(ImportError::unsupported(format!("GLB version {version} is not read; export glTF 2.0")));
     }

@@ -33,8 +33,8 @@ pub fn parse_gltf(
     let placements = nodes::placements(&root, &mut warnings)?;
     let (vertex_count, triangle_count) = measure(&root, &placements)?;
 
-    let (mut vertices, mut triangles) =
-        (Vec::with_capacity(vertex_count), Vec::with_capacity(triangle_count));
+    let mut vertices = Vec::with_capacity(vertex_count);
+    let mut triangles = Vec::with_capacity(triangle_count);
     let mut meshes = BTreeMap::new();
     for placement in &placements {
         let mesh = match meshes.entry(placement.mesh) {
@@ -62,7 +62,9 @@ pub fn parse_gltf(
 /// Counts vertices and triangles from the JSON alone, so that a file past a limit is refused before any is read.
 fn measure(root: &gltf::json::Root, placements: &[Placement]) -> Result<(usize, usize), ImportError> {
     let mut sizes = BTreeMap::new();
-    let (mut instances, mut vertices, mut triangles) = (0u64, 0u64, 0u64);
+    let mut instances = 0u64;
+    let mut vertices = 0u64;
+    let mut triangles = 0u64;
     for placement in placements {
         let size = sizes.entry(placement.mesh).or_insert_with(|| {
             primitive::measure(root, &root.meshes[placement.mesh])

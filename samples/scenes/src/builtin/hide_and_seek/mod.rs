@@ -59,8 +59,11 @@ pub(super) fn scene(options: &SceneOptions) -> Result<Scene, SceneError> {
     scene.world.capacity.cover_points = points.len() as u32;
     scene.world.perception.budget = SightBudget::MaxAgeFrames(4);
     let rules = &mut scene.world.blackboard.cover;
-    (rules.factions, rules.threat_range) = (1 << HIDERS.0, GUARD_RANGE);
-    (rules.max_age_frames, rules.claimed_per_frame, rules.nearby_per_frame) = (12, 4, 4);
+    rules.factions = 1 << HIDERS.0;
+    rules.threat_range = GUARD_RANGE;
+    rules.max_age_frames = 12;
+    rules.claimed_per_frame = 4;
+    rules.nearby_per_frame = 4;
     rules.nearby_radius = 6.0;
     scene.script = Some(Box::new(Game::new(map, posts, points, options.field)));
     Ok(scene)
@@ -68,14 +71,17 @@ pub(super) fn scene(options: &SceneOptions) -> Result<Scene, SceneError> {
 
 /// Low and tall blocks on a five by five grid with an open middle.
 fn yard(seed: u64) -> Geometry {
-    let (mut geometry, mut random) = (Geometry::default(), Random::new(seed, "obstacles"));
+    let mut geometry = Geometry::default();
+    let mut random = Random::new(seed, "obstacles");
     geometry.add_floor(vec3(-3.0, 0.0, -3.0) * PITCH, 6.0 * PITCH, 6.0 * PITCH);
     for place in (0..25).filter(|&place| place != 12) {
         let grid = (Vec2::new((place % 5) as f32, (place / 5) as f32) - 2.0) * PITCH;
         let centre = grid + random.point_in(Vec2::splat(-0.7), Vec2::splat(0.7));
         let half = Vec2::new(random.between(1.9, 2.3), random.between(0.6, 1.1));
         let half = if random.chance(0.5) { half } else { Vec2::new(half.y, half.x) };
-        let (min, max, height) = (centre - half, centre + half, if place % 3 == 0 { 1.2 } else { 2.2 });
+        let min = centre - half;
+        let max = centre + half;
+        let height = if place % 3 == 0 { 1.2 } else { 2.2 };
         geometry.add_box(vec3(min.x, 0.0, min.y), vec3(max.x, height, max.y));
     }
     geometry
