@@ -1,66 +1,124 @@
-//! The frame: every built-in job, and what it waits for.
-//!
-//! The movement branch and the sight branch both read the positions that the frame started with,
-//! so they overlap. Among ready jobs the one listed first runs first.
+//! The frame: every stage, every built-in job, and what each waits for.
 
-use alloc::vec;
+mod access;
+mod def;
+mod environment;
+
 use alloc::vec::Vec;
 
-use crate::stages::Buffers;
-use crate::{JobDef, blackboard, lod, movement};
+use throng_runtime::Layout;
+
+use crate::agents::{Agents, RowOrder};
+use crate::base::{Error, Stage, WorldClock};
+use crate::blackboard::Blackboard;
+use crate::inputs::StageJob;
+use crate::lod::{Lod, LodState};
+use crate::movement::Movement;
+use crate::obstacles::Obstacles;
+use crate::sight::Sight;
+
+pub use access::SceneAccess;
+pub use def::WorldDef;
+pub use environment::{Frame, FrameEnvironment, JobDef};
 
 /// Runs alone, before every other job, because it moves rows.
 pub(crate) const FIRST_JOB: &str = "rows.reorder";
 
-pub(crate) fn jobs(buffers: &Buffers) -> Vec<JobDef> {
-    let mut jobs = vec![crate::agents::reorder_job(FIRST_JOB, buffers)];
-    jobs.push(buffers.obstacles.refit_job().after(FIRST_JOB));
+/// Each stage holds its settings and the ids of its buffers, and those of the lower stages that it reads.
+pub(crate) struct Stages {
+    pub clock: WorldClock,
+    pub agents: Agents,
+    pub order: RowOrder,
+    pub obstacles: Obstacles,
+    pub lod: Lod,
+    pub movement: Movement,
+    pub sight: Sight,
+    pub blackboard: Blackboard,
+}
 
-    jobs.extend([
-        lod::scan_job("lod.scan", buffers).after(FIRST_JOB),
-        lod::rank_job("lod.rank", buffers).after("lod.scan"),
-        lod::tiers_job("lod.tiers", buffers).after("lod.rank"),
-        movement::plan_job("movement.plan", buffers).after("lod.tiers"),
-        movement::select_job("movement.select", buffers).after("movement.plan"),
-    ]);
-    jobs.extend(movement::grid_jobs(buffers, &[FIRST_JOB]));
-    jobs.extend([
-        movement::steer_job("movement.steer", buffers).after("movement.select").after("movement.grid"),
-        movement::sweep_job("movement.sweep", buffers).after("movement.steer"),
-        movement::collide_job("movement.collide", buffers).after("movement.sweep"),
-        movement::propagate_job("movement.propagate", buffers).after("movement.collide"),
-    ]);
+impl Stages {
+    fn declare(layout: &mut Layout, def: &WorldDef) -> Result<Self, Error> {
+        let capacity = &def.capacity;
+        let agents = Agents::declare(layout, capacity);
+        let obstacles = Obstacles::declare(layout, capacity);
+        let state = LodState::declare(layout, &agents, {
+            def.lod.validate()?;
+            &def.lod
+        });
+        let clock = WorldClock::declare(layout);
+        let lod = Lod { def: def.lod.clone(), clock, agents, state };
+        let order = RowOrder::declare(layout, capacity, agents, clock);
+        let movement = Movement::declare(layout, &def.movement, capacity, agents, obstacles, &lod)?;
+        let sight = Sight::declare(layout, &def.perception, capacity, clock, agents, obstacles, &lod)?;
+        let blackboard = Blackboard::declare(layout, &def.blackboard, capacity, obstacles, &lod, &sight)?;
+        Ok(Self { clock, agents, order, obstacles, lod, movement, sight, blackboard })
+    }
 
-    let sight = buffers.sight;
-    jobs.extend(sight.target_jobs(FIRST_JOB));
-    jobs.extend([
-        sight.schedule_job().after(FIRST_JOB),
-        sight.cull_job().after("sight.targets").after("sight.schedule"),
-        sight.budget_job().after("sight.cull"),
-        sight.rays_job().after("sight.budget").after("lod.scan"),
-        sight.memory_job().after("sight.rays"),
-        sight.queries_job(),
-        sight.finish_job().after("sight.memory").after("sight.queries"),
-    ]);
+    /// In the order in which their hooks are called.
+    pub fn each(&self) -> impl Iterator<Item = &dyn Stage> {
+        let Self { clock: _, agents, order, obstacles, lod, movement, sight, blackboard } = self;
+        [agents as &dyn Stage, order, obstacles, lod, movement, sight, blackboard].into_iter()
+    }
 
-    jobs.extend([
-        blackboard::mark_job("blackboard.mark", buffers).after("sight.rays"),
-        blackboard::alerts_job("blackboard.alerts", buffers).after("sight.finish"),
-        blackboard::merge_job("blackboard.merge", buffers)
-            .after("blackboard.mark")
-            .after("blackboard.alerts")
-            .before("movement.commit"),
-        blackboard::boost_job("blackboard.boost", buffers).after(FIRST_JOB).before("movement.commit"),
-        blackboard::schedule_job("blackboard.schedule", buffers).after("blackboard.boost"),
-        blackboard::check_job("blackboard.cover", buffers)
-            .after("blackboard.schedule")
-            .after("blackboard.merge"),
-    ]);
+    /// Movement and sight both read the positions that the frame started with, so they overlap. Among ready jobs the
+    /// one listed first runs first.
+    #[rustfmt::skip]
+    pub fn jobs(&self) -> Vec<JobDef> {
+        let Self { order, obstacles, ref lod, movement, sight, blackboard, .. } = *self;
+        let mut frame = JobList(Vec::new());
 
-    jobs.push(
-        movement::commit_job("movement.commit", buffers).after("movement.propagate").after("sight.finish"),
-    );
+        let reorder = frame.add(FIRST_JOB, order.reorder_job(), &[]);
+        let refit = frame.add("obstacles.refit", obstacles.refit_job(), &[reorder]);
 
-    jobs.shrink_to_fit();
-    jobs
+        let scan = frame.add("lod.scan", lod.scan_job(), &[reorder]);
+        let rank = frame.add("lod.rank", lod.rank_job(), &[scan]);
+        let tiers = frame.add("lod.tiers", lod.tiers_job(), &[rank]);
+
+        let plan = frame.add("movement.plan", movement.plan_job(), &[tiers]);
+        let select = frame.add("movement.select", movement.select_job(), &[plan]);
+        let bin = frame.add("movement.grid_bin", movement.grid().bin_job(), &[reorder]);
+        let offsets = frame.add("movement.grid_offsets", movement.grid().offsets_job(), &[bin]);
+        let bodies = frame.add("movement.grid", movement.grid().fill_job(), &[offsets]);
+        let steer = frame.add("movement.steer", movement.steer_job(), &[select, bodies]);
+        let sweep = frame.add("movement.sweep", movement.sweep_job(), &[steer, refit]);
+        let collide = frame.add("movement.collide", movement.collide_job(), &[sweep]);
+        let propagate = frame.add("movement.propagate", movement.propagate_job(), &[collide]);
+
+        let bin = frame.add("sight.grid_bin", sight.grid().bin_job(), &[reorder]);
+        let offsets = frame.add("sight.grid_offsets", sight.grid().offsets_job(), &[bin]);
+        let cells = frame.add("sight.grid", sight.grid().fill_job(), &[offsets]);
+        let targets = frame.add("sight.targets", sight.targets_job(), &[cells]);
+        let looks = frame.add("sight.schedule", sight.schedule_job(), &[reorder]);
+        let cull = frame.add("sight.cull", sight.cull_job(), &[targets, looks]);
+        let budget = frame.add("sight.budget", sight.budget_job(), &[cull]);
+        let rays = frame.add("sight.rays", sight.rays_job(), &[budget, scan, refit]);
+        let memory = frame.add("sight.memory", sight.memory_job(), &[rays]);
+        let queries = frame.add("sight.queries", sight.queries_job(), &[refit]);
+        let finish = frame.add("sight.finish", sight.finish_job(), &[memory, queries]);
+
+        let mark = frame.add("blackboard.mark", blackboard.mark_job(), &[rays]);
+        let alerts = frame.add("blackboard.alerts", blackboard.alerts_job(), &[finish]);
+        let merge = frame.add("blackboard.merge", blackboard.merge_job(), &[mark, alerts]);
+        let boost = frame.add("blackboard.boost", blackboard.boost_job(), &[reorder]);
+        let checks = frame.add("blackboard.schedule", blackboard.schedule_job(), &[boost]);
+        frame.add("blackboard.cover", blackboard.check_job(), &[checks, merge, refit]);
+
+        // It writes the agents' columns, so it waits for every branch that reads them.
+        frame.add("movement.commit", movement.commit_job(), &[propagate, finish, merge, boost]);
+        frame.0
+    }
+}
+
+/// A job that has been listed. A later job can wait only for those, so the list holds no cycle.
+#[derive(Clone, Copy)]
+struct JobHandle(usize);
+
+struct JobList(Vec<JobDef>);
+
+impl JobList {
+    fn add(&mut self, name: &str, job: StageJob, after: &[JobHandle]) -> JobHandle {
+        let job = job.named(name).within::<FrameEnvironment>();
+        self.0.push(after.iter().fold(job, |job, earlier| job.after(self.0[earlier.0].name())));
+        JobHandle(self.0.len() - 1)
+    }
 }

@@ -7,63 +7,66 @@ extern crate alloc;
 #[cfg(any(feature = "std", test))]
 extern crate std;
 
-mod agents;
-mod check;
-mod debug;
-mod def;
-mod environment;
-mod error;
-mod frame;
-mod grid;
-mod rollback;
-mod stages;
-mod world;
+// A module imports only from the groups above its own. docs/architecture.md draws the layers.
+mod base;
 
-pub use agents::{AgentColumns, AgentDef, AgentId, Faction};
-pub use check::MAX_COORDINATE;
-pub use debug::{DebugKind, DebugLine};
-pub use def::{Capacity, MAX_AGENTS, WorldDef};
-pub use environment::{Frame, FrameEnvironment, JobDef};
-pub use error::{Error, RefusedRows};
-pub use rollback::{Divergence, Recorder, Recording, Snapshot};
-pub use world::{MAX_DT, Overflow, World};
+mod agents;
+mod grid;
 
 mod level;
+
 mod obstacles;
-mod scene;
-pub use level::{
-    Aabb, Blocker, GeometryError, Level, LevelRays, LevelTriangle, Mesh, Piece, PieceId, PieceInfo, Ray,
-    RayHit, RayPhysics, Surface, TriangleId,
-};
-pub use obstacles::{ObstacleDef, ObstacleId, Shape, ShapeId};
-pub use parry3d;
-pub use scene::{HostPhysics, Scene, SceneAccess};
 
 pub mod controller;
+pub mod fields;
+
+mod inputs;
 
 mod lod;
+
 mod movement;
-pub use lod::{AgentLod, LodColumns, LodDef, LodTier, MAX_TIERS, MAX_VIEWERS, RankedAgent, TimeQuota};
+mod sight;
+
+mod blackboard;
+
+mod frame;
+
+mod saves;
+
+mod world;
+
+mod rollback;
+
+pub use agents::AgentColumns;
+pub use base::{
+    AgentId, Capacity, CoverId, DebugKind, DebugLine, Error, Faction, GeometryError, MAX_AGENTS,
+    MAX_COORDINATE, MAX_DT, ObstacleId, Overflow, PieceId, RefusedRows, ShapeId,
+};
+pub use blackboard::{
+    BlackboardDef, BlackboardStats, Cover, CoverDef, CoverEvent, CoverEventKind, CoverRules, CoverStatus,
+    Stance, Threat, Validity,
+};
+pub use frame::{Frame, FrameEnvironment, JobDef, SceneAccess, WorldDef};
+pub use level::{
+    Aabb, Blocker, Level, LevelRays, LevelTriangle, Mesh, Piece, PieceInfo, Ray, RayHit, RayPhysics, Surface,
+    TriangleId,
+};
+pub use lod::{AgentLod, LodColumns, LodDef, LodTier, MAX_TIERS, MAX_VIEWERS, RankedAgent};
 pub use movement::{
     BodyDef, BodyState, CollisionMode, MovementDef, MovementEvent, MovementEventKind, MovementStats,
 };
-
-mod sight;
+pub use obstacles::{HostPhysics, ObstacleDef, Scene, Shape};
+pub use rollback::{Divergence, Recorder, Recording};
+pub use saves::Snapshot;
 pub use sight::{
     Decision, Explanation, LostReason, Memory, MemorySource, PerceptionDef, QueryId, SightBudget, SightDef,
     SightEvent, SightEventKind, SightPriority, SightStats, SightTotals, Sighting, TargetDef, TargetPoints,
     Visibility,
 };
-
-mod blackboard;
-pub use blackboard::{
-    BlackboardDef, BlackboardStats, Cover, CoverDef, CoverEvent, CoverEventKind, CoverId, CoverRules,
-    CoverStatus, Stance, Threat, Validity,
-};
-
-pub mod fields;
+pub use world::{AgentDef, TimeQuota, World};
 
 pub use glam::{self, Quat, Vec3};
+pub use parry3d;
 pub use throng_kernels::{self as kernels, Backend, KernelTable};
 #[cfg(feature = "std")]
 pub use throng_runtime::Threaded;

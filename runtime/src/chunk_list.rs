@@ -4,7 +4,7 @@ use alloc::format;
 
 use bytemuck::{Pod, Zeroable};
 
-use crate::{Buffer, Environment, JobContext, JobDef, Layout, Store};
+use crate::{Buffer, Environment, JobContext, JobDef, Layout, Source, Store};
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
@@ -48,13 +48,16 @@ impl<T: Pod> ChunkList<T> {
         ChunkWriter { items: job.write(self.items), tally }
     }
 
-    /// Each segment's items, for a job that [reads the list](JobDef::reads_list).
-    pub fn segments<'a>(
+    /// Each segment's items: between frames, or in a job that [reads the list](JobDef::reads_list).
+    pub fn segments<'a, S: Source>(
         &self,
-        job: &'a JobContext<'_>,
+        source: &'a S,
         stamp: u64,
-    ) -> impl ExactSizeIterator<Item = &'a [T]> + Clone + use<'a, T> {
-        self.split(job.read(self.items), job.read(self.tallies), stamp)
+    ) -> impl ExactSizeIterator<Item = &'a [T]> + Clone + use<'a, T, S> {
+        let items = source.slice(self.items);
+        let per_chunk = self.per_chunk;
+        let tallies = source.slice(self.tallies).iter().enumerate();
+        tallies.map(move |(chunk, tally)| &items[chunk * per_chunk..][..tally.kept_at(stamp)])
     }
 
     /// One segment's items, for a job that [reads the list](JobDef::reads_list).
@@ -62,33 +65,19 @@ impl<T: Pod> ChunkList<T> {
         &job.read(self.items)[chunk * self.per_chunk..][..job.read(self.tallies)[chunk].kept_at(stamp)]
     }
 
-    /// Every item in chunk order, between frames.
-    pub fn iter<'a>(&self, store: &'a Store, stamp: u64) -> impl Iterator<Item = &'a T> + Clone + use<'a, T> {
-        self.split(store.get(self.items), store.get(self.tallies), stamp).flatten()
-    }
-
-    /// Each segment's items, between frames.
-    pub fn chunks<'a>(&self, store: &'a Store, stamp: u64) -> impl Iterator<Item = &'a [T]> + use<'a, T> {
-        self.split(store.get(self.items), store.get(self.tallies), stamp)
+    /// Every item in chunk order.
+    pub fn iter<'a, S: Source>(
+        &self,
+        source: &'a S,
+        stamp: u64,
+    ) -> impl Iterator<Item = &'a T> + Clone + use<'a, T, S> {
+        self.segments(source, stamp).flatten()
     }
 
     /// How many items did not fit their segments.
     pub fn dropped(&self, store: &Store, stamp: u64) -> u64 {
         let current = store.get(self.tallies).iter().filter(|tally| tally.stamp == stamp);
         current.map(|tally| u64::from(tally.dropped)).sum()
-    }
-
-    fn split<'a>(
-        &self,
-        items: &'a [T],
-        tallies: &'a [Tally],
-        stamp: u64,
-    ) -> impl ExactSizeIterator<Item = &'a [T]> + Clone + use<'a, T> {
-        let per_chunk = self.per_chunk;
-        tallies
-            .iter()
-            .enumerate()
-            .map(move |(chunk, tally)| &items[chunk * per_chunk..][..tally.kept_at(stamp)])
     }
 }
 

@@ -30,6 +30,7 @@ mod chunk_list;
 mod executor;
 mod graph;
 mod profiler;
+mod source;
 mod store;
 mod sync;
 pub mod wire;
@@ -39,10 +40,11 @@ pub use chunk_list::{ChunkList, ChunkWriter};
 pub use executor::Threaded;
 pub use executor::{Executor, Serial};
 pub use graph::{
-    DigestPoint, Environment, Graph, GraphError, JobContext, JobDef, JobFailure, JobId, JobInfo, MAX_JOBS,
-    Progress, Run, RunOptions, RunReport, Scatter,
+    DigestPoint, Environment, Extends, Graph, GraphError, JobContext, JobDef, JobFailure, JobId, JobInfo,
+    MAX_JOBS, Progress, Run, RunOptions, RunReport, Scatter,
 };
 pub use profiler::{Profiler, Zone, ZoneToken};
+pub use source::Source;
 pub use store::{
     Allocator, Buffer, BufferInfo, Handle, KeyedTable, LANE_PADDING, Layout, Patch, Role, Slot, Snapshot,
     Store, StoreError, Table,

@@ -1,15 +1,11 @@
-//! Agents: what all of them have, and the links to their optional parts.
+//! Agents: what all of them have, the links to their optional parts, and the order of their rows.
 
-mod def;
-mod id;
+mod hooks;
 mod order;
-mod pose;
-mod spawn;
-mod tables;
+mod part;
+mod state;
 
-pub use def::AgentDef;
-pub use id::{AgentId, Faction};
-pub(crate) use order::{OrderStage, RowOrder, reorder_job};
-pub use tables::AgentColumns;
-#[allow(unused_imports)]
-pub(crate) use tables::{Agents, NO_ROW, Part};
+pub(crate) use order::RowOrder;
+pub(crate) use part::NO_ROW;
+pub use state::AgentColumns;
+pub(crate) use state::Agents;

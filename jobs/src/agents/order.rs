@@ -5,12 +5,12 @@
 
 use bytemuck::{Pod, Zeroable};
 use glam::Vec3;
+use throng_kernels::KernelTable;
 use throng_kernels::cells::cell_coordinate;
-use throng_runtime::{Buffer, Layout, Store};
+use throng_runtime::{Buffer, Environment, JobDef, Layout, Store};
 
 use super::Agents;
-use crate::stages::{Buffers, Stage};
-use crate::{AgentDef, Capacity, JobDef, World};
+use crate::base::{Capacity, Stage, WorldClock};
 
 /// Metres. Rows in one tile keep their order. The upper limit stops one stray agent from spoiling all.
 const TILE_SIZES: [f32; 6] = [2.0, 4.0, 8.0, 16.0, 32.0, 64.0];
@@ -38,6 +38,8 @@ struct Progress {
 
 #[derive(Clone, Copy)]
 pub(crate) struct RowOrder {
+    agents: Agents,
+    clock: WorldClock,
     plan: Buffer<u32>,
     progress: Buffer<Progress>,
     tile_starts: Buffer<u32>,
@@ -74,16 +76,24 @@ fn tile_of(x: f32, z: f32, tiles_per_metre: f32) -> usize {
 }
 
 impl RowOrder {
-    pub(crate) fn declare(layout: &mut Layout, capacity: &Capacity) -> Self {
+    pub(crate) fn declare(
+        layout: &mut Layout,
+        capacity: &Capacity,
+        agents: Agents,
+        clock: WorldClock,
+    ) -> Self {
         Self {
+            agents,
+            clock,
             plan: layout.state("rows.plan", capacity.agents as usize),
             progress: layout.state("rows.progress", 1),
             tile_starts: layout.scratch("rows.tile_starts", tile_count(capacity.agents as usize)),
         }
     }
 
-    fn make_plan(&self, store: &mut Store, agents: &Agents, frames: u32) {
+    fn make_plan(&self, store: &mut Store, frames: u32) {
         const BATCH: usize = 256;
+        let agents = &self.agents;
         let rows = store.rows(agents.table());
         let tiles = tile_count(rows);
         let tiles_per_metre = 1.0 / tile_size(store, agents, tiles);
@@ -104,7 +114,9 @@ impl RowOrder {
             let counts = store.get_mut(self.tile_starts);
             tiles[..batch.len()].iter().for_each(|&tile| counts[tile as usize] += 1);
         }
-        crate::grid::counts_to_starts(&mut store.get_mut(self.tile_starts)[..tiles], 0);
+        store.get_mut(self.tile_starts)[..tiles]
+            .iter_mut()
+            .fold(0, |start, count| start + core::mem::replace(count, start));
         for batch in batches() {
             let mut places = tiles_of(store, batch.clone());
             let starts = store.get_mut(self.tile_starts);
@@ -125,7 +137,8 @@ impl RowOrder {
     }
 
     /// Carries out one frame's share of the plan. Agents that have gone since it was made are skipped.
-    fn follow_plan(&self, store: &mut Store, agents: &Agents) {
+    fn follow_plan(&self, store: &mut Store) {
+        let agents = &self.agents;
         let mut progress = store.get(self.progress)[0];
         let end = progress.planned.min(progress.done + progress.per_frame);
         for step in progress.done..end {
@@ -150,52 +163,43 @@ impl RowOrder {
         store.get_mut(self.progress)[0] = Progress { done: end, ..progress };
     }
 
+    pub(crate) fn sort_at_once(&self, store: &mut Store) {
+        self.make_plan(store, 1);
+        self.follow_plan(store);
+    }
+
+    pub(crate) fn reorder_job<E: Environment>(self) -> JobDef<E> {
+        JobDef::default().exclusive(move |store, _| {
+            let rows = store.rows(self.agents.table());
+            if rows < MIN_ROWS {
+                return;
+            }
+            let progress = store.get(self.progress)[0];
+            let finished = progress.done == progress.planned;
+            let hurrying = !finished && progress.per_frame >= progress.planned.div_ceil(HURRIED_FRAMES);
+            if progress.displaced as usize > rows / 4 && !hurrying {
+                self.make_plan(store, if self.clock.frame(store) == 0 { 1 } else { HURRIED_FRAMES });
+            } else if finished {
+                self.make_plan(store, STEADY_FRAMES);
+            }
+            self.follow_plan(store);
+        })
+    }
+
     fn count_displaced(&self, store: &mut Store) {
         let progress = &mut store.get_mut(self.progress)[0];
         progress.displaced = progress.displaced.saturating_add(1);
     }
 }
 
-pub(crate) fn reorder_job(name: &str, buffers: &Buffers) -> JobDef {
-    let Buffers { order, agents, .. } = *buffers;
-    JobDef::new(name).exclusive(move |store, frame| {
-        let rows = store.rows(agents.table());
-        let progress = store.get(order.progress)[0];
-        if rows < MIN_ROWS {
-            return;
-        }
-        let finished = progress.done == progress.planned;
-        let hurrying = !finished && progress.per_frame >= progress.planned.div_ceil(HURRIED_FRAMES);
-        if progress.displaced as usize > rows / 4 && !hurrying {
-            order.make_plan(store, &agents, if frame.number == 0 { 1 } else { HURRIED_FRAMES });
-        } else if finished {
-            order.make_plan(store, &agents, STEADY_FRAMES);
-        }
-        order.follow_plan(store, &agents);
-    })
-}
-
-pub(crate) struct OrderStage;
-
-impl Stage for OrderStage {
-    fn spawned(&self, world: &mut World, _: usize, _: &AgentDef) {
-        world.buffers.order.count_displaced(&mut world.store);
+impl Stage for RowOrder {
+    fn spawned(&self, store: &mut Store, _: &KernelTable, _: usize) {
+        self.count_displaced(store);
     }
 
-    fn moved(&self, world: &mut World, row: usize, from: Vec3) {
-        if world.buffers.agents.position(&world.store, row).distance_squared(from) > NEARBY * NEARBY {
-            world.buffers.order.count_displaced(&mut world.store);
+    fn moved(&self, store: &mut Store, _: &KernelTable, row: usize, from: Vec3) {
+        if self.agents.position(store, row).distance_squared(from) > NEARBY * NEARBY {
+            self.count_displaced(store);
         }
-    }
-}
-
-impl World {
-    /// Puts all rows in spatial order at once. Frames do it a little at a time, and the first frame
-    /// does it whole; call this on a loading screen to spare them. Like any call, it changes the hash.
-    pub fn sort_rows(&mut self) {
-        let Buffers { order, agents, .. } = self.buffers;
-        order.make_plan(&mut self.store, &agents, 1);
-        order.follow_plan(&mut self.store, &agents);
-        crate::stages::STAGES.iter().for_each(|stage| stage.rows_sorted(self));
     }
 }

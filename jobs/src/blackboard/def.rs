@@ -2,7 +2,7 @@
 
 use glam::Vec3;
 
-use crate::{Error, Faction, WorldDef, check};
+use crate::base::{Error, Faction, MAX_COORDINATE, check};
 
 /// How factions remember threats, and how cover is judged against them.
 ///
@@ -14,7 +14,7 @@ use crate::{Error, Faction, WorldDef, check};
 /// let world = throng::World::new(&def)?;
 /// # Ok::<(), throng::Error>(())
 /// ```
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct BlackboardDef {
     /// A threat is forgotten this long after the last news of it: up to 3,600 s. 10 by default.
@@ -42,7 +42,7 @@ pub enum Stance {
 }
 
 /// What makes cover valid, and how often it is checked.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct CoverRules {
     /// Every point is checked once in this many frames, however many threats there are: 1 to 65,536. 16 by default.
@@ -104,35 +104,41 @@ impl CoverRules {
     }
 }
 
-pub(super) fn validate(def: &WorldDef) -> Result<(), Error> {
-    let BlackboardDef { memory_seconds, factions_per_threat, ref cover } = def.blackboard;
-    check::count("capacity.cover_points", def.capacity.cover_points, 0..=1 << 20, "1048576 at most")?;
-    check::range("blackboard.memory_seconds", memory_seconds, 0.0..=3600.0, "from 0 to 3600 seconds")?;
-    check::count("blackboard.factions_per_threat", factions_per_threat, 1..=64, "from 1 to 64")?;
-    check::count("blackboard.cover.max_age_frames", cover.max_age_frames, 1..=65_536, "from 1 to 65536")?;
-    check::count("blackboard.cover.factions", cover.factions.count_ones(), 1..=64, "a mask with a bit set")?;
-    let lengths = [
-        ("blackboard.cover.nearby_radius", cover.nearby_radius, 1000.0, "from 0 to 1000 m"),
-        ("blackboard.cover.threat_range", cover.threat_range, 10_000.0, "from 0 to 10000 m"),
-        ("blackboard.cover.threat_eye_height", cover.threat_eye_height, 100.0, "from 0 to 100 m"),
-        ("blackboard.cover.standing_height", cover.standing_height, 100.0, "from 0 to 100 m"),
-        (
-            "blackboard.cover.crouched_height",
-            cover.crouched_height,
-            cover.standing_height,
-            "from 0 to `standing_height`",
-        ),
-    ];
-    lengths
-        .into_iter()
-        .try_for_each(|(field, value, most, expected)| check::range(field, value, 0.0..=most, expected))
+impl BlackboardDef {
+    pub(super) fn validate(&self) -> Result<(), Error> {
+        let BlackboardDef { memory_seconds, factions_per_threat, ref cover } = *self;
+        check::range("blackboard.memory_seconds", memory_seconds, 0.0..=3600.0, "from 0 to 3600 seconds")?;
+        check::count("blackboard.factions_per_threat", factions_per_threat, 1..=64, "from 1 to 64")?;
+        check::count("blackboard.cover.max_age_frames", cover.max_age_frames, 1..=65_536, "from 1 to 65536")?;
+        check::count(
+            "blackboard.cover.factions",
+            cover.factions.count_ones(),
+            1..=64,
+            "a mask with a bit set",
+        )?;
+        let lengths = [
+            ("blackboard.cover.nearby_radius", cover.nearby_radius, 1000.0, "from 0 to 1000 m"),
+            ("blackboard.cover.threat_range", cover.threat_range, 10_000.0, "from 0 to 10000 m"),
+            ("blackboard.cover.threat_eye_height", cover.threat_eye_height, 100.0, "from 0 to 100 m"),
+            ("blackboard.cover.standing_height", cover.standing_height, 100.0, "from 0 to 100 m"),
+            (
+                "blackboard.cover.crouched_height",
+                cover.crouched_height,
+                cover.standing_height,
+                "from 0 to `standing_height`",
+            ),
+        ];
+        lengths
+            .into_iter()
+            .try_for_each(|(field, value, most, expected)| check::range(field, value, 0.0..=most, expected))
+    }
 }
 
 /// Checks the circle of a look-up. An infinite radius becomes one that reaches everywhere.
 pub(super) fn look_up_radius(point: Vec3, radius: f32) -> Result<f32, Error> {
     check::position("point", point)?;
     check::range("radius", radius, 0.0..=f32::INFINITY, "0 or more")?;
-    Ok(radius.min(4.0 * crate::MAX_COORDINATE))
+    Ok(radius.min(4.0 * MAX_COORDINATE))
 }
 
 /// A radius for a coarse search, which misses nothing that an exact test of `radius` would take.

@@ -1,49 +1,58 @@
 //! What each faction knows: its threats, and which cover hides from them.
+//!
+//! `blackboard.mark`, `alerts` and `merge` turn what sight found into beliefs. `blackboard.boost` and `schedule` choose
+//! the cover points that are due, and `blackboard.cover` checks those against the beliefs.
 
 mod cover;
 mod def;
-mod stage;
+mod draw;
+mod hooks;
+mod state;
+mod stats;
 mod threats;
 
 use throng_runtime::Layout;
 
-pub use cover::{Cover, CoverDef, CoverEvent, CoverEventKind, CoverId, CoverStatus, Validity};
-pub(crate) use cover::{boost_job, check_job, schedule_job};
-pub use def::{BlackboardDef, CoverRules, Stance};
-pub(crate) use stage::BlackboardStage;
-pub use stage::BlackboardStats;
-pub use threats::Threat;
-pub(crate) use threats::{alerts_job, mark_job, merge_job};
-
+use self::cover::CoverBuffers;
+use self::state::BlackboardState;
+use self::threats::Threats;
 use crate::agents::Agents;
-use crate::{Faction, WorldDef};
+use crate::base::{Capacity, Error, WorldClock};
+use crate::lod::{Lod, LodState};
+use crate::obstacles::Obstacles;
+use crate::sight::{Sight, SightOutputs};
+
+pub use cover::{Cover, CoverDef, CoverEvent, CoverEventKind, CoverStatus, Validity};
+pub use def::{BlackboardDef, CoverRules, Stance};
+pub use stats::BlackboardStats;
+pub use threats::Threat;
 
 #[derive(Clone, Copy)]
-pub(crate) struct BlackboardBuffers {
-    threats: threats::Threats,
-    cover: cover::CoverBuffers,
+pub(crate) struct Blackboard {
+    def: BlackboardDef,
+    clock: WorldClock,
+    agents: Agents,
+    obstacles: Obstacles,
+    lod: LodState,
+    sight: SightOutputs,
+    state: BlackboardState,
 }
 
-impl BlackboardBuffers {
-    pub(crate) fn declare(layout: &mut Layout, agents: &Agents, def: &WorldDef) -> Self {
-        Self {
-            threats: threats::Threats::declare(layout, agents.table(), def),
-            cover: cover::CoverBuffers::declare(layout, def),
-        }
+impl Blackboard {
+    pub fn declare(
+        layout: &mut Layout,
+        def: &BlackboardDef,
+        capacity: &Capacity,
+        obstacles: Obstacles,
+        lod: &Lod,
+        sight: &Sight,
+    ) -> Result<Self, Error> {
+        def.validate()?;
+        let Lod { clock, agents, .. } = *lod;
+        let state = BlackboardState {
+            threats: Threats::declare(layout, agents.table(), def),
+            cover: CoverBuffers::declare(layout, def, capacity),
+        };
+        Ok(Self { def: *def, clock, agents, obstacles, lod: lod.state, sight: sight.outputs(), state })
     }
-}
-
-/// The factions of a mask, in rising order.
-#[inline]
-fn factions_in(mask: u64) -> impl Iterator<Item = Faction> {
-    set_bits(mask).map(|bit| Faction(bit as u8))
-}
-
-#[inline]
-fn set_bits(mut mask: u64) -> impl Iterator<Item = usize> {
-    core::iter::from_fn(move || {
-        let bit = (mask != 0).then_some(mask.trailing_zeros() as usize)?;
-        mask &= mask - 1;
-        Some(bit)
-    })
 }

@@ -11,7 +11,7 @@ use throng_kernels::sweep::{Area, MAX_AREAS};
 use super::nearby::Nearby;
 use super::rules::{self, Rules};
 use super::{CharacterState, Characters, MoveFlags, Moved, Mover, StepCounts, obstacles, stride};
-use crate::Scene;
+use crate::obstacles::Scene;
 
 /// Movers that share a call of the look-up and a search for obstacles: one for each bit of a `u64`.
 pub(super) const BATCH: usize = 64;

@@ -5,7 +5,7 @@ use throng_kernels::sweep::{Impact, Sweep, SweepParams};
 
 use super::nearby::{kernel_sweep, level_hit};
 use super::{CapsuleSweep, Mover, SweepHit, SweepPhysics, obstacles};
-use crate::Scene;
+use crate::obstacles::Scene;
 
 const BATCH: usize = 64;
 

@@ -1,11 +1,12 @@
 //! Finding places where a capsule can stand.
 
 use glam::Vec3;
+use throng_kernels::KernelTable;
 
 use super::mover::require;
 use super::rules::{self, Rules};
 use super::{CapsuleSweep, CharacterLimits, ControllerError, Mover, SweepHit, nearby};
-use crate::Level;
+use crate::level::Level;
 
 /// A capsule to lower onto the ground. See [`find_floor`].
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -73,11 +74,7 @@ impl FloorQuery {
         let skin = rules::skin(feet, self.radius);
         let height = height.max(2.0 * self.radius) - 2.0 * skin;
         let sweep = CapsuleSweep::new(feet + Vec3::Y * skin, Vec3::Y * -drop, self.radius - skin, height);
-        nearby::sweep_level(
-            level,
-            &crate::KernelTable::best(),
-            &CapsuleSweep { layers: self.layers, ..sweep },
-        )
+        nearby::sweep_level(level, &KernelTable::best(), &CapsuleSweep { layers: self.layers, ..sweep })
     }
 }
 

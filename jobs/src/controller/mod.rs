@@ -22,23 +22,20 @@ mod batch;
 mod built_in;
 mod descend;
 mod floor_query;
-mod ground;
 mod mover;
 mod nearby;
 mod obstacles;
-mod physics;
 mod rounds;
 mod rules;
 mod slide;
 mod stride;
 
-pub use floor_query::{FloorQuery, capsule_fits, find_floor};
-pub(crate) use ground::GroundMap;
-pub use mover::{CharacterLimits, CharacterState, ControllerError, MoveFlags, Moved, Mover, StepCounts};
-pub use physics::{CapsuleSweep, SweepHit, SweepPhysics};
-
 use self::rules::Rules;
-use crate::Scene;
+use crate::obstacles::Scene;
+
+pub use crate::level::{CapsuleSweep, SweepHit, SweepPhysics};
+pub use floor_query::{FloorQuery, capsule_fits, find_floor};
+pub use mover::{CharacterLimits, CharacterState, ControllerError, MoveFlags, Moved, Mover, StepCounts};
 
 /// Moves `movers[i]` and writes the outcome to `moved[i]`, for as many as both slices hold.
 ///

@@ -9,7 +9,8 @@ use throng_kernels::sweep::{
 
 use super::stride::Probe;
 use super::{CapsuleSweep, SweepHit, obstacles};
-use crate::{Aabb, Level, Scene};
+use crate::level::{Aabb, Level};
+use crate::obstacles::Scene;
 
 pub(super) fn kernel_sweep(sweep: &CapsuleSweep) -> Sweep {
     let CapsuleSweep { feet, motion, radius, height, layers, .. } = *sweep;

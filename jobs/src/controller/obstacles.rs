@@ -7,7 +7,7 @@ use parry3d::shape::Capsule;
 
 use super::rules::{Rules, TERMINAL_SPEED};
 use super::{CapsuleSweep, Mover, SweepHit};
-use crate::Aabb;
+use crate::level::Aabb;
 use crate::obstacles::{NearObstacle, ObstacleView};
 
 /// With more obstacles than this around a batch, each mover searches for its own.

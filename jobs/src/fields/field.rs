@@ -4,6 +4,7 @@ use alloc::sync::Arc;
 use alloc::vec;
 use alloc::vec::Vec;
 use core::ops::Range;
+
 use glam::Vec3;
 use xxhash_rust::xxh3::xxh3_64;
 

@@ -8,6 +8,7 @@
 use alloc::format;
 use alloc::string::String;
 use alloc::vec::Vec;
+
 use bytemuck::{Pod, Zeroable};
 use glam::Vec3;
 use xxhash_rust::xxh3::xxh3_64;

@@ -2,6 +2,7 @@
 
 use alloc::vec;
 use alloc::vec::Vec;
+
 use glam::Vec3;
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 

@@ -4,7 +4,6 @@
 //! query compares that with the distance to the target. See `docs/fields.md` for which
 //! [`FieldKind`] to choose.
 
-mod error;
 mod field;
 mod file;
 mod groups;
@@ -14,21 +13,20 @@ mod maps;
 mod networks;
 mod query;
 mod rays;
-mod world;
 
 use bytemuck::{Pod, Zeroable};
 use glam::Vec3;
 
-pub use error::FieldError;
+pub use crate::base::{FieldError, PartitionId};
 pub use field::Field;
 pub use rays::FieldRays;
 
 /// What `throng-bake` needs to build a field. Not part of the stable API.
 #[doc(hidden)]
 pub mod raw {
-    pub use super::field::assemble;
-    pub use super::index::Index;
-    pub use super::layout::{COMPACT_OUTPUTS, Layout, require};
+    pub use crate::fields::field::assemble;
+    pub use crate::fields::index::Index;
+    pub use crate::fields::layout::{COMPACT_OUTPUTS, Layout, require};
 }
 
 /// How a field stores what its sources see.
@@ -80,10 +78,6 @@ impl SourceId {
     /// No source. A query from it is undecided.
     pub const NONE: Self = Self(u32::MAX);
 }
-
-/// A voxel of sources, which loads and unloads as one.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct PartitionId(pub u32);
 
 /// Asks whether the level leaves a clear line from a source to a point.
 #[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]

@@ -5,7 +5,8 @@ use glam::Vec3;
 use throng_kernels::KernelTable;
 
 use super::{Field, FieldAnswer, FieldError, FieldQuery};
-use crate::{Blocker, Level, Ray, RayHit, RayPhysics};
+use crate::level::{Blocker, Level, Ray, RayHit, RayPhysics};
+use crate::obstacles::{HostPhysics, Scene};
 
 const BLOCK: usize = 512;
 const PASSED_ON: usize = 256;
@@ -13,13 +14,13 @@ const PASSED_ON: usize = 256;
 /// A field, and the physics that takes what the field leaves: see [`Field::rays`].
 #[derive(Clone, Copy)]
 pub struct FieldRays<'a> {
-    pub(super) field: &'a Field,
-    pub(super) kernels: &'a KernelTable,
-    pub(super) physics: &'a dyn RayPhysics,
+    field: &'a Field,
+    kernels: &'a KernelTable,
+    physics: &'a dyn RayPhysics,
     /// Where the level's own origin lies.
-    pub(super) offset: Vec3,
+    offset: Vec3,
     /// Whether the physics may hold something that moves.
-    pub(super) obstacles: bool,
+    obstacles: bool,
 }
 
 impl Field {
@@ -28,6 +29,23 @@ impl Field {
         let baked = self.level_hash();
         let found = level.hash();
         if baked == found { Ok(()) } else { Err(FieldError::LevelChanged { baked, found }) }
+    }
+
+    /// Whether a frame may use it.
+    pub(crate) fn suits(&self, level: &Level, host: HostPhysics<'_>) -> bool {
+        self.check_level(level).is_ok() || (host.rays.is_some() && level.is_empty())
+    }
+
+    /// In front of a scene that it [suits](Self::suits).
+    pub(crate) fn before<'a>(&'a self, scene: &'a Scene<'a>) -> FieldRays<'a> {
+        let obstacles = scene.host.rays.is_some() || !scene.obstacles.is_empty();
+        FieldRays {
+            field: self,
+            kernels: scene.kernels,
+            physics: scene,
+            offset: scene.level.offset(),
+            obstacles,
+        }
     }
 
     /// The level's layers that were baked.

@@ -7,10 +7,9 @@ use alloc::format;
 use core::ops::Range;
 
 use bytemuck::{Pod, Zeroable};
-use throng_runtime::{Buffer, JobContext, Layout, Table};
+use throng_runtime::{Buffer, Environment, JobContext, JobDef, Layout, Table};
 
 use super::{Grid, cell_count};
-use crate::JobDef;
 
 const CHUNK_ROWS: usize = 2048;
 /// Wider bands use more of each cache line of positions that they read.
@@ -70,33 +69,37 @@ impl Workspace {
 }
 
 impl Grid {
-    /// The jobs `NAME_bin`, `NAME_offsets` and `NAME`, in a chain that starts after the jobs in `after`.
-    pub(crate) fn jobs(self, source: GridSource, after: &[&str]) -> [JobDef; 3] {
+    fn reading_source<E: Environment>(&self) -> JobDef<E> {
+        JobDef::default().reads(self.source.places).reads(self.source.x).reads(self.source.z)
+    }
+
+    /// The first of three jobs in a chain.
+    pub(crate) fn bin_job<E: Environment>(self) -> JobDef<E> {
+        self.reading_source()
+            .writes_chunks(self.workspace.items, CHUNK_ROWS)
+            .writes_chunks(self.workspace.band_starts, MAX_BANDS + 1)
+            .per_rows(self.table, CHUNK_ROWS, move |job, _| self.bin(job, self.source))
+    }
+
+    pub(crate) fn offsets_job<E: Environment>(self) -> JobDef<E> {
+        let Workspace { band_starts, item_offsets, cell_offsets, .. } = self.workspace;
+        JobDef::default()
+            .reads(band_starts)
+            .writes(item_offsets)
+            .writes(cell_offsets)
+            .once(move |job, _| self.add_up_bands(job))
+    }
+
+    pub(crate) fn fill_job<E: Environment>(self) -> JobDef<E> {
         let Workspace { items, band_starts, item_offsets, cell_offsets } = self.workspace;
-        let [bin_name, offsets_name] = ["bin", "offsets"].map(|step| format!("{}_{step}", self.name));
-        let bin = after.iter().fold(JobDef::new(&bin_name), |job, &after| job.after(after));
-        let reading_source = |job: JobDef| job.reads(source.places).reads(source.x).reads(source.z);
-        [
-            reading_source(bin)
-                .writes_chunks(items, CHUNK_ROWS)
-                .writes_chunks(band_starts, MAX_BANDS + 1)
-                .per_rows(self.table, CHUNK_ROWS, move |job, _| self.bin(job, source)),
-            JobDef::new(&offsets_name)
-                .after(bin_name)
-                .reads(band_starts)
-                .writes(item_offsets)
-                .writes(cell_offsets)
-                .once(move |job, _| self.add_up_bands(job)),
-            reading_source(JobDef::new(self.name))
-                .after(offsets_name)
-                .reads(items)
-                .reads(band_starts)
-                .writes_ranges(self.cell_starts, cell_offsets)
-                .writes_ranges(self.rows, item_offsets)
-                .writes_ranges(self.x, item_offsets)
-                .writes_ranges(self.z, item_offsets)
-                .chunked(move |job, _| self.bands(job).0, move |job, _| self.fill_band(job, source)),
-        ]
+        self.reading_source()
+            .reads(items)
+            .reads(band_starts)
+            .writes_ranges(self.cell_starts, cell_offsets)
+            .writes_ranges(self.rows, item_offsets)
+            .writes_ranges(self.x, item_offsets)
+            .writes_ranges(self.z, item_offsets)
+            .chunked(move |job, _| self.bands(job).0, move |job, _| self.fill_band(job, self.source))
     }
 
     /// How many bands there are, and the base-2 logarithm of the cells in each.

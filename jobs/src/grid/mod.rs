@@ -7,27 +7,19 @@ mod build;
 #[cfg(test)]
 mod tests;
 
+use build::Workspace;
 use throng_kernels::cells::GridParams;
-use throng_runtime::{Buffer, JobContext, Layout, Table};
+use throng_runtime::{Buffer, Environment, JobContext, JobDef, Layout, Table};
 
 pub(crate) use build::GridSource;
-use build::Workspace;
-
-use crate::JobDef;
-
-/// Turns counts into the places where each run starts, from `first`.
-#[inline]
-pub(crate) fn counts_to_starts(counts: &mut [u32], first: u32) {
-    counts.iter_mut().fold(first, |start, count| start + core::mem::replace(count, start));
-}
 
 /// The buffers of one grid. Three jobs rebuild it each frame.
 #[derive(Clone, Copy)]
 pub(crate) struct Grid {
-    name: &'static str,
     table: Table,
     cell_size: f32,
     cells_per_item: f32,
+    source: GridSource,
     /// Where each cell's items start, and at the end how many there are.
     pub(crate) cell_starts: Buffer<u32>,
     /// In cell order: each item's row in the table.
@@ -46,13 +38,14 @@ impl Grid {
         layout: &mut Layout,
         name: &'static str,
         table: Table,
+        source: GridSource,
         cell_size: f32,
         cells_per_item: f32,
     ) -> Self {
         let capacity = layout.capacity(table) as usize;
         let cells = cell_count(shape(capacity, cell_size, cells_per_item));
         Self {
-            name,
+            source,
             table,
             cell_size,
             cells_per_item,
@@ -70,7 +63,7 @@ impl Grid {
     }
 
     /// Declares that `job` reads the built grid.
-    pub(crate) fn read_by(&self, job: JobDef) -> JobDef {
+    pub(crate) fn read_by<E: Environment>(&self, job: JobDef<E>) -> JobDef<E> {
         job.reads(self.cell_starts).reads(self.rows).reads(self.x).reads(self.z)
     }
 

@@ -4,36 +4,36 @@ use alloc::vec::Vec;
 use std::sync::{Arc, Mutex};
 
 use bytemuck::Zeroable;
+use throng_kernels::KernelTable;
 use throng_kernels::crowd::{Circles, Near, NearbyParams};
+use throng_runtime::{Graph, JobDef, Layout, RunOptions, Serial, Store};
 
 use super::{Grid, GridSource};
-use crate::runtime::{Graph, Layout, Store};
-use crate::{AgentDef, JobDef, Serial, Vec3, World, WorldDef};
 
-/// Runs the grid's jobs inside a world's frame, on its targets.
+/// Runs the grid's jobs on the points, and then a search for each circle.
 fn found_in_circles(points: &[[f32; 2]], circles: &[[f32; 3]]) -> Vec<Vec<[u32; 2]>> {
-    let mut world = World::new(&WorldDef::with_capacity(points.len() as u32 + 1)).unwrap();
-    for (index, &[x, z]) in points.iter().enumerate() {
-        // One chunk has a gap in its rows.
-        if index == 3000 {
-            world.spawn(&AgentDef::default()).unwrap();
-        }
-        world.spawn(&AgentDef::at(Vec3::new(x, 0.0, z)).target(Default::default())).unwrap();
+    let mut layout = Layout::new();
+    let table = layout.table("items", points.len() as u32);
+    let places = layout.column(table, "places");
+    let [x, z] = ["x", "z"].map(|name| layout.state(name, points.len() + 1));
+    let source = GridSource { x, z, places };
+    let grid = Grid::declare(&mut layout, "grid", table, source, 2.0, 0.5);
+    let store = &mut Store::new(layout, None).unwrap();
+    for (row, point) in points.iter().enumerate() {
+        // One chunk has a gap in its places.
+        let place = row + usize::from(row >= 3000);
+        store.push_row(table).unwrap();
+        store.get_mut(places)[row] = place as u32;
+        store.get_mut(x)[place] = point[0];
+        store.get_mut(z)[place] = point[1];
     }
-    let agents = world.buffers.agents;
-    let places = world.buffers.agents.targets.agent_row;
-    let mut layout: Layout = world.store.layout().clone();
-    let grid = Grid::declare(&mut layout, "test.grid", agents.targets.table, 2.0, 0.5);
-    let store: &mut Store = &mut world.store;
-    store.grow(layout).unwrap();
     store.fill_scratch(0xA5);
 
     let found = Arc::new(Mutex::new(Vec::new()));
     let circles = circles.to_vec();
     let results = found.clone();
-    let query = grid
-        .read_by(JobDef::new("query").after("test.grid").reads(agents.x).reads(agents.z).reads(places))
-        .once(move |job, frame| {
+    let query = grid.read_by(JobDef::<()>::new("query").after("fill").reads(x).reads(z).reads(places)).once(
+        move |job, _| {
             let rows = job.read(grid.rows);
             let mut near = alloc::vec![Near::zeroed(); rows.len() + 16];
             for &[centre_x, centre_z, range] in &circles {
@@ -46,7 +46,7 @@ fn found_in_circles(points: &[[f32; 2]], circles: &[[f32; 3]]) -> Vec<Vec<[u32; 
                 };
                 let [x, z] = [grid.x, grid.z].map(|axis| job.read_padded(axis));
                 let rows = job.read_padded(grid.rows);
-                let count = frame.kernels.crowd.nearby_points(
+                let count = KernelTable::best().crowd.nearby_points(
                     &params,
                     &[circle],
                     grid.starts(job),
@@ -57,18 +57,20 @@ fn found_in_circles(points: &[[f32; 2]], circles: &[[f32; 3]]) -> Vec<Vec<[u32; 
                     &mut [0],
                 );
                 let point = |near: &Near| {
-                    [agents.x, agents.z]
+                    [source.x, source.z]
                         .map(|axis| job.read(axis)[job.read(places)[near.key()] as usize].to_bits())
                 };
                 let mut inside: Vec<_> = near[..count as usize].iter().map(point).collect();
                 inside.sort_unstable();
                 results.lock().unwrap().push(inside);
             }
-        });
-    let mut jobs = Vec::from(grid.jobs(GridSource { x: agents.x, z: agents.z, places }, &[]));
-    jobs.push(query);
-    world.graph = Graph::compile(jobs, &world.store).unwrap();
-    world.step(0.0, &Serial).unwrap();
+        },
+    );
+    let bin = grid.bin_job().named("bin");
+    let offsets = grid.offsets_job().named("offsets").after("bin");
+    let fill = grid.fill_job().named("fill").after("offsets");
+    let mut graph = Graph::compile(alloc::vec![bin, offsets, fill, query], store).unwrap();
+    graph.run(store, &(), &Serial, RunOptions::default()).unwrap();
     core::mem::take(&mut found.lock().unwrap())
 }
 

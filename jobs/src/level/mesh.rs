@@ -5,7 +5,8 @@ use alloc::vec::Vec;
 use glam::{Affine3A, Vec3};
 use throng_kernels::bvh::{Bounds, MAX_PIECE_TRIANGLES};
 
-use super::{GeometryError, in_range};
+use super::in_range;
+use crate::base::GeometryError;
 
 /// An axis-aligned box, in metres.
 #[derive(Clone, Copy, Debug, PartialEq)]

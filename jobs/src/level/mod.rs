@@ -1,9 +1,10 @@
 //! The static geometry of a world, and rays against it.
 
-mod error;
+mod ground;
 mod mesh;
-mod physics;
 mod piece;
+mod rays;
+mod sweeps;
 mod trace;
 
 use alloc::sync::Arc;
@@ -14,13 +15,13 @@ use glam::Vec3;
 use throng_kernels::bvh::{Arena, Bounds, BoxProbe, Bvh, Leaf, MAX_PIECES, Walk};
 use throng_kernels::lanes::Wide;
 
-use crate::controller::GroundMap;
+use self::ground::GroundMap;
+use crate::base::{GeometryError, PieceId};
 
-pub use error::GeometryError;
-pub(crate) use error::in_range;
 pub use mesh::{Aabb, Mesh};
-pub use physics::{Blocker, Ray, RayHit, RayPhysics, Surface};
-pub use piece::{LevelTriangle, Piece, PieceId, PieceInfo, TriangleId};
+pub use piece::{LevelTriangle, Piece, PieceInfo, TriangleId};
+pub use rays::{Blocker, Ray, RayHit, RayPhysics, Surface};
+pub use sweeps::{CapsuleSweep, SweepHit, SweepPhysics};
 pub use trace::LevelRays;
 
 #[derive(Clone, Default)]
@@ -130,6 +131,10 @@ impl Level {
         self.contents.pieces.iter().flatten()
     }
 
+    pub(crate) fn is_empty(&self) -> bool {
+        self.pieces().next().is_none()
+    }
+
     /// How many triangles it has.
     pub fn triangle_count(&self) -> usize {
         self.pieces().map(|piece| piece.triangles).sum()
@@ -220,4 +225,9 @@ impl fmt::Debug for Level {
             .field("offset", &self.offset)
             .finish_non_exhaustive()
     }
+}
+
+/// Whether the ray kernels can take a point. False for NaN.
+pub(crate) fn in_range(point: Vec3) -> bool {
+    point.abs().cmple(Vec3::splat(throng_kernels::rays::MAX_COORDINATE)).all()
 }

@@ -1,11 +1,11 @@
 //! The parts that a level is streamed in.
 
-use bytemuck::{Pod, Zeroable};
 use glam::Vec3;
 use throng_kernels::bvh::Tree;
 use xxhash_rust::xxh3::Xxh3Default;
 
 use super::{Aabb, Mesh};
+use crate::base::PieceId;
 
 /// A mesh with its hierarchy built, ready to add to a [`Level`](super::Level).
 ///
@@ -47,31 +47,6 @@ fn hash(mesh: &Mesh, layers: u32) -> u64 {
         hasher.update(bytemuck::cast_slice(&block[..len]));
     }
     hasher.digest()
-}
-
-/// Names a piece of a level. It goes stale when the piece is removed.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Pod, Zeroable)]
-#[repr(C)]
-pub struct PieceId {
-    pub(super) slot: u32,
-    /// How many pieces the level had been given before this one, plus one.
-    pub(super) serial: u32,
-}
-
-impl PieceId {
-    pub(crate) fn slot(self) -> u16 {
-        self.slot as u16
-    }
-
-    /// The id as a number, which is never 0.
-    pub fn to_bits(self) -> u64 {
-        u64::from(self.serial) << 32 | u64::from(self.slot)
-    }
-
-    /// The inverse of [`to_bits`](Self::to_bits).
-    pub fn from_bits(bits: u64) -> Self {
-        Self { slot: bits as u32, serial: (bits >> 32) as u32 }
-    }
 }
 
 /// What a level knows of one of its pieces.

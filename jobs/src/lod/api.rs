@@ -1,14 +1,16 @@
-//! The host's calls: viewers, the ranking, pins and the move budget.
+//! Viewers, the ranking, pins and the move budget.
 
 use alloc::vec::Vec;
 
 use bytemuck::{Pod, Zeroable};
 use glam::Vec3;
-use throng_runtime::Buffer;
+use throng_kernels::KernelTable;
+use throng_runtime::{Buffer, Store};
 
+use super::state::Ranking;
 use super::tiers::Edges;
-use super::{MAX_TIERS, Ranking, scan};
-use crate::{AgentId, Error, World, check};
+use super::{Lod, MAX_TIERS, scan};
+use crate::base::{AgentId, Error, check};
 
 /// Metres. A viewer that moves further than this in one call has every agent measured in the next frame.
 const VIEWER_JUMP: f32 = 4.0;
@@ -48,24 +50,23 @@ pub struct LodColumns {
     pub distance: Buffer<f32>,
 }
 
-impl World {
-    /// Sets the points that LOD is measured from, such as players and cameras. The next frame takes them in.
-    pub fn set_viewers(&mut self, viewers: &[Vec3]) -> Result<(), Error> {
-        let lod = self.buffers.lod;
-        let capacity = self.def.lod.max_viewers;
+impl Lod {
+    pub fn set_viewers(&self, store: &mut Store, viewers: &[Vec3]) -> Result<(), Error> {
+        let lod = self.state;
+        let capacity = self.def.max_viewers;
         if viewers.len() > capacity as usize {
             return Err(Error::Full { setting: "lod.max_viewers", capacity });
         }
         viewers.iter().try_for_each(|&viewer| check::position("viewer", viewer))?;
-        let before = self.viewers();
+        let before = self.viewers(store);
         let jumped = |(old, new): (&Vec3, &Vec3)| old.distance_squared(*new) > VIEWER_JUMP * VIEWER_JUMP;
         let full_scan = before.len() != viewers.len() || before.iter().zip(viewers).any(jumped);
         let known = before.len().min(viewers.len());
-        let frame = self.frame();
+        let frame = self.clock.frame(store);
 
-        self.store.get_mut(lod.viewers)[..viewers.len()].copy_from_slice(viewers);
-        self.store.get_mut(lod.rankings)[known..viewers.len()].fill(Ranking::EMPTY);
-        let control = &mut self.store.get_mut(lod.control)[0];
+        store.get_mut(lod.viewers)[..viewers.len()].copy_from_slice(viewers);
+        store.get_mut(lod.rankings)[known..viewers.len()].fill(Ranking::EMPTY);
+        let control = &mut store.get_mut(lod.control)[0];
         control.viewers = viewers.len() as u32;
         if full_scan {
             control.full_scan_frame = frame;
@@ -73,61 +74,54 @@ impl World {
         Ok(())
     }
 
-    /// The points that LOD is measured from.
-    pub fn viewers(&self) -> &[Vec3] {
-        let lod = &self.buffers.lod;
-        &self.store.get(lod.viewers)[..self.store.get(lod.control)[0].viewers as usize]
+    pub fn viewers<'a>(&'a self, store: &'a Store) -> &'a [Vec3] {
+        let lod = &self.state;
+        &store.get(lod.viewers)[..store.get(lod.control)[0].viewers as usize]
     }
 
-    /// The agent's tier, and its distance from the nearest viewer.
-    pub fn lod(&self, agent: AgentId) -> Result<AgentLod, Error> {
-        let lod = &self.buffers.lod;
-        let row = self.row(agent)?;
-        let distance = self.store.get(lod.distance)[row];
+    pub fn lod(&self, store: &Store, agent: AgentId) -> Result<AgentLod, Error> {
+        let lod = &self.state;
+        let row = self.agents.row(store, agent)?;
+        let distance = store.get(lod.distance)[row];
         Ok(AgentLod {
-            tier: self.store.get(lod.tier)[row],
-            pinned: self.store.get(lod.pinned)[row] != 0,
-            viewer: distance.is_finite().then(|| self.store.get(lod.viewer)[row].into()),
+            tier: store.get(lod.tier)[row],
+            pinned: store.get(lod.pinned)[row] != 0,
+            viewer: distance.is_finite().then(|| store.get(lod.viewer)[row].into()),
             distance,
         })
     }
 
-    /// Every agent's tier, in the order of [`agent_ids`](Self::agent_ids).
-    pub fn tiers(&self) -> &[u8] {
-        self.store.get(self.buffers.lod.tier)
-    }
-
-    /// How many agents each tier holds.
-    pub fn agents_per_tier(&self) -> [u32; MAX_TIERS] {
+    pub fn agents_per_tier(&self, store: &Store) -> [u32; MAX_TIERS] {
         let mut counts = [0; MAX_TIERS];
-        for (tier, count) in (0..).zip(&mut counts[..self.def.lod.tiers.len()]) {
+        for (tier, count) in (0..).zip(&mut counts[..self.def.tiers.len()]) {
             // Sums of bytes vectorise.
             let count_in = |run: &[u8]| run.iter().map(|&found| u8::from(found == tier)).sum::<u8>();
-            *count = self.tiers().chunks(128).map(|run| u32::from(count_in(run))).sum();
+            *count = store.get(self.state.tier).chunks(128).map(|run| u32::from(count_in(run))).sum();
         }
         counts
     }
 
-    /// The ids of the ranking's columns.
-    pub fn lod_columns(&self) -> LodColumns {
-        LodColumns { tier: self.buffers.lod.tier, distance: self.buffers.lod.distance }
+    pub fn nearest_agents<'a>(
+        &'a self,
+        store: &'a Store,
+        viewer: usize,
+    ) -> Result<impl Iterator<Item = RankedAgent> + use<'a>, Error> {
+        self.check_viewer(store, viewer)?;
+        let lod = &self.state;
+        let list = &store.get(lod.nearest)[viewer * lod.list_len..];
+        let len = store.get(lod.rankings)[viewer].len as usize;
+        Ok(list[..len].iter().copied().filter(|entry| self.agents.row(store, entry.agent).is_ok()))
     }
 
-    /// A viewer's [nearest agents](crate::LodDef::listed_agents) at the start of the last frame, nearest first.
-    pub fn nearest_agents(&self, viewer: usize) -> Result<impl Iterator<Item = RankedAgent> + '_, Error> {
-        self.check_viewer(viewer)?;
-        let lod = &self.buffers.lod;
-        let list = &self.store.get(lod.nearest)[viewer * lod.list_len..];
-        let len = self.store.get(lod.rankings)[viewer].len as usize;
-        Ok(list[..len].iter().copied().filter(|entry| self.contains(entry.agent)))
-    }
-
-    /// Replaces the contents of `ranking` with every agent that is nearer to this viewer than to any other, in the
-    /// order of their last measured distances. It reads every agent and sorts those.
-    pub fn agents_by_distance(&self, viewer: usize, ranking: &mut Vec<RankedAgent>) -> Result<(), Error> {
-        self.check_viewer(viewer)?;
-        let lod = &self.buffers.lod;
-        let rows = self.agent_ids().iter().zip(self.store.get(lod.distance)).zip(self.store.get(lod.viewer));
+    pub fn agents_by_distance(
+        &self,
+        store: &Store,
+        viewer: usize,
+        ranking: &mut Vec<RankedAgent>,
+    ) -> Result<(), Error> {
+        self.check_viewer(store, viewer)?;
+        let lod = &self.state;
+        let rows = self.agents.ids(store).iter().zip(store.get(lod.distance)).zip(store.get(lod.viewer));
         let own = rows.filter(|&(_, &nearest)| usize::from(nearest) == viewer);
         ranking.clear();
         ranking.extend(own.map(|((&agent, &distance), _)| RankedAgent { agent, distance }));
@@ -135,60 +129,68 @@ impl World {
         Ok(())
     }
 
-    /// Holds the agent in a tier, or with `None` hands it back to the ranking.
-    pub fn pin_tier(&mut self, agent: AgentId, tier: Option<u8>) -> Result<(), Error> {
-        let lod = self.buffers.lod;
-        let row = self.row(agent)?;
+    pub fn pin_tier(
+        &self,
+        store: &mut Store,
+        kernels: &KernelTable,
+        agent: AgentId,
+        tier: Option<u8>,
+    ) -> Result<(), Error> {
+        let lod = self.state;
+        let row = self.agents.row(store, agent)?;
         if let Some(tier) = tier {
-            self.def.lod.check_tier("tier", tier).map_err(|error| error.for_agent(agent))?;
-            self.store.get_mut(lod.tier)[row] = tier;
+            self.def.check_tier("tier", tier).map_err(|error| error.for_agent(agent))?;
+            store.get_mut(lod.tier)[row] = tier;
         }
-        self.store.get_mut(lod.pinned)[row] = tier.is_some().into();
-        self.rank_at_once(row, false);
+        store.get_mut(lod.pinned)[row] = tier.is_some().into();
+        self.rank_at_once(store, kernels, row, false);
         Ok(())
     }
 
-    /// Slows the tiers, furthest first, so that a frame moves this many bodies on average. None waits more than 64
-    /// frames, and none loses speed. [`TimeQuota`](crate::TimeQuota) finds the count from milliseconds.
-    pub fn set_move_budget(&mut self, bodies: Option<u32>) {
-        self.store.get_mut(self.buffers.lod.control)[0].move_budget = bodies.unwrap_or(u32::MAX);
+    pub fn set_move_budget(&self, store: &mut Store, bodies: Option<u32>) {
+        store.get_mut(self.state.control)[0].move_budget = bodies.unwrap_or(u32::MAX);
     }
 
-    /// See [`set_move_budget`](Self::set_move_budget).
-    pub fn move_budget(&self) -> Option<u32> {
-        Some(self.store.get(self.buffers.lod.control)[0].move_budget).filter(|&bodies| bodies != u32::MAX)
+    pub fn move_budget(&self, store: &Store) -> Option<u32> {
+        Some(store.get(self.state.control)[0].move_budget).filter(|&bodies| bodies != u32::MAX)
     }
 
-    fn check_viewer(&self, viewer: usize) -> Result<(), Error> {
+    fn check_viewer(&self, store: &Store, viewer: usize) -> Result<(), Error> {
         let expected = "below the number of viewers";
         let refusal = Error::InvalidValue { agent: None, field: "viewer", value: viewer as f32, expected };
-        if viewer < self.viewers().len() { Ok(()) } else { Err(refusal) }
+        if viewer < self.viewers(store).len() { Ok(()) } else { Err(refusal) }
     }
 
     /// Measures one agent without waiting for the scan.
-    pub(super) fn rank_at_once(&mut self, row: usize, with_hysteresis: bool) {
-        let lod = self.buffers.lod;
-        let feet = self.buffers.agents.position(&self.store, row);
+    pub(super) fn rank_at_once(
+        &self,
+        store: &mut Store,
+        kernels: &KernelTable,
+        row: usize,
+        with_hysteresis: bool,
+    ) {
+        let lod = self.state;
+        let feet = self.agents.position(store, row);
         let mut distance = [0.0];
         let mut viewer = [0];
         scan::measure(
-            &self.kernels,
-            self.viewers(),
+            kernels,
+            self.viewers(store),
             [&[feet.x], &[feet.y], &[feet.z]],
             &mut distance,
             &mut viewer,
         );
-        self.store.get_mut(lod.distance)[row] = distance[0];
-        self.store.get_mut(lod.viewer)[row] = viewer[0];
-        if self.store.get(lod.pinned)[row] != 0 {
+        store.get_mut(lod.distance)[row] = distance[0];
+        store.get_mut(lod.viewer)[row] = viewer[0];
+        if store.get(lod.pinned)[row] != 0 {
             return;
         }
-        self.store.get_mut(lod.tier)[row] = if self.viewers().is_empty() {
-            self.def.lod.tier_without_viewers
+        store.get_mut(lod.tier)[row] = if self.viewers(store).is_empty() {
+            self.def.tier_without_viewers
         } else {
-            let edges = Edges::new(&self.def.lod, &self.store.get(lod.rankings)[usize::from(viewer[0])]);
+            let edges = Edges::new(&self.def, &store.get(lod.rankings)[usize::from(viewer[0])]);
             if with_hysteresis {
-                edges.next_tier(self.tiers()[row], distance[0])
+                edges.next_tier(store.get(self.state.tier)[row], distance[0])
             } else {
                 edges.tier_at(distance[0])
             }

@@ -3,7 +3,7 @@
 use alloc::vec;
 use alloc::vec::Vec;
 
-use crate::{Error, check};
+use crate::base::{Error, check};
 
 /// The most tiers that a world can have.
 pub const MAX_TIERS: usize = 8;
@@ -119,7 +119,7 @@ impl LodDef {
         check::count(field, tier.into(), 0..=self.tiers.len() as u32 - 1, "below the number of tiers")
     }
 
-    pub(super) fn validate(&self) -> Result<(), Error> {
+    pub(crate) fn validate(&self) -> Result<(), Error> {
         let tiers = u32::try_from(self.tiers.len()).unwrap_or(u32::MAX);
         check::count("lod.tiers.len()", tiers, 1..=MAX_TIERS as u32, "from 1 to 8")?;
         let mut inner = 0.0;

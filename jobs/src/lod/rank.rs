@@ -3,45 +3,45 @@
 use glam::Vec3;
 use throng_runtime::JobContext;
 
-use super::{BLOCK_ROWS, LodDef, RankedAgent, Ranking};
-use crate::stages::Buffers;
-use crate::{AgentId, JobDef};
+use super::state::Ranking;
+use super::{BLOCK_ROWS, Lod, RankedAgent};
+use crate::base::AgentId;
+use crate::inputs::StageJob;
 
-pub(crate) fn rank_job(name: &str, buffers: &Buffers) -> JobDef {
-    let buffers = *buffers;
-    let Buffers { agents, lod, .. } = buffers;
-    [agents.x, agents.y, agents.z, lod.distance]
-        .into_iter()
-        .fold(JobDef::new(name), JobDef::reads)
-        .reads(agents.keys.handles)
-        .reads(lod.control)
-        .reads(lod.viewers)
-        .reads(lod.blocks)
-        .writes_chunks(lod.rankings, 1)
-        .writes_chunks(lod.nearest, lod.list_len)
-        .writes_chunks(lod.candidates, 2 * lod.list_len)
-        .chunked(
-            move |job, _| job.read(lod.control)[0].viewers as usize,
-            move |job, frame| rank(job, &buffers, &frame.def.lod),
-        )
+impl Lod {
+    pub fn rank_job(&self) -> StageJob {
+        let Lod { agents, state: lod, .. } = *self;
+        let stage = self.clone();
+        [agents.x, agents.y, agents.z, lod.distance]
+            .into_iter()
+            .fold(StageJob::default(), StageJob::reads)
+            .reads(agents.keys.handles)
+            .reads(lod.control)
+            .reads(lod.viewers)
+            .reads(lod.blocks)
+            .writes_chunks(lod.rankings, 1)
+            .writes_chunks(lod.nearest, lod.list_len)
+            .writes_chunks(lod.candidates, 2 * lod.list_len)
+            .chunked(move |job, _| job.read(lod.control)[0].viewers as usize, move |job, _| rank(job, &stage))
+    }
 }
 
-fn rank(job: &JobContext<'_>, buffers: &Buffers, def: &LodDef) {
-    let lod = &buffers.lod;
+fn rank(job: &JobContext<'_>, stage: &Lod) {
+    let lod = &stage.state;
     let ranking = &mut job.write(lod.rankings)[0];
     let list = job.write(lod.nearest);
     let keys = job.write(lod.candidates);
-    let wanted = list.len().min(job.rows(buffers.agents.table()));
+    let wanted = list.len().min(job.rows(stage.agents.table()));
     // The last frame's list says how far to look. If that proves too short, look everywhere.
     let guess = list[..ranking.len as usize].last().map_or(f32::INFINITY, |last| last.distance * 1.1 + 0.5);
     let mut found = 0;
     for reach in [guess, f32::INFINITY] {
         if found < wanted {
-            found = collect(job, buffers, reach, keys);
+            found = collect(job, stage, reach, keys);
         }
     }
     keys[..found].sort_unstable();
-    let ids = AgentId::from_handles(job.read(buffers.agents.keys.handles));
+    let ids = AgentId::from_handles(job.read(stage.agents.keys.handles));
     let list = &mut list[..wanted];
     for (entry, &key) in list.iter_mut().zip(&*keys) {
         *entry = RankedAgent { agent: ids[key as u32 as usize], distance: distance_of(key) };
@@ -50,7 +50,7 @@ fn rank(job: &JobContext<'_>, buffers: &Buffers, def: &LodDef) {
 
     *ranking = Ranking { len: wanted as u32, ..Ranking::EMPTY };
     let mut counted = 0;
-    for (tier, edge) in def.bounded_tiers().iter().zip(&mut ranking.count_edges) {
+    for (tier, edge) in stage.def.bounded_tiers().iter().zip(&mut ranking.count_edges) {
         let Some(count) = tier.count else { continue };
         counted += count as usize;
         *edge = match counted.checked_sub(1) {
@@ -66,8 +66,8 @@ fn distance_of(key: u64) -> f32 {
 
 /// Fills `keys` with the distance and row of agents within `reach` of this chunk's viewer, and returns how many.
 /// When it is full the further half is dropped, so the nearest half always survives.
-fn collect(job: &JobContext<'_>, buffers: &Buffers, mut reach: f32, keys: &mut [u64]) -> usize {
-    let Buffers { agents, lod, .. } = buffers;
+fn collect(job: &JobContext<'_>, stage: &Lod, mut reach: f32, keys: &mut [u64]) -> usize {
+    let Lod { agents, state: lod, .. } = stage;
     let viewer = job.read(lod.viewers)[job.chunk()];
     let [x, y, z] = [agents.x, agents.y, agents.z].map(|axis| job.read(axis));
     let mut found = 0;

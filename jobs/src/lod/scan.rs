@@ -4,45 +4,47 @@ use glam::Vec3;
 use throng_kernels::KernelTable;
 use throng_kernels::crowd::RankingParams;
 
-use super::{BLOCK_ROWS, Block, CHUNK_ROWS};
-use crate::JobDef;
-use crate::stages::Buffers;
+use super::state::Block;
+use super::{BLOCK_ROWS, CHUNK_ROWS, Lod};
+use crate::inputs::StageJob;
 
 /// Frames. No distance is older.
 const LONGEST_PERIOD: u64 = 16;
 
-pub(crate) fn scan_job(name: &str, buffers: &Buffers) -> JobDef {
-    let Buffers { agents, lod, .. } = *buffers;
-    [agents.x, agents.y, agents.z]
-        .into_iter()
-        .fold(JobDef::new(name), JobDef::reads)
-        .reads(lod.control)
-        .reads(lod.viewers)
-        .writes_chunks(lod.distance, CHUNK_ROWS)
-        .writes_chunks(lod.viewer, CHUNK_ROWS)
-        .writes_chunks(lod.blocks, CHUNK_ROWS / BLOCK_ROWS)
-        .per_rows(agents.table(), CHUNK_ROWS, move |job, frame| {
-            let control = job.read(lod.control)[0];
-            let viewers = &job.read(lod.viewers)[..control.viewers as usize];
-            let axes = [agents.x, agents.y, agents.z].map(|axis| job.read(axis));
-            let columns = job
-                .write(lod.distance)
-                .chunks_mut(BLOCK_ROWS)
-                .zip(job.write(lod.viewer).chunks_mut(BLOCK_ROWS));
-            let numbers = job.chunk() * (CHUNK_ROWS / BLOCK_ROWS)..;
-            for (((distance, viewer), block), number) in columns.zip(job.write(lod.blocks)).zip(numbers) {
-                let mut least_distance = least(distance);
-                let turn = (frame.number + number as u64)
-                    & (period(least_distance, frame.def.lod.exact_distance) - 1);
-                let scanned = turn == 0 || frame.number == control.full_scan_frame;
-                if scanned {
-                    let points = axes.map(|axis| &axis[number * BLOCK_ROWS..][..distance.len()]);
-                    measure(frame.kernels, viewers, points, distance, viewer);
-                    least_distance = least(distance);
+impl Lod {
+    pub fn scan_job(&self) -> StageJob {
+        let Lod { agents, state: lod, .. } = *self;
+        let exact_distance = self.def.exact_distance;
+        [agents.x, agents.y, agents.z]
+            .into_iter()
+            .fold(StageJob::default(), StageJob::reads)
+            .reads(lod.control)
+            .reads(lod.viewers)
+            .writes_chunks(lod.distance, CHUNK_ROWS)
+            .writes_chunks(lod.viewer, CHUNK_ROWS)
+            .writes_chunks(lod.blocks, CHUNK_ROWS / BLOCK_ROWS)
+            .per_rows(agents.table(), CHUNK_ROWS, move |job, frame| {
+                let control = job.read(lod.control)[0];
+                let viewers = &job.read(lod.viewers)[..control.viewers as usize];
+                let axes = [agents.x, agents.y, agents.z].map(|axis| job.read(axis));
+                let columns = job
+                    .write(lod.distance)
+                    .chunks_mut(BLOCK_ROWS)
+                    .zip(job.write(lod.viewer).chunks_mut(BLOCK_ROWS));
+                let numbers = job.chunk() * (CHUNK_ROWS / BLOCK_ROWS)..;
+                for (((distance, viewer), block), number) in columns.zip(job.write(lod.blocks)).zip(numbers) {
+                    let mut least_distance = least(distance);
+                    let turn = (frame.number + number as u64) & (period(least_distance, exact_distance) - 1);
+                    let scanned = turn == 0 || frame.number == control.full_scan_frame;
+                    if scanned {
+                        let points = axes.map(|axis| &axis[number * BLOCK_ROWS..][..distance.len()]);
+                        measure(frame.kernels, viewers, points, distance, viewer);
+                        least_distance = least(distance);
+                    }
+                    *block = Block { least_distance, scanned: scanned.into() };
                 }
-                *block = Block { least_distance, scanned: scanned.into() };
-            }
-        })
+            })
+    }
 }
 
 /// Measures up to a block of points.

@@ -1,8 +1,8 @@
 //! From distances to tiers, with hysteresis.
 
-use super::{BLOCK_ROWS, CHUNK_ROWS, LodDef, MAX_TIERS, Ranking};
-use crate::JobDef;
-use crate::stages::Buffers;
+use super::state::Ranking;
+use super::{BLOCK_ROWS, CHUNK_ROWS, Lod, LodDef, MAX_TIERS};
+use crate::inputs::StageJob;
 
 /// The outer edges of one viewer's tiers.
 pub(super) struct Edges {
@@ -47,44 +47,49 @@ fn first_within(edges: &[f32; MAX_TIERS], distance: f32) -> u8 {
     edges.iter().map(|&edge| u32::from(distance > edge)).sum::<u32>() as u8
 }
 
-pub(crate) fn tiers_job(name: &str, buffers: &Buffers) -> JobDef {
-    let Buffers { agents, lod, .. } = *buffers;
-    JobDef::new(name)
-        .reads(lod.control)
-        .reads(lod.rankings)
-        .reads(lod.blocks)
-        .reads(lod.distance)
-        .reads(lod.viewer)
-        .reads(lod.pinned)
-        .writes_chunks(lod.tier, CHUNK_ROWS)
-        .per_rows(agents.table(), CHUNK_ROWS, move |job, frame| {
-            let def = &frame.def.lod;
-            let first = job.chunk() * CHUNK_ROWS;
-            let rankings = &job.read(lod.rankings)[..job.read(lod.control)[0].viewers as usize];
-            let distance = job.read(lod.distance);
-            let viewer = job.read(lod.viewer);
-            let pinned = job.read(lod.pinned);
-            let blocks =
-                job.write(lod.tier).chunks_mut(BLOCK_ROWS).zip(&job.read(lod.blocks)[first / BLOCK_ROWS..]);
-            // Without counts every viewer has the same edges. With them, neighbouring rows nearly always share a viewer.
-            let mut edges_of = usize::MAX;
-            let mut edges = Edges::new(def, &Ranking::EMPTY);
-            let has_counts = rankings.iter().any(|ranking| ranking.count_edges != Ranking::EMPTY.count_edges);
-            for ((tiers, _), start) in
-                blocks.zip((first..).step_by(BLOCK_ROWS)).filter(|((_, block), _)| block.scanned != 0)
-            {
-                for (tier, row) in tiers.iter_mut().zip(start..).filter(|&(_, row)| pinned[row] == 0) {
-                    let nearest = usize::from(viewer[row]);
-                    let Some(ranking) = rankings.get(nearest) else {
-                        *tier = def.tier_without_viewers;
-                        continue;
-                    };
-                    if has_counts && nearest != edges_of {
-                        edges_of = nearest;
-                        edges = Edges::new(def, ranking);
+impl Lod {
+    pub fn tiers_job(&self) -> StageJob {
+        let Lod { agents, state: lod, .. } = *self;
+        let def = self.def.clone();
+        StageJob::default()
+            .reads(lod.control)
+            .reads(lod.rankings)
+            .reads(lod.blocks)
+            .reads(lod.distance)
+            .reads(lod.viewer)
+            .reads(lod.pinned)
+            .writes_chunks(lod.tier, CHUNK_ROWS)
+            .per_rows(agents.table(), CHUNK_ROWS, move |job, _| {
+                let first = job.chunk() * CHUNK_ROWS;
+                let rankings = &job.read(lod.rankings)[..job.read(lod.control)[0].viewers as usize];
+                let distance = job.read(lod.distance);
+                let viewer = job.read(lod.viewer);
+                let pinned = job.read(lod.pinned);
+                let blocks = job
+                    .write(lod.tier)
+                    .chunks_mut(BLOCK_ROWS)
+                    .zip(&job.read(lod.blocks)[first / BLOCK_ROWS..]);
+                // Without counts every viewer has the same edges. With them, neighbouring rows nearly always share a viewer.
+                let mut edges_of = usize::MAX;
+                let mut edges = Edges::new(&def, &Ranking::EMPTY);
+                let has_counts =
+                    rankings.iter().any(|ranking| ranking.count_edges != Ranking::EMPTY.count_edges);
+                for ((tiers, _), start) in
+                    blocks.zip((first..).step_by(BLOCK_ROWS)).filter(|((_, block), _)| block.scanned != 0)
+                {
+                    for (tier, row) in tiers.iter_mut().zip(start..).filter(|&(_, row)| pinned[row] == 0) {
+                        let nearest = usize::from(viewer[row]);
+                        let Some(ranking) = rankings.get(nearest) else {
+                            *tier = def.tier_without_viewers;
+                            continue;
+                        };
+                        if has_counts && nearest != edges_of {
+                            edges_of = nearest;
+                            edges = Edges::new(&def, ranking);
+                        }
+                        *tier = edges.next_tier(*tier, distance[row]);
                     }
-                    *tier = edges.next_tier(*tier, distance[row]);
                 }
-            }
-        })
+            })
+    }
 }

@@ -1,10 +1,11 @@
 //! The host's calls that add, change, inspect and remove bodies.
 
 use glam::Vec2;
+use throng_runtime::Store;
 
-use super::BodyDef;
 use super::body::{Claim, Flags, Order, ShortFloat};
-use crate::{AgentId, Error, World};
+use super::{BodyDef, Movement};
+use crate::base::{AgentId, Error};
 
 /// How a body stood after its last move.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -28,26 +29,22 @@ pub struct BodyState {
     pub frames_since_move: u32,
 }
 
-impl World {
-    /// Gives the agent a body, or changes the one that it has. It keeps its order, unless `host_moved` changes.
-    pub fn set_body(&mut self, agent: AgentId, def: &BodyDef) -> Result<(), Error> {
-        let agent_row = self.row(agent)?;
+impl Movement {
+    pub fn set_body(&self, store: &mut Store, agent: AgentId, def: &BodyDef) -> Result<(), Error> {
+        let agent_row = self.agents.row(store, agent)?;
         def.validate().map_err(|error| error.for_agent(agent))?;
-        self.attach_body(agent_row, def)
+        self.attach_body(store, agent_row, def)
     }
 
-    /// Takes the agent's body away. The agent stays where it is.
-    pub fn remove_body(&mut self, agent: AgentId) -> Result<(), Error> {
-        self.body_row(agent)?;
-        self.detach_body(self.row(agent)?);
+    pub fn remove_body(&self, store: &mut Store, agent: AgentId) -> Result<(), Error> {
+        self.body_row(store, agent)?;
+        self.detach_body(store, self.agents.row(store, agent)?);
         Ok(())
     }
 
-    /// The definition of the agent's body.
-    pub fn body(&self, agent: AgentId) -> Result<BodyDef, Error> {
-        let (movement, row) = (&self.buffers.movement, self.body_row(agent)?);
-        let (body, walker) =
-            (&self.store.get(movement.presence)[row], &self.store.get(movement.walkers)[row]);
+    pub fn body(&self, store: &Store, agent: AgentId) -> Result<BodyDef, Error> {
+        let (movement, row) = (&self.state, self.body_row(store, agent)?);
+        let (body, walker) = (store.get(movement.presence)[row], store.get(movement.walkers)[row]);
         Ok(BodyDef {
             radius: body.radius,
             height: body.height,
@@ -61,46 +58,51 @@ impl World {
         })
     }
 
-    /// How the agent's body is doing.
-    pub fn body_state(&self, agent: AgentId) -> Result<BodyState, Error> {
-        let (movement, row) = (&self.buffers.movement, self.body_row(agent)?);
-        let walker = &self.store.get(movement.walkers)[row];
-        let following = || walker.following.walk(self.store.get(movement.waypoints)).count() as u32;
+    pub fn body_state(&self, store: &Store, agent: AgentId) -> Result<BodyState, Error> {
+        let (movement, row) = (&self.state, self.body_row(store, agent)?);
+        let walker = store.get(movement.walkers)[row];
+        let following = || walker.following.walk(store.get(movement.waypoints)).count() as u32;
         Ok(BodyState {
             walking: matches!(walker.order, Order::PATH | Order::VELOCITY),
             waypoints_left: if walker.order == Order::PATH { 1 + following() } else { 0 },
-            grounded: self.store.get(movement.characters)[row].is_grounded(),
+            grounded: store.get(movement.characters)[row].is_grounded(),
             stuck: walker.flags.has(Flags::STUCK),
             overlapping: walker.flags.has(Flags::OVERLAPPING),
             squeezed: walker.flags.has(Flags::SQUEEZED),
             fallen: walker.flags.has(Flags::FALLEN),
-            frames_since_move: self.store.get(movement.clocks)[row].frames.into(),
+            frames_since_move: store.get(movement.clocks)[row].frames.into(),
         })
     }
 
     #[inline]
-    pub(super) fn body_row(&self, agent: AgentId) -> Result<usize, Error> {
-        self.part_row(&self.buffers.agents.bodies, agent)
+    pub(super) fn body_row(&self, store: &Store, agent: AgentId) -> Result<usize, Error> {
+        self.agents.part_row(store, &self.agents.bodies, agent)
+    }
+
+    /// Refuses a body for a new agent, so that attaching it cannot fail.
+    pub fn check_new_body(&self, store: &Store, def: &BodyDef) -> Result<(), Error> {
+        def.validate()?;
+        self.agents.bodies.check_room(store)
     }
 
     /// `def` has been checked.
-    pub(super) fn attach_body(&mut self, agent_row: usize, def: &BodyDef) -> Result<(), Error> {
-        let (movement, slot) = (self.buffers.movement, self.agent_ids()[agent_row].0.slot);
-        let row = self.buffers.agents.bodies.attach(&mut self.store, agent_row)?;
-        let body = &mut self.store.get_mut(movement.presence)[row];
+    pub fn attach_body(&self, store: &mut Store, agent_row: usize, def: &BodyDef) -> Result<(), Error> {
+        let (movement, slot) = (self.state, self.agents.ids(store)[agent_row].0.slot);
+        let row = self.agents.bodies.attach(store, agent_row)?;
+        let body = &mut store.get_mut(movement.presence)[row];
         let old_radius = core::mem::replace(&mut body.radius, def.radius);
         (body.height, body.groups, body.collides_with) =
             (def.height.max(2.0 * def.radius), def.groups, def.collides_with);
         body.claim = Claim::of_slot(slot);
-        let shared = &mut self.store.get_mut(movement.shared)[0];
+        let shared = &mut store.get_mut(movement.shared)[0];
         if old_radius > 0.0 {
             shared.remove_radius(old_radius);
         }
         shared.add_radius(def.radius);
 
-        let walker = &mut self.store.get_mut(movement.walkers)[row];
+        let walker = &mut store.get_mut(movement.walkers)[row];
         if old_radius == 0.0 {
-            walker.look_range = self.def.movement.avoidance_range;
+            walker.look_range = self.def.avoidance_range;
         }
         if walker.flags.has(Flags::HOST_MOVED) != def.host_moved {
             walker.begin(Order::STAND);
@@ -109,26 +111,26 @@ impl World {
         walker.turn_degrees_per_second = def.turn_degrees_per_second;
         walker.flags.set(Flags::HOST_MOVED, def.host_moved);
         walker.flags.set(Flags::MAKES_WAY, def.makes_way);
-        self.renew_patience(row);
+        self.renew_patience(store, row);
         Ok(())
     }
 
-    pub(super) fn detach_body(&mut self, agent_row: usize) {
-        let (bodies, movement) = (self.buffers.agents.bodies, self.buffers.movement);
-        let Some(row) = bodies.row(&self.store, agent_row) else { return };
-        self.release_path(row);
-        let radius = self.store.get(movement.presence)[row].radius;
-        self.store.get_mut(movement.shared)[0].remove_radius(radius);
-        bodies.detach(&mut self.store, agent_row);
+    pub(super) fn detach_body(&self, store: &mut Store, agent_row: usize) {
+        let (bodies, movement) = (self.agents.bodies, self.state);
+        let Some(row) = bodies.row(store, agent_row) else { return };
+        self.release_path(store, row);
+        let radius = store.get(movement.presence)[row].radius;
+        store.get_mut(movement.shared)[0].remove_radius(radius);
+        bodies.detach(store, agent_row);
     }
 
     /// Forgets whatever tied the body to where it was.
-    pub(super) fn body_was_moved(&mut self, row: usize, feet: Vec2) {
-        let movement = self.buffers.movement;
-        self.store.get_mut(movement.characters)[row] = Default::default();
-        self.store.get_mut(movement.trails)[row] = bytemuck::Zeroable::zeroed();
-        let seconds = self.store.get(movement.clocks)[row].seconds;
-        let walker = &mut self.store.get_mut(movement.walkers)[row];
+    pub(super) fn body_was_moved(&self, store: &mut Store, row: usize, feet: Vec2) {
+        let movement = self.state;
+        store.get_mut(movement.characters)[row] = Default::default();
+        store.get_mut(movement.trails)[row] = bytemuck::Zeroable::zeroed();
+        let seconds = store.get(movement.clocks)[row].seconds;
+        let walker = &mut store.get_mut(movement.walkers)[row];
         for flag in [Flags::FALLEN, Flags::PERCHED, Flags::RETURNING] {
             walker.flags.set(flag, false);
         }
@@ -136,7 +138,7 @@ impl World {
         if walker.flags.has(Flags::HOST_MOVED) {
             // A proposal was made from the old position. A turn in the next frame shows others its velocity.
             walker.begin(Order::STAND);
-            self.store.get_mut(movement.clocks)[row].patience = ShortFloat::new(0.0);
+            store.get_mut(movement.clocks)[row].patience = ShortFloat::new(0.0);
         }
     }
 }

@@ -7,10 +7,10 @@ use glam::{Vec2, Vec3};
 use throng_kernels::crowd::Body;
 use throng_runtime::JobContext;
 
+use super::Movement;
 use super::paths::{Link, Pool};
-use crate::JobDef;
 use crate::controller::{CharacterState, MoveFlags};
-use crate::stages::Buffers;
+use crate::inputs::StageJob;
 
 /// What other bodies see. It has the layout of the kernels' [`Body`].
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -201,15 +201,15 @@ pub(super) struct Step {
     /// No other body that it collides with starts nearer than the root of this.
     pub(super) clear_squared: ShortFloat,
     pub(super) pressure: Pressure,
-    pub(super) mishaps: Mishaps,
+    pub(super) contacts: Contacts,
 }
 
 /// What steering and the sweep have met in one step.
 #[derive(Clone, Copy, PartialEq, Pod, Zeroable)]
 #[repr(transparent)]
-pub(super) struct Mishaps(u8);
+pub(super) struct Contacts(u8);
 
-impl Mishaps {
+impl Contacts {
     pub(super) const NONE: Self = Self(0);
     pub(super) const WALLED: Self = Self(MoveFlags::BLOCKED.bits() as u8);
     /// An obstacle forced the step, so it stands whatever it hits.
@@ -232,8 +232,8 @@ impl Mishaps {
     }
 
     #[inline]
-    pub(super) fn has(self, mishap: Self) -> bool {
-        self.0 & mishap.0 != 0
+    pub(super) fn has(self, contact: Self) -> bool {
+        self.0 & contact.0 != 0
     }
 }
 
@@ -270,12 +270,12 @@ pub(super) struct Starts<'a> {
 }
 
 impl<'a> Starts<'a> {
-    pub(super) fn read_by(job: JobDef, Buffers { agents, .. }: &Buffers) -> JobDef {
+    pub(super) fn read_by(job: StageJob, Movement { agents, .. }: &Movement) -> StageJob {
         job.reads(agents.bodies.agent_row).reads(agents.x).reads(agents.y).reads(agents.z)
     }
 
     #[inline(always)]
-    pub(super) fn new(job: &'a JobContext<'_>, Buffers { agents, .. }: &Buffers) -> Self {
+    pub(super) fn new(job: &'a JobContext<'_>, Movement { agents, .. }: &Movement) -> Self {
         let axes = [job.read(agents.x), job.read(agents.y), job.read(agents.z)];
         Self { agent_rows: job.read(agents.bodies.agent_row), axes }.with_one_length()
     }

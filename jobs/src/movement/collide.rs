@@ -1,6 +1,6 @@
 //! Tests every step against one snapshot of all the others, in parallel.
 //!
-//! Each body decides only its own fate. For a pair that would collide if both moved, whoever would also hit the
+//! Each body decides only its own outcome. For a pair that would collide if both moved, whoever would also hit the
 //! other standing still goes back; if neither would, the one with the longer step does. A body that would only hit
 //! the other standing still *depends* on it, and is sent back later if that one is.
 
@@ -10,12 +10,11 @@ use throng_kernels::KernelTable;
 use throng_kernels::crowd::{BLOCK, Circles, ContactBlock, ContactParams, hit};
 use throng_runtime::JobContext;
 
-use super::body::{Mishaps, Starts, length, level};
+use super::body::{Contacts, Starts, length, level};
 use super::nearby::{Finder, SearchRoom, contact_range};
 use super::select::Movers;
-use super::{CHUNK_ROWS, CollisionMode, MovementStats};
-use crate::stages::Buffers;
-use crate::{Frame, JobDef};
+use super::{CHUNK_ROWS, CollisionMode, Movement, MovementStats};
+use crate::inputs::{StageFrame, StageJob};
 
 /// Pairs that overlap by more than about 5% of their radii are free to part by any route.
 const PARAMS: ContactParams = ContactParams { touching: 1.00001, entangled: 0.9 };
@@ -23,9 +22,9 @@ const PARAMS: ContactParams = ContactParams { touching: 1.00001, entangled: 0.9 
 /// Two flags, and the head of the list of those who depend on this body.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(transparent)]
-pub(super) struct Fate(pub(super) u32);
+pub(super) struct Outcome(pub(super) u32);
 
-impl Fate {
+impl Outcome {
     pub(super) const SENT_BACK: u32 = 1 << 31;
     /// By a body that started above or below it.
     pub(super) const STACKED: u32 = 1 << 30;
@@ -46,38 +45,45 @@ pub(super) struct Dependency {
     pub(super) link: u32,
 }
 
-pub(crate) fn collide_job(name: &str, buffers: &Buffers) -> JobDef {
-    let (buffers, movement) = (*buffers, buffers.movement);
-    Starts::read_by(movement.grid.read_by(JobDef::new(name)), &buffers)
-        .reads(movement.shared)
-        .reads(movement.movers)
-        .reads(movement.presence)
-        .reads(movement.steps)
-        .writes_chunks(movement.fates, CHUNK_ROWS)
-        .writes_chunks(movement.dependencies, movement.dependencies_per_chunk)
-        .appends(movement.collided)
-        .per_rows(buffers.agents.bodies.table, CHUNK_ROWS, move |job, frame| {
-            let mut list = [0; CHUNK_ROWS];
-            let movers = Movers(job.read(movement.movers)).of_chunk(job.chunk(), &mut list);
-            job.set_items(movers.len());
-            if !movers.is_empty() {
-                movement.collided.writer(job, frame.stamp).push(collide(job, frame, &buffers, movers));
-            }
-        })
+impl Movement {
+    pub fn collide_job(self) -> StageJob {
+        let movement = self.state;
+        Starts::read_by(movement.grid.read_by(StageJob::default()), &self)
+            .reads(movement.shared)
+            .reads(movement.movers)
+            .reads(movement.presence)
+            .reads(movement.steps)
+            .writes_chunks(movement.outcomes, CHUNK_ROWS)
+            .writes_chunks(movement.dependencies, movement.dependencies_per_chunk)
+            .appends(movement.collided)
+            .per_rows(self.agents.bodies.table, CHUNK_ROWS, move |job, frame| {
+                let mut list = [0; CHUNK_ROWS];
+                let movers = Movers(job.read(movement.movers)).of_chunk(job.chunk(), &mut list);
+                job.set_items(movers.len());
+                if !movers.is_empty() {
+                    movement.collided.writer(job, frame.stamp).push(collide(job, frame, &self, movers));
+                }
+            })
+    }
 }
 
 #[inline(never)]
-fn collide(job: &JobContext<'_>, frame: &Frame<'_>, buffers: &Buffers, chunk_movers: &[u8]) -> MovementStats {
-    let (movement, first) = (&buffers.movement, job.chunk() * CHUNK_ROWS);
+fn collide(
+    job: &JobContext<'_>,
+    frame: &StageFrame<'_>,
+    stage: &Movement,
+    chunk_movers: &[u8],
+) -> MovementStats {
+    let (movement, first) = (&stage.state, job.chunk() * CHUNK_ROWS);
     let (starts, presence, steps) =
-        (Starts::new(job, buffers), job.read(movement.presence), job.read(movement.steps));
+        (Starts::new(job, stage), job.read(movement.presence), job.read(movement.steps));
     let (movers, largest_radius) =
         (Movers(job.read(movement.movers)), job.read(movement.shared)[0].largest_radius);
     let mut judge = Judge {
         kernels: frame.kernels,
-        mode: frame.def.movement.collision,
+        mode: stage.def.collision,
         first,
-        fates: job.write(movement.fates),
+        outcomes: job.write(movement.outcomes),
         dependencies: job.write(movement.dependencies),
         counters: MovementStats::default(),
         block: ContactBlock::zeroed(),
@@ -92,11 +98,11 @@ fn collide(job: &JobContext<'_>, frame: &Frame<'_>, buffers: &Buffers, chunk_mov
         let step = &steps[row];
         let moved = step.end - starts.feet(row);
         let range = contact_range(presence[row].radius, largest_radius, length(level(moved)));
-        judge.fates[usize::from(local)] = Fate(0);
+        judge.outcomes[usize::from(local)] = Outcome(0);
         doubtful[count % CHUNK_ROWS] = (row as u32, range);
         let moves = moved.x.abs() + moved.y.abs() + moved.z.abs() > 0.0;
         count += usize::from(
-            (step.clear_squared.get() < range * range) & moves & !step.mishaps.has(Mishaps::PUSHED),
+            (step.clear_squared.get() < range * range) & moves & !step.contacts.has(Contacts::PUSHED),
         );
     }
     if count == 0 {
@@ -104,7 +110,7 @@ fn collide(job: &JobContext<'_>, frame: &Frame<'_>, buffers: &Buffers, chunk_mov
     }
 
     let (finder, mut room, mut circles) =
-        (Finder::new(job, frame, movement), SearchRoom::new(), Circles::zeroed());
+        (Finder::new(job, frame, stage), SearchRoom::new(), Circles::zeroed());
     for batch in doubtful[..count].chunks(BLOCK) {
         for (lane, &(row, range)) in (0..BLOCK).zip(batch) {
             let feet = starts.feet(row as usize);
@@ -127,7 +133,7 @@ fn collide(job: &JobContext<'_>, frame: &Frame<'_>, buffers: &Buffers, chunk_mov
                     row: row as u32,
                     other_row: other_row as u32,
                     longer: (stride > other_stride) | ((stride == other_stride) & (row > other_row)),
-                    other_forced: other_step.is_some_and(|step| step.mishaps.has(Mishaps::PUSHED)),
+                    other_forced: other_step.is_some_and(|step| step.contacts.has(Contacts::PUSHED)),
                 };
                 let (heights, radii) = ([me.height, other.height], me.radius + other.radius);
                 judge.add(pair, [start, other_start], [end, other_end], heights, radii);
@@ -152,13 +158,13 @@ struct Pair {
     other_forced: bool,
 }
 
-/// Gathers pairs into a block, and turns the kernel's answers into fates.
+/// Gathers pairs into a block, and turns the kernel's answers into outcomes.
 struct Judge<'a> {
     kernels: &'a KernelTable,
     mode: CollisionMode,
-    /// The row of `fates[0]`.
+    /// The row of `outcomes[0]`.
     first: usize,
-    fates: &'a mut [Fate],
+    outcomes: &'a mut [Outcome],
     dependencies: &'a mut [Dependency],
     counters: MovementStats,
     block: ContactBlock,
@@ -205,8 +211,8 @@ impl Judge<'_> {
             self.mode == CollisionMode::Simple
         };
         if goes_back {
-            self.send_back(row, if hits & hit::STACKED != 0 { Fate::STACKED } else { 0 });
-        } else if alone && !self.fates[row - self.first].has(Fate::SENT_BACK) {
+            self.send_back(row, if hits & hit::STACKED != 0 { Outcome::STACKED } else { 0 });
+        } else if alone && !self.outcomes[row - self.first].has(Outcome::SENT_BACK) {
             if let Some(entry) = self.dependencies.get_mut(self.counters.dependencies as usize) {
                 *entry = Dependency { follower: pair.row, link: pair.other_row };
                 self.counters.dependencies += 1;
@@ -218,8 +224,8 @@ impl Judge<'_> {
     }
 
     fn send_back(&mut self, row: usize, flags: u32) {
-        let fate = &mut self.fates[row - self.first];
-        self.counters.collisions += u32::from(!fate.has(Fate::SENT_BACK));
-        fate.0 |= Fate::SENT_BACK | flags;
+        let outcome = &mut self.outcomes[row - self.first];
+        self.counters.collisions += u32::from(!outcome.has(Outcome::SENT_BACK));
+        outcome.0 |= Outcome::SENT_BACK | flags;
     }
 }

@@ -4,70 +4,72 @@ use glam::{Vec2, Vec3};
 use throng_kernels::lanes::{max, min};
 use throng_runtime::JobContext;
 
-use super::body::{Flags, Mishaps, Order, ShortFloat, Step, Walker, length, level};
-use super::collide::Fate;
-use super::report::Events;
-use super::select::{Beat, Movers};
+use super::body::{Contacts, Flags, Order, ShortFloat, Step, Walker, length, level};
+use super::collide::Outcome;
+use super::events::Events;
+use super::select::{Movers, Phases};
 use super::steer::INSTANT;
-use super::{CHUNK_ROWS, MovementDef, MovementEventKind as Kind};
-use crate::stages::Buffers;
-use crate::{AgentId, Frame, JobDef};
+use super::{CHUNK_ROWS, Movement, MovementDef, MovementEventKind as Kind};
+use crate::base::{AgentId, MAX_COORDINATE};
+use crate::inputs::{StageFrame, StageJob};
 
-pub(crate) fn commit_job(name: &str, buffers: &Buffers) -> JobDef {
-    let buffers = *buffers;
-    let Buffers { agents, lod, movement, .. } = buffers;
-    [agents.x, agents.y, agents.z]
-        .into_iter()
-        .fold(JobDef::new(name), JobDef::scatters)
-        .scatters(agents.facing)
-        .scatters(agents.velocity)
-        .reads(agents.keys.handles)
-        .reads(agents.bodies.agent_row)
-        .reads(lod.tier)
-        .reads(movement.shared)
-        .reads(movement.pace)
-        .reads(movement.movers)
-        .reads(movement.steps)
-        .reads(movement.fates)
-        .writes_chunks(movement.presence, CHUNK_ROWS)
-        .writes_chunks(movement.walkers, CHUNK_ROWS)
-        .writes_chunks(movement.clocks, CHUNK_ROWS)
-        .writes_chunks(movement.characters, CHUNK_ROWS)
-        .writes_chunks(movement.trails, CHUNK_ROWS)
-        .appends(movement.events)
-        .per_rows(agents.bodies.table, CHUNK_ROWS, move |job, frame| {
-            let mut list = [0; CHUNK_ROWS];
-            let movers = Movers(job.read(movement.movers)).of_chunk(job.chunk(), &mut list);
-            job.set_items(movers.len());
-            if !movers.is_empty() {
-                commit(job, frame, &buffers, movers);
-            }
-        })
+impl Movement {
+    pub fn commit_job(self) -> StageJob {
+        let Movement { agents, lod, state: movement, .. } = self;
+        [agents.x, agents.y, agents.z]
+            .into_iter()
+            .fold(StageJob::default(), StageJob::scatters)
+            .scatters(agents.facing)
+            .scatters(agents.velocity)
+            .reads(agents.keys.handles)
+            .reads(agents.bodies.agent_row)
+            .reads(lod.tier)
+            .reads(movement.shared)
+            .reads(movement.pace)
+            .reads(movement.movers)
+            .reads(movement.steps)
+            .reads(movement.outcomes)
+            .writes_chunks(movement.presence, CHUNK_ROWS)
+            .writes_chunks(movement.walkers, CHUNK_ROWS)
+            .writes_chunks(movement.clocks, CHUNK_ROWS)
+            .writes_chunks(movement.characters, CHUNK_ROWS)
+            .writes_chunks(movement.trails, CHUNK_ROWS)
+            .appends(movement.events)
+            .per_rows(agents.bodies.table, CHUNK_ROWS, move |job, frame| {
+                let mut list = [0; CHUNK_ROWS];
+                let movers = Movers(job.read(movement.movers)).of_chunk(job.chunk(), &mut list);
+                job.set_items(movers.len());
+                if !movers.is_empty() {
+                    commit(job, frame, &self, movers);
+                }
+            })
+    }
 }
 
 #[inline(never)]
-fn commit(job: &JobContext<'_>, frame: &Frame<'_>, buffers: &Buffers, movers: &[u8]) {
-    let Buffers { agents, lod, movement, .. } = buffers;
-    let (def, first) = (&frame.def.movement, job.chunk() * CHUNK_ROWS);
+fn commit(job: &JobContext<'_>, frame: &StageFrame<'_>, stage: &Movement, movers: &[u8]) {
+    let Movement { agents, lod, state: movement, .. } = stage;
+    let (def, first) = (&stage.def, job.chunk() * CHUNK_ROWS);
     let [x, y, z] = [agents.x, agents.y, agents.z].map(|axis| job.scatter(axis));
     let (facings, velocities) = (job.scatter(agents.facing), job.scatter(agents.velocity));
     let (ids, agent_rows) =
         (AgentId::from_handles(job.read(agents.keys.handles)), job.read(agents.bodies.agent_row));
-    let (steps, fates, tiers) = (job.read(movement.steps), job.read(movement.fates), job.read(lod.tier));
+    let (steps, outcomes, tiers) =
+        (job.read(movement.steps), job.read(movement.outcomes), job.read(lod.tier));
     let (presence, walkers, clocks) =
         (job.write(movement.presence), job.write(movement.walkers), job.write(movement.clocks));
     let (characters, trails) = (job.write(movement.characters), job.write(movement.trails));
     let (kill_height, pace) =
-        (max(job.read(movement.shared)[0].kill_height, -crate::MAX_COORDINATE), job.read(movement.pace)[0]);
-    let block_bits = Beat::block_bits(agent_rows.len());
+        (max(job.read(movement.shared)[0].kill_height, -MAX_COORDINATE), job.read(movement.pace)[0]);
+    let block_bits = Phases::block_bits(agent_rows.len());
     let mut events = movement.events.writer(job, frame.stamp);
 
     for local in movers.iter().copied().map(usize::from) {
         let (row, walker, clock) = (first + local, &mut walkers[local], &mut clocks[local]);
-        let (agent, step, fate) = (agent_rows[row] as usize, &steps[row], fates[row]);
+        let (agent, step, outcome) = (agent_rows[row] as usize, &steps[row], outcomes[row]);
         let start = Vec3::new(x.get(agent), y.get(agent), z.get(agent));
         let mut end = start;
-        if !fate.has(Fate::SENT_BACK) {
+        if !outcome.has(Outcome::SENT_BACK) {
             (end, characters[local]) = (step.end, step.character);
             x.set(agent, end.x);
             y.set(agent, end.y);
@@ -89,8 +91,8 @@ fn commit(job: &JobContext<'_>, frame: &Frame<'_>, buffers: &Buffers, movers: &[
             facings.set(agent, Vec3::new(facing.x, 0.0, facing.y));
         }
 
-        let outcome = Outcome { step, fate, end, progress, seconds: clock.seconds };
-        let happened = outcome.apply(walker, def, kill_height);
+        let result = StepResult { step, outcome, end, progress, seconds: clock.seconds };
+        let happened = result.apply(walker, def, kill_height);
         if happened != 0 {
             events.push(Events::new(ids[agent], happened));
         }
@@ -101,7 +103,7 @@ fn commit(job: &JobContext<'_>, frame: &Frame<'_>, buffers: &Buffers, movers: &[
         velocities.set(agent, velocity);
 
         let interval = pace.0[usize::from(tiers[agent])];
-        let turn = f32::from(interval - Beat::phase(interval, frame.number, row >> block_bits)) * frame.dt;
+        let turn = f32::from(interval - Phases::phase(interval, frame.number, row >> block_bits)) * frame.dt;
         let patience = walker.patience(def);
         let next_move =
             if walker.flags.has(Flags::HOST_MOVED) { frame.dt } else { min(turn, patience + frame.dt) };
@@ -111,37 +113,37 @@ fn commit(job: &JobContext<'_>, frame: &Frame<'_>, buffers: &Buffers, movers: &[
 }
 
 /// How one step went.
-struct Outcome<'a> {
+struct StepResult<'a> {
     step: &'a Step,
-    fate: Fate,
+    outcome: Outcome,
     end: Vec3,
     /// The part of the commanded distance that was covered, if any was commanded.
     progress: Option<f32>,
     seconds: f32,
 }
 
-impl Outcome<'_> {
+impl StepResult<'_> {
     /// Updates the walker, and returns the bits of the events that it has earned.
     #[inline]
     fn apply(&self, walker: &mut Walker, def: &MovementDef, kill_height: f32) -> u32 {
-        let Self { step, fate, end, .. } = *self;
-        let (sent_back, walled) = (fate.has(Fate::SENT_BACK), step.mishaps.has(Mishaps::WALLED));
+        let Self { step, outcome, end, .. } = *self;
+        let (sent_back, walled) = (outcome.has(Outcome::SENT_BACK), step.contacts.has(Contacts::WALLED));
         let mut happened = 0;
         let mut report = |kind: Kind, now: bool| happened |= if now { kind.bit() } else { 0 };
 
         let (mut overlapping, mut squeezed) = (false, false);
-        if sent_back | (step.mishaps != Mishaps::NONE) | !walker.is_untroubled() {
+        if sent_back | (step.contacts != Contacts::NONE) | !walker.is_untroubled() {
             walker.flags.set(Flags::SENT_BACK, sent_back);
-            walker.flags.set(Flags::PERCHED, fate.has(Fate::STACKED) && walker.is_simulated());
+            walker.flags.set(Flags::PERCHED, outcome.has(Outcome::STACKED) && walker.is_simulated());
             walker.note_wall(walled.then_some(step.wall), sent_back);
             let was_overlapping = walker.flags.has(Flags::OVERLAPPING);
-            overlapping = step.mishaps.has(if was_overlapping {
-                Mishaps::OVERLAP
+            overlapping = step.contacts.has(if was_overlapping {
+                Contacts::OVERLAP
             } else {
-                Mishaps::NOTICEABLE_OVERLAP
+                Contacts::NOTICEABLE_OVERLAP
             });
             report(Kind::ForcedOverlap, walker.flags.set(Flags::OVERLAPPING, overlapping));
-            squeezed = step.mishaps.has(Mishaps::SQUEEZED)
+            squeezed = step.contacts.has(Contacts::SQUEEZED)
                 || (overlapping && (walled || walker.flags.has(Flags::SQUEEZED)));
             report(Kind::Squeezed, walker.flags.set(Flags::SQUEEZED, squeezed));
         }

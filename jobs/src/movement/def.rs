@@ -1,7 +1,7 @@
 //! The settings of a body, and of movement as a whole.
 
+use crate::base::{Error, MAX_COORDINATE, check};
 use crate::controller::CharacterLimits;
-use crate::{Error, MAX_COORDINATE, check};
 
 /// Metres. No step is longer: it bounds the search for contacts.
 pub(super) const MAX_STEP: f32 = 16.0;

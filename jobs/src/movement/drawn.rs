@@ -3,10 +3,12 @@
 use bytemuck::{Pod, Zeroable};
 use glam::Vec3;
 use throng_kernels::lanes::max;
+use throng_runtime::Store;
 
+use super::Movement;
 use super::body::Clock;
 use crate::agents::NO_ROW;
-use crate::{AgentId, Error, MAX_DT, World, check};
+use crate::base::{Error, MAX_DT, check};
 
 /// How much faster than it walked a body may be drawn, while it catches up after moving to a faster tier.
 const CATCH_UP: f32 = 1.25;
@@ -46,7 +48,7 @@ impl Trail {
 
 /// What a drawn position is made from.
 #[derive(Clone, Copy)]
-struct Drawing<'a> {
+pub(crate) struct Drawing<'a> {
     body_rows: &'a [u32],
     trails: &'a [Trail],
     clocks: &'a [Clock],
@@ -55,7 +57,7 @@ struct Drawing<'a> {
 
 impl Drawing<'_> {
     #[inline]
-    fn position(&self, agent_row: usize, feet: Vec3) -> Vec3 {
+    pub fn position(&self, agent_row: usize, feet: Vec3) -> Vec3 {
         match self.body_rows[agent_row] {
             NO_ROW => feet,
             row => {
@@ -66,41 +68,13 @@ impl Drawing<'_> {
     }
 }
 
-impl World {
-    /// Where to draw the agent's feet, `seconds` after the last step: a fixed-step loop's unspent time, or 0.
-    ///
-    /// It runs one of the agent's intervals behind the simulation, and never jumps except at a teleport.
-    pub fn drawn_position(&self, agent: AgentId, seconds: f32) -> Result<Vec3, Error> {
-        Ok(self.drawing(seconds)?.position(self.row(agent)?, self.position(agent)?))
-    }
-
-    /// Every agent's [`drawn_position`](Self::drawn_position), in the order of [`agent_ids`](Self::agent_ids).
-    pub fn drawn_positions(&self, seconds: f32) -> Result<impl ExactSizeIterator<Item = Vec3> + '_, Error> {
-        let drawing = self.drawing(seconds)?;
-        Ok(self.positions().enumerate().map(move |(row, feet)| drawing.position(row, feet)))
-    }
-
-    /// The [`drawn_position`](Self::drawn_position) of each agent whose tier's
-    /// [`draw_interval`](crate::LodTier::draw_interval) has come round, when the host numbers its calls with `tick`.
-    pub fn drawn_positions_due(
-        &self,
-        seconds: f32,
-        tick: u32,
-    ) -> Result<impl Iterator<Item = (AgentId, Vec3)> + '_, Error> {
-        let (drawing, tiers) = (self.drawing(seconds)?, &self.def.lod.tiers);
-        let agents = self.agent_ids().iter().zip(self.tiers()).zip(self.positions()).enumerate();
-        Ok(agents.filter_map(move |(row, ((&agent, &tier), feet))| {
-            let due = tick.wrapping_add(agent.0.slot).is_multiple_of(tiers[usize::from(tier)].draw_interval);
-            due.then(|| (agent, drawing.position(row, feet)))
-        }))
-    }
-
-    fn drawing(&self, seconds: f32) -> Result<Drawing<'_>, Error> {
+impl Movement {
+    pub fn drawing<'a>(&'a self, store: &'a Store, seconds: f32) -> Result<Drawing<'a>, Error> {
         check::range("seconds", seconds, 0.0..=MAX_DT, "from 0 to 10")?;
         Ok(Drawing {
-            body_rows: self.store.get(self.buffers.agents.bodies.row_of_agent),
-            trails: self.store.get(self.buffers.movement.trails),
-            clocks: self.store.get(self.buffers.movement.clocks),
+            body_rows: store.get(self.agents.bodies.row_of_agent),
+            trails: store.get(self.state.trails),
+            clocks: store.get(self.state.clocks),
             seconds,
         })
     }

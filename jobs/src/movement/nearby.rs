@@ -6,9 +6,9 @@ use throng_kernels::crowd::{BLOCK, Circles, Near, NearbyParams};
 use throng_kernels::lanes::MAX_WIDTH;
 use throng_runtime::JobContext;
 
-use super::MovementBuffers;
+use super::Movement;
 use super::def::MAX_SEARCH_LIMIT;
-use crate::Frame;
+use crate::inputs::StageFrame;
 
 /// Room for what a whole block finds, in any crowd that does not overlap.
 const USUAL_ROOM: usize = 512;
@@ -44,15 +44,11 @@ impl SearchRoom {
 
 impl<'a> Finder<'a> {
     #[inline]
-    pub(super) fn new(job: &'a JobContext<'_>, frame: &Frame<'a>, movement: &MovementBuffers) -> Self {
-        let grid = &movement.grid;
+    pub(super) fn new(job: &'a JobContext<'_>, frame: &StageFrame<'a>, stage: &Movement) -> Self {
+        let grid = &stage.state.grid;
         Self {
             kernels: frame.kernels,
-            params: NearbyParams {
-                grid: grid.shape(job),
-                searched: 0,
-                limit: frame.def.movement.search_limit,
-            },
+            params: NearbyParams { grid: grid.shape(job), searched: 0, limit: stage.def.search_limit },
             cell_starts: grid.starts(job),
             x: job.read_padded(grid.x),
             z: job.read_padded(grid.z),

@@ -1,7 +1,7 @@
 //! Deals the bodies that a search has found to the lanes of those who looked.
 
 use glam::Vec3;
-use throng_kernels::crowd::{BLOCK, BodyLanes, Elbowroom, Lookers, NEIGHBOURS, Near};
+use throng_kernels::crowd::{BLOCK, BodyLanes, Clearance, Lookers, NEIGHBOURS, Near};
 use throng_kernels::lanes::{min, prefetch};
 
 use super::body::{Presence, Starts, level};
@@ -23,7 +23,7 @@ pub(super) fn put(lanes: &mut BodyLanes, lane: usize, row: usize, feet: Vec3, mo
 impl Crowd<'_> {
     /// One loop serves the whole block, because the end of a loop for each looker could not be predicted.
     #[inline(never)]
-    pub(super) fn deal(&self, found: &[Near], lookers: &mut Lookers, room: &mut Elbowroom) {
+    pub(super) fn deal(&self, found: &[Near], lookers: &mut Lookers, room: &mut Clearance) {
         let (starts, mut overfull) = (self.starts.with_one_length(), 0u32);
         for near in found {
             let (lane, row) = (near.lane(), near.key());
@@ -45,7 +45,7 @@ impl Crowd<'_> {
 
     /// Gives a looker that has found too many the nearest of those that matter to it.
     #[cold]
-    fn deal_nearest(&self, found: &[Near], lane: usize, lookers: &mut Lookers, room: &mut Elbowroom) {
+    fn deal_nearest(&self, found: &[Near], lane: usize, lookers: &mut Lookers, room: &mut Clearance) {
         let own_row = lookers.own.key[lane] as usize / 2;
         let (me, feet, slack) =
             (&self.presence[own_row], self.starts.feet(own_row), lookers.vertical_slack[lane]);

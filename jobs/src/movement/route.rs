@@ -27,7 +27,7 @@ const UNLESS_IT_STOPS: [f32; 2] = [f32::INFINITY, 0.0];
 
 /// What a body wants of one step.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Errand {
+pub(super) struct Steering {
     pub(super) heading: Vec2,
     pub(super) speed: f32,
     /// Seconds until it turns or stops, beyond which meetings do not matter.
@@ -43,31 +43,31 @@ impl Walker {
 
     /// Plans a step of `seconds`, which is above zero.
     #[inline]
-    pub(super) fn errand(
+    pub(super) fn steering(
         &mut self,
         feet: Vec2,
         seconds: f32,
         waypoints: &[Waypoint],
         def: &MovementDef,
-    ) -> Errand {
+    ) -> Steering {
         let time = max(seconds + core::mem::take(&mut self.owed), 0.0);
         let (offset, speed, reach) = match self.order {
-            _ if !self.is_simulated() => return Errand::default(),
+            _ if !self.is_simulated() => return Steering::default(),
             Order::VELOCITY => (level(self.target), length(level(self.target)), f32::INFINITY),
             Order::PATH => {
                 let offset = self.next_point(feet, waypoints, def) - feet;
                 (offset, self.speed, length(offset))
             }
-            _ => return Errand::default(),
+            _ => return Steering::default(),
         };
         if speed < 1e-6 || reach < 1e-6 {
-            return Errand::default();
+            return Steering::default();
         }
         let stops = self.order == Order::PATH && self.following == Link::NONE;
         if speed * time > reach && !stops {
             self.owed = (time - reach / speed).min(MAX_OWED);
         }
-        Errand {
+        Steering {
             heading: offset * (1.0 / length(offset)),
             speed: min(min(speed * time, reach), MAX_STEP) / seconds,
             horizon: min(def.avoidance_seconds, reach / speed + UNLESS_IT_STOPS[usize::from(stops)]),

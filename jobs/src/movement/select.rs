@@ -3,10 +3,9 @@
 //! Turns are staggered by blocks of rows. Rows are in spatial order, so a block's bodies move together, share cache
 //! lines and see each other's moves, while the frames stay level.
 
-use super::CHUNK_ROWS;
-use crate::lod::Pace;
-use crate::stages::Buffers;
-use crate::{JobDef, MAX_TIERS};
+use super::{CHUNK_ROWS, Movement};
+use crate::inputs::StageJob;
+use crate::lod::{MAX_TIERS, Pace};
 
 pub(super) const CHUNK_WORDS: usize = CHUNK_ROWS / 64;
 /// Blocks grow with the table only while it keeps this many, which is enough to level the frames.
@@ -37,43 +36,44 @@ impl Movers<'_> {
     }
 }
 
-/// Settles what the whole frame shares: the tiers' intervals and the largest radius.
-pub(crate) fn plan_job(name: &str, buffers: &Buffers) -> JobDef {
-    let Buffers { agents, lod, movement, .. } = *buffers;
-    JobDef::new(name)
-        .reads(lod.control)
-        .reads(lod.tier)
-        .reads(agents.bodies.agent_row)
-        .reads(movement.presence)
-        .writes(movement.shared)
-        .writes(movement.pace)
-        .once(move |job, frame| {
-            let shared = &mut job.write(movement.shared)[0];
-            if shared.largest_count == 0 {
-                shared.largest_radius = 0.0;
-                job.read(movement.presence).iter().for_each(|body| shared.add_radius(body.radius));
-            }
-            let (mut pace, budget) =
-                (Pace::unthrottled(&frame.def.lod), job.read(lod.control)[0].move_budget);
-            if (budget as usize) < job.rows(agents.bodies.table) {
-                let (mut bodies, tiers) = ([0; MAX_TIERS], job.read(lod.tier));
-                job.read(agents.bodies.agent_row)
-                    .iter()
-                    .for_each(|&row| bodies[usize::from(tiers[row as usize])] += 1);
-                pace = pace.within_budget(&bodies, budget);
-            }
-            job.write(movement.pace)[0] = pace;
-        })
+impl Movement {
+    /// Settles what the whole frame shares: the tiers' intervals and the largest radius.
+    pub fn plan_job(self) -> StageJob {
+        let Movement { agents, lod, state: movement, .. } = self;
+        StageJob::default()
+            .reads(lod.control)
+            .reads(lod.tier)
+            .reads(agents.bodies.agent_row)
+            .reads(movement.presence)
+            .writes(movement.shared)
+            .writes(movement.pace)
+            .once(move |job, _| {
+                let shared = &mut job.write(movement.shared)[0];
+                if shared.largest_count == 0 {
+                    shared.largest_radius = 0.0;
+                    job.read(movement.presence).iter().for_each(|body| shared.add_radius(body.radius));
+                }
+                let (mut pace, budget) = (self.full_pace, job.read(lod.control)[0].move_budget);
+                if (budget as usize) < job.rows(agents.bodies.table) {
+                    let (mut bodies, tiers) = ([0; MAX_TIERS], job.read(lod.tier));
+                    job.read(agents.bodies.agent_row)
+                        .iter()
+                        .for_each(|&row| bodies[usize::from(tiers[row as usize])] += 1);
+                    pace = pace.within_budget(&bodies, budget);
+                }
+                job.write(movement.pace)[0] = pace;
+            })
+    }
 }
 
 /// Where one block of rows stands in each tier's cycle.
-pub(super) struct Beat {
+pub(super) struct Phases {
     pace: Pace,
     /// Frames since each tier's turn; 0 is now.
     phases: [u8; MAX_TIERS],
 }
 
-impl Beat {
+impl Phases {
     /// The base-2 logarithm of the rows in a block.
     pub(super) fn block_bits(bodies: usize) -> u32 {
         (bodies / FEWEST_BLOCKS).clamp(1, CHUNK_ROWS).ilog2()
@@ -96,42 +96,47 @@ impl Beat {
     }
 
     /// For each tier, the frames that a body must have waited to move now. Waiting out a whole interval is enough
-    /// even off the beat, which a body can miss when its row moves.
+    /// even out of phase, which a body can miss when its row moves.
     #[inline]
     fn waits(&self) -> [u8; MAX_TIERS] {
         core::array::from_fn(|tier| if self.phases[tier] == 0 { 0 } else { self.pace.0[tier] })
     }
 }
 
-pub(crate) fn select_job(name: &str, buffers: &Buffers) -> JobDef {
-    let Buffers { agents, lod, movement, .. } = *buffers;
-    JobDef::new(name)
-        .reads(lod.tier)
-        .reads(agents.bodies.agent_row)
-        .reads(movement.pace)
-        .writes_chunks(movement.clocks, CHUNK_ROWS)
-        .writes_chunks(movement.movers, CHUNK_WORDS)
-        .per_rows(agents.bodies.table, CHUNK_ROWS, move |job, frame| {
-            let (first, tiers) = (job.chunk() * CHUNK_ROWS, job.read(lod.tier));
-            let bits = Beat::block_bits(job.rows(agents.bodies.table));
-            let mut beat = Beat::new(job.read(movement.pace)[0], frame.number, first >> bits);
-            let agent_rows = job.read(agents.bodies.agent_row)[first..].chunks(1 << bits);
-            let blocks = job.write(movement.clocks).chunks_mut(1 << bits).zip(agent_rows);
-            let mut due = [0u8; CHUNK_ROWS];
-            for ((clocks, agent_rows), due) in blocks.zip(due.chunks_mut(1 << bits)) {
-                let waits = beat.waits();
-                for ((clock, &agent_row), due) in clocks.iter_mut().zip(agent_rows).zip(due) {
-                    (clock.seconds, clock.frames) = (clock.seconds + frame.dt, clock.frames.wrapping_add(1));
-                    let wait = waits[usize::from(tiers[agent_row as usize]) % MAX_TIERS];
-                    *due = u8::from((clock.frames >= wait.into()) | (clock.seconds >= clock.patience.get()));
+impl Movement {
+    pub fn select_job(self) -> StageJob {
+        let Movement { agents, lod, state: movement, .. } = self;
+        StageJob::default()
+            .reads(lod.tier)
+            .reads(agents.bodies.agent_row)
+            .reads(movement.pace)
+            .writes_chunks(movement.clocks, CHUNK_ROWS)
+            .writes_chunks(movement.movers, CHUNK_WORDS)
+            .per_rows(agents.bodies.table, CHUNK_ROWS, move |job, frame| {
+                let (first, tiers) = (job.chunk() * CHUNK_ROWS, job.read(lod.tier));
+                let bits = Phases::block_bits(job.rows(agents.bodies.table));
+                let mut phases = Phases::new(job.read(movement.pace)[0], frame.number, first >> bits);
+                let agent_rows = job.read(agents.bodies.agent_row)[first..].chunks(1 << bits);
+                let blocks = job.write(movement.clocks).chunks_mut(1 << bits).zip(agent_rows);
+                let mut due = [0u8; CHUNK_ROWS];
+                for ((clocks, agent_rows), due) in blocks.zip(due.chunks_mut(1 << bits)) {
+                    let waits = phases.waits();
+                    for ((clock, &agent_row), due) in clocks.iter_mut().zip(agent_rows).zip(due) {
+                        (clock.seconds, clock.frames) =
+                            (clock.seconds + frame.dt, clock.frames.wrapping_add(1));
+                        let wait = waits[usize::from(tiers[agent_row as usize]) % MAX_TIERS];
+                        *due =
+                            u8::from((clock.frames >= wait.into()) | (clock.seconds >= clock.patience.get()));
+                    }
+                    phases.next_block();
                 }
-                beat.next_block();
-            }
-            for (word, due) in job.write(movement.movers).iter_mut().zip(due.as_chunks::<64>().0) {
-                // The product gathers the low bit of each of eight bytes in its top byte.
-                let packed =
-                    |bytes: &[u8; 8]| u64::from_le_bytes(*bytes).wrapping_mul(0x0102_0408_1020_4080) >> 56;
-                *word = due.as_chunks().0.iter().rev().fold(0, |word, bytes| word << 8 | packed(bytes));
-            }
-        })
+                for (word, due) in job.write(movement.movers).iter_mut().zip(due.as_chunks::<64>().0) {
+                    // The product gathers the low bit of each of eight bytes in its top byte.
+                    let packed = |bytes: &[u8; 8]| {
+                        u64::from_le_bytes(*bytes).wrapping_mul(0x0102_0408_1020_4080) >> 56
+                    };
+                    *word = due.as_chunks().0.iter().rev().fold(0, |word, bytes| word << 8 | packed(bytes));
+                }
+            })
+    }
 }

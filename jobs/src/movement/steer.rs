@@ -6,19 +6,18 @@ use core::slice;
 use bytemuck::Zeroable;
 use glam::{Vec2, Vec3};
 use throng_kernels::crowd::{
-    AvoidBlock, AvoidParams, Avoided, BLOCK, Circles, Elbowroom, Lookers, Near, NeighbourParams,
+    AvoidBlock, AvoidParams, Avoided, BLOCK, Circles, Clearance, Lookers, Near, NeighbourParams,
 };
 use throng_kernels::lanes::{max, min};
 use throng_runtime::JobContext;
 
-use super::body::{Flags, Mishaps, Order, Pressure, ShortFloat, Starts, Step, Walker, level};
+use super::body::{Contacts, Flags, Order, Pressure, ShortFloat, Starts, Step, Walker, level};
 use super::nearby::{Finder, SearchRoom, contact_range};
 use super::neighbours::{Crowd, put};
 use super::route::HELD_UP;
 use super::select::Movers;
-use super::{CHUNK_ROWS, CollisionMode};
-use crate::stages::Buffers;
-use crate::{Frame, JobDef};
+use super::{CHUNK_ROWS, CollisionMode, Movement};
+use crate::inputs::{StageFrame, StageJob};
 
 /// Seconds. Stands in for a step of no time, so that nothing divides by zero.
 pub(super) const INSTANT: f32 = 1e-5;
@@ -35,37 +34,39 @@ const GROWTH: [f32; 3] = [1.15, 1.0, 0.8];
 /// The part of a neighbour's last move that a body behind it counts on being repeated.
 const FOLLOWING: f32 = 0.5;
 
-pub(crate) fn steer_job(name: &str, buffers: &Buffers) -> JobDef {
-    let (buffers, movement) = (*buffers, buffers.movement);
-    Starts::read_by(movement.grid.read_by(JobDef::new(name)), &buffers)
-        .reads(movement.shared)
-        .reads(movement.movers)
-        .reads(movement.clocks)
-        .reads(movement.presence)
-        .reads(movement.characters)
-        .reads(movement.waypoints)
-        .writes_chunks(movement.walkers, CHUNK_ROWS)
-        .writes_chunks(movement.steps, CHUNK_ROWS)
-        .per_rows(buffers.agents.bodies.table, CHUNK_ROWS, move |job, frame| {
-            let mut list = [0; CHUNK_ROWS];
-            let movers = Movers(job.read(movement.movers)).of_chunk(job.chunk(), &mut list);
-            job.set_items(movers.len());
-            if !movers.is_empty() {
-                steer(job, frame, &buffers, movers);
-            }
-        })
+impl Movement {
+    pub fn steer_job(self) -> StageJob {
+        let movement = self.state;
+        Starts::read_by(movement.grid.read_by(StageJob::default()), &self)
+            .reads(movement.shared)
+            .reads(movement.movers)
+            .reads(movement.clocks)
+            .reads(movement.presence)
+            .reads(movement.characters)
+            .reads(movement.waypoints)
+            .writes_chunks(movement.walkers, CHUNK_ROWS)
+            .writes_chunks(movement.steps, CHUNK_ROWS)
+            .per_rows(self.agents.bodies.table, CHUNK_ROWS, move |job, frame| {
+                let mut list = [0; CHUNK_ROWS];
+                let movers = Movers(job.read(movement.movers)).of_chunk(job.chunk(), &mut list);
+                job.set_items(movers.len());
+                if !movers.is_empty() {
+                    steer(job, frame, &self, movers);
+                }
+            })
+    }
 }
 
 #[inline(never)]
-fn steer(job: &JobContext<'_>, frame: &Frame<'_>, buffers: &Buffers, movers: &[u8]) {
-    let (movement, def, first) = (&buffers.movement, &frame.def.movement, job.chunk() * CHUNK_ROWS);
+fn steer(job: &JobContext<'_>, frame: &StageFrame<'_>, stage: &Movement, movers: &[u8]) {
+    let (movement, def, first) = (&stage.state, &stage.def, job.chunk() * CHUNK_ROWS);
     let (walkers, steps) = (job.write(movement.walkers), job.write(movement.steps));
     let (clocks, waypoints) = (job.read(movement.clocks), job.read(movement.waypoints));
     let (characters, largest_radius) =
         (job.read(movement.characters), job.read(movement.shared)[0].largest_radius);
-    let (finder, mut room) = (Finder::new(job, frame, movement), SearchRoom::new());
+    let (finder, mut room) = (Finder::new(job, frame, stage), SearchRoom::new());
     let crowd = Crowd {
-        starts: Starts::new(job, buffers),
+        starts: Starts::new(job, stage),
         presence: job.read(movement.presence),
         movers: Movers(job.read(movement.movers)),
     };
@@ -82,19 +83,19 @@ fn steer(job: &JobContext<'_>, frame: &Frame<'_>, buffers: &Buffers, movers: &[u
         for (lane, &local) in (0..BLOCK).zip(batch) {
             let (row, walker) = (first + usize::from(local), &mut walkers[usize::from(local)]);
             let (feet, seconds) = (crowd.starts.feet(row), max(clocks[row].seconds, INSTANT));
-            let errand = walker.errand(level(feet), seconds, waypoints, def);
-            [block.heading[0][lane], block.heading[1][lane]] = errand.heading.to_array();
+            let steering = walker.steering(level(feet), seconds, waypoints, def);
+            [block.heading[0][lane], block.heading[1][lane]] = steering.heading.to_array();
             [block.wall[0][lane], block.wall[1][lane]] =
                 walker.wall.map(|part| f32::from(part) * (1.0 / 32767.0));
             (block.speed[lane], block.seconds[lane], block.horizon[lane]) =
-                (errand.speed, seconds, errand.horizon);
+                (steering.speed, seconds, steering.horizon);
             let obliging = walker.order == Order::STAND && walker.flags.has(Flags::MAKES_WAY);
             block.firmness[lane] = if obliging { 0.0 } else { FIRM };
 
-            let step = errand.speed * seconds;
+            let step = steering.speed * seconds;
             let range =
                 contact_range(crowd.presence[row].radius, largest_radius, max(step, def.personal_space));
-            let range = if errand.speed > 0.0 { max(range, walker.look_range) } else { range };
+            let range = if steering.speed > 0.0 { max(range, walker.look_range) } else { range };
             (circles.x[lane], circles.z[lane]) = (feet.x, feet.z);
             (circles.range[lane], circles.own_key[lane]) = (range, row as u32);
             put(&mut lookers.own, lane, row, feet, true);
@@ -104,13 +105,13 @@ fn steer(job: &JobContext<'_>, frame: &Frame<'_>, buffers: &Buffers, movers: &[u
             }
         }
 
-        let mut elbowroom =
-            Elbowroom { clear_squared: circles.range.map(|range| range * range), neighbours: [0; BLOCK] };
-        let mut deal = |found: &[Near]| crowd.deal(found, &mut lookers, &mut elbowroom);
+        let mut clearance =
+            Clearance { clear_squared: circles.range.map(|range| range * range), neighbours: [0; BLOCK] };
+        let mut deal = |found: &[Near]| crowd.deal(found, &mut lookers, &mut clearance);
         let left_out = finder.search(&circles, batch.len(), &mut room, &mut deal);
         if left_out != 0 {
             for lane in (0..BLOCK).filter(|lane| left_out >> lane & 1 == 1) {
-                (elbowroom.neighbours[lane], elbowroom.clear_squared[lane]) = (u32::MAX, 0.0);
+                (clearance.neighbours[lane], clearance.clear_squared[lane]) = (u32::MAX, 0.0);
             }
         }
         let (bodies, blocks) = (bytemuck::cast_slice(crowd.presence), slice::from_mut(&mut block));
@@ -119,7 +120,7 @@ fn steer(job: &JobContext<'_>, frame: &Frame<'_>, buffers: &Buffers, movers: &[u
             slice::from_ref(&lookers),
             bodies,
             blocks,
-            slice::from_mut(&mut elbowroom),
+            slice::from_mut(&mut clearance),
         );
         block.seconds[batch.len()..].fill(1.0);
         frame.kernels.crowd.avoid(&params, slice::from_ref(&block), slice::from_mut(&mut avoided));
@@ -127,10 +128,10 @@ fn steer(job: &JobContext<'_>, frame: &Frame<'_>, buffers: &Buffers, movers: &[u
         for (lane, local) in (0..BLOCK).zip(batch.iter().copied().map(usize::from)) {
             let (walker, step) = (&mut walkers[local], &mut steps[local]);
             step.wanted = Vec2::new(block.heading[0][lane], block.heading[1][lane]) * block.speed[lane];
-            step.clear_squared = ShortFloat::new(elbowroom.clear_squared[lane]);
+            step.clear_squared = ShortFloat::new(clearance.clear_squared[lane]);
             finish(&avoided, lane, clocks[first + local].seconds, walker, step);
             // Looking about as far as the nearest few keeps the cost level as the crowd thickens.
-            let seen = elbowroom.neighbours[lane];
+            let seen = clearance.neighbours[lane];
             let growth = GROWTH[usize::from(seen >= *ENOUGH.start()) + usize::from(seen > *ENOUGH.end())];
             walker.look_range = min(circles.range[lane] * growth, def.avoidance_range);
         }
@@ -142,6 +143,6 @@ fn finish(avoided: &Avoided, lane: usize, seconds: f32, walker: &Walker, step: &
     step.end = Vec3::new(avoided.velocity[0][lane], 0.0, avoided.velocity[1][lane]) * seconds;
     step.pressure =
         Pressure::new(max(avoided.pressure[lane], if walker.stall > HELD_UP { IMPATIENCE } else { 0.0 }));
-    step.mishaps =
-        Mishaps::of_overlap(if walker.flags.has(Flags::PERCHED) { 0.0 } else { avoided.overlap[lane] });
+    step.contacts =
+        Contacts::of_overlap(if walker.flags.has(Flags::PERCHED) { 0.0 } else { avoided.overlap[lane] });
 }

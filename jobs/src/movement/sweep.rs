@@ -5,30 +5,32 @@ use throng_runtime::JobContext;
 
 use super::body::{Clock, Flags, Order, Presence, Starts, Step, Walker};
 use super::select::Movers;
-use super::{CHUNK_ROWS, MovementStats};
+use super::{CHUNK_ROWS, Movement, MovementStats};
+use crate::base::MAX_COORDINATE;
 use crate::controller::{self, CharacterState, Characters, Moved, Mover, StepCounts};
-use crate::stages::Buffers;
-use crate::{Frame, JobDef, MAX_COORDINATE};
+use crate::inputs::{StageFrame, StageJob};
 
-pub(crate) fn sweep_job(name: &str, buffers: &Buffers) -> JobDef {
-    let (buffers, movement) = (*buffers, buffers.movement);
-    Starts::read_by(buffers.obstacles.read_by(JobDef::new(name)), &buffers)
-        .reads(buffers.agents.user_data)
-        .reads(movement.movers)
-        .reads(movement.clocks)
-        .reads(movement.presence)
-        .reads(movement.walkers)
-        .reads(movement.characters)
-        .writes_chunks(movement.steps, CHUNK_ROWS)
-        .appends(movement.swept)
-        .per_rows(buffers.agents.bodies.table, CHUNK_ROWS, move |job, frame| {
-            let mut list = [0; CHUNK_ROWS];
-            let movers = Movers(job.read(movement.movers)).of_chunk(job.chunk(), &mut list);
-            job.set_items(movers.len());
-            if !movers.is_empty() {
-                movement.swept.writer(job, frame.stamp).push(sweep(job, frame, &buffers, movers));
-            }
-        })
+impl Movement {
+    pub fn sweep_job(self) -> StageJob {
+        let movement = self.state;
+        Starts::read_by(self.obstacles.read_by(StageJob::default()), &self)
+            .reads(self.agents.user_data)
+            .reads(movement.movers)
+            .reads(movement.clocks)
+            .reads(movement.presence)
+            .reads(movement.walkers)
+            .reads(movement.characters)
+            .writes_chunks(movement.steps, CHUNK_ROWS)
+            .appends(movement.swept)
+            .per_rows(self.agents.bodies.table, CHUNK_ROWS, move |job, frame| {
+                let mut list = [0; CHUNK_ROWS];
+                let movers = Movers(job.read(movement.movers)).of_chunk(job.chunk(), &mut list);
+                job.set_items(movers.len());
+                if !movers.is_empty() {
+                    movement.swept.writer(job, frame.stamp).push(sweep(job, frame, &self, movers));
+                }
+            })
+    }
 }
 
 /// One chunk's simulated movers, as the controller sees them. A `local` row counts from the chunk's first.
@@ -69,15 +71,15 @@ impl Characters for Bodies<'_> {
         let step = &mut self.steps[usize::from(self.locals[index])];
         step.end = moved.feet.map(|metres| min(max(metres, -MAX_COORDINATE), MAX_COORDINATE));
         step.character = moved.state;
-        step.mishaps.add_sweep(moved.flags);
+        step.contacts.add_sweep(moved.flags);
         step.wall = [moved.wall_normal.x, moved.wall_normal.z].map(|part| (part * 32767.0) as i16);
     }
 }
 
 #[inline(never)]
-fn sweep(job: &JobContext<'_>, frame: &Frame<'_>, buffers: &Buffers, movers: &[u8]) -> MovementStats {
-    let (movement, first) = (&buffers.movement, job.chunk() * CHUNK_ROWS);
-    let (starts, steps) = (Starts::new(job, buffers), job.write(movement.steps));
+fn sweep(job: &JobContext<'_>, frame: &StageFrame<'_>, stage: &Movement, movers: &[u8]) -> MovementStats {
+    let (movement, first) = (&stage.state, job.chunk() * CHUNK_ROWS);
+    let (starts, steps) = (Starts::new(job, stage), job.write(movement.steps));
     let rows = first..first + steps.len();
     let (walkers, characters) =
         (&job.read(movement.walkers)[rows.clone()], &job.read(movement.characters)[rows.clone()]);
@@ -96,14 +98,14 @@ fn sweep(job: &JobContext<'_>, frame: &Frame<'_>, buffers: &Buffers, movers: &[u
         locals: &locals[..count],
         first,
         starts,
-        user_data: job.read(buffers.agents.user_data),
+        user_data: job.read(stage.agents.user_data),
         presence: &job.read(movement.presence)[rows.clone()],
         walkers,
         clocks: &job.read(movement.clocks)[rows],
         characters,
         steps,
     };
-    let (scene, limits) = (buffers.obstacles.scene(job, frame), &frame.def.movement.limits);
+    let (scene, limits) = (frame.scene(job, stage.obstacles), &stage.def.limits);
     let StepCounts { shortcuts, sweeps, .. } = controller::step_all(&scene, limits, count, &mut bodies);
     MovementStats {
         moves: movers.len() as u32,

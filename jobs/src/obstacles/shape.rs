@@ -9,7 +9,8 @@ use parry3d::math::Pose;
 use parry3d::shape::SharedShape;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
-use crate::{Aabb, Error, Level, Mesh, Ray, check};
+use crate::base::{Error, check};
+use crate::level::{Aabb, Level, Mesh, Ray};
 
 const SIZE: &str = "from 0 to 10000 m";
 const MAX_SIZE: f32 = 10_000.0;
@@ -23,11 +24,6 @@ pub struct Shape {
     /// A mesh's own hierarchy, which keeps rays watertight.
     mesh: Option<Arc<Level>>,
 }
-
-/// Names a [`Shape`] that was [added](crate::World::add_shape) to a world. They count from 0.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, bytemuck::Pod, bytemuck::Zeroable)]
-#[repr(transparent)]
-pub struct ShapeId(pub u32);
 
 impl Shape {
     /// A box that reaches this far from its centre along each axis.
@@ -79,7 +75,7 @@ impl Shape {
     }
 
     /// Chains a hash of its kind, its bounds and any mesh onto `seed`.
-    pub(super) fn hash(&self, seed: u64) -> u64 {
+    pub(crate) fn hash(&self, seed: u64) -> u64 {
         let bounds = self.parry.compute_local_aabb();
         let kind = self.mesh.as_deref().map_or(self.parry.shape_type() as u64, Level::hash);
         xxh3_64_with_seed(cast_slice(&[bounds.mins, bounds.maxs]), seed.rotate_left(1) ^ kind)

@@ -8,9 +8,10 @@ use throng_kernels::bvh::{Bounds, BoxProbe, Child, Node, Probe, SegmentProbe};
 use throng_kernels::lanes::Wide;
 use throng_runtime::Handle;
 
-use super::{ObstacleId, ObstacleRow, Shape};
-use crate::level::in_range;
-use crate::{Aabb, Blocker, Ray, RayHit, Surface};
+use super::Shape;
+use super::state::ObstacleRow;
+use crate::base::ObstacleId;
+use crate::level::{Aabb, Blocker, Ray, RayHit, Surface, in_range};
 
 /// Rays that share one walk of the tree. Neighbours in a batch are usually neighbours in space.
 const GROUP: usize = 16;

@@ -5,10 +5,13 @@
 
 use alloc::vec::Vec;
 
-use super::context::Context;
+use throng_runtime::Executor;
+
+use super::Recording;
 use super::recording::{Checkpoint, RecordedFrame};
-use super::{Recording, Snapshot};
-use crate::{Error, Executor, World};
+use crate::base::Error;
+use crate::saves::Snapshot;
+use crate::world::World;
 
 /// Steps a world and keeps what is needed to replay and compare the run. Each frame it copies the
 /// state and hashes it several times, so it is for finding faults, not for shipping.
@@ -82,7 +85,7 @@ impl Recorder {
     ) -> Result<(), Error> {
         self.recording.check_jobs(world)?;
         let number = world.frame();
-        let context = Context::of(world);
+        let context = world.context();
         let inputs = world.store.changes_since(&self.after_last_frame.state);
         let digests = step_with_digests(world, dt, step)?;
         self.recording.check_jobs(world)?;

@@ -4,13 +4,14 @@ use alloc::string::String;
 use alloc::vec::Vec;
 use core::fmt;
 
-use throng_runtime::Patch;
 use throng_runtime::wire::{Format, FormatError, Reader, Writer};
+use throng_runtime::{Executor, Patch};
 
-use super::Snapshot;
-use super::context::Context;
 use super::recorder::{checkpoints, step_with_digests};
-use crate::{Error, Executor, World};
+use crate::base::Error;
+use crate::saves::Context;
+use crate::saves::Snapshot;
+use crate::world::World;
 
 const FORMAT: Format = Format { name: "throng recording", magic: *b"THRNGREC", version: 1 };
 
@@ -122,7 +123,7 @@ impl Recording {
         if world.state_hash() != state_before {
             return Err(Error::OtherWorld { what: "state before this frame" });
         }
-        recorded.context.prepare(world)?;
+        world.prepare_for(&recorded.context)?;
         world.store.apply(&recorded.inputs)?;
         world.state_replaced();
         let digests = step_with_digests(world, recorded.dt, step)?;

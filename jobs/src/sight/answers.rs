@@ -1,13 +1,15 @@
 //! What a game reads back: events, sightings and memories.
 
 use glam::Vec3;
+use throng_runtime::Store;
 
+use super::events::StoredEvent;
 use super::packed::Moment;
 use super::profiles::Eyes;
 use super::records::{Perceiver, Remembered, Watch};
 use super::schedule::CHUNK_LOOKS;
-use super::{SightEvent, events::StoredEvent};
-use crate::{AgentId, Error, World};
+use super::{Sight, SightEvent};
+use crate::base::{AgentId, Error};
 
 /// What an observer's last look made of a target.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -45,9 +47,9 @@ pub struct Sighting {
 pub enum MemorySource {
     /// It saw it.
     Sight,
-    /// [`World::report_noise`].
+    /// [`World::report_noise`](crate::World::report_noise).
     Noise,
-    /// [`World::report_damage`].
+    /// [`World::report_damage`](crate::World::report_damage).
     Damage,
 }
 
@@ -77,7 +79,7 @@ pub struct Memory {
 }
 
 /// One perceiver's records, between frames.
-pub(super) struct Mind<'a> {
+pub(super) struct Knowledge<'a> {
     pub perceiver: &'a Perceiver,
     pub eyes: &'a Eyes,
     pub watches: &'a [Watch],
@@ -89,7 +91,7 @@ pub(super) struct Mind<'a> {
     underway: Option<(usize, u32, Moment)>,
 }
 
-impl<'a> Mind<'a> {
+impl<'a> Knowledge<'a> {
     /// The frame and the moment of the look behind a slot's answer.
     fn checked(&self, slot: usize) -> (u32, Moment) {
         let finished = (self.perceiver.looked_frame, self.perceiver.looked_at);
@@ -155,71 +157,62 @@ impl<'a> Mind<'a> {
     }
 }
 
-impl World {
-    /// The last frame's events, in an order that is the same on every machine. Those of one pair are in the order
-    /// in which they happened.
-    ///
-    /// ```
-    /// use throng::{AgentDef, Faction, Serial, SightDef, SightEventKind, TargetDef, Vec3, World, WorldDef};
-    ///
-    /// let (guards, thieves) = (Faction(0), Faction(1));
-    /// let mut world = World::new(&WorldDef::default())?;
-    /// world.set_wants_to_see(guards, thieves, true)?;
-    /// let guard = world.spawn(&AgentDef::at(Vec3::ZERO).faction(guards).sight(SightDef::default()))?;
-    /// let thief = world.spawn(&AgentDef::at(Vec3::X * 9.0).faction(thieves).target(TargetDef::default()))?;
-    ///
-    /// let mut events = Vec::new();
-    /// for _ in 0..12 {
-    ///     world.step(1.0 / 60.0, &Serial)?;
-    ///     events.extend(world.sight_events().map(|event| (event.observer, event.kind, event.target)));
-    /// }
-    /// assert_eq!(events, [(guard, SightEventKind::Seen, thief)]);
-    /// # Ok::<(), throng::Error>(())
-    /// ```
-    pub fn sight_events(&self) -> impl Iterator<Item = SightEvent> + '_ {
-        let (sight, store, stamp) = (&self.buffers.sight, &self.store, self.stamp);
-        let departed =
-            &store.get(sight.departed)[..self.sight_summary().map_or(0, |last| last.departures as usize)];
-        let chunks =
-            sight.looks.events.chunks(store, stamp).zip(store.get(sight.looks.observers).chunks(CHUNK_LOOKS));
+impl Sight {
+    pub fn sight_events<'a>(
+        &'a self,
+        store: &'a Store,
+        stamp: u64,
+    ) -> impl Iterator<Item = SightEvent> + use<'a> {
+        let sight = &self.state;
+        let departed = &store.get(sight.departed)
+            [..self.sight_summary(store, stamp).map_or(0, |last| last.departures as usize)];
+        let chunks = sight
+            .looks
+            .events
+            .segments(store, stamp)
+            .zip(store.get(sight.looks.observers).chunks(CHUNK_LOOKS));
         let looked = chunks.flat_map(|(events, observers)| events.iter().map(|event| event.get(observers)));
         let remembered = sight.reports.events.iter(store, stamp).map(StoredEvent::get);
         departed.iter().map(StoredEvent::get).chain(looked).chain(remembered)
     }
 
-    /// What `observer` makes of `target`. A target that has despawned can still be asked about.
-    pub fn sighting(&self, observer: AgentId, target: AgentId) -> Result<Sighting, Error> {
-        Ok(self.mind(self.perceiver_row(observer)?).sighting(target))
+    pub fn sighting(&self, store: &Store, observer: AgentId, target: AgentId) -> Result<Sighting, Error> {
+        Ok(self.knowledge(store, self.perceiver_row(store, observer)?).sighting(target))
     }
 
-    /// Every target that `observer` follows, seen or not.
-    pub fn sightings(&self, observer: AgentId) -> Result<impl Iterator<Item = Sighting> + '_, Error> {
-        let mind = self.mind(self.perceiver_row(observer)?);
-        let slots = mind.watches.iter().enumerate().filter(|(_, watch)| !watch.is_empty());
-        Ok(slots.map(move |(slot, _)| mind.watched(slot)))
+    pub fn sightings<'a>(
+        &'a self,
+        store: &'a Store,
+        observer: AgentId,
+    ) -> Result<impl Iterator<Item = Sighting> + use<'a>, Error> {
+        let knowledge = self.knowledge(store, self.perceiver_row(store, observer)?);
+        let slots = knowledge.watches.iter().enumerate().filter(|(_, watch)| !watch.is_empty());
+        Ok(slots.map(move |(slot, _)| knowledge.watched(slot)))
     }
 
-    /// Where `observer` last knew `target` to be. `None` if it never did, or has forgotten.
-    pub fn memory(&self, observer: AgentId, target: AgentId) -> Result<Option<Memory>, Error> {
-        Ok(self.memories(observer)?.find(|memory| memory.target == target))
+    pub fn memory(&self, store: &Store, observer: AgentId, target: AgentId) -> Result<Option<Memory>, Error> {
+        Ok(self.memories(store, observer)?.find(|memory| memory.target == target))
     }
 
-    /// Every target that `observer` sees or remembers.
-    pub fn memories(&self, observer: AgentId) -> Result<impl Iterator<Item = Memory> + '_, Error> {
-        Ok(self.mind(self.perceiver_row(observer)?).memories())
+    pub fn memories<'a>(
+        &'a self,
+        store: &'a Store,
+        observer: AgentId,
+    ) -> Result<impl Iterator<Item = Memory> + use<'a>, Error> {
+        Ok(self.knowledge(store, self.perceiver_row(store, observer)?).memories())
     }
 
-    pub(super) fn mind(&self, row: usize) -> Mind<'_> {
-        let (sight, store, def) = (&self.buffers.sight, &self.store, &self.def.perception);
+    pub(super) fn knowledge<'a>(&'a self, store: &'a Store, row: usize) -> Knowledge<'a> {
+        let (sight, def) = (&self.state, &self.def);
         let (perceiver, progress) = (&store.get(sight.perceivers)[row], &store.get(sight.progress)[0]);
-        let id = self.agent_ids()[store.get(sight.agents.perceivers.agent_row)[row] as usize];
-        Mind {
+        let id = self.agents.ids(store)[store.get(self.agents.perceivers.agent_row)[row] as usize];
+        Knowledge {
             perceiver,
             eyes: &store.get(sight.eyes.values)[perceiver.eyes as usize],
             watches: &store.get(sight.watches)[row * def.watch_slots()..][..def.watch_slots()],
             remembered: &store.get(sight.memories)[row * def.memory_slots()..][..def.memory_slots()],
-            last_frame: (self.frame() as u32).wrapping_sub(1),
-            now: Moment::at(self.time()),
+            last_frame: (self.clock.frame(store) as u32).wrapping_sub(1),
+            now: Moment::at(self.clock.time(store)),
             underway: (progress.observer == id).then_some((
                 progress.slot as usize,
                 progress.frame,

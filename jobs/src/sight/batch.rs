@@ -2,7 +2,7 @@
 
 use arrayvec::ArrayVec;
 
-use crate::{Blocker, Ray};
+use crate::level::{Blocker, Ray};
 
 /// Room for a chunk of 64 looks at 8 points each, and for the largest look: 80 targets of 6 points.
 pub(super) const BATCH_RAYS: usize = 560;

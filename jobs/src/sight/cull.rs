@@ -5,15 +5,16 @@ use throng_kernels::cull::{Found, MAX_KEPT, View};
 use throng_kernels::lanes::prefetch;
 use throng_runtime::{ChunkWriter, JobContext};
 
+use super::budget::Progress;
 use super::events::LookEvent;
 use super::packed::Moment;
-use super::ration::Progress;
 use super::records::{Memories, Perceiver, Remembered, Watch};
 use super::schedule::CHUNK_LOOKS;
 use super::subjects::{Subjects, warm};
 use super::{LostReason, Sight, SightEventKind};
 use crate::agents::NO_ROW;
-use crate::{AgentId, Frame, JobDef};
+use crate::base::{AgentId, set_bits};
+use crate::inputs::{StageFrame, StageJob};
 
 /// How far past the last look's farthest target the next search starts.
 const REACH_MARGIN: f32 = 1.12;
@@ -41,16 +42,6 @@ impl Look<'_, '_> {
             self.tell(forgotten, SightEventKind::Forgotten);
         }
     }
-}
-
-/// The positions of the set bits, lowest first.
-#[inline]
-fn bits(mut mask: u64) -> impl Iterator<Item = usize> {
-    core::iter::from_fn(move || {
-        let bit = (mask != 0).then(|| mask.trailing_zeros() as usize);
-        mask &= mask.wrapping_sub(1);
-        bit
-    })
 }
 
 /// Brings a group of watches in line with what the cull found.
@@ -96,7 +87,7 @@ impl Merger<'_> {
         }
 
         let mut lingering = 0u64;
-        for slot in bits(doubtful) {
+        for slot in set_bits(doubtful) {
             let watch = &mut watches[slot];
             if let Some(candidate) = self.ids[..count].iter().position(|&id| id == watch.target) {
                 targets[slot] = self.agents[candidate];
@@ -122,7 +113,7 @@ impl Merger<'_> {
         }
 
         let newcomers = !followed & u64::MAX.unbounded_shr((64 - count) as u32);
-        for (candidate, slot) in bits(newcomers).zip(bits(free)) {
+        for (candidate, slot) in set_bits(newcomers).zip(set_bits(free)) {
             (watches[slot], targets[slot]) = (Watch::unchecked(self.ids[candidate]), self.agents[candidate]);
         }
     }
@@ -146,7 +137,7 @@ impl Merger<'_> {
             let distance = |&slot: &usize| {
                 self.subjects.follow(view, eyes, watches[slot].target).map_or(0, |found| found.1.to_bits())
             };
-            let Some(slot) = bits(lingering).max_by_key(distance) else { break };
+            let Some(slot) = set_bits(lingering).max_by_key(distance) else { break };
             look.lose(&core::mem::take(&mut watches[slot]), priority, LostReason::Displaced);
             (targets[slot], lingering) = (NO_ROW, lingering ^ 1 << slot);
         }
@@ -168,23 +159,23 @@ impl Perceiver {
 }
 
 impl Sight {
-    pub(crate) fn cull_job(self) -> JobDef {
-        let job = self.grid.read_by(JobDef::new("sight.cull")).reads(self.priority_targets);
+    pub(crate) fn cull_job(self) -> StageJob {
+        let job = self.state.grid.read_by(StageJob::default()).reads(self.state.priority_targets);
         let job = job
-            .writes_chunks(self.looks.observers, CHUNK_LOOKS)
-            .writes_chunks(self.looks.targets, self.looks.watches_per_chunk)
-            .writes_chunks(self.looks.costs, CHUNK_LOOKS)
-            .writes_chunks(self.looks.cull_events, 1);
+            .writes_chunks(self.state.looks.observers, CHUNK_LOOKS)
+            .writes_chunks(self.state.looks.targets, self.state.looks.watches_per_chunk)
+            .writes_chunks(self.state.looks.costs, CHUNK_LOOKS)
+            .writes_chunks(self.state.looks.cull_events, 1);
         self.per_looks(job, Self::cull)
     }
 
-    fn cull(&self, job: &JobContext, frame: &Frame) {
-        let (def, subjects, plan) =
-            (&frame.def.perception, self.subjects(job), &job.read(self.looks.plan)[0]);
-        let (looks, first_row) = self.looks.of_chunk(job);
+    fn cull(&self, job: &JobContext, frame: &StageFrame) {
+        let (def, subjects, plan) = (&self.def, self.subjects(job), &job.read(self.state.looks.plan)[0]);
+        let (looks, first_row) = self.state.looks.of_chunk(job);
         let (rows, agent_of_row) =
-            (&job.read(self.looks.rows)[looks], job.read(self.agents.perceivers.agent_row));
-        let (perceivers, observers) = (job.write(self.perceivers), job.write(self.looks.observers));
+            (&job.read(self.state.looks.rows)[looks], job.read(self.agents.perceivers.agent_row));
+        let (perceivers, observers) =
+            (job.write(self.state.perceivers), job.write(self.state.looks.observers));
 
         let mut views = [View::zeroed(); CHUNK_LOOKS];
         let views = &mut views[..rows.len()];
@@ -197,18 +188,26 @@ impl Sight {
         }
 
         let (ordinary, special) = (def.tracked_targets as usize, def.priority_targets as usize);
-        let (targets, special_targets) = job.write(self.looks.targets).split_at_mut(CHUNK_LOOKS * ordinary);
+        let (targets, special_targets) =
+            job.write(self.state.looks.targets).split_at_mut(CHUNK_LOOKS * ordinary);
         let [mut found, mut special_found] = [[Found::default(); CHUNK_LOOKS]; 2];
-        self.grid.cull(job, frame, views, &mut targets[..views.len() * ordinary], &mut found[..views.len()]);
-        let list = &job.read(self.priority_targets)[0];
+        self.state.grid.cull(
+            job,
+            frame,
+            def,
+            views,
+            &mut targets[..views.len() * ordinary],
+            &mut found[..views.len()],
+        );
+        let list = &job.read(self.state.priority_targets)[0];
         if special > 0 && !list.ids().is_empty() {
             let (kept, found) =
                 (&mut special_targets[..views.len() * special], &mut special_found[..views.len()]);
             list.cull(&subjects, frame.kernels, def.priority_targets, views, kept, found);
         }
 
-        let (watches, memories) = (job.write(self.watches), job.write(self.memories));
-        let (next_expiry, costs) = (job.write(self.next_expiry), job.write(self.looks.costs));
+        let (watches, memories) = (job.write(self.state.watches), job.write(self.state.memories));
+        let (next_expiry, costs) = (job.write(self.state.next_expiry), job.write(self.state.looks.costs));
         let own_rows = || rows.iter().map(|&row| row as usize - first_row);
         let watch_lines = |row: usize| watches[row * def.watch_slots()..][..ordinary].iter().step_by(2);
         warm(own_rows().flat_map(watch_lines).map(|watch| watch.points.into()));
@@ -219,7 +218,7 @@ impl Sight {
         warm(own_rows().map(|row| memories[row * def.memory_slots()].source.into()));
         let ids = targets[..rows.len() * ordinary].iter().map(|&agent| subjects.ids.get(agent as usize));
         warm(ids.map(|id| id.map_or(0, |id| id.0.slot)));
-        let mut events = self.looks.events.writer(job, frame.stamp);
+        let mut events = self.state.looks.events.writer(job, frame.stamp);
         let mut merger = Merger {
             subjects: &subjects,
             has_priority_slots: special > 0,
@@ -254,7 +253,7 @@ impl Sight {
                     .map_or(perceiver.cost, |progress| rays_needed(&subjects, watches, all, progress));
             }
         }
-        job.write(self.looks.cull_events)[0] = events.written().len() as u32;
+        job.write(self.state.looks.cull_events)[0] = events.written().len() as u32;
     }
 }
 

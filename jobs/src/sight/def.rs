@@ -2,7 +2,7 @@
 
 use glam::Vec3;
 
-use crate::{Error, check};
+use crate::base::{Error, check};
 
 /// Metres.
 pub(super) const MAX_RANGE: f32 = 10_000.0;

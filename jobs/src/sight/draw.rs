@@ -1,8 +1,10 @@
 //! Debug lines: view cones, and lines of sight.
 
 use glam::Vec3;
+use throng_runtime::Store;
 
-use crate::{DebugKind, DebugLine, World};
+use super::Sight;
+use crate::base::{DebugKind, DebugLine};
 
 const CONE: [u8; 4] = [240, 200, 60, 160];
 const SEEN: [u8; 4] = [60, 220, 90, 255];
@@ -10,31 +12,6 @@ const HIDDEN: [u8; 4] = [230, 70, 60, 255];
 const UNCHECKED: [u8; 4] = [150, 150, 150, 255];
 /// The most that one line of an arc spans.
 const ARC_DEGREES: f32 = 15.0;
-
-pub(super) fn lines(world: &World, kind: DebugKind, line: &mut dyn FnMut(DebugLine)) {
-    if !matches!(kind, DebugKind::Cones | DebugKind::Rays) {
-        return;
-    }
-    let subjects = world.buffers.sight.subjects(&world.store);
-    for (row, &agent) in world.store.get(world.buffers.agents.perceivers.agent_row).iter().enumerate() {
-        let mind = world.mind(row);
-        let eye = subjects.eye(agent as usize, mind.eyes);
-        if kind == DebugKind::Cones {
-            let def = mind.eyes.def();
-            cone(eye, subjects.heading(agent as usize), def.range, def.fov_degrees, line);
-            continue;
-        }
-        for watch in mind.watches {
-            let Some((target, outline)) = subjects.target(watch.target) else { continue };
-            let color = match (watch.points, watch.visible) {
-                (0, _) => UNCHECKED,
-                (_, 0) => HIDDEN,
-                _ => SEEN,
-            };
-            line(DebugLine { from: eye, to: subjects.point(target, outline, 0), color });
-        }
-    }
-}
 
 /// A level fan at the height of the eye.
 fn cone(eye: Vec3, [x, z]: [f32; 2], range: f32, fov_degrees: f32, line: &mut dyn FnMut(DebugLine)) {
@@ -48,5 +25,32 @@ fn cone(eye: Vec3, [x, z]: [f32; 2], range: f32, fov_degrees: f32, line: &mut dy
     if fov_degrees < 360.0 {
         draw(eye, rim(0));
         draw(eye, rim(steps));
+    }
+}
+
+impl Sight {
+    pub(super) fn draw_lines(&self, store: &Store, kind: DebugKind, line: &mut dyn FnMut(DebugLine)) {
+        if !matches!(kind, DebugKind::Cones | DebugKind::Rays) {
+            return;
+        }
+        let subjects = self.subjects(store);
+        for (row, &agent) in store.get(self.agents.perceivers.agent_row).iter().enumerate() {
+            let knowledge = self.knowledge(store, row);
+            let eye = subjects.eye(agent as usize, knowledge.eyes);
+            if kind == DebugKind::Cones {
+                let def = knowledge.eyes.def();
+                cone(eye, subjects.heading(agent as usize), def.range, def.fov_degrees, line);
+                continue;
+            }
+            for watch in knowledge.watches {
+                let Some((target, outline)) = subjects.target(watch.target) else { continue };
+                let color = match (watch.points, watch.visible) {
+                    (0, _) => UNCHECKED,
+                    (_, 0) => HIDDEN,
+                    _ => SEEN,
+                };
+                line(DebugLine { from: eye, to: subjects.point(target, outline, 0), color });
+            }
+        }
     }
 }

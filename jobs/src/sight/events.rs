@@ -5,7 +5,7 @@ use core::fmt;
 use bytemuck::{Pod, Zeroable};
 use throng_runtime::Handle;
 
-use crate::AgentId;
+use crate::base::{AgentId, MAX_AGENTS};
 
 /// A change in what one perceiver knows of one target.
 ///
@@ -143,7 +143,7 @@ pub(super) struct LookEvent {
 }
 
 const SLOT_BITS: u32 = 22;
-const _: () = assert!(crate::MAX_AGENTS <= 1 << SLOT_BITS && super::schedule::CHUNK_LOOKS <= 64);
+const _: () = assert!(MAX_AGENTS <= 1 << SLOT_BITS && super::schedule::CHUNK_LOOKS <= 64);
 
 impl LookEvent {
     #[inline]

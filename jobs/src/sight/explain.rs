@@ -4,12 +4,15 @@ use core::fmt;
 
 use glam::Vec3;
 use throng_kernels::cull::{Verdict, View};
+use throng_runtime::Store;
 
-use super::answers::Mind;
+use super::answers::Knowledge;
 use super::profiles::Outline;
+use super::settings::PerceptionDef;
 use super::subjects::Subjects;
-use super::{Sighting, TargetPoints, Visibility};
-use crate::{AgentId, Error, Faction, Ray, RayHit, RayPhysics, Surface, World};
+use super::{Sight, Sighting, TargetPoints, Visibility};
+use crate::base::{AgentId, Error, Faction};
+use crate::level::{Ray, RayHit, RayPhysics, Surface};
 
 /// Where a look would stop, for one pair. Distances are metres, and angles are degrees from the facing.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -91,7 +94,7 @@ impl fmt::Display for Decision {
     }
 }
 
-/// The result of [`World::explain`]. It prints as a sentence.
+/// The result of [`World::explain`](crate::World::explain). It prints as a sentence.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Explanation {
@@ -130,7 +133,7 @@ impl fmt::Display for Explanation {
 /// One observer, now.
 struct Inquiry<'a> {
     subjects: Subjects<'a>,
-    mind: Mind<'a>,
+    knowledge: Knowledge<'a>,
     observer: usize,
     view: View,
 }
@@ -138,7 +141,7 @@ struct Inquiry<'a> {
 impl Inquiry<'_> {
     /// The squared distance of a target that is wanted and covered, or else why it is not.
     fn cull(&self, agent: usize, outline: &Outline) -> Result<f32, Decision> {
-        let (subjects, eyes, mut view) = (&self.subjects, self.mind.eyes, self.view);
+        let (subjects, eyes, mut view) = (&self.subjects, self.knowledge.eyes, self.view);
         let [observer, target] = [self.observer, agent].map(|agent| subjects.faction[agent]);
         if agent == self.observer {
             return Err(Decision::Itself);
@@ -147,7 +150,7 @@ impl Inquiry<'_> {
         } else if !view.wants(subjects.tag(agent, outline)) {
             return Err(Decision::KindNotWanted { kind: outline.kind });
         }
-        if self.mind.watches.iter().any(|watch| watch.is_seen() && watch.target == subjects.ids[agent]) {
+        if self.knowledge.watches.iter().any(|watch| watch.is_seen() && watch.target == subjects.ids[agent]) {
             view.cone.range = eyes.lose_range;
         }
         let aim = subjects.aim(agent, outline);
@@ -169,8 +172,13 @@ impl Inquiry<'_> {
         })
     }
 
-    fn decide(&self, world: &World, physics: &dyn RayPhysics, target: usize) -> Result<Decision, Decision> {
-        let (subjects, def) = (&self.subjects, &world.def.perception);
+    fn decide(
+        &self,
+        def: &PerceptionDef,
+        physics: &dyn RayPhysics,
+        target: usize,
+    ) -> Result<Decision, Decision> {
+        let subjects = &self.subjects;
         let outline = subjects.outline(target).ok_or(Decision::NotATarget)?;
         let squared = self.cull(target, outline)?;
 
@@ -185,7 +193,8 @@ impl Inquiry<'_> {
             return Err(Decision::Displaced { nearer, slots });
         }
 
-        let (from, points) = (subjects.ray_from(self.observer, self.mind.eyes), usize::from(outline.points));
+        let (from, points) =
+            (subjects.ray_from(self.observer, self.knowledge.eyes), usize::from(outline.points));
         let rays: [Ray; TargetPoints::MAX] =
             core::array::from_fn(|point| subjects.ray_to(&from, target, outline, point));
         let mut hits = [None; TargetPoints::MAX];
@@ -199,39 +208,21 @@ impl Inquiry<'_> {
     }
 }
 
-impl World {
-    /// Says which stage decides whether `observer` sees `target`, and why. It is for debugging, and takes time in
-    /// proportion to the agents.
-    ///
-    /// ```
-    /// use throng::{AgentDef, Faction, SightDef, TargetDef, Vec3, World, WorldDef};
-    ///
-    /// let mut world = World::new(&WorldDef::default())?;
-    /// world.set_wants_to_see(Faction(0), Faction(0), true)?;
-    /// let guard = world.spawn(&AgentDef::at(Vec3::ZERO).sight(SightDef::default()))?;
-    /// let thief = world.spawn(&AgentDef::at(Vec3::Z).target(TargetDef::default()))?;
-    /// assert_eq!(
-    ///     world.explain(guard, thief)?.to_string(),
-    ///     "out of the cone: 90.0 degrees to one side, and the limit is 60.0 (stage: cone). Not checked yet."
-    /// );
-    /// # Ok::<(), throng::Error>(())
-    /// ```
-    pub fn explain(&self, observer: AgentId, target: AgentId) -> Result<Explanation, Error> {
-        self.explain_with_physics(observer, target, &self.scene())
-    }
-
-    /// As [`explain`](Self::explain), for a host that answers the rays.
+impl Sight {
     pub fn explain_with_physics(
         &self,
+        store: &Store,
         observer: AgentId,
         target: AgentId,
         physics: &dyn RayPhysics,
     ) -> Result<Explanation, Error> {
-        let (mind, subjects) =
-            (self.mind(self.perceiver_row(observer)?), self.buffers.sight.subjects(&self.store));
-        let (observer, sighting) = (self.row(observer)?, mind.sighting(target));
-        let inquiry = Inquiry { view: subjects.view(observer, mind.eyes), subjects, mind, observer };
-        let (Ok(decision) | Err(decision)) = inquiry.decide(self, physics, self.row(target)?);
+        let (knowledge, subjects) =
+            (self.knowledge(store, self.perceiver_row(store, observer)?), self.subjects(store));
+        let (observer, sighting) = (self.agents.row(store, observer)?, knowledge.sighting(target));
+        let inquiry =
+            Inquiry { view: subjects.view(observer, knowledge.eyes), subjects, knowledge, observer };
+        let (Ok(decision) | Err(decision)) =
+            inquiry.decide(&self.def, physics, self.agents.row(store, target)?);
         Ok(Explanation { decision, sighting })
     }
 }

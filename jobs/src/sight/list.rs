@@ -3,10 +3,10 @@
 use alloc::format;
 
 use bytemuck::Pod;
-use throng_runtime::{Buffer, JobContext, Layout, Store};
+use throng_runtime::{Buffer, JobContext, Layout, Source, Store};
 
-use super::subjects::Source;
-use crate::{Error, JobDef};
+use crate::base::Error;
+use crate::inputs::StageJob;
 
 #[derive(Clone, Copy)]
 pub(super) struct List<T> {
@@ -19,11 +19,11 @@ impl<T: Pod> List<T> {
         Self { items: layout.state(name, capacity as usize), len: layout.state(format!("{name}.len"), 1) }
     }
 
-    pub fn read_by(&self, job: JobDef) -> JobDef {
+    pub fn read_by(&self, job: StageJob) -> StageJob {
         job.reads(self.items).reads(self.len)
     }
 
-    pub fn drained_by(&self, job: JobDef) -> JobDef {
+    pub fn drained_by(&self, job: StageJob) -> StageJob {
         job.writes(self.items).writes(self.len)
     }
 

@@ -4,7 +4,7 @@ use core::sync::atomic::Ordering::Relaxed;
 
 use bytemuck::{Pod, Zeroable};
 use glam::Vec3;
-use throng_runtime::{Buffer, ChunkList, ChunkWriter, JobContext, Layout, Table};
+use throng_runtime::{Buffer, ChunkList, ChunkWriter, JobContext, Layout, Store, Table};
 
 use super::def::{MAX_RANGE, MAX_SECONDS};
 use super::events::StoredEvent;
@@ -13,7 +13,8 @@ use super::packed::{Awareness, Moment};
 use super::records::{Memories, Perceiver, Remembered, Watch};
 use super::subjects::Subjects;
 use super::{Alert, MemorySource, PerceptionDef, Sight, SightEventKind};
-use crate::{AgentId, Error, Frame, JobDef, World, check};
+use crate::base::{AgentId, Error, check};
+use crate::inputs::{StageFrame, StageJob};
 
 const CHUNK_ROWS: usize = 2048;
 /// Noises are first tested against the box around this many rows.
@@ -159,33 +160,33 @@ impl Listeners<'_> {
 }
 
 impl Sight {
-    pub(crate) fn memory_job(self) -> JobDef {
-        let (reports, part) = (self.reports, self.agents.perceivers);
-        let job = reports.list.read_by(self.reads_subjects(JobDef::new("sight.memory")));
+    pub(crate) fn memory_job(self) -> StageJob {
+        let (reports, part) = (self.state.reports, self.agents.perceivers);
+        let job = reports.list.read_by(self.reads_subjects(StageJob::default()));
         job.reads(part.agent_row)
             .reads(part.row_of_agent)
-            .reads(self.perceivers)
-            .reads(self.watches)
-            .writes_chunks(self.memories, CHUNK_ROWS)
-            .writes_chunks(self.next_expiry, CHUNK_ROWS)
+            .reads(self.state.perceivers)
+            .reads(self.state.watches)
+            .writes_chunks(self.state.memories, CHUNK_ROWS)
+            .writes_chunks(self.state.next_expiry, CHUNK_ROWS)
             .scatters(reports.reached)
             .appends(reports.events)
             .per_rows(part.table, CHUNK_ROWS, move |job, frame| self.update_memories(job, frame))
     }
 
-    fn update_memories(&self, job: &JobContext, frame: &Frame) {
-        let (def, part) = (&frame.def.perception, &self.agents.perceivers);
+    fn update_memories(&self, job: &JobContext, frame: &StageFrame) {
+        let (def, part) = (&self.def, &self.agents.perceivers);
         let (rows, now) = (job.range(CHUNK_ROWS, job.rows(part.table)), Moment::at(frame.time));
         let mut listeners = Listeners {
             subjects: self.subjects(job),
             def,
             now,
             agents: &job.read(part.agent_row)[rows.clone()],
-            perceivers: &job.read(self.perceivers)[rows.clone()],
-            watches: &job.read(self.watches)[rows.start * def.watch_slots()..],
-            memories: job.write(self.memories),
-            next_expiry: job.write(self.next_expiry),
-            events: self.reports.events.writer(job, frame.stamp),
+            perceivers: &job.read(self.state.perceivers)[rows.clone()],
+            watches: &job.read(self.state.watches)[rows.start * def.watch_slots()..],
+            memories: job.write(self.state.memories),
+            next_expiry: job.write(self.state.next_expiry),
+            events: self.state.reports.events.writer(job, frame.stamp),
         };
         let blocks =
             || (0..rows.len()).step_by(BLOCK_ROWS).map(|first| first..rows.len().min(first + BLOCK_ROWS));
@@ -202,7 +203,8 @@ impl Sight {
             }
         }
 
-        let (reports, words) = (self.reports.list.items(job), job.scatter(self.reports.reached).atomics());
+        let (reports, words) =
+            (self.state.reports.list.items(job), job.scatter(self.state.reports.reached).atomics());
         let reached = |report: usize, faction: usize| {
             words[2 * report + faction / 32].fetch_or(1 << (faction % 32), Relaxed);
         };
@@ -221,31 +223,45 @@ impl Sight {
     }
 }
 
-impl World {
-    /// Reports that `source` made a noise at `position`. In the next frame, each perceiver that wants `source` and
-    /// whose eye is within `radius` metres, times its hearing, gets `Heard` and remembers the place. Walls do not
-    /// muffle it.
-    pub fn report_noise(&mut self, source: AgentId, position: Vec3, radius: f32) -> Result<(), Error> {
+impl Sight {
+    pub fn report_noise(
+        &self,
+        store: &mut Store,
+        source: AgentId,
+        position: Vec3,
+        radius: f32,
+    ) -> Result<(), Error> {
         check::range("radius", radius, 0.0..=MAX_RANGE, "from 0 to 10000 m")
             .map_err(|error| error.for_agent(source))?;
-        self.report(source, AgentId::NONE, position, radius)
+        self.report(store, source, AgentId::NONE, position, radius)
     }
 
-    /// Reports that `attacker` hurt the perceiver `victim` from `position`. In the next frame, if it wants the
-    /// attacker, the victim gets `Hurt` and remembers the place.
-    pub fn report_damage(&mut self, victim: AgentId, attacker: AgentId, position: Vec3) -> Result<(), Error> {
-        self.part_row(&self.buffers.agents.perceivers, victim)?;
-        self.report(attacker, victim, position, 0.0)
+    pub fn report_damage(
+        &self,
+        store: &mut Store,
+        victim: AgentId,
+        attacker: AgentId,
+        position: Vec3,
+    ) -> Result<(), Error> {
+        self.agents.part_row(store, &self.agents.perceivers, victim)?;
+        self.report(store, attacker, victim, position, 0.0)
     }
 
-    fn report(&mut self, source: AgentId, victim: AgentId, position: Vec3, radius: f32) -> Result<(), Error> {
-        let (agent, sight) = (self.row(source)?, &self.buffers.sight);
+    fn report(
+        &self,
+        store: &mut Store,
+        source: AgentId,
+        victim: AgentId,
+        position: Vec3,
+        radius: f32,
+    ) -> Result<(), Error> {
+        let (agent, sight) = (self.agents.row(store, source)?, &self.state);
         check::position("position", position).map_err(|error| error.for_agent(source))?;
-        let subjects = sight.subjects(&self.store);
+        let subjects = self.subjects(store);
         let (kinds, priority) =
             subjects.outline(agent).map_or((u16::MAX, false), |it| (1 << it.kind, it.has_priority()));
         let (faction, priority) = (subjects.faction[agent].0, priority.into());
         let report = Report { source, victim, position, radius, kinds, faction, priority };
-        sight.reports.list.push(&mut self.store, report, "perception.reports_per_frame").map(drop)
+        sight.reports.list.push(store, report, "perception.reports_per_frame").map(drop)
     }
 }

@@ -7,7 +7,8 @@ use super::packed::Awareness;
 use super::pairs::Pair;
 use super::records::Watch;
 use super::{LostReason, SightEventKind, Sighted};
-use crate::{AgentId, Blocker, Faction};
+use crate::base::{AgentId, Faction};
+use crate::level::Blocker;
 
 /// Distance and angle each leave a quarter of the gain at least. The greatest is a full one from a sixth of a target.
 pub(super) const NOTICE: NoticeParams = NoticeParams { least_share: 0.25, most_gain: 6.0 * Awareness::STEPS };

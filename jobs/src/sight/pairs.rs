@@ -8,7 +8,7 @@ use throng_kernels::cull::Glimpse;
 use super::batch::{BATCH_RAYS, Batch};
 use super::records::Watch;
 use super::subjects::Subjects;
-use crate::Ray;
+use crate::level::Ray;
 
 /// A watch whose rays are in the batch.
 #[derive(Clone, Copy)]

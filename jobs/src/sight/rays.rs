@@ -8,19 +8,19 @@ use throng_kernels::lanes::{max, prefetch};
 use throng_runtime::{ChunkWriter, JobContext, Scatter};
 
 use super::batch::{BATCH_RAYS, Batch};
+use super::budget::Progress;
 use super::cull::Look;
 use super::events::LookEvent;
 use super::outcome::{NOTICE, Outcomes, Recorder, Sightings};
 use super::packed::{Awareness, Moment};
 use super::pairs::{Pair, Pairs, Watched};
-use super::ration::Progress;
+use super::phases::Turn;
 use super::records::{Memories, Perceiver, Remembered, Watch};
 use super::schedule::{CHUNK_LOOKS, Plan};
 use super::stats::Tally;
 use super::subjects::Subjects;
-use super::turns::Turn;
 use super::{PerceptionDef, Sight, Sighted, TargetPoints};
-use crate::{Frame, JobDef};
+use crate::inputs::{StageFrame, StageJob};
 
 /// One chunk of looks. A `look` counts from the chunk's first, and a `row` from the first of its range.
 struct Tracer<'a> {
@@ -37,7 +37,7 @@ struct Tracer<'a> {
     agent_of_row: &'a [u32],
     targets: &'a [u32],
     /// Under a budget of rays, each look's cost and allowance.
-    rations: Option<(&'a [u16], &'a [u16])>,
+    budgets: Option<(&'a [u16], &'a [u16])>,
 
     perceivers: &'a mut [Perceiver],
     turns: &'a mut [Turn],
@@ -78,7 +78,7 @@ impl Tracer<'_> {
             targets: &self.targets[look * ordinary..][..ordinary],
         };
         let last_request =
-            self.rations.map(|(_, allowed)| pairs.batch.requests() + usize::from(allowed[look]));
+            self.budgets.map(|(_, allowed)| pairs.batch.requests() + usize::from(allowed[look]));
         let mut ask = |watched: &Watched| match last_request {
             None => pairs.ask(subjects, watched, |_, _, points, _| 0..points.into()),
             Some(last_request) => pairs.ask(subjects, watched, |slot, watch, points, requests| {
@@ -123,7 +123,7 @@ impl Tracer<'_> {
         self.tally.pairs +=
             pairs.len() as u32 - u32::from(pairs.last().is_some_and(|last| last.traced < last.points));
 
-        let put_off = self.rations.map_or(0, |(costs, allowed)| costs[look] - allowed[look]);
+        let put_off = self.budgets.map_or(0, |(costs, allowed)| costs[look] - allowed[look]);
         self.tally.backlog += u32::from(put_off);
         if put_off == 0 {
             self.finish(row, agent, &progress, pairs.len());
@@ -141,7 +141,7 @@ impl Tracer<'_> {
         if perceiver.is(Perceiver::HAS_LOOKED) {
             // Under a budget of rays, an earlier frame may have checked some of them.
             let results =
-                self.rations.map_or(pairs, |_| watches.iter().filter(|watch| watch.points > 0).count());
+                self.budgets.map_or(pairs, |_| watches.iter().filter(|watch| watch.points > 0).count());
             self.tally.count_replaced(self.fresh.frame.wrapping_sub(perceiver.looked_frame), results);
         }
         (perceiver.looked_frame, perceiver.looked_at) = (progress.frame, progress.began);
@@ -157,26 +157,38 @@ impl Tracer<'_> {
 }
 
 impl Sight {
-    pub(crate) fn rays_job(self) -> JobDef {
-        let looks = self.looks;
-        let job = self.obstacles.read_by(JobDef::new("sight.rays")).reads(self.viewer_distances);
+    pub(crate) fn rays_job(self) -> StageJob {
+        let looks = self.state.looks;
+        let job = self.obstacles.read_by(StageJob::default()).reads(self.viewer_distances);
         let job =
             job.reads(looks.targets).reads(looks.costs).reads(looks.allowances).reads(looks.cull_events);
-        let job = job.writes_ranges(self.turns, looks.offsets).scatters(self.progress);
+        let job = job.writes_ranges(self.state.turns, looks.offsets).scatters(self.state.progress);
         self.per_looks(job.appends(looks.sighted).writes_chunks(looks.tallies, 1), Self::trace)
     }
 
     /// Answers a batch. Every ray of the stage goes through here.
-    pub(super) fn trace_batch(&self, job: &JobContext, frame: &Frame, batch: &mut Batch, tally: &mut Tally) {
-        let scene = self.obstacles.scene(job, frame);
+    pub(super) fn trace_batch(
+        &self,
+        job: &JobContext,
+        frame: &StageFrame,
+        batch: &mut Batch,
+        tally: &mut Tally,
+    ) {
+        let scene = frame.scene(job, self.obstacles);
         tally.count_rays(batch.trace(|rays, blockers| frame.trace(&scene, rays, blockers)));
     }
 
-    fn tracer<'a>(&self, job: &'a JobContext, frame: &Frame<'a>, sighted: &'a mut [Sighted]) -> Tracer<'a> {
-        let (plan, (looks, first_row)) = (&job.read(self.looks.plan)[0], self.looks.of_chunk(job));
+    fn tracer<'a>(
+        &'a self,
+        job: &'a JobContext,
+        frame: &StageFrame<'a>,
+        sighted: &'a mut [Sighted],
+    ) -> Tracer<'a> {
+        let (plan, (looks, first_row)) =
+            (&job.read(self.state.looks.plan)[0], self.state.looks.of_chunk(job));
         let of_looks = |buffer| &job.read(buffer)[looks.clone()];
         let mut tracer = Tracer {
-            def: &frame.def.perception,
+            def: &self.def,
             plan,
             subjects: self.subjects(job),
             viewer_distances: job.read(self.viewer_distances),
@@ -185,31 +197,31 @@ impl Sight {
                 began: Moment::at(frame.time),
                 ..Progress::default()
             },
-            unfinished: job.scatter(self.progress),
+            unfinished: job.scatter(self.state.progress),
             first_row,
-            rows: &job.read(self.looks.rows)[looks.clone()],
+            rows: &job.read(self.state.looks.rows)[looks.clone()],
             agent_of_row: job.read(self.agents.perceivers.agent_row),
-            targets: &job.read(self.looks.targets)[job.chunk() * self.looks.watches_per_chunk..],
-            rations: plan
+            targets: &job.read(self.state.looks.targets)[job.chunk() * self.state.looks.watches_per_chunk..],
+            budgets: plan
                 .budget
                 .rays()
-                .map(|_| (of_looks(self.looks.costs), of_looks(self.looks.allowances))),
-            perceivers: job.write(self.perceivers),
-            turns: job.write(self.turns),
-            watches: job.write(self.watches),
-            memories: job.write(self.memories),
-            next_expiry: job.write(self.next_expiry),
-            events: self.looks.events.writer(job, frame.stamp),
+                .map(|_| (of_looks(self.state.looks.costs), of_looks(self.state.looks.allowances))),
+            perceivers: job.write(self.state.perceivers),
+            turns: job.write(self.state.turns),
+            watches: job.write(self.state.watches),
+            memories: job.write(self.state.memories),
+            next_expiry: job.write(self.state.next_expiry),
+            events: self.state.looks.events.writer(job, frame.stamp),
             sighted: Sightings::new(sighted),
-            tally: &mut job.write(self.looks.tallies)[0],
+            tally: &mut job.write(self.state.looks.tallies)[0],
         };
-        tracer.events.advance(job.read(self.looks.cull_events)[job.chunk()] as usize);
+        tracer.events.advance(job.read(self.state.looks.cull_events)[job.chunk()] as usize);
         tracer.tally.clear();
         tracer
     }
 
-    fn trace(&self, job: &JobContext, frame: &Frame) {
-        let mut sighted = self.looks.sighted.writer(job, frame.stamp);
+    fn trace(&self, job: &JobContext, frame: &StageFrame) {
+        let mut sighted = self.state.looks.sighted.writer(job, frame.stamp);
         let mut tracer = self.tracer(job, frame, sighted.spare());
         let (looks, largest_look) = (tracer.rows.len(), tracer.def.watch_slots() * TargetPoints::MAX);
         let all_velocities = job.read_padded(self.agents.velocity);

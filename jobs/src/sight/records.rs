@@ -7,7 +7,8 @@ use throng_kernels::cull::PackedVelocity;
 use super::MemorySource;
 use super::packed::{Awareness, Moment};
 use super::profiles::Eyes;
-use crate::{AgentId, Blocker};
+use crate::base::AgentId;
+use crate::level::Blocker;
 
 /// One row of the perceivers table.
 #[derive(Clone, Copy, Pod, Zeroable)]

@@ -7,11 +7,12 @@ use core::ops::Range;
 use bytemuck::{Pod, Zeroable};
 use throng_runtime::{Buffer, ChunkList, JobContext, Layout};
 
+use super::budget::Progress;
 use super::events::LookEvent;
-use super::ration::Progress;
 use super::stats::Tally;
 use super::{PerceptionDef, Sight, SightBudget, Sighted};
-use crate::{AgentId, Frame, JobDef};
+use crate::base::AgentId;
+use crate::inputs::{StageFrame, StageJob};
 
 /// Looks in a chunk: with 8 targets each, one full batch of rays.
 pub(super) const CHUNK_LOOKS: usize = 64;
@@ -123,14 +124,15 @@ impl Looks {
 }
 
 impl Sight {
-    pub(crate) fn schedule_job(self) -> JobDef {
-        let looks = self.looks;
-        let job = JobDef::new("sight.schedule").reads(self.budget).reads(self.cursor).reads(self.progress);
-        job.reads(self.perceivers)
+    pub(crate) fn schedule_job(self) -> StageJob {
+        let looks = self.state.looks;
+        let job =
+            StageJob::default().reads(self.state.budget).reads(self.state.cursor).reads(self.state.progress);
+        job.reads(self.state.perceivers)
             .reads(self.agents.keys.slots)
             .reads(self.agents.perceivers.row_of_agent)
-            .writes(self.rota)
-            .writes(self.turns)
+            .writes(self.state.phase_table)
+            .writes(self.state.turns)
             .writes(looks.plan)
             .writes(looks.rows)
             .writes(looks.offsets)
@@ -139,37 +141,38 @@ impl Sight {
     }
 
     /// Declares a job that works on the frame's looks, and on the records of those who look.
-    pub(super) fn per_looks(self, job: JobDef, run: fn(&Self, &JobContext, &Frame)) -> JobDef {
-        let Looks { plan, rows, offsets, .. } = self.looks;
+    pub(super) fn per_looks(self, job: StageJob, run: fn(&Self, &JobContext, &StageFrame)) -> StageJob {
+        let Looks { plan, rows, offsets, .. } = self.state.looks;
         self.reads_subjects(job)
             .reads(plan)
             .reads(rows)
             .reads(self.agents.perceivers.agent_row)
-            .writes_ranges(self.perceivers, offsets)
-            .writes_ranges(self.watches, offsets)
-            .writes_ranges(self.memories, offsets)
-            .writes_ranges(self.next_expiry, offsets)
-            .appends(self.looks.events)
+            .writes_ranges(self.state.perceivers, offsets)
+            .writes_ranges(self.state.watches, offsets)
+            .writes_ranges(self.state.memories, offsets)
+            .writes_ranges(self.state.next_expiry, offsets)
+            .appends(self.state.looks.events)
             .chunked(move |job, _| job.read(plan)[0].chunks(), move |job, frame| run(&self, job, frame))
     }
 
-    fn schedule(&self, job: &JobContext, frame: &Frame) {
-        let (budget, looks) = (job.read(self.budget)[0], job.write(self.looks.rows));
-        let mut plan = Plan { budget, resumed: job.read(self.progress)[0], ..Plan::zeroed() };
+    fn schedule(&self, job: &JobContext, frame: &StageFrame) {
+        let (budget, looks) = (job.read(self.state.budget)[0], job.write(self.state.looks.rows));
+        let mut plan = Plan { budget, resumed: job.read(self.state.progress)[0], ..Plan::zeroed() };
         if let Some(rays) = budget.rays() {
             self.queue_looks(job, frame, rays, looks, &mut plan);
         } else {
-            let (rota, turns) = (&mut job.write(self.rota)[0], job.write(self.turns));
+            let (phase_table, turns) =
+                (&mut job.write(self.state.phase_table)[0], job.write(self.state.turns));
             if frame.number == 0 {
                 // The rows have just been put in spatial order, and nobody has had a turn yet.
-                rota.deal(rota.turns(), turns);
+                phase_table.deal(phase_table.turns(), turns);
             }
-            let chosen = rota.select(frame.number, &frame.def.perception.priority, turns, looks);
+            let chosen = phase_table.select(frame.number, &self.def.priority, turns, looks);
             (plan.looks, plan.refused) = (chosen.looks as u32, chosen.refused as u32);
         }
         let starts = looks[..plan.looks as usize].iter().step_by(CHUNK_LOOKS).chain(&[u32::MAX]);
-        job.write(self.looks.offsets).iter_mut().zip(starts).for_each(|(offset, &row)| *offset = row);
-        job.write(self.looks.plan)[0] = plan;
+        job.write(self.state.looks.offsets).iter_mut().zip(starts).for_each(|(offset, &row)| *offset = row);
+        job.write(self.state.looks.plan)[0] = plan;
         job.set_items(plan.looks as usize);
     }
 }

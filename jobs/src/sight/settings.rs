@@ -1,6 +1,6 @@
 //! The settings that all perceivers share.
 
-use crate::{Error, check};
+use crate::base::{Error, check};
 
 /// Frames.
 pub(super) const MAX_AGE: u32 = 1024;
@@ -27,7 +27,7 @@ impl Default for SightBudget {
 }
 
 impl SightBudget {
-    pub(super) fn validate(self) -> Result<(), Error> {
+    pub(crate) fn validate(self) -> Result<(), Error> {
         match self {
             Self::MaxAgeFrames(frames) => check_age("perception.max_age_frames", frames),
             Self::RaysPerFrame(_) => Ok(()),
@@ -158,7 +158,7 @@ impl PerceptionDef {
     /// The most looks that a frame can hold under `budget`.
     pub(super) fn most_looks(&self, budget: SightBudget, perceivers: usize) -> usize {
         let turns = match budget {
-            SightBudget::MaxAgeFrames(frames) => super::turns::most_per_turn(perceivers, frames),
+            SightBudget::MaxAgeFrames(frames) => super::phases::most_per_turn(perceivers, frames),
             SightBudget::RaysPerFrame(0) => perceivers.div_ceil(RAYLESS_ROUND),
             SightBudget::RaysPerFrame(rays) => rays as usize,
         };

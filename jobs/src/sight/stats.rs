@@ -1,14 +1,15 @@
 //! `sight.finish`: empties the host's queues, and adds up the frame's counters.
 
 use bytemuck::{Pod, Zeroable};
-use throng_runtime::JobContext;
+use throng_runtime::{JobContext, Store};
 
 use super::batch::Traced;
 use super::records::Perceiver;
 use super::schedule::CHUNK_LOOKS;
 use super::settings::MAX_AGE;
 use super::{Sight, queries};
-use crate::{Frame, JobDef, Overflow, World};
+use crate::base::Overflow;
+use crate::inputs::{StageFrame, StageJob};
 
 /// What sight did in the last frame.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Pod, Zeroable)]
@@ -140,37 +141,42 @@ impl History {
 }
 
 impl Sight {
-    pub(crate) fn finish_job(self) -> JobDef {
-        let job = JobDef::new("sight.finish").reads(self.looks.plan).reads(self.looks.tallies);
-        let job = self.departures.drained_by(self.reports.list.drained_by(self.queries.list.drained_by(job)));
-        job.reads(self.queries.tallies)
-            .reads(self.grid.crowded_out)
-            .writes(self.reports.reached)
-            .writes(self.departed)
-            .writes(self.history)
-            .appends(self.reports.alerts)
-            .appends(self.summary)
+    pub(crate) fn finish_job(self) -> StageJob {
+        let job = StageJob::default().reads(self.state.looks.plan).reads(self.state.looks.tallies);
+        let job = self
+            .state
+            .departures
+            .drained_by(self.state.reports.list.drained_by(self.state.queries.list.drained_by(job)));
+        job.reads(self.state.queries.tallies)
+            .reads(self.state.grid.crowded_out)
+            .writes(self.state.reports.reached)
+            .writes(self.state.departed)
+            .writes(self.state.history)
+            .appends(self.state.reports.alerts)
+            .appends(self.state.summary)
             .once(move |job, frame| self.finish(job, frame))
     }
 
-    fn finish(&self, job: &JobContext, frame: &Frame) {
-        let mut alerts = self.reports.alerts.writer(job, frame.stamp);
-        self.reports.list.drain(job, |reports| {
-            for (report, reached) in reports.iter().zip(job.write(self.reports.reached).as_chunks_mut().0) {
+    fn finish(&self, job: &JobContext, frame: &StageFrame) {
+        let mut alerts = self.state.reports.alerts.writer(job, frame.stamp);
+        self.state.reports.list.drain(job, |reports| {
+            for (report, reached) in
+                reports.iter().zip(job.write(self.state.reports.reached).as_chunks_mut().0)
+            {
                 if let Some(alert) = report.alert(core::mem::take(reached)) {
                     alerts.push(alert);
                 }
             }
         });
-        let departures = self.departures.drain(job, |events| {
-            job.write(self.departed)[..events.len()].copy_from_slice(events);
+        let departures = self.state.departures.drain(job, |events| {
+            job.write(self.state.departed)[..events.len()].copy_from_slice(events);
             events.len() as u32
         });
-        let queries = self.queries.list.drain(job, <[_]>::len);
+        let queries = self.state.queries.list.drain(job, <[_]>::len);
 
-        let (plan, history) = (&job.read(self.looks.plan)[0], &mut job.write(self.history)[0]);
+        let (plan, history) = (&job.read(self.state.looks.plan)[0], &mut job.write(self.state.history)[0]);
         let mut stats = SightStats { looks: plan.looks.into(), ..SightStats::default() };
-        for tally in &job.read(self.looks.tallies)[..plan.chunks()] {
+        for tally in &job.read(self.state.looks.tallies)[..plan.chunks()] {
             stats.pairs_checked += u64::from(tally.pairs);
             stats.rays += u64::from(tally.rays);
             stats.shared_segments += u64::from(tally.shared);
@@ -182,7 +188,7 @@ impl Sight {
                 stats.oldest_age_frames = stats.oldest_age_frames.max(frames.into());
             }
         }
-        for tally in &job.read(self.queries.tallies)[..queries::chunks(queries)] {
+        for tally in &job.read(self.state.queries.tallies)[..queries::chunks(queries)] {
             stats.query_rays += u64::from(tally.rays);
             stats.field_hits += u64::from(tally.field_hits);
             stats.shared_segments += u64::from(tally.shared);
@@ -191,29 +197,30 @@ impl Sight {
         history.rays += stats.rays;
         let (refused_looks, crowded_out) = (plan.refused.into(), self.crowded_out(job));
         let summary = Summary { stats, refused_looks, crowded_out, departures, queries: queries as u32 };
-        self.summary.writer(job, frame.stamp).push(summary);
+        self.state.summary.writer(job, frame.stamp).push(summary);
     }
 }
 
-impl World {
-    pub(super) fn sight_summary(&self) -> Option<&Summary> {
-        self.buffers.sight.summary.iter(&self.store, self.stamp).next()
+impl Sight {
+    pub(super) fn sight_summary<'a>(&'a self, store: &'a Store, stamp: u64) -> Option<&'a Summary> {
+        self.state.summary.iter(store, stamp).next()
     }
 
-    /// What sight did in the last frame.
-    pub fn sight_stats(&self) -> SightStats {
-        self.sight_summary().map_or_else(SightStats::default, |summary| summary.stats)
+    pub fn sight_stats(&self, store: &Store, stamp: u64) -> SightStats {
+        self.sight_summary(store, stamp).map_or_else(SightStats::default, |summary| summary.stats)
     }
 
-    /// What sight has done in all frames. It takes time in proportion to the perceivers.
-    pub fn sight_totals(&self) -> SightTotals {
-        let sight = &self.buffers.sight;
-        let mut history = self.store.get(sight.history)[0];
-        let watches = self.store.get(sight.watches).chunks(self.def.perception.watch_slots());
-        for (perceiver, watches) in self.store.get(sight.perceivers).iter().zip(watches) {
+    pub fn sight_totals(&self, store: &Store) -> SightTotals {
+        let sight = &self.state;
+        let mut history = store.get(sight.history)[0];
+        let watches = store.get(sight.watches).chunks(self.def.watch_slots());
+        for (perceiver, watches) in store.get(sight.perceivers).iter().zip(watches) {
             if perceiver.is(Perceiver::HAS_LOOKED) {
                 let standing = watches.iter().filter(|watch| watch.points > 0).count();
-                history.count((self.frame() as u32).wrapping_sub(perceiver.looked_frame), standing as u64);
+                history.count(
+                    (self.clock.frame(store) as u32).wrapping_sub(perceiver.looked_frame),
+                    standing as u64,
+                );
             }
         }
         let (age_p50, age_p99, age_max) = (history.percentile(50), history.percentile(99), history.oldest());
@@ -221,33 +228,40 @@ impl World {
     }
 }
 
-pub(super) fn counters(world: &World, report: &mut dyn FnMut(&'static str, f64)) {
-    let stats = world.sight_stats();
-    report("sight.looks", stats.looks as f64);
-    report("sight.pairs_checked", stats.pairs_checked as f64);
-    report("sight.rays", (stats.rays + stats.query_rays) as f64);
-    report("sight.shared_segments", stats.shared_segments as f64);
-    report("sight.cache_hits", stats.cache_hits as f64);
-    report("sight.field_hits", stats.field_hits as f64);
-    report("sight.backlog", stats.backlog as f64);
-    report("sight.oldest_age_frames", stats.oldest_age_frames as f64);
-}
+impl Sight {
+    pub(super) fn report_counters(
+        &self,
+        store: &Store,
+        stamp: u64,
+        report: &mut dyn FnMut(&'static str, f64),
+    ) {
+        let stats = self.sight_stats(store, stamp);
+        report("sight.looks", stats.looks as f64);
+        report("sight.pairs_checked", stats.pairs_checked as f64);
+        report("sight.rays", (stats.rays + stats.query_rays) as f64);
+        report("sight.shared_segments", stats.shared_segments as f64);
+        report("sight.cache_hits", stats.cache_hits as f64);
+        report("sight.field_hits", stats.field_hits as f64);
+        report("sight.backlog", stats.backlog as f64);
+        report("sight.oldest_age_frames", stats.oldest_age_frames as f64);
+    }
 
-pub(super) fn overflows(world: &World, report: &mut dyn FnMut(Overflow)) {
-    let Some(summary) = world.sight_summary() else { return };
-    report(Overflow {
-        what: "priority looks were left to their ordinary turns",
-        count: summary.refused_looks,
-        setting: "perception.priority.looks_per_frame",
-    });
-    report(Overflow {
-        what: "targets in crowded cells could not be seen",
-        count: summary.crowded_out,
-        setting: "perception.targets_per_cell",
-    });
-    report(Overflow {
-        what: "memory events were put off, or for noises and damage left out",
-        count: world.buffers.sight.reports.events.dropped(&world.store, world.stamp),
-        setting: "perception.memory_events",
-    });
+    pub(super) fn report_overflows(&self, store: &Store, stamp: u64, report: &mut dyn FnMut(Overflow)) {
+        let Some(summary) = self.sight_summary(store, stamp) else { return };
+        report(Overflow {
+            what: "priority looks were left to their ordinary turns",
+            count: summary.refused_looks,
+            setting: "perception.priority.looks_per_frame",
+        });
+        report(Overflow {
+            what: "targets in crowded cells could not be seen",
+            count: summary.crowded_out,
+            setting: "perception.targets_per_cell",
+        });
+        report(Overflow {
+            what: "memory events were put off, or for noises and damage left out",
+            count: self.state.reports.events.dropped(store, stamp),
+            setting: "perception.memory_events",
+        });
+    }
 }

@@ -1,31 +1,15 @@
 //! The agents as sight reads them, in a job or between frames.
 
-use bytemuck::Pod;
 use glam::Vec3;
 use throng_kernels::cull::{Tag, Verdict, View};
 use throng_kernels::lanes::prefetch;
-use throng_runtime::{Buffer, JobContext, Slot, Store};
+use throng_runtime::{Slot, Source};
 
 use super::profiles::{Eyes, Outline};
 use super::{LostReason, Sight};
-use crate::{AgentId, Faction, JobDef, Ray};
-
-/// Where buffers can be read.
-pub(super) trait Source {
-    fn slice<T: Pod>(&self, buffer: Buffer<T>) -> &[T];
-}
-
-impl Source for Store {
-    fn slice<T: Pod>(&self, buffer: Buffer<T>) -> &[T] {
-        self.get(buffer)
-    }
-}
-
-impl Source for JobContext<'_> {
-    fn slice<T: Pod>(&self, buffer: Buffer<T>) -> &[T] {
-        self.read(buffer)
-    }
-}
+use crate::base::{AgentId, Faction};
+use crate::inputs::StageJob;
+use crate::level::Ray;
 
 /// Makes loads that the caller is about to need. A loop with no branch keeps many cache misses in flight, where
 /// the caller's own would wait for them one by one.
@@ -53,13 +37,14 @@ pub(super) struct Subjects<'a> {
 
 impl Sight {
     /// Declares what [`subjects`](Self::subjects) reads.
-    pub(super) fn reads_subjects(&self, job: JobDef) -> JobDef {
+    pub(super) fn reads_subjects(&self, job: StageJob) -> StageJob {
         let agents = &self.agents;
         let job = job.reads(agents.keys.handles).reads(agents.keys.slots).reads(agents.user_data);
         let job =
             job.reads(agents.x).reads(agents.y).reads(agents.z).reads(agents.facing).reads(agents.velocity);
-        let job = job.reads(agents.faction).reads(agents.targets.row_of_agent).reads(self.outline_places);
-        job.reads(self.outlines.values).reads(self.eyes.values).reads(self.wants)
+        let job =
+            job.reads(agents.faction).reads(agents.targets.row_of_agent).reads(self.state.outline_places);
+        job.reads(self.state.outlines.values).reads(self.state.eyes.values).reads(self.state.wants)
     }
 
     #[inline]
@@ -78,10 +63,10 @@ impl Sight {
             faction: &source.slice(agents.faction)[..len],
             user_data: &source.slice(agents.user_data)[..len],
             target_rows: &source.slice(agents.targets.row_of_agent)[..len],
-            outline_places: source.slice(self.outline_places),
-            outlines: source.slice(self.outlines.values),
-            eyes: source.slice(self.eyes.values),
-            wants: source.slice(self.wants),
+            outline_places: source.slice(self.state.outline_places),
+            outlines: source.slice(self.state.outlines.values),
+            eyes: source.slice(self.state.eyes.values),
+            wants: source.slice(self.state.wants),
         }
     }
 }

@@ -5,12 +5,14 @@ use throng_kernels::KernelTable;
 use throng_kernels::cells::GridParams;
 use throng_kernels::cull::{CullParams, Found, Tag, View};
 use throng_kernels::lanes::MAX_WIDTH;
-use throng_runtime::{Buffer, JobContext, Layout, Table};
+use throng_runtime::{Buffer, JobContext, Layout};
 
 use super::subjects::Subjects;
 use super::{PerceptionDef, Sight};
+use crate::agents::Agents;
+use crate::base::{AgentId, Faction};
 use crate::grid::{Grid, GridSource};
-use crate::{AgentId, Faction, Frame, JobDef};
+use crate::inputs::{StageFrame, StageJob};
 
 const CHUNK_ROWS: usize = 2048;
 /// Enough that a crowd of one target a cell, or denser, does not wrap onto itself much.
@@ -30,7 +32,7 @@ const FACTION_TAGS: [u32; Faction::COUNT] = {
 /// Columns in the grid's cell order.
 #[derive(Clone, Copy)]
 pub(super) struct TargetGrid {
-    grid: Grid,
+    pub grid: Grid,
     y: Buffer<f32>,
     tags: Buffer<u32>,
     agent_rows: Buffer<u32>,
@@ -39,10 +41,12 @@ pub(super) struct TargetGrid {
 }
 
 impl TargetGrid {
-    pub fn declare(layout: &mut Layout, table: Table, def: &PerceptionDef) -> Self {
+    pub fn declare(layout: &mut Layout, agents: &Agents, def: &PerceptionDef) -> Self {
+        let table = agents.targets.table;
+        let source = GridSource { x: agents.x, z: agents.z, places: agents.targets.agent_row };
         let chunks = (layout.capacity(table) as usize).div_ceil(CHUNK_ROWS);
         Self {
-            grid: Grid::declare(layout, "sight.grid", table, def.cell_size, CELLS_PER_TARGET),
+            grid: Grid::declare(layout, "sight.grid", table, source, def.cell_size, CELLS_PER_TARGET),
             y: layout.scratch_column(table, "sight.grid.y"),
             tags: layout.scratch_column(table, "sight.grid.tags"),
             agent_rows: layout.scratch_column(table, "sight.grid.agent_rows"),
@@ -50,7 +54,7 @@ impl TargetGrid {
         }
     }
 
-    pub fn read_by(&self, job: JobDef) -> JobDef {
+    pub fn read_by(&self, job: StageJob) -> StageJob {
         self.grid.read_by(job).reads(self.y).reads(self.tags).reads(self.agent_rows)
     }
 
@@ -58,12 +62,12 @@ impl TargetGrid {
     pub fn cull(
         &self,
         job: &JobContext,
-        frame: &Frame,
+        frame: &StageFrame,
+        def: &PerceptionDef,
         views: &[View],
         kept: &mut [u32],
         found: &mut [Found],
     ) {
-        let def = &frame.def.perception;
         let params = CullParams {
             grid: self.grid.shape(job),
             cell_limit: def.targets_per_cell,
@@ -76,38 +80,32 @@ impl TargetGrid {
 }
 
 impl Sight {
-    /// The grid's three jobs, then `sight.targets`.
-    pub(crate) fn target_jobs(self, after: &str) -> [JobDef; 4] {
-        let (targets, TargetGrid { grid, y, tags, agent_rows, crowded_out }) =
-            (self.agents.targets, self.grid);
-        let source = GridSource { x: self.agents.x, z: self.agents.z, places: targets.agent_row };
-        let [bin, offsets, fill] = grid.jobs(source, &[after]);
-        let describe = grid
-            .read_by(self.reads_subjects(JobDef::new("sight.targets").after(fill.name())))
-            .reads(targets.agent_row)
+    pub fn targets_job(self) -> StageJob {
+        let TargetGrid { grid, y, tags, agent_rows, crowded_out } = self.state.grid;
+        grid.read_by(self.reads_subjects(StageJob::default()))
+            .reads(self.agents.targets.agent_row)
             .writes_chunks(y, CHUNK_ROWS)
             .writes_chunks(tags, CHUNK_ROWS)
             .writes_chunks(agent_rows, CHUNK_ROWS)
             .writes_chunks(crowded_out, 1)
-            .per_rows(targets.table, CHUNK_ROWS, move |job, frame| self.describe(job, &frame.def.perception));
-        [bin, offsets, fill, describe]
+            .per_rows(self.agents.targets.table, CHUNK_ROWS, move |job, _| self.describe(job, &self.def))
     }
 
     pub(super) fn crowded_out(&self, job: &JobContext) -> u64 {
         let chunks = job.rows(self.agents.targets.table).div_ceil(CHUNK_ROWS);
-        job.read(self.grid.crowded_out)[..chunks].iter().map(|&count| u64::from(count)).sum()
+        job.read(self.state.grid.crowded_out)[..chunks].iter().map(|&count| u64::from(count)).sum()
     }
 
     fn describe(&self, job: &JobContext, def: &PerceptionDef) {
-        let (subjects, grid) = (self.subjects(job), &self.grid.grid);
+        let (subjects, grid) = (self.subjects(job), &self.state.grid.grid);
         let places = job.range(CHUNK_ROWS, job.rows(self.agents.targets.table));
         let (agent_of_row, outline_places) =
-            (job.read(self.agents.targets.agent_row), job.read(self.outline_places));
+            (job.read(self.agents.targets.agent_row), job.read(self.state.outline_places));
         let columns = job
-            .write(self.grid.y)
+            .write(self.state.grid.y)
             .iter_mut()
-            .zip(job.write(self.grid.tags))
-            .zip(job.write(self.grid.agent_rows));
+            .zip(job.write(self.state.grid.tags))
+            .zip(job.write(self.state.grid.agent_rows));
         // Most targets share an outline with the one before.
         let (subjects, mut last) = (subjects.with_one_length(), (u32::MAX, 0, 0.0));
         for (((y, tag), agent_row), &row) in columns.zip(&job.read(grid.rows)[places.clone()]) {
@@ -128,7 +126,7 @@ impl Sight {
         let [first, end] =
             [places.start, places.end].map(|place| starts.partition_point(|&start| (start as usize) < place));
         let sizes = starts[first..end].iter().zip(&starts[first + 1..]).map(|(start, end)| end - start);
-        job.write(self.grid.crowded_out)[0] =
+        job.write(self.state.grid.crowded_out)[0] =
             sizes.map(|size| size.saturating_sub(def.targets_per_cell)).sum();
     }
 }

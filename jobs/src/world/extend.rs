@@ -7,8 +7,9 @@ use alloc::vec::Vec;
 use bytemuck::Pod;
 use throng_runtime::{Buffer, Graph, JobInfo, Layout, Table};
 
-use crate::frame::FIRST_JOB;
-use crate::{Error, JobDef, World, check};
+use super::World;
+use crate::base::{Error, check};
+use crate::frame::{FIRST_JOB, JobDef};
 
 /// Declares one of the host's buffers again, given the agents table, when the world grows.
 pub(super) type HostBuffer = Box<dyn Fn(&mut Layout, Table) + Send + Sync>;
@@ -88,7 +89,7 @@ impl World {
         declare: impl Fn(&mut Layout, Table, &str) -> Buffer<T> + Send + Sync + 'static,
     ) -> Result<Buffer<T>, Error> {
         let mut layout = self.store.layout().clone();
-        let buffer = declare(&mut layout, self.buffers.agents.table(), name);
+        let buffer = declare(&mut layout, self.stages.agents.table(), name);
         self.store.grow(layout)?;
         let name = String::from(name);
         self.host_buffers.push(Box::new(move |layout, agents| _ = declare(layout, agents, &name)));

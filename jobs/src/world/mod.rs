@@ -1,21 +1,38 @@
 //! The world: creation, growth and what it is made of.
 
+mod agent_def;
+mod agents;
+mod blackboard;
+mod cover;
 mod extend;
+mod field;
+mod level;
+mod lod;
+mod movement;
+mod obstacles;
+mod poses;
+mod quota;
 mod report;
+mod saves;
+mod sight;
+mod sight_results;
 mod step;
 
 use alloc::sync::Arc;
 use alloc::vec::Vec;
 
+use extend::HostBuffer;
 use throng_kernels::KernelTable;
 use throng_runtime::{Allocator, BufferInfo, Graph, Profiler, Store};
 
-use extend::HostBuffer;
-pub use report::Overflow;
-pub use step::MAX_DT;
+use crate::base::{Capacity, Error};
+use crate::fields::Field;
+use crate::frame::{FrameEnvironment, Stages, WorldDef};
+use crate::level::Level;
+use crate::obstacles::Shape;
 
-use crate::stages::{Buffers, STAGES};
-use crate::{Capacity, Error, FrameEnvironment, WorldDef, frame};
+pub use agent_def::AgentDef;
+pub use quota::TimeQuota;
 
 /// A crowd of agents and the frame that simulates them.
 ///
@@ -33,7 +50,7 @@ use crate::{Capacity, Error, FrameEnvironment, WorldDef, frame};
 /// ```
 pub struct World {
     pub(crate) store: Store,
-    pub(crate) buffers: Buffers,
+    pub(crate) stages: Stages,
     pub(crate) def: WorldDef,
     pub(crate) kernels: KernelTable,
     /// The stamp of the last frame's chunk lists.
@@ -45,9 +62,9 @@ pub struct World {
     host_buffers: Vec<HostBuffer>,
     profiler: Option<Arc<dyn Profiler>>,
     denormals_flushed: bool,
-    pub(crate) level: crate::Level,
-    pub(crate) shapes: Vec<crate::Shape>,
-    pub(crate) field: Option<crate::fields::Field>,
+    pub(crate) level: Level,
+    pub(crate) shapes: Vec<Shape>,
+    pub(crate) field: Option<Field>,
 }
 
 impl World {
@@ -62,12 +79,12 @@ impl World {
     }
 
     fn create(def: &WorldDef, allocator: Option<Allocator>) -> Result<Self, Error> {
-        let (layout, buffers) = def.layout()?;
+        let (layout, stages) = def.layout()?;
         let store = Store::new(layout, allocator)?;
-        let graph = Graph::compile(frame::jobs(&buffers), &store)?;
+        let graph = Graph::compile(stages.jobs(), &store)?;
         let mut world = Self {
             store,
-            buffers,
+            stages,
             def: def.clone(),
             kernels: KernelTable::best(),
             stamp: 1,
@@ -77,11 +94,11 @@ impl World {
             host_buffers: Vec::new(),
             profiler: None,
             denormals_flushed: false,
-            level: crate::Level::default(),
+            level: Level::default(),
             shapes: Vec::new(),
             field: None,
         };
-        STAGES.iter().for_each(|stage| stage.created(&mut world));
+        world.stages.each().for_each(|stage| stage.created(&mut world.store));
         Ok(world)
     }
 
@@ -95,13 +112,18 @@ impl World {
         self.redeclare(WorldDef { capacity, ..self.def.clone() })
     }
 
+    /// Grows if a stage has asked for more than there is.
+    fn make_room(&mut self, capacity: Capacity) -> Result<(), Error> {
+        if capacity == self.def.capacity { Ok(()) } else { self.grow(capacity) }
+    }
+
     /// Moves to a definition that has the same buffers, none of them smaller. The jobs are kept.
     pub(crate) fn redeclare(&mut self, def: WorldDef) -> Result<(), Error> {
-        let (mut layout, buffers) = def.layout()?;
-        self.host_buffers.iter().for_each(|declare| declare(&mut layout, buffers.agents.table()));
+        let (mut layout, stages) = def.layout()?;
+        self.host_buffers.iter().for_each(|declare| declare(&mut layout, stages.agents.table()));
         self.store.grow(layout)?;
         self.def = def;
-        self.buffers = buffers;
+        self.stages = stages;
         Ok(())
     }
 

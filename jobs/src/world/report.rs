@@ -1,34 +1,13 @@
-//! Counters and warnings about the last frame.
+//! Counters, warnings and debug lines of the last frame.
 
-use core::fmt;
-
-use crate::World;
-use crate::stages::STAGES;
-
-/// Something did not fit in the last frame. No invariant was broken.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Overflow {
-    /// What did not fit, and what became of it.
-    pub what: &'static str,
-    /// How many.
-    pub count: u64,
-    /// The field of [`WorldDef`](crate::WorldDef) to raise.
-    pub setting: &'static str,
-}
-
-impl fmt::Display for Overflow {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{} {}: raise `{}`", self.count, self.what, self.setting)
-    }
-}
+use super::World;
+use crate::base::{DebugKind, DebugLine, Overflow};
 
 impl World {
     /// Calls `report` with the name and value of each of the last frame's counters.
     pub fn counters(&self, mut report: impl FnMut(&'static str, f64)) {
-        report("agents", self.agent_count() as f64);
         report("memory_bytes", self.memory_used() as f64);
-        STAGES.iter().for_each(|stage| stage.counters(self, &mut report));
+        self.stages.each().for_each(|stage| stage.counters(&self.store, self.stamp, &mut report));
     }
 
     /// Calls `report` for each thing that did not fit in the last frame.
@@ -38,7 +17,12 @@ impl World {
                 report(overflow);
             }
         };
-        STAGES.iter().for_each(|stage| stage.overflows(self, &mut unless_none));
+        self.stages.each().for_each(|stage| stage.overflows(&self.store, self.stamp, &mut unless_none));
+    }
+
+    /// Calls `line` for every line of `kind`. It takes time in proportion to the agents.
+    pub fn debug_lines(&self, kind: DebugKind, mut line: impl FnMut(DebugLine)) {
+        self.stages.each().for_each(|stage| stage.draw(&self.store, kind, &mut line));
     }
 
     /// Whether part of the last frame ran on a thread that flushes denormal floats to zero.

@@ -2,10 +2,11 @@
 
 use throng_runtime::{Executor, RunOptions};
 
-use crate::{Error, Frame, HostPhysics, World, check};
-
-/// Seconds. The longest frame.
-pub const MAX_DT: f32 = 10.0;
+use super::World;
+use crate::base::{Error, MAX_DT, check};
+use crate::frame::Frame;
+use crate::inputs::StageFrame;
+use crate::obstacles::HostPhysics;
 
 impl World {
     /// Simulates `dt` seconds, from 0 to [`MAX_DT`]. A frame allocates nothing.
@@ -26,15 +27,18 @@ impl World {
         if self.poisoned {
             return Err(Error::Poisoned);
         }
-        crate::stages::STAGES.iter().try_for_each(|stage| stage.make_room_to_step(self))?;
+        self.make_room(self.stages.sight.room_for_looks(
+            &self.store,
+            self.def.capacity,
+            self.sight_budget(),
+        ))?;
         self.stamp += 1;
-        let frame = Frame {
+        let frame = StageFrame {
             dt,
             number: self.frame(),
             time: self.time(),
             stamp: self.stamp,
             kernels: &self.kernels,
-            def: &self.def,
             level: &self.level,
             shapes: &self.shapes,
             host,
@@ -46,24 +50,23 @@ impl World {
 
         // Set first, so that it holds even if a panic unwinds through this call.
         self.poisoned = true;
-        let outcome = self.graph.run(&mut self.store, &frame, executor, options);
+        let outcome = self.graph.run(&mut self.store, &Frame::new(frame, &self.def), executor, options);
         // The events of half a frame must not be read.
         self.denormals_flushed = outcome.inspect_err(|_| self.stamp += 1)?.denormals_flushed;
         self.poisoned = false;
 
-        self.store.get_mut(self.buffers.frame)[0] += 1;
-        self.store.get_mut(self.buffers.time)[0] += f64::from(dt);
+        self.stages.clock.advance(&mut self.store, dt);
         self.report_to_profiler();
         Ok(())
     }
 
     /// How many frames have run, which is also the number of the next.
     pub fn frame(&self) -> u64 {
-        self.store.get(self.buffers.frame)[0]
+        self.stages.clock.frame(&self.store)
     }
 
     /// The seconds that those frames covered.
     pub fn time(&self) -> f64 {
-        self.store.get(self.buffers.time)[0]
+        self.stages.clock.time(&self.store)
     }
 }

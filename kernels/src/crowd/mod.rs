@@ -13,7 +13,7 @@ pub use avoid_layout::{AvoidBlock, AvoidParams, Avoided, NEIGHBOURS, NeighbourLa
 pub use circle::Circle;
 pub use contact::{ContactBlock, ContactParams, hit};
 pub use nearby::{Circles, Near, NearbyParams};
-pub use neighbours::{Body, BodyLanes, Elbowroom, Lookers, NeighbourParams};
+pub use neighbours::{Body, BodyLanes, Clearance, Lookers, NeighbourParams};
 pub use ranking::RankingParams;
 
 use crate::table::kernels;
@@ -63,7 +63,7 @@ kernels! {
     /// There is a block and a room for each of `lookers`. Every lane of the slots below the block's greatest `count`
     /// is worked out, so its key must name a body and its feet be finite. The other slots are left alone.
     fn gather_neighbours(NeighbourParams) reads(lookers: Lookers, bodies: Body)
-        writes(blocks: AvoidBlock, rooms: Elbowroom)
+        writes(blocks: AvoidBlock, rooms: Clearance)
     {
         lanes: neighbours::lanes, reference: neighbours::reference, case: neighbours::case
     }

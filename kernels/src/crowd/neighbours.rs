@@ -71,7 +71,7 @@ pub struct Lookers {
 /// How much room each looker has.
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C)]
-pub struct Elbowroom {
+pub struct Clearance {
     /// The least squared level distance to a body that it collides with, on any floor.
     pub clear_squared: [f32; BLOCK],
     /// How many neighbours it has.
@@ -84,7 +84,7 @@ pub(super) fn lanes<L: Lanes>(
     lookers: &[Lookers],
     bodies: &[Body],
     blocks: &mut [AvoidBlock],
-    rooms: &mut [Elbowroom],
+    rooms: &mut [Clearance],
 ) {
     let words = cast_slice::<_, u32>(bodies);
     let zero = I32::<L>::splat(0);
@@ -151,7 +151,7 @@ pub(super) fn reference(
     lookers: &[Lookers],
     bodies: &[Body],
     blocks: &mut [AvoidBlock],
-    rooms: &mut [Elbowroom],
+    rooms: &mut [Clearance],
 ) {
     for ((lookers, block), room) in lookers.iter().zip(blocks).zip(rooms) {
         let most = lookers.count.into_iter().fold(0, u32::max) as usize;
@@ -210,7 +210,7 @@ pub(super) fn case(rng: &mut Rng, len: usize) -> Case {
         let most = rng.u32(..=NEIGHBOURS as u32);
         lookers.count.fill_with(|| rng.u32(..=most));
     }
-    let room = Elbowroom { clear_squared: [2.0; BLOCK], neighbours: [1; BLOCK] };
+    let room = Clearance { clear_squared: [2.0; BLOCK], neighbours: [1; BLOCK] };
     Case::new(&NeighbourParams { senior: 0.4, still: -4.0 })
         .input(&lookers)
         .input(&bodies)

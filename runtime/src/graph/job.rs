@@ -13,6 +13,12 @@ pub trait Environment: 'static {
     type Shared<'a>: Sync;
 }
 
+/// An environment that holds a smaller one, so that it can run [that one's jobs](JobDef::within).
+pub trait Extends<E: Environment>: Environment {
+    /// What the smaller one's jobs see.
+    fn part<'a, 's>(shared: &'a Self::Shared<'s>) -> &'a E::Shared<'s>;
+}
+
 impl Environment for () {
     type Shared<'a> = ();
 }
@@ -72,11 +78,23 @@ impl<E: Environment> Clone for JobDef<E> {
     }
 }
 
+impl<E: Environment> Default for JobDef<E> {
+    /// A job that is yet to be [`named`](Self::named).
+    fn default() -> Self {
+        Self::new("")
+    }
+}
+
 impl<E: Environment> JobDef<E> {
     /// A job that does nothing yet. What precedes the first `.` in its name is its stage.
     pub fn new(name: impl Into<String>) -> Self {
         let body = Arc::new(Body::Empty);
         Self { name: name.into(), after: Vec::new(), before: Vec::new(), accesses: Vec::new(), body }
+    }
+
+    /// Gives it another name.
+    pub fn named(self, name: impl Into<String>) -> Self {
+        Self { name: name.into(), ..self }
     }
 
     /// Its unique name.
@@ -102,6 +120,43 @@ impl<E: Environment> JobDef<E> {
         self.after.extend_from_slice(&other.after);
         self.before.extend_from_slice(&other.before);
         self
+    }
+
+    /// Drops its edges to `job`.
+    pub fn apart_from(mut self, job: &str) -> Self {
+        self.after.retain(|name| name != job);
+        self.before.retain(|name| name != job);
+        self
+    }
+
+    /// The same job in a graph that shares more.
+    pub fn within<F: Extends<E>>(self) -> JobDef<F> {
+        let outer = JobDef::<F> {
+            name: self.name,
+            after: self.after,
+            before: self.before,
+            accesses: self.accesses,
+            body: Arc::new(Body::Empty),
+        };
+        match &*self.body {
+            Body::Empty => outer,
+            Body::Once(run) => {
+                let run = run.clone();
+                outer.once(move |job, shared| run(job, F::part(shared)))
+            }
+            Body::Chunked { count, run } => {
+                let count = count.clone();
+                let run = run.clone();
+                outer.chunked(
+                    move |job, shared| count(job, F::part(shared)),
+                    move |job, shared| run(job, F::part(shared)),
+                )
+            }
+            Body::Exclusive(run) => {
+                let run = run.clone();
+                outer.exclusive(move |store, shared| run(store, F::part(shared)))
+            }
+        }
     }
 
     /// Every chunk may read the whole buffer.

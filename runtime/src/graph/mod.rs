@@ -15,7 +15,7 @@ use core::sync::atomic::{AtomicU64, Ordering::Relaxed};
 pub use compile::GraphError;
 pub use context::{JobContext, Scatter};
 use dispatch::Dispatch;
-pub use job::{Environment, JobDef};
+pub use job::{Environment, Extends, JobDef};
 pub use run::{Progress, Run};
 use schedule::Schedule;
 

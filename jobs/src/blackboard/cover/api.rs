@@ -1,13 +1,13 @@
 //! Adding, removing and looking up cover points.
 
 use glam::Vec3;
+use throng_runtime::Store;
 
 use super::index::{CELL_SIZE, CoverIndex};
-use super::{
-    Answer, Cover, CoverDef, CoverEvent, CoverEventKind, CoverId, CoverStatus, Exposure, Stance, Validity,
-};
-use crate::blackboard::def::look_up_radius;
-use crate::{AgentId, CoverRules, Error, Faction, World, check};
+use super::{Answer, Cover, CoverDef, CoverEvent, CoverEventKind, CoverStatus, Exposure, Stance, Validity};
+use crate::base::{AgentId, CoverId, Error, Faction, check};
+use crate::blackboard::Blackboard;
+use crate::blackboard::def::{CoverRules, look_up_radius};
 
 impl Answer {
     fn validity(&self, rules: &CoverRules, faction: Faction, stance: Stance) -> Validity {
@@ -21,75 +21,78 @@ impl Answer {
     }
 }
 
-impl World {
-    /// Adds a cover point, in constant time. It is first checked within `max_age_frames`.
-    pub fn add_cover(&mut self, def: &CoverDef) -> Result<CoverId, Error> {
+impl Blackboard {
+    pub fn add_cover(&self, store: &mut Store, def: &CoverDef) -> Result<CoverId, Error> {
         check::position("cover.position", def.position)?;
-        let cover = self.buffers.blackboard.cover;
-        let store = &mut self.store;
-        let full = Error::Full { setting: "capacity.cover_points", capacity: self.def.capacity.cover_points };
+        let cover = self.state.cover;
+        let full = Error::Full {
+            setting: "capacity.cover_points",
+            capacity: store.layout().capacity(cover.keys.table),
+        };
         let (handle, row) = cover.keys.insert(store).map_err(|_| full)?;
         store.get_mut(cover.user_data)[row] = def.user_data;
         cover.link(store, row, def.position);
         Ok(CoverId(handle))
     }
 
-    /// Removes a cover point, in constant time, and returns the agent whose claim this ends.
-    pub fn remove_cover(&mut self, id: CoverId) -> Result<Option<AgentId>, Error> {
-        let cover = self.buffers.blackboard.cover;
-        let row = self.cover_row(id)?;
-        let claimant = self.cover_at(row).claim.map(|(agent, _)| agent);
+    pub fn remove_cover(&self, store: &mut Store, id: CoverId) -> Result<Option<AgentId>, Error> {
+        let cover = self.state.cover;
+        let row = self.cover_row(store, id)?;
+        let claimant = self.cover_at(store, row).claim.map(|(agent, _)| agent);
         if let Some(agent) = claimant {
-            cover.release(&mut self.store, agent);
+            cover.release(store, agent);
         }
-        cover.unlink(&mut self.store, row);
-        cover.keys.remove(&mut self.store, id.0);
+        cover.unlink(store, row);
+        cover.keys.remove(store, id.0);
         Ok(claimant)
     }
 
-    /// Every cover point.
-    pub fn cover_ids(&self) -> &[CoverId] {
-        bytemuck::cast_slice(self.store.get(self.buffers.blackboard.cover.keys.handles))
+    pub fn cover_ids<'a>(&'a self, store: &'a Store) -> &'a [CoverId] {
+        bytemuck::cast_slice(store.get(self.state.cover.keys.handles))
     }
 
-    /// A cover point's position and claim.
-    pub fn cover(&self, id: CoverId) -> Result<Cover, Error> {
-        Ok(self.cover_at(self.cover_row(id)?))
+    pub fn cover(&self, store: &Store, id: CoverId) -> Result<Cover, Error> {
+        Ok(self.cover_at(store, self.cover_row(store, id)?))
     }
 
-    /// Whether a point hides a member of `faction` in this stance, as of its last check.
-    pub fn cover_status(&self, id: CoverId, faction: Faction, stance: Stance) -> Result<CoverStatus, Error> {
+    pub fn cover_status(
+        &self,
+        store: &Store,
+        id: CoverId,
+        faction: Faction,
+        stance: Stance,
+    ) -> Result<CoverStatus, Error> {
         faction.check("faction")?;
-        let cover = &self.buffers.blackboard.cover;
-        let rules = &self.def.blackboard.cover;
-        let row = self.cover_row(id)?;
-        let answer = self.store.get(cover.answers)[row];
+        let cover = &self.state.cover;
+        let rules = &self.def.cover;
+        let row = self.cover_row(store, id)?;
+        let answer = store.get(cover.answers)[row];
         let validity = answer.validity(rules, faction, stance);
-        let exposer = || self.store.get(cover.exposers)[rules.exposer_place(row, faction)];
+        let exposer = || store.get(cover.exposers)[rules.exposer_place(row, faction)];
         Ok(CoverStatus {
             validity,
             age_frames: (validity != Validity::NotCheckedYet)
-                .then(|| (self.frame() - answer.frames_run) as u32),
+                .then(|| (self.clock.frame(store) - answer.frames_run) as u32),
             exposed_to: (validity == Validity::Exposed).then(exposer),
         })
     }
 
-    /// The valid, unclaimed points within `radius` of `point`, for a game that scores them itself.
-    pub fn free_cover_near(
-        &self,
+    pub fn free_cover_near<'a>(
+        &'a self,
+        store: &'a Store,
         faction: Faction,
         stance: Stance,
         point: Vec3,
         radius: f32,
-    ) -> Result<impl Iterator<Item = Cover> + '_, Error> {
+    ) -> Result<impl Iterator<Item = Cover> + use<'a>, Error> {
         faction.check("faction")?;
-        let rows = self.free_rows(faction, stance, point, look_up_radius(point, radius)?);
-        Ok(rows.map(|(row, _)| self.cover_at(row)))
+        let rows = self.free_rows(store, faction, stance, point, look_up_radius(point, radius)?);
+        Ok(rows.map(|(row, _)| self.cover_at(store, row)))
     }
 
-    /// The nearest valid, unclaimed point within `radius` of `point`, as the crow flies. The lower id wins a tie.
     pub fn nearest_cover(
         &self,
+        store: &Store,
         faction: Faction,
         stance: Stance,
         point: Vec3,
@@ -97,19 +100,22 @@ impl World {
     ) -> Result<Option<CoverId>, Error> {
         faction.check("faction")?;
         let radius = look_up_radius(point, radius)?;
-        let ids = self.cover_ids();
+        let ids = self.cover_ids(store);
         // Widening circles, so that the cost follows the distance to the answer and not the radius.
         let circles = [1.0, 4.0, 16.0, f32::INFINITY].map(|cells| radius.min(cells * CELL_SIZE));
         let needed = circles.iter().position(|&circle| circle == radius).unwrap_or(0);
         Ok(circles[..=needed].iter().find_map(|&circle| {
-            let free = self.free_rows(faction, stance, point, circle);
+            let free = self.free_rows(store, faction, stance, point, circle);
             free.map(|(row, squared)| (squared.to_bits(), ids[row])).min().map(|(_, id)| id)
         }))
     }
 
-    /// What the last frame found about claimed points.
-    pub fn cover_events(&self) -> impl Iterator<Item = CoverEvent> + '_ {
-        let exposures = self.buffers.blackboard.cover.exposures.iter(&self.store, self.stamp);
+    pub fn cover_events<'a>(
+        &'a self,
+        store: &'a Store,
+        stamp: u64,
+    ) -> impl Iterator<Item = CoverEvent> + use<'a> {
+        let exposures = self.state.cover.exposures.iter(store, stamp);
         exposures.map(|&Exposure { agent, cover, threat }| CoverEvent {
             agent,
             cover,
@@ -117,34 +123,34 @@ impl World {
         })
     }
 
-    pub(super) fn cover_row(&self, id: CoverId) -> Result<usize, Error> {
-        self.buffers.blackboard.cover.keys.row(&self.store, id.0).ok_or(Error::StaleCover(id))
+    pub(super) fn cover_row(&self, store: &Store, id: CoverId) -> Result<usize, Error> {
+        self.state.cover.keys.row(store, id.0).ok_or(Error::StaleCover(id))
     }
 
-    pub(super) fn cover_at(&self, row: usize) -> Cover {
-        let cover = &self.buffers.blackboard.cover;
-        let store = &self.store;
+    pub(super) fn cover_at(&self, store: &Store, row: usize) -> Cover {
+        let cover = &self.state.cover;
         let claim = store.get(cover.claims)[row];
         Cover {
-            id: self.cover_ids()[row],
+            id: self.cover_ids(store)[row],
             position: store.get(cover.points)[row].position,
             user_data: store.get(cover.user_data)[row],
             claim: claim.is_held().then(|| (claim.agent, claim.stance())),
         }
     }
 
-    fn free_rows(
-        &self,
+    fn free_rows<'a>(
+        &'a self,
+        store: &'a Store,
         faction: Faction,
         stance: Stance,
         point: Vec3,
         radius: f32,
-    ) -> impl Iterator<Item = (usize, f32)> + '_ {
-        let cover = &self.buffers.blackboard.cover;
-        let rules = &self.def.blackboard.cover;
-        let answers = self.store.get(cover.answers);
-        let claims = self.store.get(cover.claims);
-        CoverIndex::between_frames(cover, &self.store).near(point, radius).filter(move |&(row, _)| {
+    ) -> impl Iterator<Item = (usize, f32)> + use<'a> {
+        let cover = &self.state.cover;
+        let rules = &self.def.cover;
+        let answers = store.get(cover.answers);
+        let claims = store.get(cover.claims);
+        CoverIndex::between_frames(cover, store).near(point, radius).filter(move |&(row, _)| {
             answers[row].validity(rules, faction, stance) == Validity::Valid && !claims[row].is_held()
         })
     }

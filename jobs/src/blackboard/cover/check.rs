@@ -8,12 +8,14 @@ use glam::Vec3;
 use throng_kernels::crowd::Circle;
 use throng_runtime::{JobContext, Scatter, Slot};
 
-use super::{Answer, CHUNK_POINTS, CoverBuffers, CoverId, Exposure, Stance, Tally};
-use crate::blackboard::def::with_rounding_room;
-use crate::blackboard::factions_in;
+use super::{Answer, CHUNK_POINTS, Exposure, Stance, Tally};
+use crate::base::{AgentId, CoverId, Faction, factions_in};
+use crate::blackboard::Blackboard;
+use crate::blackboard::def::{CoverRules, with_rounding_room};
 use crate::blackboard::threats::Beliefs;
-use crate::stages::Buffers;
-use crate::{AgentId, Blocker, CoverRules, Faction, Frame, JobDef, Ray, Scene};
+use crate::inputs::{StageFrame, StageJob};
+use crate::level::{Blocker, Ray};
+use crate::obstacles::Scene;
 
 /// Lines traced together. A point that is found exposed wastes no more than this.
 const BATCH: usize = 128;
@@ -22,34 +24,35 @@ const RINGS: [f32; 4] = [0.125, 0.25, 0.5, 1.0];
 /// Beliefs tested against a ring at a time.
 const RUN: usize = 256;
 
-pub(crate) fn check_job(name: &str, buffers: &Buffers) -> JobDef {
-    let cover = buffers.blackboard.cover;
-    let agents = buffers.agents;
-    let buffers = *buffers;
-    let job = buffers.blackboard.threats.read_by(buffers.obstacles.read_by(JobDef::new(name)));
-    job.reads(agents.keys.slots)
-        .reads(agents.keys.handles)
-        .reads(agents.user_data)
-        .reads(cover.due)
-        .reads(cover.due_count)
-        .reads(cover.points)
-        .reads(cover.keys.handles)
-        .scatters(cover.answers)
-        .scatters(cover.claims)
-        .scatters(cover.exposers)
-        .appends(cover.exposures)
-        .appends(cover.tallies)
-        .chunked(
-            move |job, _| (job.read(cover.due_count)[0] as usize).div_ceil(CHUNK_POINTS),
-            move |job, frame| check_chunk(&buffers, job, frame),
-        )
+impl Blackboard {
+    pub fn check_job(self) -> StageJob {
+        let cover = self.state.cover;
+        let agents = self.agents;
+        let job = self.state.threats.read_by(self.obstacles.read_by(StageJob::default()));
+        job.reads(agents.keys.slots)
+            .reads(agents.keys.handles)
+            .reads(agents.user_data)
+            .reads(cover.due)
+            .reads(cover.due_count)
+            .reads(cover.points)
+            .reads(cover.keys.handles)
+            .scatters(cover.answers)
+            .scatters(cover.claims)
+            .scatters(cover.exposers)
+            .appends(cover.exposures)
+            .appends(cover.tallies)
+            .chunked(
+                move |job, _| (job.read(cover.due_count)[0] as usize).div_ceil(CHUNK_POINTS),
+                move |job, frame| check_chunk(&self, job, frame),
+            )
+    }
 }
 
-fn check_chunk(buffers: &Buffers, job: &JobContext<'_>, frame: &Frame<'_>) {
-    let cover = &buffers.blackboard.cover;
+fn check_chunk(stage: &Blackboard, job: &JobContext<'_>, frame: &StageFrame<'_>) {
+    let cover = &stage.state.cover;
     let rows = &job.read(cover.due)[job.range(CHUNK_POINTS, job.read(cover.due_count)[0] as usize)];
     let answers = job.scatter(cover.answers);
-    let mut checker = Checker::new(buffers, job, frame);
+    let mut checker = Checker::new(stage, job, frame);
     let factions = checker.rules.factions & checker.beliefs.factions();
 
     for (point, row) in rows.iter().map(|&row| row as usize).enumerate() {
@@ -72,12 +75,13 @@ fn check_chunk(buffers: &Buffers, job: &JobContext<'_>, frame: &Frame<'_>) {
     for check in checks {
         answers.set(check.row, Answer { exposed: check.exposed, frames_run: frame.number + 1 });
     }
-    warn_claimants(cover, job, frame, checks);
+    warn_claimants(stage, job, frame, checks);
     cover.tallies.writer(job, frame.stamp).push(Tally { checks: rows.len() as u64, ..checker.tally });
     job.set_items(rows.len());
 }
 
-fn warn_claimants(cover: &CoverBuffers, job: &JobContext<'_>, frame: &Frame<'_>, checks: &[Check]) {
+fn warn_claimants(stage: &Blackboard, job: &JobContext<'_>, frame: &StageFrame<'_>, checks: &[Check]) {
+    let cover = &stage.state.cover;
     let claims = job.scatter(cover.claims);
     let exposers = job.scatter(cover.exposers);
     let mut events = cover.exposures.writer(job, frame.stamp);
@@ -85,7 +89,7 @@ fn warn_claimants(cover: &CoverBuffers, job: &JobContext<'_>, frame: &Frame<'_>,
         let mut claim = claims.get(row);
         let exposed = claim.is_held() && exposed[claim.stance() as usize] >> claim.faction & 1 == 1;
         if exposed && claim.warned == 0 {
-            let threat = exposers.get(frame.def.blackboard.cover.exposer_place(row, Faction(claim.faction)));
+            let threat = exposers.get(stage.def.cover.exposer_place(row, Faction(claim.faction)));
             events.push(Exposure {
                 agent: claim.agent,
                 cover: CoverId(job.read(cover.keys.handles)[row]),
@@ -121,7 +125,7 @@ struct Question {
 }
 
 struct Checker<'a> {
-    frame: Frame<'a>,
+    frame: StageFrame<'a>,
     rules: &'a CoverRules,
     scene: Scene<'a>,
     beliefs: Beliefs<'a>,
@@ -139,16 +143,16 @@ struct Checker<'a> {
 }
 
 impl<'a> Checker<'a> {
-    fn new(buffers: &Buffers, job: &'a JobContext<'_>, frame: &Frame<'a>) -> Self {
+    fn new(stage: &'a Blackboard, job: &'a JobContext<'_>, frame: &StageFrame<'a>) -> Self {
         Self {
             frame: *frame,
-            rules: &frame.def.blackboard.cover,
-            scene: buffers.obstacles.scene(job, frame),
-            beliefs: Beliefs::in_job(&buffers.blackboard.threats, job),
-            agent_slots: job.read(buffers.agents.keys.slots),
-            agent_ids: AgentId::from_handles(job.read(buffers.agents.keys.handles)),
-            user_data: job.read(buffers.agents.user_data),
-            exposers: job.scatter(buffers.blackboard.cover.exposers),
+            rules: &stage.def.cover,
+            scene: frame.scene(job, stage.obstacles),
+            beliefs: Beliefs::in_job(&stage.state.threats, job),
+            agent_slots: job.read(stage.agents.keys.slots),
+            agent_ids: AgentId::from_handles(job.read(stage.agents.keys.handles)),
+            user_data: job.read(stage.agents.user_data),
+            exposers: job.scatter(stage.state.cover.exposers),
             checks: [Check::default(); CHUNK_POINTS],
             waiting: 0,
             questions: [Question { point: 0, stance: Stance::Crouched, threat_row: 0, factions: 0 }; BATCH],

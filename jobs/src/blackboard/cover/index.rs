@@ -91,7 +91,7 @@ impl CoverBuffers {
         }
     }
 
-    pub(in crate::blackboard) fn shift(&self, store: &mut Store, origin: Vec3) {
+    pub fn shift(&self, store: &mut Store, origin: Vec3) {
         store.get_mut(self.cell_heads).fill(0);
         for row in 0..store.rows(self.keys.table) {
             self.link(store, row, store.get(self.points)[row].position - origin);

@@ -11,12 +11,11 @@ use bytemuck::{Pod, Zeroable};
 use glam::Vec3;
 use throng_runtime::{Buffer, ChunkList, KeyedTable, Layout};
 
-pub(crate) use check::check_job;
-pub(crate) use schedule::{boost_job, schedule_job};
-pub use types::{Cover, CoverDef, CoverEvent, CoverEventKind, CoverId, CoverStatus, Validity};
-
 use super::Stance;
-use crate::{AgentId, WorldDef};
+use super::def::BlackboardDef;
+use crate::base::{AgentId, Capacity, CoverId};
+
+pub use types::{Cover, CoverDef, CoverEvent, CoverEventKind, CoverStatus, Validity};
 
 /// Points checked in one chunk.
 const CHUNK_POINTS: usize = 32;
@@ -93,14 +92,14 @@ pub(super) struct CoverBuffers {
 }
 
 impl CoverBuffers {
-    pub(super) fn declare(layout: &mut Layout, def: &WorldDef) -> Self {
-        let points = def.capacity.cover_points;
-        let agents = def.capacity.agents as usize;
+    pub(super) fn declare(layout: &mut Layout, def: &BlackboardDef, capacity: &Capacity) -> Self {
+        let points = capacity.cover_points;
+        let agents = capacity.agents as usize;
         let keys = KeyedTable::declare(layout, "cover", points);
         let table = keys.table;
         let chunks = (points as usize).div_ceil(CHUNK_POINTS);
         let if_cover = |len: usize| if points > 0 { len } else { 0 };
-        let factions = def.blackboard.cover.factions.count_ones() as usize;
+        let factions = def.cover.factions.count_ones() as usize;
         Self {
             keys,
             points: layout.column(table, "cover.points"),

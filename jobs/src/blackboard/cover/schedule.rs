@@ -3,68 +3,75 @@
 use glam::Vec3;
 use throng_runtime::{JobContext, Slot};
 
-use super::CoverBuffers;
 use super::index::CoverIndex;
-use crate::blackboard::set_bits;
-use crate::stages::Buffers;
-use crate::{Frame, JobDef};
+use crate::base::set_bits;
+use crate::blackboard::Blackboard;
+use crate::inputs::{StageFrame, StageJob};
 
 /// Words of the seekers' bits in a chunk.
 const SEEKER_WORDS: usize = 16;
 
-/// Marks the points near a viewer or a seeker. Chunks that meet write the same value.
-pub(crate) fn boost_job(name: &str, buffers: &Buffers) -> JobDef {
-    let cover = buffers.blackboard.cover;
-    let agents = buffers.agents;
-    let lod = buffers.lod;
-    let job = JobDef::new(name).reads(cover.cell_heads).reads(cover.keys.slots).reads(cover.points);
-    let job =
-        job.reads(cover.seekers).reads(agents.keys.slots).reads(agents.x).reads(agents.y).reads(agents.z);
-    job.reads(lod.viewers).reads(lod.control).scatters(cover.nearby).chunked(
-        move |job, _| match job.rows(cover.keys.table) {
-            0 => 0,
-            _ => job.read(cover.seekers).iter().rposition(|&word| word != 0).unwrap_or(0) / SEEKER_WORDS + 1,
-        },
-        move |job, frame| {
-            let index = CoverIndex::in_job(&cover, job);
-            let nearby = job.scatter(cover.nearby);
-            let radius = frame.def.blackboard.cover.nearby_radius;
-            let mark =
-                |point: Vec3| index.near(point, radius).for_each(|(row, _)| nearby.set(row, frame.stamp));
-            if job.chunk() == 0 {
-                job.read(lod.viewers)[..job.read(lod.control)[0].viewers as usize]
-                    .iter()
-                    .copied()
-                    .for_each(mark);
-            }
-            let seekers = job.read(cover.seekers);
-            let slots = job.read(agents.keys.slots);
-            let [x, y, z] = [agents.x, agents.y, agents.z].map(|column| job.read(column));
-            for word in job.range(SEEKER_WORDS, seekers.len()) {
-                let rows = set_bits(seekers[word]).filter_map(|bit| slots[64 * word + bit].row());
-                rows.for_each(|row| mark(Vec3::new(x[row], y[row], z[row])));
-            }
-        },
-    )
+impl Blackboard {
+    /// Marks the points near a viewer or a seeker. Chunks that meet write the same value.
+    pub fn boost_job(self) -> StageJob {
+        let cover = self.state.cover;
+        let agents = self.agents;
+        let lod = self.lod;
+        let job = StageJob::default().reads(cover.cell_heads).reads(cover.keys.slots).reads(cover.points);
+        let job =
+            job.reads(cover.seekers).reads(agents.keys.slots).reads(agents.x).reads(agents.y).reads(agents.z);
+        job.reads(lod.viewers).reads(lod.control).scatters(cover.nearby).chunked(
+            move |job, _| match job.rows(cover.keys.table) {
+                0 => 0,
+                _ => {
+                    job.read(cover.seekers).iter().rposition(|&word| word != 0).unwrap_or(0) / SEEKER_WORDS
+                        + 1
+                }
+            },
+            move |job, frame| {
+                let index = CoverIndex::in_job(&cover, job);
+                let nearby = job.scatter(cover.nearby);
+                let radius = self.def.cover.nearby_radius;
+                let mark =
+                    |point: Vec3| index.near(point, radius).for_each(|(row, _)| nearby.set(row, frame.stamp));
+                if job.chunk() == 0 {
+                    job.read(lod.viewers)[..job.read(lod.control)[0].viewers as usize]
+                        .iter()
+                        .copied()
+                        .for_each(mark);
+                }
+                let seekers = job.read(cover.seekers);
+                let slots = job.read(agents.keys.slots);
+                let [x, y, z] = [agents.x, agents.y, agents.z].map(|column| job.read(column));
+                for word in job.range(SEEKER_WORDS, seekers.len()) {
+                    let rows = set_bits(seekers[word]).filter_map(|bit| slots[64 * word + bit].row());
+                    rows.for_each(|row| mark(Vec3::new(x[row], y[row], z[row])));
+                }
+            },
+        )
+    }
 }
 
-pub(crate) fn schedule_job(name: &str, buffers: &Buffers) -> JobDef {
-    let cover = buffers.blackboard.cover;
-    let job = JobDef::new(name)
-        .reads(cover.keys.slots)
-        .reads(cover.claims)
-        .reads(cover.answers)
-        .reads(cover.nearby);
-    job.writes(cover.cursors).writes(cover.due).writes(cover.due_count).once(move |job, frame| {
-        let due = if job.rows(cover.keys.table) == 0 { 0 } else { schedule(&cover, job, frame) };
-        job.write(cover.due_count)[0] = due as u32;
-        job.set_items(due);
-    })
+impl Blackboard {
+    pub fn schedule_job(self) -> StageJob {
+        let cover = self.state.cover;
+        let job = StageJob::default()
+            .reads(cover.keys.slots)
+            .reads(cover.claims)
+            .reads(cover.answers)
+            .reads(cover.nearby);
+        job.writes(cover.cursors).writes(cover.due).writes(cover.due_count).once(move |job, frame| {
+            let due = if job.rows(cover.keys.table) == 0 { 0 } else { schedule(&self, job, frame) };
+            job.write(cover.due_count)[0] = due as u32;
+            job.set_items(due);
+        })
+    }
 }
 
 /// Lists the rows that are due in rising order, and returns how many they are.
-fn schedule(cover: &CoverBuffers, job: &JobContext<'_>, frame: &Frame<'_>) -> usize {
-    let rules = &frame.def.blackboard.cover;
+fn schedule(stage: &Blackboard, job: &JobContext<'_>, frame: &StageFrame<'_>) -> usize {
+    let cover = &stage.state.cover;
+    let rules = &stage.def.cover;
     let slots = job.read(cover.keys.slots);
     let claims = job.read(cover.claims);
     let answers = job.read(cover.answers);

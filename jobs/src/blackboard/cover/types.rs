@@ -1,35 +1,9 @@
 //! The public types of cover.
 
-use core::fmt;
-
-use bytemuck::{Pod, Zeroable};
 use glam::Vec3;
-use throng_runtime::Handle;
 
-use crate::{AgentId, Stance};
-
-/// Names a cover point until it is removed, and nothing after that. The default names none.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Pod, Zeroable)]
-#[repr(transparent)]
-pub struct CoverId(pub(super) Handle);
-
-impl CoverId {
-    /// The id as a number, for the host to store. The default is 0.
-    pub fn to_bits(self) -> u64 {
-        bytemuck::cast(self)
-    }
-
-    /// The reverse of [`to_bits`](Self::to_bits).
-    pub fn from_bits(bits: u64) -> Self {
-        bytemuck::cast(bits)
-    }
-}
-
-impl fmt::Display for CoverId {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(formatter, "cover point {}v{}", self.0.slot, self.0.generation.div_ceil(2))
-    }
-}
+use crate::base::{AgentId, CoverId};
+use crate::blackboard::def::Stance;
 
 /// Defines a cover point. Each point is judged for both stances.
 ///

@@ -1,10 +1,13 @@
 //! Looking up what a faction believes.
 
 use glam::Vec3;
+use throng_runtime::Store;
 
 use super::belief::{Beliefs, Clock, TICKS_PER_SECOND};
+use crate::base::{AgentId, Error, Faction};
+use crate::blackboard::Blackboard;
 use crate::blackboard::def::look_up_radius;
-use crate::{AgentId, Error, Faction, MemorySource, World};
+use crate::sight::MemorySource;
 
 /// What one faction believes about one agent: the latest that any member saw, heard or suffered.
 ///
@@ -42,49 +45,53 @@ pub struct Threat {
     pub age_seconds: f32,
 }
 
-impl World {
-    /// What `faction` believes about `target`, if anything.
-    pub fn threat(&self, faction: Faction, target: AgentId) -> Result<Option<Threat>, Error> {
+impl Blackboard {
+    pub fn threat(&self, store: &Store, faction: Faction, target: AgentId) -> Result<Option<Threat>, Error> {
         faction.check("faction")?;
-        let beliefs = self.beliefs();
-        Ok(beliefs.find(self.row(target)?, faction).map(|place| self.threat_at(&beliefs, place)))
+        let beliefs = self.beliefs(store);
+        Ok(beliefs
+            .find(self.agents.row(store, target)?, faction)
+            .map(|place| self.threat_at(store, &beliefs, place)))
     }
 
-    /// Every threat that `faction` knows of, in row order.
-    pub fn threats(&self, faction: Faction) -> Result<impl Iterator<Item = Threat> + '_, Error> {
-        self.threats_near(faction, Vec3::ZERO, f32::INFINITY)
+    pub fn threats<'a>(
+        &'a self,
+        store: &'a Store,
+        faction: Faction,
+    ) -> Result<impl Iterator<Item = Threat> + use<'a>, Error> {
+        self.threats_near(store, faction, Vec3::ZERO, f32::INFINITY)
     }
 
-    /// The threats that `faction` believes to be within `radius` of `point`, in row order.
-    pub fn threats_near(
-        &self,
+    pub fn threats_near<'a>(
+        &'a self,
+        store: &'a Store,
         faction: Faction,
         point: Vec3,
         radius: f32,
-    ) -> Result<impl Iterator<Item = Threat> + '_, Error> {
+    ) -> Result<impl Iterator<Item = Threat> + use<'a>, Error> {
         faction.check("faction")?;
-        let beliefs = self.beliefs();
+        let beliefs = self.beliefs(store);
         let bit = 1 << faction.0;
         let places = beliefs.runs_near(point, look_up_radius(point, radius)?, bit).flatten();
         let near = places.filter(move |&place| {
             (beliefs.faction_bit(place) == bit)
                 & (beliefs.position(place).distance_squared(point) <= radius * radius)
         });
-        Ok(near.map(move |place| self.threat_at(&beliefs, place)))
+        Ok(near.map(move |place| self.threat_at(store, &beliefs, place)))
     }
 
-    fn beliefs(&self) -> Beliefs<'_> {
-        Beliefs::between_frames(&self.buffers.blackboard.threats, &self.store)
+    fn beliefs<'a>(&'a self, store: &'a Store) -> Beliefs<'a> {
+        Beliefs::between_frames(&self.state.threats, store)
     }
 
-    fn threat_at(&self, beliefs: &Beliefs<'_>, place: usize) -> Threat {
+    fn threat_at(&self, store: &Store, beliefs: &Beliefs<'_>, place: usize) -> Threat {
         let tag = beliefs.tags[place];
         Threat {
-            target: self.agent_ids()[beliefs.row(place)],
+            target: self.agents.ids(store)[beliefs.row(place)],
             position: beliefs.position(place),
             velocity: beliefs.details[place].velocity,
             source: tag.source(),
-            age_seconds: tag.age_ticks(Clock::at(self.time())) as f32 / TICKS_PER_SECOND,
+            age_seconds: tag.age_ticks(Clock::at(self.clock.time(store))) as f32 / TICKS_PER_SECOND,
         }
     }
 }

@@ -8,7 +8,10 @@ use throng_runtime::{JobContext, Store};
 
 use super::Threats;
 use super::footprint::{BLOCK_ROWS, Footprint, GROUP_ROWS};
-use crate::{Faction, MemorySource};
+use crate::base::{Faction, set_bits};
+use crate::blackboard::Blackboard;
+use crate::inputs::StageFrame;
+use crate::sight::MemorySource;
 
 pub(super) const TICKS_PER_SECOND: f32 = 4096.0;
 
@@ -66,11 +69,11 @@ pub(super) struct Detail {
 
 /// Every belief, for reading.
 #[derive(Clone, Copy)]
-pub(in crate::blackboard) struct Beliefs<'a> {
+pub struct Beliefs<'a> {
     per_row: usize,
     pub(super) tags: &'a [Tag],
-    pub(in crate::blackboard) x: &'a [f32],
-    pub(in crate::blackboard) z: &'a [f32],
+    pub x: &'a [f32],
+    pub z: &'a [f32],
     pub(super) details: &'a [Detail],
     blocks: &'a [Footprint],
     groups: &'a [Footprint],
@@ -90,7 +93,7 @@ impl<'a> Beliefs<'a> {
         }
     }
 
-    pub(in crate::blackboard) fn in_job(threats: &Threats, job: &'a JobContext<'_>) -> Self {
+    pub fn in_job(threats: &Threats, job: &'a JobContext<'_>) -> Self {
         let rows = job.rows(threats.agents);
         Self {
             per_row: threats.per_row,
@@ -105,35 +108,35 @@ impl<'a> Beliefs<'a> {
 
     /// The row of the agent that the belief is about.
     #[inline]
-    pub(in crate::blackboard) fn row(&self, place: usize) -> usize {
+    pub fn row(&self, place: usize) -> usize {
         (place as u32 / self.per_row as u32) as usize
     }
 
     #[inline]
-    pub(in crate::blackboard) fn position(&self, place: usize) -> Vec3 {
+    pub fn position(&self, place: usize) -> Vec3 {
         Vec3::new(self.x[place], self.details[place].y, self.z[place])
     }
 
     /// The bit of the faction that holds the belief, or 0 for a free place.
     #[inline]
-    pub(in crate::blackboard) fn faction_bit(&self, place: usize) -> u64 {
+    pub fn faction_bit(&self, place: usize) -> u64 {
         self.tags[place].faction_bit()
     }
 
     #[inline]
-    pub(in crate::blackboard) fn find(&self, row: usize, faction: Faction) -> Option<usize> {
+    pub fn find(&self, row: usize, faction: Faction) -> Option<usize> {
         (row * self.per_row..(row + 1) * self.per_row)
             .find(|&place| self.faction_bit(place) == 1 << faction.0)
     }
 
     /// The factions that may know of any threat.
-    pub(in crate::blackboard) fn factions(&self) -> u64 {
+    pub fn factions(&self) -> u64 {
         self.groups.iter().fold(0, |factions, group| factions | group.factions)
     }
 
     /// Rising runs of places that hold, among others, every belief of `factions` within `radius` of `point`.
     #[inline]
-    pub(in crate::blackboard) fn runs_near(
+    pub fn runs_near(
         self,
         point: Vec3,
         radius: f32,
@@ -147,7 +150,7 @@ impl<'a> Beliefs<'a> {
             groups.filter(move |(_, (group, _))| group.meets(area)).flat_map(move |(group, (_, blocks))| {
                 // A mask first, so that only the blocks that match cost a branch.
                 let met = blocks.iter().rev().fold(0, |met, block| met << 1 | u64::from(block.meets(area)));
-                crate::blackboard::set_bits(met).map(move |block| group * BLOCKS + block)
+                set_bits(met).map(move |block| group * BLOCKS + block)
             });
         blocks.map(move |block| block * per_block..self.tags.len().min((block + 1) * per_block))
     }
@@ -167,7 +170,8 @@ pub(super) struct BeliefWriter<'a> {
 }
 
 impl<'a> BeliefWriter<'a> {
-    pub(super) fn new(threats: &Threats, job: &'a JobContext<'_>, frame: &crate::Frame<'_>) -> Self {
+    pub(super) fn new(stage: &Blackboard, job: &'a JobContext<'_>, frame: &StageFrame<'_>) -> Self {
+        let threats = &stage.state.threats;
         Self {
             per_row: threats.per_row,
             tags: job.write(threats.tags),
@@ -177,7 +181,7 @@ impl<'a> BeliefWriter<'a> {
             // The frame's end, so that news of the last frame has age 0.
             now: Clock::at(frame.time + f64::from(frame.dt)),
             // A tick short, so that a sum of rounded time steps does not arrive a frame late.
-            memory_ticks: ((frame.def.blackboard.memory_seconds * TICKS_PER_SECOND) as u32).max(2) - 1,
+            memory_ticks: ((stage.def.memory_seconds * TICKS_PER_SECOND) as u32).max(2) - 1,
             displaced: 0,
         }
     }

@@ -6,85 +6,94 @@
 use core::sync::atomic::Ordering::Relaxed;
 
 use glam::Vec3;
-use throng_runtime::JobContext;
+use throng_runtime::{JobContext, Store};
 
 use super::belief::{BeliefWriter, Tag};
 use super::footprint::{BLOCK_ROWS, Footprint, GROUP_ROWS};
-use crate::blackboard::factions_in;
-use crate::stages::Buffers;
-use crate::{Faction, Frame, JobDef, MemorySource, World};
+use crate::base::{Faction, factions_in};
+use crate::blackboard::Blackboard;
+use crate::inputs::{StageFrame, StageJob};
+use crate::sight::MemorySource;
 
 /// Segments of sight's list in a chunk.
 const SEGMENTS: usize = 16;
 
-/// Notes which factions saw each agent.
-pub(crate) fn mark_job(name: &str, buffers: &Buffers) -> JobDef {
-    let seen_by = buffers.blackboard.threats.seen_by;
-    let sighted = buffers.sight.sighted();
-    JobDef::new(name).reads_list(sighted).scatters(seen_by).chunked(
-        move |job, frame| {
-            let used =
-                sighted.segments(job, frame.stamp).enumerate().filter(|(_, segment)| !segment.is_empty());
-            used.last().map_or(0, |(last, _)| last / SEGMENTS + 1)
-        },
-        move |job, frame| {
-            let words = job.scatter(seen_by).atomics();
-            let mut sightings = 0;
-            for segment in job.range(SEGMENTS, sighted.segments(job, frame.stamp).len()) {
-                let segment = sighted.segment(job, frame.stamp, segment);
-                for seen in segment {
-                    words[seen.bit() / 32].fetch_or(1 << (seen.bit() % 32), Relaxed);
+impl Blackboard {
+    /// Notes which factions saw each agent.
+    pub fn mark_job(self) -> StageJob {
+        let seen_by = self.state.threats.seen_by;
+        let sighted = self.sight.sighted;
+        StageJob::default().reads_list(sighted).scatters(seen_by).chunked(
+            move |job, frame| {
+                let used =
+                    sighted.segments(job, frame.stamp).enumerate().filter(|(_, segment)| !segment.is_empty());
+                used.last().map_or(0, |(last, _)| last / SEGMENTS + 1)
+            },
+            move |job, frame| {
+                let words = job.scatter(seen_by).atomics();
+                let mut sightings = 0;
+                for segment in job.range(SEGMENTS, sighted.segments(job, frame.stamp).len()) {
+                    let segment = sighted.segment(job, frame.stamp, segment);
+                    for seen in segment {
+                        words[seen.bit() / 32].fetch_or(1 << (seen.bit() % 32), Relaxed);
+                    }
+                    sightings += segment.len();
                 }
-                sightings += segment.len();
-            }
-            job.set_items(sightings);
-        },
-    )
+                job.set_items(sightings);
+            },
+        )
+    }
 }
 
-/// Takes in the frame's noises and damage, which are few, and follows changes to who wants to see whom.
-pub(crate) fn alerts_job(name: &str, buffers: &Buffers) -> JobDef {
-    let threats = buffers.blackboard.threats;
-    let agents = buffers.agents;
-    let alerts = buffers.sight.alerts();
-    let wants = buffers.sight.wants;
-    let job =
-        JobDef::new(name).reads_list(alerts).reads(wants).reads(agents.keys.slots).reads(agents.faction);
-    let job = job.writes(threats.tags).writes(threats.x).writes(threats.z).writes(threats.details);
-    job.writes(threats.last_wants).appends(threats.displaced[0]).once(move |job, frame| {
-        let mut beliefs = BeliefWriter::new(&threats, job, frame);
-        let wants = job.read(wants);
-        let last_wants = job.write(threats.last_wants);
-        if wants.iter().zip(&*last_wants).any(|(now, before)| before & !now != 0) {
-            let rows = beliefs.tags.chunks_mut(threats.per_row).zip(job.read(agents.faction));
-            rows.for_each(|(tags, &faction)| keep_wanted(tags, faction, wants));
-        }
-        last_wants.copy_from_slice(wants);
-
-        for alert in alerts.segments(job, frame.stamp).flatten() {
-            let Some(row) = alert.target.0.row_in(job.read(agents.keys.slots)) else { continue };
-            let source = MemorySource::from_code(alert.source);
-            for faction in factions_in(alert.factions) {
-                beliefs.believe(row, faction, source, alert.position.into(), Vec3::ZERO);
+impl Blackboard {
+    /// Takes in the frame's noises and damage, which are few, and follows changes to who wants to see whom.
+    pub fn alerts_job(self) -> StageJob {
+        let threats = self.state.threats;
+        let agents = self.agents;
+        let alerts = self.sight.alerts;
+        let wants = self.sight.wants;
+        let job = StageJob::default()
+            .reads_list(alerts)
+            .reads(wants)
+            .reads(agents.keys.slots)
+            .reads(agents.faction);
+        let job = job.writes(threats.tags).writes(threats.x).writes(threats.z).writes(threats.details);
+        job.writes(threats.last_wants).appends(threats.displaced[0]).once(move |job, frame| {
+            let mut beliefs = BeliefWriter::new(&self, job, frame);
+            let wants = job.read(wants);
+            let last_wants = job.write(threats.last_wants);
+            if wants.iter().zip(&*last_wants).any(|(now, before)| before & !now != 0) {
+                let rows = beliefs.tags.chunks_mut(threats.per_row).zip(job.read(agents.faction));
+                rows.for_each(|(tags, &faction)| keep_wanted(tags, faction, wants));
             }
-        }
-        threats.displaced[0].writer(job, frame.stamp).push(beliefs.displaced);
-    })
+            last_wants.copy_from_slice(wants);
+
+            for alert in alerts.segments(job, frame.stamp).flatten() {
+                let Some(row) = alert.target.0.row_in(job.read(agents.keys.slots)) else { continue };
+                let source = MemorySource::from_code(alert.source);
+                for faction in factions_in(alert.factions) {
+                    beliefs.believe(row, faction, source, alert.position.into(), Vec3::ZERO);
+                }
+            }
+            threats.displaced[0].writer(job, frame.stamp).push(beliefs.displaced);
+        })
+    }
 }
 
-/// After an agent has joined `faction`.
-pub(in crate::blackboard) fn forget_if_unwanted(world: &mut World, row: usize, faction: Faction) {
-    let threats = world.buffers.blackboard.threats;
-    let mut wants = [0; Faction::COUNT];
-    wants.copy_from_slice(world.store.get(world.buffers.sight.wants));
-    keep_wanted(
-        &mut world.store.get_mut(threats.tags)[row * threats.per_row..][..threats.per_row],
-        faction,
-        &wants,
-    );
-    // Beliefs kept now must go if this wish is withdrawn before the next frame.
-    let last_wants = world.store.get_mut(threats.last_wants);
-    last_wants.iter_mut().zip(wants).for_each(|(last, wants)| *last |= wants);
+impl Blackboard {
+    /// After an agent has joined `faction`.
+    pub fn forget_if_unwanted(&self, store: &mut Store, row: usize, faction: Faction) {
+        let threats = self.state.threats;
+        let mut wants = [0; Faction::COUNT];
+        wants.copy_from_slice(store.get(self.sight.wants));
+        keep_wanted(
+            &mut store.get_mut(threats.tags)[row * threats.per_row..][..threats.per_row],
+            faction,
+            &wants,
+        );
+        // Beliefs kept now must go if this wish is withdrawn before the next frame.
+        store.get_mut(threats.last_wants).iter_mut().zip(wants).for_each(|(last, wants)| *last |= wants);
+    }
 }
 
 fn keep_wanted(tags: &mut [Tag], target: Faction, wants: &[u64]) {
@@ -92,36 +101,37 @@ fn keep_wanted(tags: &mut [Tag], target: Faction, wants: &[u64]) {
     unwanted.for_each(|tag| *tag = Tag::FREE);
 }
 
-/// Writes the beliefs of the marked rows, forgets old ones, and takes the footprints.
-pub(crate) fn merge_job(name: &str, buffers: &Buffers) -> JobDef {
-    let threats = buffers.blackboard.threats;
-    let agents = buffers.agents;
-    let buffers = *buffers;
-    JobDef::new(name)
-        .reads(agents.x)
-        .reads(agents.y)
-        .reads(agents.z)
-        .reads(agents.velocity)
-        .writes_chunks(threats.seen_by, 2 * GROUP_ROWS)
-        .writes_chunks(threats.tags, GROUP_ROWS)
-        .writes_chunks(threats.x, GROUP_ROWS)
-        .writes_chunks(threats.z, GROUP_ROWS)
-        .writes_chunks(threats.details, GROUP_ROWS)
-        .writes_chunks(threats.blocks, GROUP_ROWS / BLOCK_ROWS)
-        .writes_chunks(threats.groups, 1)
-        .appends(threats.known)
-        .appends(threats.displaced[1])
-        .per_rows(agents.table(), GROUP_ROWS, move |job, frame| merge(&buffers, job, frame))
+impl Blackboard {
+    /// Writes the beliefs of the marked rows, forgets old ones, and takes the footprints.
+    pub fn merge_job(self) -> StageJob {
+        let threats = self.state.threats;
+        let agents = self.agents;
+        StageJob::default()
+            .reads(agents.x)
+            .reads(agents.y)
+            .reads(agents.z)
+            .reads(agents.velocity)
+            .writes_chunks(threats.seen_by, 2 * GROUP_ROWS)
+            .writes_chunks(threats.tags, GROUP_ROWS)
+            .writes_chunks(threats.x, GROUP_ROWS)
+            .writes_chunks(threats.z, GROUP_ROWS)
+            .writes_chunks(threats.details, GROUP_ROWS)
+            .writes_chunks(threats.blocks, GROUP_ROWS / BLOCK_ROWS)
+            .writes_chunks(threats.groups, 1)
+            .appends(threats.known)
+            .appends(threats.displaced[1])
+            .per_rows(agents.table(), GROUP_ROWS, move |job, frame| merge(&self, job, frame))
+    }
 }
 
-fn merge(buffers: &Buffers, job: &JobContext<'_>, frame: &Frame<'_>) {
-    let threats = &buffers.blackboard.threats;
-    let agents = &buffers.agents;
+fn merge(stage: &Blackboard, job: &JobContext<'_>, frame: &StageFrame<'_>) {
+    let threats = &stage.state.threats;
+    let agents = &stage.agents;
     let rows = job.range(GROUP_ROWS, job.rows(agents.table()));
     let [x, y, z] = [agents.x, agents.y, agents.z].map(|column| &job.read(column)[rows.clone()]);
     let velocity = &job.read(agents.velocity)[rows.clone()];
     let seen_by = &mut job.write(threats.seen_by).as_chunks_mut::<2>().0[..rows.len()];
-    let mut beliefs = BeliefWriter::new(threats, job, frame);
+    let mut beliefs = BeliefWriter::new(stage, job, frame);
 
     // Listed without a branch, since no pattern tells which rows were seen.
     let mut seen_rows = [0u16; GROUP_ROWS];

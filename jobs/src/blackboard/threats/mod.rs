@@ -8,17 +8,17 @@ mod belief;
 mod footprint;
 mod merge;
 
+use belief::{Detail, Tag};
+use footprint::{BLOCK_ROWS, Footprint, GROUP_ROWS};
 use glam::Vec3;
 use throng_runtime::{Buffer, ChunkList, Layout, Store, Table};
 
+use super::def::BlackboardDef;
+use crate::base::Faction;
+use crate::inputs::StageJob;
+
 pub use api::Threat;
 pub(super) use belief::Beliefs;
-use belief::{Detail, Tag};
-use footprint::{BLOCK_ROWS, Footprint, GROUP_ROWS};
-pub(super) use merge::forget_if_unwanted;
-pub(crate) use merge::{alerts_job, mark_job, merge_job};
-
-use crate::{Faction, JobDef, WorldDef};
 
 #[derive(Clone, Copy)]
 pub(super) struct Threats {
@@ -42,9 +42,9 @@ pub(super) struct Threats {
 }
 
 impl Threats {
-    pub(super) fn declare(layout: &mut Layout, agents: Table, def: &WorldDef) -> Self {
-        let rows = def.capacity.agents as usize;
-        let per_row = def.blackboard.factions_per_threat as usize;
+    pub(super) fn declare(layout: &mut Layout, agents: Table, def: &BlackboardDef) -> Self {
+        let rows = layout.capacity(agents) as usize;
+        let per_row = def.factions_per_threat as usize;
         let groups = rows.div_ceil(GROUP_ROWS);
         Self {
             agents,
@@ -66,7 +66,7 @@ impl Threats {
     }
 
     /// Declares what [`Beliefs::in_job`] reads.
-    pub(super) fn read_by(&self, job: JobDef) -> JobDef {
+    pub(super) fn read_by(&self, job: StageJob) -> StageJob {
         job.reads(self.tags)
             .reads(self.x)
             .reads(self.z)

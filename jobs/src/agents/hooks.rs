@@ -1,0 +1,26 @@
+//! What the agents table does between frames.
+
+use glam::Vec3;
+use throng_runtime::Store;
+
+use super::state::Agents;
+use crate::base::{Error, Stage, check};
+
+impl Stage for Agents {
+    fn check_shift(&self, store: &Store, origin: Vec3) -> Result<(), Error> {
+        for (&agent, position) in self.ids(store).iter().zip(self.positions(store)) {
+            check::position("shifted position", position - origin).map_err(|error| error.for_agent(agent))?;
+        }
+        Ok(())
+    }
+
+    fn shift_origin(&self, store: &mut Store, origin: Vec3) {
+        for (axis, shift) in [(self.x, origin.x), (self.y, origin.y), (self.z, origin.z)] {
+            store.get_mut(axis).iter_mut().for_each(|value| *value -= shift);
+        }
+    }
+
+    fn counters(&self, store: &Store, _: u64, report: &mut dyn FnMut(&'static str, f64)) {
+        report("agents", store.rows(self.table()) as f64);
+    }
+}

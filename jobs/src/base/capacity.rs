@@ -1,0 +1,106 @@
+//! How many of each thing a world has room for.
+
+use core::fmt;
+
+use super::check;
+use super::error::Error;
+
+/// The most agents that a world can hold.
+pub const MAX_AGENTS: u32 = 1 << 22;
+
+/// How many of each thing a world has room for. It [grows](crate::World::grow) only between frames.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Capacity {
+    /// Agents, up to [`MAX_AGENTS`].
+    pub agents: u32,
+    /// Agents with a body. `None` is room for all of them.
+    pub bodies: Option<u32>,
+    /// Agents with sight. `None` is room for all of them.
+    pub perceivers: Option<u32>,
+    /// Agents that can be seen. `None` is room for all of them.
+    pub targets: Option<u32>,
+    /// Different `SightDef`s in use at once, and as many `TargetDef`s. The call that needs more raises it.
+    pub sight_definitions: u32,
+    /// `Lost` events of perceivers removed between two frames. The call that needs more raises it.
+    pub departure_events: u32,
+    /// Perceivers that can look in one frame, if that is more than `perception.budget` needs.
+    /// [A larger budget](crate::World::set_sight_budget) raises it.
+    pub looks_per_frame: u32,
+    /// The waypoints of all paths together. `None` is 4 for each body and 1,024 more.
+    pub waypoints: Option<u32>,
+    /// Moving obstacles, up to 1,048,576.
+    pub obstacles: u32,
+    /// Cover points, up to 1,048,576.
+    pub cover_points: u32,
+}
+
+impl Default for Capacity {
+    fn default() -> Self {
+        Self {
+            agents: 1024,
+            bodies: None,
+            perceivers: None,
+            targets: None,
+            sight_definitions: 256,
+            departure_events: 1024,
+            looks_per_frame: 0,
+            waypoints: None,
+            obstacles: 64,
+            cover_points: 256,
+        }
+    }
+}
+
+impl Capacity {
+    pub(crate) fn body_rows(&self) -> u32 {
+        self.bodies.unwrap_or(self.agents)
+    }
+
+    pub(crate) fn waypoint_slots(&self) -> u32 {
+        self.waypoints.unwrap_or(4 * self.body_rows() + 1024)
+    }
+
+    pub(crate) fn perceiver_rows(&self) -> u32 {
+        self.perceivers.unwrap_or(self.agents)
+    }
+
+    pub(crate) fn target_rows(&self) -> u32 {
+        self.targets.unwrap_or(self.agents)
+    }
+
+    pub(crate) fn validate(&self) -> Result<(), Error> {
+        check::count("capacity.agents", self.agents, 0..=MAX_AGENTS, "4194304 at most")?;
+        let parts = [
+            ("capacity.bodies", self.body_rows()),
+            ("capacity.perceivers", self.perceiver_rows()),
+            ("capacity.targets", self.target_rows()),
+        ];
+        for (field, rows) in parts {
+            check::count(field, rows, 0..=self.agents, "no more than `capacity.agents`")?;
+        }
+        check::count("capacity.waypoints", self.waypoint_slots(), 0..=1 << 27, "134217728 at most")?;
+        check::count("capacity.sight_definitions", self.sight_definitions, 0..=1 << 24, "2^24 at most")?;
+        check::count("capacity.departure_events", self.departure_events, 0..=1 << 30, "2^30 at most")?;
+        check::count("capacity.obstacles", self.obstacles, 0..=1 << 20, "1048576 at most")?;
+        check::count("capacity.cover_points", self.cover_points, 0..=1 << 20, "1048576 at most")
+    }
+}
+
+/// Something did not fit in the last frame. No invariant was broken.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Overflow {
+    /// What did not fit, and what became of it.
+    pub what: &'static str,
+    /// How many.
+    pub count: u64,
+    /// The field of [`WorldDef`](crate::WorldDef) to raise.
+    pub setting: &'static str,
+}
+
+impl fmt::Display for Overflow {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} {}: raise `{}`", self.count, self.what, self.setting)
+    }
+}

@@ -1,0 +1,132 @@
+//! Every way in which a call can be refused.
+
+use alloc::vec::Vec;
+use core::fmt;
+
+use throng_runtime::wire::FormatError;
+use throng_runtime::{GraphError, JobFailure, StoreError};
+
+use super::check;
+use super::field_error::FieldError;
+use super::geometry_error::GeometryError;
+use super::ids::{AgentId, CoverId, ObstacleId, ShapeId};
+
+/// Why a call was refused. Except for [`JobPanicked`](Self::JobPanicked), the call changed nothing.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs)]
+pub enum Error {
+    /// The agent has been despawned, or never was in this world.
+    #[error("{0} does not exist")]
+    StaleAgent(AgentId),
+    /// The agent lacks the body, sight or target that the call needs.
+    #[error("{agent} has no {part}")]
+    MissingPart { agent: AgentId, part: &'static str },
+    /// A number is NaN or out of range.
+    #[error("{}`{field}` is {value}, but must be {expected}", Whose(*agent))]
+    InvalidValue { agent: Option<AgentId>, field: &'static str, value: f32, expected: &'static str },
+    /// Two slices that go together differ in length.
+    #[error("`{field}` has {found} elements, but {expected} are needed")]
+    LengthMismatch { field: &'static str, found: usize, expected: usize },
+    /// There is no room for one more.
+    #[error("the world is full: raise `{setting}` from {capacity}")]
+    Full { setting: &'static str, capacity: u32 },
+    /// A bulk write took its good rows and refused these.
+    #[error(transparent)]
+    Rows(RefusedRows),
+    /// The buffer is not one that the host added to this world.
+    #[error("the buffer was not added to this world by the host")]
+    ForeignBuffer,
+    /// No job has this name.
+    #[error("no job is named `{0}`")]
+    UnknownJob(alloc::string::String),
+    /// The edited graph has a cycle or a conflict.
+    #[error(transparent)]
+    Graph(#[from] GraphError),
+    /// Memory ran out, or a snapshot does not fit.
+    #[error(transparent)]
+    Store(#[from] StoreError),
+    /// Saved bytes are damaged, or of another format.
+    #[error(transparent)]
+    Format(#[from] FormatError),
+    /// A job panicked part-way through the frame. The world is now [`Poisoned`](Self::Poisoned).
+    #[error(transparent)]
+    JobPanicked(#[from] JobFailure),
+    /// An earlier frame was cut short.
+    #[error("a job panicked in an earlier frame; restore a snapshot before stepping again")]
+    Poisoned,
+    /// A mesh or a change to the level was refused.
+    #[error(transparent)]
+    Geometry(#[from] GeometryError),
+    /// The obstacle has been removed, or never was in this world.
+    #[error("{0} does not exist")]
+    StaleObstacle(ObstacleId),
+    /// The shape was not added to this world.
+    #[error("shape {} was not added to this world", .0.0)]
+    UnknownShape(ShapeId),
+
+    /// The cover point has been removed, or never was in this world.
+    #[error("{0} does not exist")]
+    StaleCover(CoverId),
+    /// Another agent holds the cover point.
+    #[error("{cover} is claimed by {claimant}")]
+    CoverTaken { cover: CoverId, claimant: AgentId },
+
+    /// The field is not for this level.
+    #[error(transparent)]
+    Field(#[from] FieldError),
+    /// A snapshot or recording does not belong with this world.
+    #[error("the snapshot or recording was made with a different {what}")]
+    OtherWorld { what: &'static str },
+}
+
+impl Error {
+    /// Names the agent whose value was refused.
+    pub(crate) fn for_agent(mut self, id: AgentId) -> Self {
+        if let Self::InvalidValue { agent, .. } = &mut self {
+            *agent = Some(id);
+        }
+        self
+    }
+}
+
+struct Whose(Option<AgentId>);
+
+impl fmt::Display for Whose {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.map_or(Ok(()), |agent| write!(f, "{agent}: "))
+    }
+}
+
+/// The rows that a bulk write refused. The others were written.
+#[derive(Clone, Debug, PartialEq)]
+pub struct RefusedRows(Vec<(usize, Error)>);
+
+impl RefusedRows {
+    /// Each refused row's place in the input, and why. There is at least one.
+    pub fn rows(&self) -> &[(usize, Error)] {
+        &self.0
+    }
+}
+
+impl fmt::Display for RefusedRows {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (index, first) = &self.0[0];
+        write!(f, "{} of the rows refused, the first at index {index}: {first}", self.0.len())
+    }
+}
+
+impl core::error::Error for RefusedRows {}
+
+/// Calls `write` for each pair, and carries on past those that it refuses.
+pub(crate) fn write_each<T: Copy>(
+    ids: &[AgentId],
+    (field, values): (&'static str, &[T]),
+    mut write: impl FnMut(AgentId, T) -> Result<(), Error>,
+) -> Result<(), Error> {
+    check::same_length(field, values.len(), ids.len())?;
+    let results = ids.iter().zip(values).map(|(&id, &value)| write(id, value));
+    let refused: Vec<_> =
+        results.enumerate().filter_map(|(index, result)| Some((index, result.err()?))).collect();
+    if refused.is_empty() { Ok(()) } else { Err(Error::Rows(RefusedRows(refused))) }
+}

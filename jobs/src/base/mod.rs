@@ -1,0 +1,24 @@
+//! What every layer shares: ids, errors, limits, capacities, debug lines and the hooks of a stage.
+
+mod bits;
+mod capacity;
+pub(crate) mod check;
+mod clock;
+mod debug;
+mod error;
+mod field_error;
+mod geometry_error;
+mod ids;
+mod stage;
+
+pub(crate) use bits::{factions_in, set_bits};
+pub use capacity::{Capacity, MAX_AGENTS, Overflow};
+pub use check::{MAX_COORDINATE, MAX_DT};
+pub(crate) use clock::WorldClock;
+pub use debug::{DebugKind, DebugLine};
+pub(crate) use error::write_each;
+pub use error::{Error, RefusedRows};
+pub use field_error::FieldError;
+pub use geometry_error::GeometryError;
+pub use ids::{AgentId, CoverId, Faction, ObstacleId, PartitionId, PieceId, ShapeId};
+pub(crate) use stage::Stage;

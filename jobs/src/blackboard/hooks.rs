@@ -1,0 +1,53 @@
+//! What the blackboard does between frames.
+
+use glam::Vec3;
+use throng_runtime::Store;
+
+use super::Blackboard;
+use super::state::BlackboardState;
+use crate::base::{DebugKind, DebugLine, Error, Overflow, Stage, check};
+
+impl Stage for Blackboard {
+    fn despawning(&self, store: &mut Store, row: usize) {
+        let BlackboardState { threats, cover } = self.state;
+        let agent = self.agents.ids(store)[row];
+        threats.last_row_moves_to(store, row);
+        cover.release(store, agent);
+        cover.set_seeking(store, agent, false);
+    }
+
+    fn faction_changed(&self, store: &mut Store, row: usize) {
+        let cover = self.state.cover;
+        let agent = self.agents.ids(store)[row];
+        let faction = store.get(self.agents.faction)[row];
+        self.forget_if_unwanted(store, row, faction);
+        cover.claimant_joins(store, agent, faction);
+    }
+
+    fn rows_sorted(&self, store: &mut Store) {
+        self.state.threats.retake_footprints(store);
+    }
+
+    fn check_shift(&self, store: &Store, origin: Vec3) -> Result<(), Error> {
+        let points = store.get(self.state.cover.points);
+        points.iter().try_for_each(|point| check::position("cover.position", point.position - origin))
+    }
+
+    fn shift_origin(&self, store: &mut Store, origin: Vec3) {
+        let BlackboardState { threats, cover } = self.state;
+        threats.shift(store, origin);
+        cover.shift(store, origin);
+    }
+
+    fn counters(&self, store: &Store, stamp: u64, report: &mut dyn FnMut(&'static str, f64)) {
+        self.report_counters(store, stamp, report);
+    }
+
+    fn overflows(&self, store: &Store, stamp: u64, report: &mut dyn FnMut(Overflow)) {
+        self.report_overflows(store, stamp, report);
+    }
+
+    fn draw(&self, store: &Store, kind: DebugKind, line: &mut dyn FnMut(DebugLine)) {
+        self.draw_lines(store, kind, line);
+    }
+}

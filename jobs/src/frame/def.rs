@@ -1,0 +1,55 @@
+//! The definition of a world: its capacity and each stage's settings.
+
+use throng_runtime::Layout;
+
+use super::Stages;
+use crate::base::{Capacity, Error};
+use crate::blackboard::BlackboardDef;
+use crate::lod::LodDef;
+use crate::movement::MovementDef;
+use crate::sight::PerceptionDef;
+
+/// Defines a [`World`](crate::World).
+///
+/// ```
+/// let mut def = throng::WorldDef::with_capacity(10_000);
+/// def.capacity.perceivers = Some(500);
+/// let bytes = def.memory_needs()?;
+/// assert_eq!(throng::World::new(&def)?.memory_used(), bytes);
+/// # Ok::<(), throng::Error>(())
+/// ```
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct WorldDef {
+    /// How many of each thing there is room for.
+    pub capacity: Capacity,
+    /// How often bodies move, by their distance from the viewers.
+    pub lod: LodDef,
+    /// How bodies move.
+    pub movement: MovementDef,
+
+    /// The settings of sight.
+    pub perception: PerceptionDef,
+    /// What factions remember, and how cover is judged.
+    pub blackboard: BlackboardDef,
+}
+
+impl WorldDef {
+    /// The defaults, with room for this many agents.
+    pub fn with_capacity(agents: u32) -> Self {
+        Self { capacity: Capacity { agents, ..Capacity::default() }, ..Self::default() }
+    }
+
+    /// Exactly the bytes that a world's buffers will take from its allocator. Assets (level, shapes,
+    /// fields) and the graph's bookkeeping come from the global allocator and are not counted.
+    pub fn memory_needs(&self) -> Result<usize, Error> {
+        Ok(self.layout()?.0.allocated_bytes())
+    }
+
+    pub(crate) fn layout(&self) -> Result<(Layout, Stages), Error> {
+        self.capacity.validate()?;
+        let mut layout = Layout::new();
+        let stages = Stages::declare(&mut layout, self)?;
+        Ok((layout, stages))
+    }
+}

@@ -1,0 +1,81 @@
+//! Movement's columns.
+
+use throng_runtime::{Buffer, ChunkList, Layout};
+
+use super::body::{Clock, Presence, Shared, Step, Walker};
+use super::collide::{Dependency, Outcome};
+use super::def::MovementDef;
+use super::drawn::Trail;
+use super::events::Events;
+use super::paths::Waypoint;
+use super::stats::MovementStats;
+use super::{CHUNK_ROWS, select};
+use crate::agents::Agents;
+use crate::base::Capacity;
+use crate::controller::CharacterState;
+use crate::grid::{Grid, GridSource};
+use crate::lod::Pace;
+
+#[derive(Clone, Copy)]
+pub(super) struct MovementState {
+    // Columns of the bodies table.
+    pub(super) presence: Buffer<Presence>,
+    pub(super) walkers: Buffer<Walker>,
+    pub(super) clocks: Buffer<Clock>,
+    pub(super) characters: Buffer<CharacterState>,
+    pub(super) trails: Buffer<Trail>,
+
+    pub(super) shared: Buffer<Shared>,
+    pub(super) waypoints: Buffer<Waypoint>,
+
+    // Scratch. `steps` and `outcomes` hold something only in the rows of this frame's movers.
+    pub(super) pace: Buffer<Pace>,
+    /// One bit for each body: whether it moves in this frame.
+    pub(super) movers: Buffer<u64>,
+    pub(super) grid: Grid,
+    pub(super) steps: Buffer<Step>,
+    pub(super) outcomes: Buffer<Outcome>,
+    /// `dependencies_per_chunk` for each chunk.
+    pub(super) dependencies: Buffer<Dependency>,
+    pub(super) dependencies_per_chunk: usize,
+    pub(super) events: ChunkList<Events>,
+    /// One entry for each chunk of the job that counts.
+    pub(super) swept: ChunkList<MovementStats>,
+    pub(super) collided: ChunkList<MovementStats>,
+    pub(super) propagated: ChunkList<MovementStats>,
+}
+
+impl MovementState {
+    pub(super) fn declare(
+        layout: &mut Layout,
+        agents: &Agents,
+        settings: &MovementDef,
+        capacity: &Capacity,
+    ) -> Self {
+        let table = agents.bodies.table;
+        let source = GridSource { x: agents.x, z: agents.z, places: agents.bodies.agent_row };
+        let rows = layout.capacity(table) as usize;
+        let chunks = rows.div_ceil(CHUNK_ROWS);
+        let dependencies_per_chunk = settings.dependencies_per_body as usize * CHUNK_ROWS;
+        Self {
+            presence: layout.column(table, "bodies.presence"),
+            walkers: layout.column(table, "bodies.walker"),
+            clocks: layout.column(table, "bodies.clock"),
+            characters: layout.column(table, "bodies.character"),
+            trails: layout.column(table, "bodies.trail"),
+            shared: layout.state("movement.shared", 1),
+            waypoints: layout.state("movement.waypoints", capacity.waypoint_slots() as usize),
+            pace: layout.scratch("movement.pace", 1),
+            movers: layout.scratch("movement.movers", chunks * select::CHUNK_WORDS),
+            grid: Grid::declare(layout, "movement.grid", table, source, settings.cell_size, 0.5),
+            steps: layout.scratch_column(table, "movement.steps"),
+            outcomes: layout.scratch_column(table, "movement.outcomes"),
+            dependencies: layout.scratch("movement.dependencies", chunks * dependencies_per_chunk),
+            dependencies_per_chunk,
+            events: ChunkList::declare(layout, "movement.events", chunks, CHUNK_ROWS),
+            swept: ChunkList::declare(layout, "movement.swept", chunks, 1),
+            collided: ChunkList::declare(layout, "movement.collided", chunks, 1),
+            propagated: ChunkList::declare(layout, "movement.propagated", 1, 1),
+        }
+    }
+}

@@ -1,0 +1,24 @@
+//! What obstacles do between frames.
+
+use glam::Vec3;
+use throng_runtime::Store;
+
+use super::Obstacles;
+use crate::base::{Error, GeometryError, Stage, check};
+use crate::level::in_range;
+
+impl Stage for Obstacles {
+    fn check_shift(&self, store: &Store, origin: Vec3) -> Result<(), Error> {
+        let offset = store.get(self.level_offset)[0] - origin;
+        if !in_range(offset) {
+            return Err(GeometryError::Offset(offset).into());
+        }
+        let mut rows = store.get(self.rows).iter();
+        rows.try_for_each(|row| check::position("shifted obstacle position", row.position - origin))
+    }
+
+    fn shift_origin(&self, store: &mut Store, origin: Vec3) {
+        store.get_mut(self.level_offset)[0] -= origin;
+        store.get_mut(self.rows).iter_mut().for_each(|row| row.position -= origin);
+    }
+}

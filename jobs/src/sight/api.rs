@@ -1,0 +1,206 @@
+//! Adding, changing and removing perceivers and targets, and the settings that can change.
+
+use throng_runtime::Store;
+
+use super::budget::Progress;
+use super::events::StoredEvent;
+use super::packed::Moment;
+use super::profiles::{Eyes, Outline};
+use super::records::Perceiver;
+use super::schedule::StoredBudget;
+use super::targets::MAX_PRIORITY_TARGETS;
+use super::{LostReason, Sight, SightBudget, SightDef, SightEventKind, TargetDef};
+use crate::base::{AgentId, Capacity, Error, Faction, check};
+
+impl Sight {
+    pub fn sight(&self, store: &Store, agent: AgentId) -> Result<SightDef, Error> {
+        let (sight, row) = (&self.state, self.perceiver_row(store, agent)?);
+        Ok(store.get(sight.eyes.values)[store.get(sight.perceivers)[row].eyes as usize].def())
+    }
+
+    pub fn target(&self, store: &Store, agent: AgentId) -> Result<TargetDef, Error> {
+        let (sight, row) = (&self.state, self.agents.part_row(store, &self.agents.targets, agent)?);
+        Ok(store.get(sight.outlines.values)[store.get(sight.outline_places)[row] as usize].def())
+    }
+
+    pub fn remove_target(&self, store: &mut Store, agent: AgentId) -> Result<(), Error> {
+        self.agents.part_row(store, &self.agents.targets, agent)?;
+        self.erase_target(store, self.agents.row(store, agent)?);
+        Ok(())
+    }
+
+    pub fn set_sight_boost(&self, store: &mut Store, agent: AgentId, boosted: bool) -> Result<(), Error> {
+        let (sight, row) = (&self.state, self.perceiver_row(store, agent)?);
+        let flags = &mut store.get_mut(sight.perceivers)[row].flags;
+        *flags = *flags & !Perceiver::BOOSTED | if boosted { Perceiver::BOOSTED } else { 0 };
+        if boosted {
+            store.get_mut(sight.turns)[row].set_priority(true);
+        }
+        Ok(())
+    }
+
+    pub fn set_wants_to_see(
+        &self,
+        store: &mut Store,
+        observers: Faction,
+        targets: Faction,
+        wanted: bool,
+    ) -> Result<(), Error> {
+        observers.check("observers")?;
+        targets.check("targets")?;
+        let wants = &mut store.get_mut(self.state.wants)[observers.index()];
+        *wants = *wants & !(1 << targets.0) | u64::from(wanted) << targets.0;
+        Ok(())
+    }
+
+    pub fn wants_to_see(&self, store: &Store, observers: Faction, targets: Faction) -> bool {
+        let wants = store.get(self.state.wants).get(observers.index());
+        wants.is_some_and(|wants| wants.unbounded_shr(targets.0.into()) & 1 == 1)
+    }
+
+    pub fn sight_budget(&self, store: &Store) -> SightBudget {
+        store.get(self.state.budget)[0].get()
+    }
+
+    pub fn write_sight_budget(&self, store: &mut Store, budget: SightBudget) {
+        let sight = &self.state;
+        store.get_mut(sight.budget)[0] = StoredBudget::new(budget);
+        let mut phase_table = store.get(sight.phase_table)[0];
+        if let SightBudget::MaxAgeFrames(frames) = budget {
+            store.get_mut(sight.progress)[0] = Progress::default();
+            phase_table.deal(frames, store.get_mut(sight.turns));
+        } else if phase_table.turns() == 0 {
+            phase_table.deal(1, &mut []);
+        }
+        store.get_mut(sight.phase_table)[0] = phase_table;
+    }
+
+    pub fn perceiver_row(&self, store: &Store, agent: AgentId) -> Result<usize, Error> {
+        self.agents.part_row(store, &self.agents.perceivers, agent)
+    }
+
+    /// `agent` is a row of the agents table, or `None` for one that is about to spawn.
+    pub fn check_sight(&self, store: &Store, agent: Option<usize>, def: &SightDef) -> Result<(), Error> {
+        def.validate()?;
+        let part = &self.agents.perceivers;
+        agent.and_then(|agent| part.row(store, agent)).map_or_else(|| part.check_room(store), |_| Ok(()))
+    }
+
+    pub fn check_target(&self, store: &Store, agent: Option<usize>, def: &TargetDef) -> Result<(), Error> {
+        def.validate()?;
+        let sight = &self.state;
+        let old = agent.and_then(|agent| self.subjects(store).outline(agent));
+        if def.priority && !old.is_some_and(Outline::has_priority) {
+            let count = store.get(sight.priority_targets)[0].ids().len() as u32 + 1;
+            check::count(
+                "target.priority",
+                count,
+                0..=MAX_PRIORITY_TARGETS as u32,
+                "set on 256 targets at most",
+            )?;
+        }
+        old.map_or_else(|| self.agents.targets.check_room(store), |_| Ok(()))
+    }
+
+    pub fn write_sight(&self, store: &mut Store, agent: usize, def: &SightDef) -> Result<(), Error> {
+        let (id, frame, now) =
+            (self.agents.ids(store)[agent], self.clock.frame(store), Moment::at(self.clock.time(store)));
+        let sight = &self.state;
+        let is_new = self.agents.perceivers.row(store, agent).is_none();
+        let row = self.agents.perceivers.attach(store, agent)?;
+        let eyes = sight.eyes.share(store, &Eyes::new(def));
+        let perceiver = &mut store.get_mut(sight.perceivers)[row];
+        let old_eyes = core::mem::replace(&mut perceiver.eyes, eyes);
+        if is_new {
+            (perceiver.looked_frame, perceiver.looked_at) = (frame as u32, now);
+            store.get_mut(sight.turns)[row] = store.get_mut(sight.phase_table)[0].join(row);
+            let cursor = &mut store.get_mut(sight.cursor)[0];
+            cursor.slots_used = cursor.slots_used.max(id.0.slot + 1);
+        } else {
+            sight.eyes.release(store, old_eyes);
+        }
+        // Its memories may now last another time.
+        store.get_mut(sight.next_expiry)[row] = now;
+        Ok(())
+    }
+
+    pub fn write_target(&self, store: &mut Store, agent: usize, def: &TargetDef) -> Result<(), Error> {
+        self.release_outline(store, agent);
+        let id = self.agents.ids(store)[agent];
+        let sight = &self.state;
+        let row = self.agents.targets.attach(store, agent)?;
+        store.get_mut(sight.outline_places)[row] = sight.outlines.share(store, &Outline::new(def));
+        if def.priority {
+            store.get_mut(sight.priority_targets)[0].push(id);
+        }
+        Ok(())
+    }
+
+    /// There must be [room for the events](Self::room_for_departure).
+    pub fn erase_sight(&self, store: &mut Store, agent: usize) {
+        let (observer, slots) = (self.agents.ids(store)[agent], self.def.watch_slots());
+        let sight = &self.state;
+        let Some(row) = self.agents.perceivers.row(store, agent) else { return };
+        for slot in row * slots..(row + 1) * slots {
+            let watch = store.get(sight.watches)[slot];
+            if watch.is_seen() {
+                let event = StoredEvent::new(
+                    observer,
+                    watch.target,
+                    SightEventKind::Lost(LostReason::ObserverRemoved),
+                );
+                let pushed = sight.departures.push(store, event, "capacity.departure_events");
+                debug_assert!(pushed.is_ok());
+            }
+        }
+        if store.get(sight.progress)[0].observer == observer {
+            store.get_mut(sight.progress)[0] = Progress::default();
+        }
+        let (turn, eyes) = (store.get(sight.turns)[row], store.get(sight.perceivers)[row].eyes);
+        store.get_mut(sight.phase_table)[0].leave(turn);
+        sight.eyes.release(store, eyes);
+        self.agents.perceivers.detach(store, agent);
+    }
+
+    pub(super) fn erase_target(&self, store: &mut Store, agent: usize) {
+        self.release_outline(store, agent);
+        self.agents.targets.detach(store, agent);
+    }
+
+    fn release_outline(&self, store: &mut Store, agent: usize) {
+        let id = self.agents.ids(store)[agent];
+        let sight = &self.state;
+        let Some(row) = self.agents.targets.row(store, agent) else { return };
+        let place = store.get(sight.outline_places)[row];
+        if store.get(sight.outlines.values)[place as usize].has_priority() {
+            store.get_mut(sight.priority_targets)[0].remove(id);
+        }
+        sight.outlines.release(store, place);
+    }
+
+    /// A capacity with room for one more definition of each kind.
+    pub fn room_for_definitions(&self, store: &Store, capacity: Capacity) -> Capacity {
+        if !self.state.eyes.is_full(store) && !self.state.outlines.is_full(store) {
+            return capacity;
+        }
+        Capacity { sight_definitions: (2 * capacity.sight_definitions).max(16), ..capacity }
+    }
+
+    /// A capacity with room for the losses of the agent in this row.
+    pub fn room_for_departure(&self, store: &Store, capacity: Capacity, agent: usize) -> Capacity {
+        let needed = (self.state.departures.items(store).len() + self.def.watch_slots()) as u32;
+        if needed <= capacity.departure_events || self.agents.perceivers.row(store, agent).is_none() {
+            return capacity;
+        }
+        Capacity { departure_events: 2 * needed, ..capacity }
+    }
+
+    /// A capacity with room for a frame's looks under `budget`.
+    pub fn room_for_looks(&self, store: &Store, capacity: Capacity, budget: SightBudget) -> Capacity {
+        let needed = self.def.most_looks(budget, capacity.perceiver_rows() as usize);
+        if needed <= store.get(self.state.looks.rows).len() {
+            return capacity;
+        }
+        Capacity { looks_per_frame: needed as u32, ..capacity }
+    }
+}

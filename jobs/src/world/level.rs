@@ -1,0 +1,68 @@
+//! The static geometry, and rays through it and the obstacles.
+
+use alloc::vec::Vec;
+
+use super::World;
+use crate::base::{Error, PieceId};
+use crate::frame::SceneAccess;
+use crate::level::{Blocker, Level, Piece, Ray, RayHit, RayPhysics};
+use crate::obstacles::{HostPhysics, Scene};
+
+impl World {
+    /// The static geometry. A new world's is empty.
+    pub fn level(&self) -> &Level {
+        &self.level
+    }
+
+    /// Replaces the static geometry, and its offset with it.
+    pub fn set_level(&mut self, level: Level) {
+        self.store.get_mut(self.stages.obstacles.level_offset)[0] = level.offset();
+        self.level = level;
+    }
+
+    /// Streams a piece into the level. See [`Level::add_piece`].
+    pub fn add_piece(&mut self, piece: Piece) -> Result<PieceId, Error> {
+        Ok(self.replace_pieces(&[], alloc::vec![piece])?[0])
+    }
+
+    /// Streams a piece out of the level.
+    pub fn remove_piece(&mut self, piece: PieceId) -> Result<(), Error> {
+        self.replace_pieces(&[piece], Vec::new()).map(drop)
+    }
+
+    /// Streams many pieces out and in at once. See [`Level::replace_pieces`].
+    pub fn replace_pieces(&mut self, remove: &[PieceId], add: Vec<Piece>) -> Result<Vec<PieceId>, Error> {
+        Ok(self.level.replace_pieces(remove, add)?)
+    }
+
+    /// Gives the level the offset that the store holds: after a shift, and after a restore.
+    pub(crate) fn sync_level_offset(&mut self) {
+        // Only a damaged snapshot holds an offset that is refused; the level then stays where it is.
+        let _ = self.level.set_offset(self.store.get(self.stages.obstacles.level_offset)[0]);
+    }
+
+    /// The level and the obstacles as they stand, for batches of rays between frames.
+    pub fn scene(&self) -> Scene<'_> {
+        let obstacles = self.stages.obstacles.between_frames(&self.store, &self.shapes);
+        Scene { level: &self.level, kernels: &self.kernels, obstacles, host: HostPhysics::default() }
+    }
+
+    /// What a job of the host's needs to cast rays.
+    pub fn scene_access(&self) -> SceneAccess {
+        SceneAccess(self.stages.obstacles)
+    }
+
+    /// Whether neither the level nor an obstacle blocks one ray, at once.
+    pub fn line_of_sight(&self, ray: &Ray) -> Result<bool, Error> {
+        ray.check()?;
+        let mut blocker = [Blocker::NONE];
+        self.scene().any_hits(core::slice::from_ref(ray), &mut blocker);
+        Ok(!blocker[0].is_blocked())
+    }
+
+    /// The first triangle or obstacle along one ray, at once.
+    pub fn cast_ray(&self, ray: &Ray) -> Result<Option<RayHit>, Error> {
+        ray.check()?;
+        Ok(self.scene().first_hit(ray))
+    }
+}

@@ -1,0 +1,55 @@
+//! Shapes and moving obstacles.
+
+use glam::{Quat, Vec3};
+
+use super::World;
+use crate::base::{Error, ObstacleId, ShapeId};
+use crate::obstacles::{ObstacleDef, Shape};
+
+impl World {
+    /// Keeps a shape for obstacles to use, for as long as the world lives.
+    pub fn add_shape(&mut self, shape: Shape) -> ShapeId {
+        self.shapes.push(shape);
+        ShapeId(self.shapes.len() as u32 - 1)
+    }
+
+    /// A shape that was added.
+    pub fn shape(&self, id: ShapeId) -> Option<&Shape> {
+        self.shapes.get(id.0 as usize)
+    }
+
+    /// Adds a moving obstacle.
+    pub fn add_obstacle(&mut self, def: &ObstacleDef) -> Result<ObstacleId, Error> {
+        self.stages.obstacles.add(&mut self.store, &self.shapes, def)
+    }
+
+    /// Removes a moving obstacle.
+    pub fn remove_obstacle(&mut self, id: ObstacleId) -> Result<(), Error> {
+        self.stages.obstacles.remove(&mut self.store, id)
+    }
+
+    /// An obstacle as it is now.
+    pub fn obstacle(&self, id: ObstacleId) -> Result<ObstacleDef, Error> {
+        self.stages.obstacles.get(&self.store, id)
+    }
+
+    /// Changes anything about an obstacle.
+    pub fn set_obstacle(&mut self, id: ObstacleId, def: &ObstacleDef) -> Result<(), Error> {
+        self.stages.obstacles.set(&mut self.store, &self.shapes, id, def)
+    }
+
+    /// Moves an obstacle. It jumps there; in the next frame it pushes out the bodies that it overlaps.
+    pub fn set_obstacle_pose(&mut self, id: ObstacleId, position: Vec3, rotation: Quat) -> Result<(), Error> {
+        self.set_obstacle(id, &ObstacleDef { position, rotation, ..self.obstacle(id)? })
+    }
+
+    /// Every moving obstacle.
+    pub fn obstacle_ids(&self) -> &[ObstacleId] {
+        self.stages.obstacles.ids(&self.store)
+    }
+
+    /// A hash of the level and the shapes, which a snapshot leaves out. A parry3d shape counts by its kind and bounds.
+    pub fn geometry_hash(&self) -> u64 {
+        self.shapes.iter().fold(self.level.hash(), |hash, shape| shape.hash(hash))
+    }
+}

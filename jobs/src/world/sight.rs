@@ -1,0 +1,101 @@
+//! Perceivers, targets, noises and the budget of sight.
+
+use glam::Vec3;
+
+use super::World;
+use crate::base::{AgentId, Error, Faction};
+use crate::sight::{SightBudget, SightDef, TargetDef};
+
+impl World {
+    /// Gives the agent sight, or changes it: a new stance, say. What it knows is kept, and the change shows at
+    /// its next look.
+    pub fn set_sight(&mut self, agent: AgentId, def: &SightDef) -> Result<(), Error> {
+        let row = self.row(agent)?;
+        self.stages.sight.check_sight(&self.store, Some(row), def).map_err(|error| error.for_agent(agent))?;
+        self.make_room(self.stages.sight.room_for_definitions(&self.store, self.def.capacity))?;
+        self.stages.sight.write_sight(&mut self.store, row, def)
+    }
+
+    /// The agent's sight.
+    pub fn sight(&self, agent: AgentId) -> Result<SightDef, Error> {
+        self.stages.sight.sight(&self.store, agent)
+    }
+
+    /// Takes the agent's sight and memories away. The next frame reports what it saw as lost.
+    pub fn remove_sight(&mut self, agent: AgentId) -> Result<(), Error> {
+        self.stages.sight.perceiver_row(&self.store, agent)?;
+        let row = self.row(agent)?;
+        self.make_room(self.stages.sight.room_for_departure(&self.store, self.def.capacity, row))?;
+        self.stages.sight.erase_sight(&mut self.store, row);
+        Ok(())
+    }
+
+    /// Makes the agent a target, or changes its points, kind or priority.
+    pub fn set_target(&mut self, agent: AgentId, def: &TargetDef) -> Result<(), Error> {
+        let row = self.row(agent)?;
+        self.stages
+            .sight
+            .check_target(&self.store, Some(row), def)
+            .map_err(|error| error.for_agent(agent))?;
+        self.make_room(self.stages.sight.room_for_definitions(&self.store, self.def.capacity))?;
+        self.stages.sight.write_target(&mut self.store, row, def)
+    }
+
+    /// How the agent can be seen.
+    pub fn target(&self, agent: AgentId) -> Result<TargetDef, Error> {
+        self.stages.sight.target(&self.store, agent)
+    }
+
+    /// Stops the agent being a target. Those who see it lose it at their next look.
+    pub fn remove_target(&mut self, agent: AgentId) -> Result<(), Error> {
+        self.stages.sight.remove_target(&mut self.store, agent)
+    }
+
+    /// Gives the perceiver [priority](crate::SightPriority), or takes it back from its next look.
+    pub fn set_sight_boost(&mut self, agent: AgentId, boosted: bool) -> Result<(), Error> {
+        self.stages.sight.set_sight_boost(&mut self.store, agent, boosted)
+    }
+
+    /// Sets whether perceivers of one faction look for, and hear, those of another. At first none does.
+    pub fn set_wants_to_see(
+        &mut self,
+        observers: Faction,
+        targets: Faction,
+        wanted: bool,
+    ) -> Result<(), Error> {
+        self.stages.sight.set_wants_to_see(&mut self.store, observers, targets, wanted)
+    }
+
+    /// Whether perceivers of one faction look for those of another.
+    pub fn wants_to_see(&self, observers: Faction, targets: Faction) -> bool {
+        self.stages.sight.wants_to_see(&self.store, observers, targets)
+    }
+
+    /// The budget in force.
+    pub fn sight_budget(&self) -> SightBudget {
+        self.stages.sight.sight_budget(&self.store)
+    }
+
+    /// Changes the budget. A new greatest age holds from this call. A larger budget may grow the world's scratch.
+    pub fn set_sight_budget(&mut self, budget: SightBudget) -> Result<(), Error> {
+        budget.validate()?;
+        if budget != self.sight_budget() {
+            self.make_room(self.stages.sight.room_for_looks(&self.store, self.def.capacity, budget))?;
+            self.stages.sight.write_sight_budget(&mut self.store, budget);
+        }
+        Ok(())
+    }
+
+    /// Reports that `source` made a noise at `position`. In the next frame, each perceiver that wants `source` and
+    /// whose eye is within `radius` metres, times its hearing, gets `Heard` and remembers the place. Walls do not
+    /// muffle it.
+    pub fn report_noise(&mut self, source: AgentId, position: Vec3, radius: f32) -> Result<(), Error> {
+        self.stages.sight.report_noise(&mut self.store, source, position, radius)
+    }
+
+    /// Reports that `attacker` hurt the perceiver `victim` from `position`. In the next frame, if it wants the
+    /// attacker, the victim gets `Hurt` and remembers the place.
+    pub fn report_damage(&mut self, victim: AgentId, attacker: AgentId, position: Vec3) -> Result<(), Error> {
+        self.stages.sight.report_damage(&mut self.store, victim, attacker, position)
+    }
+}
