@@ -12,7 +12,7 @@ use crate::agents::{Agents, RowOrder};
 use crate::base::{Error, Stage, WorldClock};
 use crate::blackboard::Blackboard;
 use crate::inputs::StageJob;
-use crate::lod::{Lod, LodState};
+use crate::lod::Lod;
 use crate::movement::Movement;
 use crate::obstacles::Obstacles;
 use crate::sight::Sight;
@@ -39,14 +39,10 @@ pub(crate) struct Stages {
 impl Stages {
     fn declare(layout: &mut Layout, def: &WorldDef) -> Result<Self, Error> {
         let capacity = &def.capacity;
+        let clock = WorldClock::declare(layout);
         let agents = Agents::declare(layout, capacity);
         let obstacles = Obstacles::declare(layout, capacity);
-        let state = LodState::declare(layout, &agents, {
-            def.lod.validate()?;
-            &def.lod
-        });
-        let clock = WorldClock::declare(layout);
-        let lod = Lod { def: def.lod.clone(), clock, agents, state };
+        let lod = Lod::declare(layout, &def.lod, clock, agents)?;
         let order = RowOrder::declare(layout, capacity, agents, clock);
         let movement = Movement::declare(layout, &def.movement, capacity, agents, obstacles, &lod)?;
         let sight = Sight::declare(layout, &def.perception, capacity, clock, agents, obstacles, &lod)?;

@@ -9,6 +9,8 @@ mod error;
 mod field_error;
 mod geometry_error;
 mod ids;
+mod record;
+mod settings;
 mod stage;
 
 pub(crate) use bits::{factions_in, set_bits};
@@ -21,4 +23,6 @@ pub use error::{Error, RefusedRows};
 pub use field_error::FieldError;
 pub use geometry_error::GeometryError;
 pub use ids::{AgentId, CoverId, Faction, ObstacleId, PartitionId, PieceId, ShapeId};
+pub(crate) use record::{Record, Stored, TableRecord, Visitor, record};
+pub(crate) use settings::{check_setting, settings};
 pub(crate) use stage::Stage;

@@ -1,7 +1,10 @@
 //! What goes into a character step, and what comes out.
 
+use bitflags::bitflags;
 use bytemuck::{Pod, Zeroable};
 use glam::{Vec2, Vec3};
+
+use crate::base::{Error, settings};
 
 /// A number that the controller cannot work with.
 #[derive(Clone, Copy, Debug, PartialEq, thiserror::Error)]
@@ -26,31 +29,33 @@ pub(super) fn require(
     if range.contains(&value) { Ok(()) } else { Err(ControllerError { field, value, expected }) }
 }
 
-/// What every character may climb, and how it falls.
-#[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
-#[repr(C)]
-#[non_exhaustive]
-pub struct CharacterLimits {
-    /// The steepest ground that can be walked on: 0 to 85 degrees.
-    pub max_slope_degrees: f32,
-    /// The highest step that can be climbed, and the deepest that is walked down: 0 to 10 m.
-    pub step_height: f32,
-    /// Downward acceleration: 0 to 1,000 m/s².
-    pub gravity: f32,
-}
-
-impl Default for CharacterLimits {
-    fn default() -> Self {
-        Self { max_slope_degrees: 45.0, step_height: 0.3, gravity: 9.81 }
+settings! {
+    /// What every character may climb, and how it falls.
+    #[derive(Copy, Pod, Zeroable)]
+    #[repr(C)]
+    pub struct CharacterLimits in "" {
+        /// The steepest ground that can be walked on.
+        max_slope_degrees: f32 = 45.0, from 0 to 85 "degrees";
+        /// The highest step that can be climbed, and the deepest that is walked down.
+        step_height: f32 = 0.3, from 0 to 10 "m";
+        /// Downward acceleration.
+        gravity: f32 = 9.81, from 0 to 1000 "m/s²";
     }
 }
 
 impl CharacterLimits {
     /// Names the first field that is out of range.
     pub fn validate(&self) -> Result<(), ControllerError> {
-        require("max_slope_degrees", self.max_slope_degrees, 0.0..=85.0, "from 0 to 85")?;
-        require("step_height", self.step_height, 0.0..=10.0, "from 0 to 10")?;
-        require("gravity", self.gravity, 0.0..=1000.0, "from 0 to 1000")
+        match self.check() {
+            Err(Error::InvalidValue { field, value, expected, .. }) => {
+                Err(ControllerError { field, value, expected })
+            }
+            _ => Ok(()),
+        }
+    }
+
+    pub(crate) fn check(&self) -> Result<(), Error> {
+        self.check_ranges()
     }
 }
 
@@ -157,49 +162,25 @@ impl Mover {
     }
 }
 
-/// What happened during a step.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Pod, Zeroable)]
-#[repr(transparent)]
-pub struct MoveFlags(u32);
-
-impl MoveFlags {
-    /// The character ends the step standing on something.
-    pub const GROUNDED: Self = Self(1);
-    /// A wall, a steep slope or an obstacle took away part of the move.
-    pub const BLOCKED: Self = Self(1 << 1);
-    /// A moving obstacle pushed the character.
-    pub const PUSHED: Self = Self(1 << 2);
-    /// The character overlaps something and has no room to get out.
-    pub const SQUEEZED: Self = Self(1 << 3);
-    /// The character climbed a step.
-    pub const STEPPED: Self = Self(1 << 4);
-    /// The ground map answered the whole move, without a sweep.
-    pub const SHORTCUT: Self = Self(1 << 5);
-    /// The mover or the limits failed `validate`, and nothing moved.
-    pub const REFUSED: Self = Self(1 << 6);
-
-    /// Whether all of `flags` are set.
-    pub const fn contains(self, flags: Self) -> bool {
-        self.0 & flags.0 == flags.0
-    }
-
-    /// The flags as a number.
-    pub const fn bits(self) -> u32 {
-        self.0
-    }
-}
-
-impl core::ops::BitOr for MoveFlags {
-    type Output = Self;
-
-    fn bitor(self, other: Self) -> Self {
-        Self(self.0 | other.0)
-    }
-}
-
-impl core::ops::BitOrAssign for MoveFlags {
-    fn bitor_assign(&mut self, other: Self) {
-        self.0 |= other.0;
+bitflags! {
+    /// What happened during a step.
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Pod, Zeroable)]
+    #[repr(transparent)]
+    pub struct MoveFlags: u32 {
+        /// The character ends the step standing on something.
+        const GROUNDED = 1;
+        /// A wall, a steep slope or an obstacle took away part of the move.
+        const BLOCKED = 1 << 1;
+        /// A moving obstacle pushed the character.
+        const PUSHED = 1 << 2;
+        /// The character overlaps something and has no room to get out.
+        const SQUEEZED = 1 << 3;
+        /// The character climbed a step.
+        const STEPPED = 1 << 4;
+        /// The ground map answered the whole move, without a sweep.
+        const SHORTCUT = 1 << 5;
+        /// The mover or the limits failed `validate`, and nothing moved.
+        const REFUSED = 1 << 6;
     }
 }
 

@@ -3,7 +3,7 @@
 use alloc::vec;
 use alloc::vec::Vec;
 
-use crate::base::{Error, check};
+use crate::base::{Error, check, settings};
 
 /// The most tiers that a world can have.
 pub const MAX_TIERS: usize = 8;
@@ -13,24 +13,25 @@ pub const MAX_VIEWERS: usize = 64;
 pub(super) const MAX_INTERVAL: u32 = 64;
 const MAX_RANKED: u32 = 16_384;
 
-/// One tier. An agent takes the first tier that both its distance and its rank allow; the last takes all the rest.
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct LodTier {
-    /// A body in this tier moves once in this many frames: 1 to 64.
-    pub interval: u32,
-    /// Agents up to this many metres from the nearest viewer qualify. May be infinite.
-    pub distance: f32,
-    /// This many agents qualify for each viewer, beyond the counts of earlier tiers. `None` is any number.
-    pub count: Option<u32>,
-    /// [`drawn_positions_due`](crate::World::drawn_positions_due) lists an agent once in this many calls: 1 to 64.
-    pub draw_interval: u32,
+settings! {
+    /// One tier. An agent takes the first tier that both its distance and its rank allow; the last takes all the rest.
+    #[derive(Copy)]
+    pub struct LodTier in "lod.tiers." {
+        /// A body in this tier moves once in this many frames.
+        interval: u32 = 1, from 1 to 64;
+        /// Agents up to this far from the nearest viewer qualify.
+        distance: f32 = f32::INFINITY, from 0 "m";
+        /// This many agents qualify for each viewer, beyond the counts of earlier tiers. `None` is any number.
+        count: Option<u32> = None;
+        /// [`drawn_positions_due`](crate::World::drawn_positions_due) lists an agent once in this many calls.
+        draw_interval: u32 = 1, from 1 to 64;
+    }
 }
 
 impl LodTier {
     /// A tier that moves once in `interval` frames, with no limit of distance or count.
     pub fn every(interval: u32) -> Self {
-        Self { interval, distance: f32::INFINITY, count: None, draw_interval: 1 }
+        Self { interval, ..Self::default() }
     }
 
     /// Limits the tier by distance.
@@ -52,50 +53,37 @@ impl LodTier {
     }
 }
 
-/// How agents are ranked and throttled. By default they move every frame within 20 m of a viewer, every 2nd
-/// within 50 m, every 4th within 100 m and every 8th beyond.
-///
-/// ```
-/// use throng::{LodTier, World, WorldDef};
-///
-/// let mut def = WorldDef::default();
-/// def.lod.tiers = vec![LodTier::every(1).nearest(10), LodTier::every(2).nearest(10), LodTier::every(6)];
-/// World::new(&def)?;
-/// # Ok::<(), throng::Error>(())
-/// ```
-#[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct LodDef {
-    /// From the nearest to the furthest: 1 to [`MAX_TIERS`]. Distances must not decrease.
-    pub tiers: Vec<LodTier>,
-    /// How far past its tier's edge an agent must go to drop a tier: 0 to 1,000 m. An edge that comes from a count
-    /// has a quarter of this.
-    pub hysteresis: f32,
-    /// Agents this close to a viewer are measured every frame. The wait doubles with the distance, up to 16 frames.
-    pub exact_distance: f32,
-    /// How many of its nearest agents each viewer lists: up to 16,384. It is raised to cover the tiers' counts.
-    pub listed_agents: u32,
-    /// Room for this many viewers, up to [`MAX_VIEWERS`].
-    pub max_viewers: u32,
-    /// The tier of every agent while there is no viewer.
-    pub tier_without_viewers: u8,
-}
-
-impl Default for LodDef {
-    fn default() -> Self {
-        Self {
-            tiers: vec![
-                LodTier::every(1).within(20.0),
-                LodTier::every(2).within(50.0),
-                LodTier::every(4).within(100.0).drawn_every(2),
-                LodTier::every(8).drawn_every(4),
-            ],
-            hysteresis: 1.0,
-            exact_distance: 25.0,
-            listed_agents: 16,
-            max_viewers: MAX_VIEWERS as u32,
-            tier_without_viewers: 0,
-        }
+settings! {
+    /// How agents are ranked and throttled. By default they move every frame within 20 m of a viewer, every 2nd
+    /// within 50 m, every 4th within 100 m and every 8th beyond.
+    ///
+    /// ```
+    /// use throng::{LodTier, World, WorldDef};
+    ///
+    /// let mut def = WorldDef::default();
+    /// def.lod.tiers = vec![LodTier::every(1).nearest(10), LodTier::every(2).nearest(10), LodTier::every(6)];
+    /// World::new(&def)?;
+    /// # Ok::<(), throng::Error>(())
+    /// ```
+    pub struct LodDef in "lod." {
+        /// From the nearest to the furthest: 1 to [`MAX_TIERS`]. Distances must not decrease.
+        tiers: Vec<LodTier> = vec![
+            LodTier::every(1).within(20.0),
+            LodTier::every(2).within(50.0),
+            LodTier::every(4).within(100.0).drawn_every(2),
+            LodTier::every(8).drawn_every(4),
+        ];
+        /// How far past its tier's edge an agent must go to drop a tier. An edge that comes from a count has a quarter
+        /// of this.
+        hysteresis: f32 = 1.0, from 0 to 1000 "m";
+        /// Agents this close to a viewer are measured every frame. The wait doubles with the distance, up to 16 frames.
+        exact_distance: f32 = 25.0, from 0 "m";
+        /// How many of its nearest agents each viewer lists. It is raised to cover the tiers' counts.
+        listed_agents: u32 = 16, from 0 to 16384;
+        /// Room for this many viewers.
+        max_viewers: u32 = 64, from 0 to 64;
+        /// The tier of every agent while there is no viewer.
+        tier_without_viewers: u8 = 0;
     }
 }
 
@@ -119,22 +107,18 @@ impl LodDef {
         check::count(field, tier.into(), 0..=self.tiers.len() as u32 - 1, "below the number of tiers")
     }
 
-    pub(crate) fn validate(&self) -> Result<(), Error> {
+    pub(super) fn validate(&self) -> Result<(), Error> {
         let tiers = u32::try_from(self.tiers.len()).unwrap_or(u32::MAX);
         check::count("lod.tiers.len()", tiers, 1..=MAX_TIERS as u32, "from 1 to 8")?;
         let mut inner = 0.0;
         for tier in &self.tiers {
-            check::count("lod.tiers.interval", tier.interval, 1..=MAX_INTERVAL, "from 1 to 64")?;
-            check::count("lod.tiers.draw_interval", tier.draw_interval, 1..=MAX_INTERVAL, "from 1 to 64")?;
-            let expected = "at least 0 and at least the previous tier's";
+            tier.check_ranges()?;
+            let expected = "at least the previous tier's";
             check::range("lod.tiers.distance", tier.distance, inner..=f32::INFINITY, expected)?;
             inner = tier.distance;
         }
-        check::range("lod.hysteresis", self.hysteresis, 0.0..=1000.0, "from 0 to 1000 m")?;
-        check::range("lod.exact_distance", self.exact_distance, 0.0..=f32::INFINITY, "at least 0")?;
-        check::count("lod.listed_agents", self.listed_agents, 0..=MAX_RANKED, "16384 at most")?;
+        self.check_ranges()?;
         check::count("lod.tiers.count", self.list_len(), 0..=MAX_RANKED, "16384 at most over all tiers")?;
-        check::count("lod.max_viewers", self.max_viewers, 0..=MAX_VIEWERS as u32, "64 at most")?;
         self.check_tier("lod.tier_without_viewers", self.tier_without_viewers)
     }
 }

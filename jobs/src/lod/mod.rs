@@ -14,8 +14,10 @@ mod state;
 mod stats;
 mod tiers;
 
+use throng_runtime::Layout;
+
 use crate::agents::Agents;
-use crate::base::WorldClock;
+use crate::base::{Error, WorldClock};
 
 pub use api::{AgentLod, LodColumns, RankedAgent};
 pub use def::{LodDef, LodTier, MAX_TIERS, MAX_VIEWERS};
@@ -32,4 +34,16 @@ pub(crate) struct Lod {
     pub clock: WorldClock,
     pub agents: Agents,
     pub state: LodState,
+}
+
+impl Lod {
+    pub fn declare(
+        layout: &mut Layout,
+        def: &LodDef,
+        clock: WorldClock,
+        agents: Agents,
+    ) -> Result<Self, Error> {
+        def.validate()?;
+        Ok(Self { def: def.clone(), clock, agents, state: LodState::declare(layout, &agents, def) })
+    }
 }

@@ -53,8 +53,8 @@ impl Movement {
             groups: body.groups,
             collides_with: body.collides_with,
             layers: walker.layers,
-            host_moved: walker.flags.has(Flags::HOST_MOVED),
-            makes_way: walker.flags.has(Flags::MAKES_WAY),
+            host_moved: walker.flags.contains(Flags::HOST_MOVED),
+            makes_way: walker.flags.contains(Flags::MAKES_WAY),
         })
     }
 
@@ -66,10 +66,10 @@ impl Movement {
             walking: matches!(walker.order, Order::PATH | Order::VELOCITY),
             waypoints_left: if walker.order == Order::PATH { 1 + following() } else { 0 },
             grounded: store.get(movement.characters)[row].is_grounded(),
-            stuck: walker.flags.has(Flags::STUCK),
-            overlapping: walker.flags.has(Flags::OVERLAPPING),
-            squeezed: walker.flags.has(Flags::SQUEEZED),
-            fallen: walker.flags.has(Flags::FALLEN),
+            stuck: walker.flags.contains(Flags::STUCK),
+            overlapping: walker.flags.contains(Flags::OVERLAPPING),
+            squeezed: walker.flags.contains(Flags::SQUEEZED),
+            fallen: walker.flags.contains(Flags::FALLEN),
             frames_since_move: store.get(movement.clocks)[row].frames.into(),
         })
     }
@@ -104,7 +104,7 @@ impl Movement {
         if old_radius == 0.0 {
             walker.look_range = self.def.avoidance_range;
         }
-        if walker.flags.has(Flags::HOST_MOVED) != def.host_moved {
+        if walker.flags.contains(Flags::HOST_MOVED) != def.host_moved {
             walker.begin(Order::STAND);
         }
         (walker.speed, walker.layers) = (def.speed, def.layers);
@@ -135,7 +135,7 @@ impl Movement {
             walker.flags.set(flag, false);
         }
         (walker.leg_start, walker.wall, walker.owed) = (feet, [0; 2], -seconds);
-        if walker.flags.has(Flags::HOST_MOVED) {
+        if walker.flags.contains(Flags::HOST_MOVED) {
             // A proposal was made from the old position. A turn in the next frame shows others its velocity.
             walker.begin(Order::STAND);
             store.get_mut(movement.clocks)[row].patience = ShortFloat::new(0.0);

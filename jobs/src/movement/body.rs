@@ -2,6 +2,7 @@
 
 use core::mem::offset_of;
 
+use bitflags::bitflags;
 use bytemuck::{Pod, Zeroable};
 use glam::{Vec2, Vec3};
 use throng_kernels::crowd::Body;
@@ -103,34 +104,31 @@ impl Order {
     pub(super) const PROPOSAL: Self = Self(3);
 }
 
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(transparent)]
-pub(super) struct Flags(u16);
+bitflags! {
+    #[derive(Clone, Copy, Pod, Zeroable)]
+    #[repr(transparent)]
+    pub(super) struct Flags: u16 {
+        const HOST_MOVED = 1;
+        const MAKES_WAY = 1 << 1;
+        const STUCK = 1 << 2;
+        const OVERLAPPING = 1 << 3;
+        const SQUEEZED = 1 << 4;
+        const FALLEN = 1 << 5;
+        /// Its last step was sent back.
+        const SENT_BACK = 1 << 6;
+        /// By a body above or below it. Its next step keeps its height, and slides off.
+        const PERCHED = 1 << 7;
+        /// It is walking back to the start of its leg, to try again.
+        const RETURNING = 1 << 8;
+    }
+}
 
 impl Flags {
-    pub(super) const HOST_MOVED: Self = Self(1);
-    pub(super) const MAKES_WAY: Self = Self(1 << 1);
-    pub(super) const STUCK: Self = Self(1 << 2);
-    pub(super) const OVERLAPPING: Self = Self(1 << 3);
-    pub(super) const SQUEEZED: Self = Self(1 << 4);
-    pub(super) const FALLEN: Self = Self(1 << 5);
-    /// Its last step was sent back.
-    pub(super) const SENT_BACK: Self = Self(1 << 6);
-    /// By a body above or below it. Its next step keeps its height, and slides off.
-    pub(super) const PERCHED: Self = Self(1 << 7);
-    /// It is walking back to the start of its leg, to try again.
-    pub(super) const RETURNING: Self = Self(1 << 8);
-
-    #[inline]
-    pub(super) fn has(self, flag: Self) -> bool {
-        self.0 & flag.0 != 0
-    }
-
     /// Sets or clears a flag, and returns whether that newly set it.
     #[inline]
-    pub(super) fn set(&mut self, flag: Self, on: bool) -> bool {
-        let was = self.has(flag);
-        self.0 = if on { self.0 | flag.0 } else { self.0 & !flag.0 };
+    pub(super) fn update(&mut self, flag: Self, on: bool) -> bool {
+        let was = self.contains(flag);
+        self.set(flag, on);
         on && !was
     }
 }
@@ -166,14 +164,14 @@ impl Walker {
     /// Whether it is in none of the states that a step can end, and has met no wall.
     #[inline]
     pub(super) fn is_untroubled(&self) -> bool {
-        let troubles = Flags::OVERLAPPING.0 | Flags::SQUEEZED.0 | Flags::SENT_BACK.0 | Flags::PERCHED.0;
-        (self.flags.0 & troubles == 0) & (self.wall == [0; 2])
+        let troubles = Flags::OVERLAPPING | Flags::SQUEEZED | Flags::SENT_BACK | Flags::PERCHED;
+        !self.flags.intersects(troubles) & (self.wall == [0; 2])
     }
 
     /// Whether the level and other bodies move it.
     #[inline]
     pub(super) fn is_simulated(&self) -> bool {
-        !self.flags.has(Flags::HOST_MOVED) && !self.flags.has(Flags::FALLEN)
+        !self.flags.contains(Flags::HOST_MOVED) && !self.flags.contains(Flags::FALLEN)
     }
 }
 
@@ -204,36 +202,35 @@ pub(super) struct Step {
     pub(super) contacts: Contacts,
 }
 
-/// What steering and the sweep have met in one step.
-#[derive(Clone, Copy, PartialEq, Pod, Zeroable)]
-#[repr(transparent)]
-pub(super) struct Contacts(u8);
+bitflags! {
+    /// What steering and the sweep have met in one step.
+    #[derive(Clone, Copy, Pod, Zeroable)]
+    #[repr(transparent)]
+    pub(super) struct Contacts: u8 {
+        const WALLED = MoveFlags::BLOCKED.bits() as u8;
+        /// An obstacle forced the step, so it stands whatever it hits.
+        const PUSHED = MoveFlags::PUSHED.bits() as u8;
+        const SQUEEZED = MoveFlags::SQUEEZED.bits() as u8;
+        /// It started inside another body,
+        const OVERLAP = 1 << 6;
+        /// and by more than rounding explains.
+        const NOTICEABLE_OVERLAP = 1 << 7;
+    }
+}
 
 impl Contacts {
-    pub(super) const NONE: Self = Self(0);
-    pub(super) const WALLED: Self = Self(MoveFlags::BLOCKED.bits() as u8);
-    /// An obstacle forced the step, so it stands whatever it hits.
-    pub(super) const PUSHED: Self = Self(MoveFlags::PUSHED.bits() as u8);
-    pub(super) const SQUEEZED: Self = Self(MoveFlags::SQUEEZED.bits() as u8);
-    /// It started inside another body,
-    pub(super) const OVERLAP: Self = Self(1 << 6);
-    /// and by more than rounding explains.
-    pub(super) const NOTICEABLE_OVERLAP: Self = Self(1 << 7);
-
     /// From the deepest overlap, in metres.
     #[inline]
     pub(super) fn of_overlap(depth: f32) -> Self {
-        Self(u8::from(depth > 0.0) * Self::OVERLAP.0 + u8::from(depth > 0.001) * Self::NOTICEABLE_OVERLAP.0)
+        let mut contacts = Self::empty();
+        contacts.set(Self::OVERLAP, depth > 0.0);
+        contacts.set(Self::NOTICEABLE_OVERLAP, depth > 0.001);
+        contacts
     }
 
     #[inline]
     pub(super) fn add_sweep(&mut self, flags: MoveFlags) {
-        self.0 |= flags.bits() as u8 & (Self::WALLED.0 | Self::PUSHED.0 | Self::SQUEEZED.0);
-    }
-
-    #[inline]
-    pub(super) fn has(self, contact: Self) -> bool {
-        self.0 & contact.0 != 0
+        *self |= Self::from_bits_retain(flags.bits() as u8) & (Self::WALLED | Self::PUSHED | Self::SQUEEZED);
     }
 }
 

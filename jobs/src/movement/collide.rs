@@ -102,7 +102,7 @@ fn collide(
         doubtful[count % CHUNK_ROWS] = (row as u32, range);
         let moves = moved.x.abs() + moved.y.abs() + moved.z.abs() > 0.0;
         count += usize::from(
-            (step.clear_squared.get() < range * range) & moves & !step.contacts.has(Contacts::PUSHED),
+            (step.clear_squared.get() < range * range) & moves & !step.contacts.contains(Contacts::PUSHED),
         );
     }
     if count == 0 {
@@ -133,7 +133,7 @@ fn collide(
                     row: row as u32,
                     other_row: other_row as u32,
                     longer: (stride > other_stride) | ((stride == other_stride) & (row > other_row)),
-                    other_forced: other_step.is_some_and(|step| step.contacts.has(Contacts::PUSHED)),
+                    other_forced: other_step.is_some_and(|step| step.contacts.contains(Contacts::PUSHED)),
                 };
                 let (heights, radii) = ([me.height, other.height], me.radius + other.radius);
                 judge.add(pair, [start, other_start], [end, other_end], heights, radii);

@@ -76,7 +76,7 @@ fn commit(job: &JobContext<'_>, frame: &StageFrame<'_>, stage: &Movement, movers
             z.set(agent, end.z);
         }
         let mut velocity = (end - start) * if clock.seconds > INSTANT { 1.0 / clock.seconds } else { 0.0 };
-        if walker.flags.has(Flags::HOST_MOVED) && walker.order != Order::PROPOSAL {
+        if walker.flags.contains(Flags::HOST_MOVED) && walker.order != Order::PROPOSAL {
             velocity = velocities.get(agent);
         }
         let (wanted_squared, along) = (step.wanted.length_squared(), level(velocity).dot(step.wanted));
@@ -106,7 +106,7 @@ fn commit(job: &JobContext<'_>, frame: &StageFrame<'_>, stage: &Movement, movers
         let turn = f32::from(interval - Phases::phase(interval, frame.number, row >> block_bits)) * frame.dt;
         let patience = walker.patience(def);
         let next_move =
-            if walker.flags.has(Flags::HOST_MOVED) { frame.dt } else { min(turn, patience + frame.dt) };
+            if walker.flags.contains(Flags::HOST_MOVED) { frame.dt } else { min(turn, patience + frame.dt) };
         trails[local].extend(end - start, clock.seconds, next_move);
         (clock.seconds, clock.frames, clock.patience) = (0.0, 0, ShortFloat::new(patience));
     }
@@ -127,25 +127,25 @@ impl StepResult<'_> {
     #[inline]
     fn apply(&self, walker: &mut Walker, def: &MovementDef, kill_height: f32) -> u32 {
         let Self { step, outcome, end, .. } = *self;
-        let (sent_back, walled) = (outcome.has(Outcome::SENT_BACK), step.contacts.has(Contacts::WALLED));
+        let (sent_back, walled) = (outcome.has(Outcome::SENT_BACK), step.contacts.contains(Contacts::WALLED));
         let mut happened = 0;
         let mut report = |kind: Kind, now: bool| happened |= if now { kind.bit() } else { 0 };
 
         let (mut overlapping, mut squeezed) = (false, false);
-        if sent_back | (step.contacts != Contacts::NONE) | !walker.is_untroubled() {
+        if sent_back | !step.contacts.is_empty() | !walker.is_untroubled() {
             walker.flags.set(Flags::SENT_BACK, sent_back);
             walker.flags.set(Flags::PERCHED, outcome.has(Outcome::STACKED) && walker.is_simulated());
             walker.note_wall(walled.then_some(step.wall), sent_back);
-            let was_overlapping = walker.flags.has(Flags::OVERLAPPING);
-            overlapping = step.contacts.has(if was_overlapping {
+            let was_overlapping = walker.flags.contains(Flags::OVERLAPPING);
+            overlapping = step.contacts.contains(if was_overlapping {
                 Contacts::OVERLAP
             } else {
                 Contacts::NOTICEABLE_OVERLAP
             });
-            report(Kind::ForcedOverlap, walker.flags.set(Flags::OVERLAPPING, overlapping));
-            squeezed = step.contacts.has(Contacts::SQUEEZED)
-                || (overlapping && (walled || walker.flags.has(Flags::SQUEEZED)));
-            report(Kind::Squeezed, walker.flags.set(Flags::SQUEEZED, squeezed));
+            report(Kind::ForcedOverlap, walker.flags.update(Flags::OVERLAPPING, overlapping));
+            squeezed = step.contacts.contains(Contacts::SQUEEZED)
+                || (overlapping && (walled || walker.flags.contains(Flags::SQUEEZED)));
+            report(Kind::Squeezed, walker.flags.update(Flags::SQUEEZED, squeezed));
         }
 
         // Parting from an overlap is no failure to walk.
@@ -159,7 +159,7 @@ impl StepResult<'_> {
             report(Kind::SentBack, sent_back);
             walker.begin(Order::STAND);
         } else if walker.is_simulated() && end.y <= kill_height {
-            report(Kind::Fell, walker.flags.set(Flags::FALLEN, true));
+            report(Kind::Fell, walker.flags.update(Flags::FALLEN, true));
             walker.begin(Order::STAND);
         } else if walker.has_arrived(level(end), self.progress.unwrap_or(0.0), def) {
             report(Kind::Arrived, true);

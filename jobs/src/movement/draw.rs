@@ -19,8 +19,8 @@ impl Movement {
         let Self { agents, state: movement, .. } = self;
         for (row, walker) in store.get(movement.walkers).iter().enumerate() {
             let color = match walker.flags {
-                flags if flags.has(Flags::OVERLAPPING) => [230, 40, 40, 255],
-                flags if flags.has(Flags::SENT_BACK) && store.get(movement.clocks)[row].frames == 0 => {
+                flags if flags.contains(Flags::OVERLAPPING) => [230, 40, 40, 255],
+                flags if flags.contains(Flags::SENT_BACK) && store.get(movement.clocks)[row].frames == 0 => {
                     [250, 150, 30, 255]
                 }
                 _ => continue,

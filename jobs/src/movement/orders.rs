@@ -90,7 +90,7 @@ impl Movement {
     fn ordered_row(&self, store: &Store, agent: AgentId, host_moved: bool) -> Result<usize, Error> {
         let row = self.body_row(store, agent)?;
         let part = if host_moved { "host-moved body" } else { "body that walks: its body is host-moved" };
-        let fits = self.walker(store, row).flags.has(Flags::HOST_MOVED) == host_moved;
+        let fits = self.walker(store, row).flags.contains(Flags::HOST_MOVED) == host_moved;
         if fits { Ok(row) } else { Err(Error::MissingPart { agent, part }) }
     }
 
@@ -103,7 +103,7 @@ impl Movement {
             walker.owed = -seconds;
         }
         // A host that renews an order every frame still gets to hear that the body is stuck.
-        if walker.order != order || walker.flags.has(Flags::STUCK) && order == Order::PATH {
+        if walker.order != order || walker.flags.contains(Flags::STUCK) && order == Order::PATH {
             walker.begin(order);
         }
         fill_in(walker);

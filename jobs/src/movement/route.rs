@@ -91,7 +91,7 @@ impl Walker {
             }
             self.aim_at(&waypoints[next], here);
         }
-        if self.flags.has(Flags::RETURNING) {
+        if self.flags.contains(Flags::RETURNING) {
             if length(self.leg_start - feet) > 0.1 && self.stall < 3.0 * HELD_UP {
                 return self.leg_start;
             }
@@ -107,8 +107,8 @@ impl Walker {
         // Linear in the progress, so that shuffling to and fro counts as standing still.
         let stall = self.stall + seconds * (1.0 - min(max(progress, -1.0), 1.0) * (1.0 / SLOWEST_PROGRESS));
         self.stall = min(max(stall, 0.0), def.stuck_seconds);
-        let stuck = stall >= def.stuck_seconds || (stall > 0.0 && self.flags.has(Flags::STUCK));
-        self.flags.set(Flags::STUCK, stuck)
+        let stuck = stall >= def.stuck_seconds || (stall > 0.0 && self.flags.contains(Flags::STUCK));
+        self.flags.update(Flags::STUCK, stuck)
     }
 
     /// Keeps the normal of a wall that the last step met. See `AvoidBlock::wall` for its two lengths.
@@ -132,7 +132,7 @@ impl Walker {
             && self.stall > HELD_UP
             && self.retries < MAX_RETRIES
             && length(self.leg_start - feet) < RETRY_RANGE
-            && self.flags.set(Flags::RETURNING, true)
+            && self.flags.update(Flags::RETURNING, true)
         {
             (self.retries, self.stall) = (self.retries + 1, 0.0);
         }

@@ -89,7 +89,7 @@ fn steer(job: &JobContext<'_>, frame: &StageFrame<'_>, stage: &Movement, movers:
                 walker.wall.map(|part| f32::from(part) * (1.0 / 32767.0));
             (block.speed[lane], block.seconds[lane], block.horizon[lane]) =
                 (steering.speed, seconds, steering.horizon);
-            let obliging = walker.order == Order::STAND && walker.flags.has(Flags::MAKES_WAY);
+            let obliging = walker.order == Order::STAND && walker.flags.contains(Flags::MAKES_WAY);
             block.firmness[lane] = if obliging { 0.0 } else { FIRM };
 
             let step = steering.speed * seconds;
@@ -99,7 +99,7 @@ fn steer(job: &JobContext<'_>, frame: &StageFrame<'_>, stage: &Movement, movers:
             (circles.x[lane], circles.z[lane]) = (feet.x, feet.z);
             (circles.range[lane], circles.own_key[lane]) = (range, row as u32);
             put(&mut lookers.own, lane, row, feet, true);
-            if walker.flags.has(Flags::PERCHED) {
+            if walker.flags.contains(Flags::PERCHED) {
                 let fall = (characters[row].fall_speed() + def.limits.gravity * seconds) * seconds;
                 lookers.vertical_slack[lane] = def.limits.step_height + step + fall + 0.01;
             }
@@ -144,5 +144,5 @@ fn finish(avoided: &Avoided, lane: usize, seconds: f32, walker: &Walker, step: &
     step.pressure =
         Pressure::new(max(avoided.pressure[lane], if walker.stall > HELD_UP { IMPATIENCE } else { 0.0 }));
     step.contacts =
-        Contacts::of_overlap(if walker.flags.has(Flags::PERCHED) { 0.0 } else { avoided.overlap[lane] });
+        Contacts::of_overlap(if walker.flags.contains(Flags::PERCHED) { 0.0 } else { avoided.overlap[lane] });
 }

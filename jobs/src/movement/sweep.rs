@@ -60,7 +60,7 @@ impl Characters for Bodies<'_> {
             radius: self.presence[local].radius,
             height: self.presence[local].height,
             layers: walker.layers,
-            floating: walker.flags.has(Flags::PERCHED).into(),
+            floating: walker.flags.contains(Flags::PERCHED).into(),
             state: self.characters[local],
             user_data: self.user_data.get(self.starts.agent_rows[row] as usize).copied().unwrap_or(0),
         }

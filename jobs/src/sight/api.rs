@@ -15,7 +15,7 @@ use crate::base::{AgentId, Capacity, Error, Faction, check};
 impl Sight {
     pub fn sight(&self, store: &Store, agent: AgentId) -> Result<SightDef, Error> {
         let (sight, row) = (&self.state, self.perceiver_row(store, agent)?);
-        Ok(store.get(sight.eyes.values)[store.get(sight.perceivers)[row].eyes as usize].def())
+        Ok(store.get(sight.eyes.values)[store.get(sight.perceivers)[row].eyes as usize].def.get())
     }
 
     pub fn target(&self, store: &Store, agent: AgentId) -> Result<TargetDef, Error> {

@@ -2,7 +2,7 @@
 
 use glam::Vec3;
 
-use crate::base::{Error, check};
+use crate::base::{Error, check, settings};
 
 /// Metres.
 pub(super) const MAX_RANGE: f32 = 10_000.0;
@@ -11,65 +11,46 @@ const MAX_OFFSET: f32 = 1000.0;
 /// Seconds: a day.
 pub(super) const MAX_SECONDS: f32 = 86_400.0;
 
-/// Makes an agent a perceiver.
-///
-/// Distances and angles are measured from the eye to the spot above a target's feet at the height of its
-/// first point.
-///
-/// ```
-/// use throng::{AgentDef, SightDef, Vec3};
-///
-/// let mut lens = SightDef::new(40.0, 60.0);
-/// lens.vertical_fov_degrees = Some(40.0);
-/// lens.eye_height = 0.0;
-/// let camera = AgentDef::at(Vec3::new(0.0, 4.0, 0.0)).facing(Vec3::new(1.0, -0.3, 0.0)).sight(lens);
-/// ```
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct SightDef {
-    /// Metres, up to 10,000, within which a target can come into sight. 30 by default.
-    pub range: f32,
-    /// Metres, from `range` up, beyond which a seen target is lost. `None` is a tenth more than `range`.
-    pub lose_range: Option<f32>,
-    /// The full horizontal angle, from 0 to 360. 120 by default.
-    pub fov_degrees: f32,
-    /// The full vertical angle, from 0 to 180, centred on the pitch of the agent's facing. `None` is no limit.
-    pub vertical_fov_degrees: Option<f32>,
-    /// Metres, up to `range`, within which targets are sensed all round. Walls still block. 0 by default.
-    pub near_radius: f32,
-    /// Metres above the feet. 1.6 by default.
-    pub eye_height: f32,
-    /// Bit `n` is set to want targets of [kind](TargetDef::kind) `n`. All by default.
-    pub kinds: u16,
-    /// The layers of the level and of obstacles that block its sight. All by default.
-    pub layers: u32,
-    /// Seconds, up to a day, from a loss or a noise to `Forgotten`. 5 by default.
-    pub memory_seconds: f32,
-    /// Seconds for awareness to go from 0 to 1, of a target that is close, dead ahead and fully visible.
-    /// 1 by default.
-    pub notice_seconds: f32,
-    /// Seconds for awareness to fall from 1 to 0 once the target is lost. 5 by default.
-    pub calm_seconds: f32,
-    /// Multiplies the radius of noises, from 0 (deaf) to 100. 1 by default.
-    pub hearing: f32,
-}
-
-impl Default for SightDef {
-    fn default() -> Self {
-        Self {
-            range: 30.0,
-            lose_range: None,
-            fov_degrees: 120.0,
-            vertical_fov_degrees: None,
-            near_radius: 0.0,
-            eye_height: 1.6,
-            kinds: u16::MAX,
-            layers: u32::MAX,
-            memory_seconds: 5.0,
-            notice_seconds: 1.0,
-            calm_seconds: 5.0,
-            hearing: 1.0,
-        }
+settings! {
+    /// Makes an agent a perceiver.
+    ///
+    /// Distances and angles are measured from the eye to the spot above a target's feet at the height of its
+    /// first point.
+    ///
+    /// ```
+    /// use throng::{AgentDef, SightDef, Vec3};
+    ///
+    /// let mut lens = SightDef::new(40.0, 60.0);
+    /// lens.vertical_fov_degrees = Some(40.0);
+    /// lens.eye_height = 0.0;
+    /// let camera = AgentDef::at(Vec3::new(0.0, 4.0, 0.0)).facing(Vec3::new(1.0, -0.3, 0.0)).sight(lens);
+    /// ```
+    #[derive(Copy)]
+    pub struct SightDef in "sight.", stored as StoredSight {
+        /// Within this a target can come into sight.
+        range: f32 = 30.0, from 0 to 10000 "m";
+        /// Beyond this a seen target is lost. It is at least `range`, and `None` is a tenth more.
+        lose_range: Option<f32> = None, from 0 to 20000 "m";
+        /// The full horizontal angle.
+        fov_degrees: f32 = 120.0, from 0 to 360 "degrees";
+        /// The full vertical angle, centred on the pitch of the agent's facing. `None` is no limit.
+        vertical_fov_degrees: Option<f32> = None, from 0 to 180 "degrees";
+        /// Within this, which is at most `range`, targets are sensed all round. Walls still block.
+        near_radius: f32 = 0.0, from 0 to 10000 "m";
+        /// Above the feet.
+        eye_height: f32 = 1.6, from -1000 to 1000 "m";
+        /// Bit `n` is set to want targets of [kind](TargetDef::kind) `n`.
+        kinds: u16 = u16::MAX;
+        /// The layers of the level and of obstacles that block its sight.
+        layers: u32 = u32::MAX;
+        /// From a loss or a noise to `Forgotten`.
+        memory_seconds: f32 = 5.0, from 0 to 86400 "seconds";
+        /// For awareness to go from 0 to 1, of a target that is close, dead ahead and fully visible.
+        notice_seconds: f32 = 1.0, from 0 to 86400 "seconds";
+        /// For awareness to fall from 1 to 0 once the target is lost.
+        calm_seconds: f32 = 5.0, from 0 to 86400 "seconds";
+        /// Multiplies the radius of noises. 0 is deaf.
+        hearing: f32 = 1.0, from 0 to 100;
     }
 }
 
@@ -80,29 +61,14 @@ impl SightDef {
     }
 
     pub(super) fn validate(&self) -> Result<(), Error> {
-        check::range("sight.range", self.range, 0.0..=MAX_RANGE, "from 0 to 10000 m")?;
-        if let Some(metres) = self.lose_range {
-            check::range(
-                "sight.lose_range",
-                metres,
-                self.range..=2.0 * MAX_RANGE,
-                "from `range` to 20000 m",
-            )?;
-        }
-        check::range("sight.fov_degrees", self.fov_degrees, 0.0..=360.0, "from 0 to 360 degrees")?;
-        if let Some(degrees) = self.vertical_fov_degrees {
-            check::range("sight.vertical_fov_degrees", degrees, 0.0..=180.0, "from 0 to 180 degrees")?;
-        }
+        self.check_ranges()?;
         check::range("sight.near_radius", self.near_radius, 0.0..=self.range, "from 0 to `range`")?;
-        check_offset("sight.eye_height", self.eye_height)?;
-        check::range("sight.hearing", self.hearing, 0.0..=100.0, "from 0 to 100")?;
-        let times = [
-            ("sight.memory_seconds", self.memory_seconds),
-            ("sight.notice_seconds", self.notice_seconds),
-            ("sight.calm_seconds", self.calm_seconds),
-        ];
-        let expected = "from 0 to 86400 seconds";
-        times.into_iter().try_for_each(|(field, time)| check::range(field, time, 0.0..=MAX_SECONDS, expected))
+        check::range(
+            "sight.lose_range",
+            self.lose_range.unwrap_or(self.range),
+            self.range..=f32::MAX,
+            "`range` or more",
+        )
     }
 }
 

@@ -38,7 +38,7 @@ impl Sight {
             let knowledge = self.knowledge(store, row);
             let eye = subjects.eye(agent as usize, knowledge.eyes);
             if kind == DebugKind::Cones {
-                let def = knowledge.eyes.def();
+                let def = knowledge.eyes.def.get();
                 cone(eye, subjects.heading(agent as usize), def.range, def.fov_degrees, line);
                 continue;
             }

@@ -163,11 +163,11 @@ impl Inquiry<'_> {
             }
             (Verdict::Beside, _) => Decision::OutOfCone {
                 degrees: libm::atan2f(to.z * x - to.x * z, to.x * x + to.z * z).abs().to_degrees(),
-                limit: eyes.def().fov_degrees / 2.0,
+                limit: eyes.def.get().fov_degrees / 2.0,
             },
             (Verdict::AboveOrBelow, _) => Decision::OutOfVerticalLimit {
                 degrees: (pitch(to) - pitch(subjects.facing[self.observer])).abs().to_degrees(),
-                limit: eyes.def().vertical_fov_degrees.unwrap_or(180.0) / 2.0,
+                limit: eyes.def.get().vertical_fov_degrees.unwrap_or(180.0) / 2.0,
             },
         })
     }

@@ -87,7 +87,7 @@ impl Listeners<'_> {
     /// A memory whose event finds no room stays until the next frame.
     fn forget(&mut self, row: usize) {
         let observer = self.subjects.ids[self.agents[row] as usize];
-        let seconds = self.subjects.eyes[self.perceivers[row].eyes as usize].memory_seconds;
+        let seconds = self.subjects.eyes[self.perceivers[row].eyes as usize].def.memory_seconds;
         let mut next = self.now.after(MAX_SECONDS);
         let memories = &mut self.memories[row * self.def.memory_slots()..][..self.def.memory_slots()];
         for memory in memories.iter_mut().filter(|memory| !memory.is_empty()) {
@@ -108,7 +108,7 @@ impl Listeners<'_> {
         let (observer, faction) = (self.subjects.ids[agent], self.subjects.faction[agent].index());
         let eyes = &self.subjects.eyes[self.perceivers[row].eyes as usize];
         let wanted = self.subjects.wants[faction] >> report.faction & 1 == 1;
-        if !wanted || eyes.kinds & u32::from(report.kinds) == 0 || observer == report.source {
+        if !wanted || eyes.def.kinds & u32::from(report.kinds) == 0 || observer == report.source {
             return None;
         }
         let source = report.source_kind();
@@ -140,7 +140,7 @@ impl Listeners<'_> {
         let (mut min, mut max, mut keenest) = (Vec3::MAX, Vec3::MIN, 0.0f32);
         for (ear, row) in ears.iter_mut().zip(rows.clone()) {
             let eyes = &self.subjects.eyes[self.perceivers[row].eyes as usize];
-            *ear = (self.subjects.eye(self.agents[row] as usize, eyes), eyes.hearing);
+            *ear = (self.subjects.eye(self.agents[row] as usize, eyes), eyes.def.hearing);
             (min, max, keenest) = (min.min(ear.0), max.max(ear.0), keenest.max(ear.1));
         }
         for (index, report) in reports.iter().enumerate().filter(|(_, report)| report.victim == AgentId::NONE)

@@ -7,10 +7,8 @@ use glam::Vec3;
 use throng_kernels::cull::{Cone, View};
 use throng_runtime::{Buffer, Layout, Store};
 
+use super::def::StoredSight;
 use super::{SightDef, TargetDef, TargetPoints};
-
-/// Stands for `None` in a field that is otherwise not negative.
-const UNSET: f32 = -1.0;
 
 /// A [`SightDef`].
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -18,18 +16,9 @@ const UNSET: f32 = -1.0;
 pub(super) struct Eyes {
     pub cone: Cone,
     pub lose_range: f32,
-    pub height: f32,
-    pub kinds: u32,
-    pub layers: u32,
-    pub memory_seconds: f32,
-    pub notice_seconds: f32,
-    pub calm_seconds: f32,
-    pub hearing: f32,
     /// Sine and cosine of half the vertical field of view.
     vertical: [f32; 2],
-    given_lose_range: f32,
-    fov_degrees: f32,
-    vertical_fov_degrees: f32,
+    pub def: StoredSight,
 }
 
 impl Eyes {
@@ -38,42 +27,15 @@ impl Eyes {
         Self {
             cone: Cone::new(def.range, def.near_radius, def.fov_degrees),
             lose_range: def.lose_range.unwrap_or(def.range * 1.1),
-            height: def.eye_height,
-            kinds: def.kinds.into(),
-            layers: def.layers,
-            memory_seconds: def.memory_seconds,
-            notice_seconds: def.notice_seconds,
-            calm_seconds: def.calm_seconds,
-            hearing: def.hearing,
             vertical: libm::sincosf(half_vertical).into(),
-            given_lose_range: def.lose_range.unwrap_or(UNSET),
-            fov_degrees: def.fov_degrees,
-            vertical_fov_degrees: def.vertical_fov_degrees.unwrap_or(UNSET),
-        }
-    }
-
-    pub fn def(&self) -> SightDef {
-        let given = |value: f32| (value != UNSET).then_some(value);
-        SightDef {
-            range: self.cone.range,
-            lose_range: given(self.given_lose_range),
-            fov_degrees: self.fov_degrees,
-            vertical_fov_degrees: given(self.vertical_fov_degrees),
-            near_radius: self.cone.near_radius,
-            eye_height: self.height,
-            kinds: self.kinds as u16,
-            layers: self.layers,
-            memory_seconds: self.memory_seconds,
-            notice_seconds: self.notice_seconds,
-            calm_seconds: self.calm_seconds,
-            hearing: self.hearing,
+            def: StoredSight::new(def),
         }
     }
 
     /// [`View::elevations`] for a unit `facing`.
     #[inline]
     pub fn elevations(&self, facing: Vec3) -> [f32; 2] {
-        if self.vertical_fov_degrees == UNSET {
+        if self.def.vertical_fov_degrees < 0.0 {
             return View::ALL_ELEVATIONS;
         }
         let [sine, cosine] = self.vertical;

@@ -95,7 +95,7 @@ impl Tracer<'_> {
         let seconds = progress.began.seconds_since(perceiver.looked_at);
         Observer {
             feet: subjects.feet(agent).into(),
-            gain: seconds * Awareness::STEPS / max(eyes.notice_seconds, 1e-6),
+            gain: seconds * Awareness::STEPS / max(eyes.def.notice_seconds, 1e-6),
             heading: subjects.heading(agent),
             fading: (1.0 - NOTICE.least_share) / max(eyes.lose_range, 1e-6),
             spare: 0,

@@ -124,7 +124,7 @@ impl Remembered {
     }
 
     pub fn awareness_at(&self, now: Moment, eyes: &Eyes) -> f32 {
-        let decay = now.seconds_since(self.since) / eyes.calm_seconds.max(1e-6);
+        let decay = now.seconds_since(self.since) / eyes.def.calm_seconds.max(1e-6);
         (self.awareness.get() - decay).max(0.0)
     }
 }
@@ -157,7 +157,7 @@ impl Memories<'_> {
         if slot.priority > memory.priority {
             return Some(memory.target);
         }
-        *self.next_expiry = self.next_expiry.earlier(memory.since.after(self.eyes.memory_seconds));
+        *self.next_expiry = self.next_expiry.earlier(memory.since.after(self.eyes.def.memory_seconds));
         Some(core::mem::replace(slot, memory).target).filter(|&target| target != AgentId::NONE)
     }
 }

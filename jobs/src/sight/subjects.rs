@@ -128,7 +128,7 @@ impl<'a> Subjects<'a> {
 
     #[inline]
     pub fn eye(&self, agent: usize, eyes: &Eyes) -> Vec3 {
-        Vec3::new(self.x[agent], self.y[agent] + eyes.height, self.z[agent])
+        Vec3::new(self.x[agent], self.y[agent] + eyes.def.eye_height, self.z[agent])
     }
 
     #[inline]
@@ -142,7 +142,7 @@ impl<'a> Subjects<'a> {
             first_radius: eyes.cone.range,
             own_key: agent as u32,
             factions: [factions as u32, (factions >> 32) as u32],
-            kinds: eyes.kinds,
+            kinds: eyes.def.kinds,
         }
     }
 
@@ -185,7 +185,7 @@ impl<'a> Subjects<'a> {
     #[inline]
     pub fn ray_from(&self, observer: usize, eyes: &Eyes) -> Ray {
         let eye = self.eye(observer, eyes);
-        Ray::new(eye, eye).layers(eyes.layers).ignoring([self.user_data[observer], 0])
+        Ray::new(eye, eye).layers(eyes.def.layers).ignoring([self.user_data[observer], 0])
     }
 
     /// Points such a ray at a target.
