@@ -5,6 +5,7 @@ use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, bail};
+use tempfile::{NamedTempFile, TempPath};
 
 /// The files that a command reads or writes, so that no output lands on one of them.
 #[derive(Default)]
@@ -42,13 +43,20 @@ impl Files {
         let (file, rename) = match opened {
             Some(stream) if is_stream => (stream, None),
             _ => {
-                let mut partial = target.clone().into_os_string();
-                partial.push(format!(".{}.partial", std::process::id()));
-                (File::create(&partial).with_context(cannot)?, Some((partial.into(), target)))
+                let (file, partial) = create_beside(&target).with_context(cannot)?.into_parts();
+                (file, Some((partial, target)))
             }
         };
         Ok(OutputFile { label, writer: BufWriter::with_capacity(1 << 16, file), rename })
     }
+}
+
+fn create_beside(target: &Path) -> io::Result<NamedTempFile> {
+    let mut prefix = target.file_name().unwrap_or_default().to_owned();
+    prefix.push(".");
+    // `create_new` gives ordinary permissions, where tempfile's own are private.
+    let create = |path: &Path| File::create_new(path);
+    tempfile::Builder::new().prefix(&prefix).suffix(".partial").make_in(target.with_file_name(""), create)
 }
 
 /// The absolute path of a file that may not exist yet.
@@ -64,7 +72,7 @@ pub struct OutputFile {
     label: String,
     writer: BufWriter<File>,
     /// From and to. A pipe or a device is written directly.
-    rename: Option<(PathBuf, PathBuf)>,
+    rename: Option<(TempPath, PathBuf)>,
 }
 
 impl OutputFile {
@@ -76,20 +84,10 @@ impl OutputFile {
     }
 
     pub fn finish(mut self) -> anyhow::Result<()> {
-        let rename = self.rename.clone();
+        let rename = self.rename.take();
         self.write(|writer| {
             writer.flush()?;
-            rename.map_or(Ok(()), |(partial, target)| fs::rename(partial, target))
-        })?;
-        self.rename = None;
-        Ok(())
-    }
-}
-
-impl Drop for OutputFile {
-    fn drop(&mut self) {
-        if let Some((partial, _)) = &self.rename {
-            let _ = fs::remove_file(partial);
-        }
+            rename.map_or(Ok(()), |(partial, target)| Ok(partial.persist(target)?))
+        })
     }
 }

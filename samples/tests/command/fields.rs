@@ -9,8 +9,8 @@ const LEVEL: &str = "v -30 0 -30\nv -30 0 30\nv 30 0 30\nv 30 0 -30\nf 1 2 3 4\n
                      v 5 0 -4\nv 5 4 -4\nv 5 4 4\nv 5 0 4\nf 5 6 7 8\n";
 const BAKE: &str = "bake --level wall.obj --sources posts.csv --test-pairs 2000";
 
-fn wall_folder(name: &str) -> Folder {
-    let folder = Folder::new(name);
+fn wall_folder() -> Folder {
+    let folder = Folder::new();
     folder.write("wall.obj", LEVEL);
     folder.write("posts.csv", "x,y,z\n0,1.6,0\n20,1.6,0\n");
     // Clear, blocked, blocked, and one that starts at no source.
@@ -20,8 +20,8 @@ fn wall_folder(name: &str) -> Folder {
 
 #[test]
 fn each_kind_bakes_reports_and_answers() {
-    let folder = wall_folder("bake");
-    for kind in ["paper --width 32 --rays 16000 --epochs 12", "compact --rays 8000", "depth", "exact"] {
+    let folder = wall_folder();
+    for kind in ["paper --width 32 --rays 16000 --epochs 40", "compact --rays 8000", "depth", "exact"] {
         // A slow machine logs progress, so standard error may not be empty.
         let output = folder.command(&format!("{BAKE} --out f --kind {kind}")).output().unwrap();
         let report = String::from_utf8(output.stdout).unwrap();
@@ -40,11 +40,11 @@ fn each_kind_bakes_reports_and_answers() {
 
 #[test]
 fn a_hybrid_leaves_an_edge_to_a_ray() {
-    let folder = wall_folder("hybrid");
+    let folder = wall_folder();
     folder.write("edge.csv", "0,1.6,0,10,1.6,8.01\n");
     folder.run(&format!("{BAKE} --kind depth --out guess --png depth.png"));
     folder.run(&format!("{BAKE} --kind depth --out hybrid --hybrid"));
-    assert!(fs::read(folder.0.join("depth.png")).unwrap().starts_with(b"\x89PNG"));
+    assert!(fs::read(folder.0.path().join("depth.png")).unwrap().starts_with(b"\x89PNG"));
     assert_ne!(folder.run("los --pairs edge.csv --field guess"), "?\n");
     assert_eq!(folder.run("los --pairs edge.csv --field guess --hybrid"), "?\n");
     assert_eq!(folder.run("los --pairs edge.csv --field hybrid"), "?\n");
@@ -53,22 +53,24 @@ fn a_hybrid_leaves_an_edge_to_a_ray() {
 
 #[test]
 fn shards_merge_into_the_same_file() {
-    let folder = wall_folder("shards");
+    let folder = wall_folder();
     for flags in ["--out whole", "--out a --shard 0/2", "--out b --shard 1/2", "--out other --range 50"] {
         folder.run(&format!("{BAKE} --kind exact {flags}"));
     }
     assert_eq!(folder.run("los --pairs pairs.csv --field a"), "1\n0\n?\n?\n");
     folder.run("merge b a --out merged");
-    assert!(fs::read(folder.0.join("merged")).unwrap() == fs::read(folder.0.join("whole")).unwrap());
+    assert!(
+        fs::read(folder.0.path().join("merged")).unwrap() == fs::read(folder.0.path().join("whole")).unwrap()
+    );
     folder.assert_fails("merge a --out merged", "a shard is missing");
     folder.assert_fails("merge a other --out merged", "other: the shards come from different bakes");
 }
 
 #[test]
 fn sources_can_be_generated_cover_points() {
-    let folder = wall_folder("cover");
+    let folder = wall_folder();
     let report = folder.run("bake --level wall.obj --cover --kind depth --out f --test-pairs 100");
-    let field = throng_bake::fields::read_field(&folder.0.join("f")).unwrap();
+    let field = throng_bake::fields::read_field(&folder.0.path().join("f")).unwrap();
     assert!(
         field.sources().len() >= 12 && field.sources().all(|source| (source.x - 5.0).abs() < 1.0),
         "{report}"
@@ -77,9 +79,9 @@ fn sources_can_be_generated_cover_points() {
 
 #[test]
 fn bad_files_and_flags_are_named() {
-    let folder = wall_folder("bad-fields");
+    let folder = wall_folder();
     folder.run(&format!("{BAKE} --kind depth --out f"));
-    fs::write(folder.0.join("cut"), &fs::read(folder.0.join("f")).unwrap()[..9000]).unwrap();
+    fs::write(folder.0.path().join("cut"), &fs::read(folder.0.path().join("f")).unwrap()[..9000]).unwrap();
     folder.assert_fails("los --pairs pairs.csv --field cut", "cut: the field is truncated");
     folder.assert_fails("los --pairs pairs.csv --field wall.obj", "wall.obj: not a visibility field");
     folder.assert_fails(
@@ -98,5 +100,5 @@ fn bad_files_and_flags_are_named() {
     ] {
         folder.assert_fails(&format!("{BAKE} {flags}"), words);
     }
-    assert!(!folder.0.join("g").exists() && !folder.0.join("g.partial").exists());
+    assert!(!folder.0.path().join("g").exists() && !folder.0.path().join("g.partial").exists());
 }

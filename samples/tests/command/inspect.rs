@@ -7,7 +7,7 @@ use crate::Folder;
 
 #[test]
 fn the_graph_is_the_same_in_every_format() {
-    let folder = Folder::new("graph");
+    let folder = Folder::new();
     let graph = folder.json("graph --format json");
     let mut earlier = Vec::new();
     let mut edges = 0;
@@ -25,7 +25,7 @@ fn the_graph_is_the_same_in_every_format() {
 
 #[test]
 fn a_level_is_described_in_metres() {
-    let folder = Folder::new("level");
+    let folder = Folder::new();
     folder.write("YARD.OBJ", &folder.read("yard.obj"));
     let level = folder.json("level YARD.OBJ --json --scale 0.5");
     assert_eq!(
@@ -42,7 +42,7 @@ fn a_level_is_described_in_metres() {
 
 #[test]
 fn sight_lines_are_blocked_by_the_wall_alone() {
-    let folder = Folder::new("los");
+    let folder = Folder::new();
     let places =
         (0..10_000).map(|pair| (f64::from(pair % 100) / 10.0 - 4.95, f64::from(pair / 100) / 20.0 + 0.025));
     let (pairs, expected): (String, String) = places

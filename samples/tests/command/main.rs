@@ -1,34 +1,33 @@
 //! The `throng` command, run as a script would run it.
 
+mod fields;
 mod inspect;
 mod outputs;
 mod run;
 
 use std::fs;
-use std::path::PathBuf;
 use std::process::Command;
 
 use serde_json::Value;
+use tempfile::TempDir;
 
 /// A fresh folder that holds `yard.obj` and `yard.toml`, in which the command is run.
-struct Folder(PathBuf);
+struct Folder(TempDir);
 
 impl Folder {
-    fn new(name: &str) -> Self {
-        let folder = Self(PathBuf::from(env!("CARGO_TARGET_TMPDIR")).join("command").join(name));
-        let _ = fs::remove_dir_all(&folder.0);
-        fs::create_dir_all(&folder.0).unwrap();
+    fn new() -> Self {
+        let folder = Self(TempDir::new().unwrap());
         folder.write("yard.obj", include_str!("../../scenes/examples/yard.obj"));
         folder.write("yard.toml", include_str!("../../scenes/examples/yard.toml"));
         folder
     }
 
     fn write(&self, name: &str, text: &str) {
-        fs::write(self.0.join(name), text).unwrap();
+        fs::write(self.0.path().join(name), text).unwrap();
     }
 
     fn read(&self, name: &str) -> String {
-        fs::read_to_string(self.0.join(name)).unwrap()
+        fs::read_to_string(self.0.path().join(name)).unwrap()
     }
 
     fn command(&self, arguments: &str) -> Command {

@@ -16,7 +16,7 @@ fn trace(folder: &Folder) -> Vec<Vec<f32>> {
 
 #[test]
 fn the_hash_is_the_same_for_any_threads_and_back_end() {
-    let folder = Folder::new("hashes");
+    let folder = Folder::new();
     for scene in ["--agents 3000", "yard.toml --agents 300"] {
         let threads = [1, 2, 3, 8].map(|threads| format!("--threads {threads}"));
         let flags =
@@ -32,7 +32,7 @@ fn the_hash_is_the_same_for_any_threads_and_back_end() {
 
 #[test]
 fn the_summary_has_every_documented_name() {
-    let folder = Folder::new("summary");
+    let folder = Folder::new();
     let summary = folder.json("run --frames 30 --threads 2 --simd wide --json");
     assert_eq!([&summary["agents"], &summary["frames"], &summary["threads"]], [10_000, 30, 2]);
     assert_eq!(summary["simd"], "wide");
@@ -54,7 +54,7 @@ fn the_summary_has_every_documented_name() {
 
 #[test]
 fn a_thief_is_seen_lost_and_forgotten_on_time() {
-    let folder = Folder::new("thief");
+    let folder = Folder::new();
     folder.run("run yard.toml --agents 2 --frames 800 --events events.csv --trace trace.csv");
     let events = rows(&folder.read("events.csv"), "frame,event,observer,target");
     assert_eq!(
@@ -75,7 +75,7 @@ fn a_thief_is_seen_lost_and_forgotten_on_time() {
 
 #[test]
 fn a_path_is_walked_once_with_or_without_a_level_or_viewers() {
-    let folder = Folder::new("path");
+    let folder = Folder::new();
     let agent =
         "[[agent]]\nposition = [-10, 0, 10]\npath = [[-4, 0, 10], [-4, 0, 13]]\nspeed = 3\nradius = 0.4\n";
     for start in ["", "level = 'yard.obj'\n", "level = 'yard.obj'\n[[viewer]]\nposition = [500, 0, 0]\n"] {
@@ -95,7 +95,7 @@ fn a_path_is_walked_once_with_or_without_a_level_or_viewers() {
 
 #[test]
 fn bad_input_is_named() {
-    let folder = Folder::new("bad");
+    let folder = Folder::new();
     folder.write("typo.toml", "[[agent]]\nsped = 2\n");
     folder.assert_fails(
         "run typo.toml",

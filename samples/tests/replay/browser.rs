@@ -5,7 +5,9 @@ use std::fs;
 use std::path::Path;
 use std::process::Command;
 
-use crate::{THIEVES, YARD, folder, page};
+use tempfile::tempdir;
+
+use crate::{THIEVES, YARD, page};
 
 const FLAGS: &str = "--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking \
                      --disable-component-update --disable-sync --window-size=1400,900 --dump-dom";
@@ -20,18 +22,19 @@ fn is_root(own_folder: &Path) -> bool {
 
 /// Runs the function of checks.js called `checks` on the page of a run, opened at `address`.
 fn check(checks: &str, arguments: &[&str], address: &str) {
-    let folder = folder(checks);
+    let folder = tempdir().unwrap();
+    let folder = folder.path();
     let catcher = "<script>var errors = []; onerror = (error) => errors.push(error);</script>";
     let thieves = serde_json::to_string(THIEVES).unwrap().replace('<', "\\u003c");
     let script = format!(
         "<script>const THIEVES = {thieves};\n{}\nreport({checks});</script>",
         include_str!("checks.js")
     );
-    let page = page(&folder, arguments).replace("<body>", &format!("<body>{catcher}")) + &script;
+    let page = page(folder, arguments).replace("<body>", &format!("<body>{catcher}")) + &script;
     fs::write(folder.join("checked.html"), page).unwrap();
 
     let mut browser = Command::new(std::env::var_os("CHROMIUM").unwrap_or("chromium".into()));
-    browser.args(FLAGS.split_whitespace()).args(is_root(&folder).then_some("--no-sandbox"));
+    browser.args(FLAGS.split_whitespace()).args(is_root(folder).then_some("--no-sandbox"));
     browser.arg(format!("--user-data-dir={}", folder.join("profile").display()));
     let output = browser.arg(format!("file://{}{address}", folder.join("checked.html").display())).output();
     let output = output.expect("cannot start Chromium");

@@ -3,22 +3,15 @@
 mod browser;
 
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::process::{Command, Output};
 
 use base64::Engine;
 use serde_json::Value;
+use tempfile::tempdir;
 
 const YARD: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/replay/yard.toml");
 const THIEVES: &str = "</script><!--<img src=x onerror=document.title=1>{{script}}&amp;";
-
-/// An empty folder for one test.
-fn folder(test: &str) -> PathBuf {
-    let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join("replay").join(test);
-    _ = fs::remove_dir_all(&folder);
-    fs::create_dir_all(&folder).unwrap();
-    folder
-}
 
 fn try_run(folder: &Path, arguments: &[&str]) -> Output {
     let mut command = Command::new(env!("CARGO_BIN_EXE_throng"));
@@ -53,7 +46,7 @@ fn number(value: &Value) -> f64 {
 
 #[test]
 fn the_page_needs_no_other_file_and_names_stay_text() {
-    let page = page(&folder("names"), &[YARD, "--frames", "3"]);
+    let page = page(tempdir().unwrap().path(), &[YARD, "--frames", "3"]);
     assert!(data(&page)["factions"].as_array().unwrap().iter().any(|faction| faction["name"] == THIEVES));
     assert_eq!(page.matches("</script>").count(), 2);
     for markup in ["<!--", "<img", "<link", "src=\"", "href=", "://", "innerHTML"] {
@@ -63,9 +56,10 @@ fn the_page_needs_no_other_file_and_names_stay_text() {
 
 #[test]
 fn every_snapshot_agrees_with_the_trace_and_the_events() {
-    let folder = folder("agrees");
+    let folder = tempdir().unwrap();
+    let folder = folder.path();
     let data = data(&page(
-        &folder,
+        folder,
         &["--agents", "200", "--frames", "60", "--trace", "trace.csv", "--events", "events.csv"],
     ));
     let snapshots = data["snapshots"].as_array().unwrap();
@@ -109,7 +103,7 @@ fn every_snapshot_agrees_with_the_trace_and_the_events() {
 
 #[test]
 fn a_long_run_keeps_its_slowest_frame() {
-    let data = data(&page(&folder("long"), &[YARD, "--frames", "9000", "--threads", "1"]));
+    let data = data(&page(tempdir().unwrap().path(), &[YARD, "--frames", "9000", "--threads", "1"]));
     let times = &data["times"];
     let max_micros = 1e3 * number(&data["run"]["frame_ms"]["max"]);
     let bars = unpack::<f32>(&times["bars"]);
@@ -127,7 +121,7 @@ fn a_long_run_keeps_its_slowest_frame() {
 
 #[test]
 fn a_big_run_makes_a_page_of_bounded_size_that_says_what_it_left_out() {
-    let page = page(&folder("big"), &["--agents", "60000", "--frames", "40"]);
+    let page = page(tempdir().unwrap().path(), &["--agents", "60000", "--frames", "40"]);
     assert!(page.len() < 32_000_000, "{}", page.len());
     let data = data(&page);
     assert_eq!(unpack::<u32>(&data["agent_numbers"]).len(), 20_000);
@@ -137,15 +131,16 @@ fn a_big_run_makes_a_page_of_bounded_size_that_says_what_it_left_out() {
 
 #[test]
 fn watching_a_run_does_not_change_it() {
-    let folder = folder("watched");
+    let folder = tempdir().unwrap();
+    let folder = folder.path();
     let plain = ["--agents", "100", "--frames", "12"];
     let start = std::time::Instant::now();
     let watched = run(
-        &folder,
+        folder,
         &[&plain[..], &["--html", "replay.html", "--timeline", "trace.json", "--realtime"]].concat(),
     );
     assert!(start.elapsed().as_secs_f64() >= 12.0 / 60.0, "--realtime ran ahead");
-    assert_eq!(watched["state_hash"], run(&folder, &plain)["state_hash"]);
+    assert_eq!(watched["state_hash"], run(folder, &plain)["state_hash"]);
 
     let trace: Value = serde_json::from_slice(&fs::read(folder.join("trace.json")).unwrap()).unwrap();
     let slices = |name: &Value| {
@@ -157,7 +152,8 @@ fn watching_a_run_does_not_change_it() {
 
 #[test]
 fn bad_flags_are_refused_before_the_run() {
-    let folder = folder("refused");
+    let folder = tempdir().unwrap();
+    let folder = folder.path();
     let mut cases = vec![
         (&["--html", "missing/replay.html"][..], "--html missing/replay.html: cannot be written"),
         (&["--html", "same", "--timeline", "same"], "also the output of --html"),
@@ -166,7 +162,7 @@ fn bad_flags_are_refused_before_the_run() {
         cases.push((&["--wait-for-tracy"], "--features tracy"));
     }
     for (flags, message) in cases {
-        let output = try_run(&folder, &[&[YARD, "--frames", "1000000000"], flags].concat());
+        let output = try_run(folder, &[&[YARD, "--frames", "1000000000"], flags].concat());
         assert!(
             !output.status.success() && String::from_utf8_lossy(&output.stderr).contains(message),
             "{output:?}"

@@ -30,17 +30,20 @@ fn with_suffix(path: &Path, suffix: &str) -> PathBuf {
 /// Writes beside `path`, then renames. `durable` waits for the disk first.
 pub(super) fn write_whole(path: &Path, bytes: &[u8], durable: bool) -> Result<(), BakeError> {
     check_replaceable(path)?;
-    let temporary = with_suffix(path, &format!(".{}.tmp", std::process::id()));
     let write = || {
-        let mut file = fs::File::create(&temporary)?;
-        file.write_all(bytes)?;
+        let prefix = with_suffix(path.file_name().unwrap_or_default().as_ref(), ".");
+        // `create_new` gives ordinary permissions, where tempfile's own are private.
+        let mut file = tempfile::Builder::new()
+            .prefix(&prefix)
+            .suffix(".tmp")
+            .make_in(path.parent().unwrap_or(path), |path| fs::File::create_new(path))?;
+        file.as_file_mut().write_all(bytes)?;
         if durable {
-            file.sync_all()?;
+            file.as_file().sync_all()?;
         }
-        drop(file);
-        fs::rename(&temporary, path)
+        Ok(file.into_temp_path().persist(path)?)
     };
-    write().inspect_err(|_| drop(fs::remove_file(&temporary))).map_err(BakeError::io(path))
+    write().map_err(BakeError::io(path))
 }
 
 /// A rename would replace a device, and cannot replace a folder.

@@ -7,7 +7,7 @@ use throng::Level;
 use throng::fields::{FieldError, FieldKind, SourceId};
 use throng_bake::fields::*;
 
-use crate::{FIELDS, YARD, folder, quick, sources};
+use crate::{FIELDS, YARD, quick, sources};
 
 /// Too short to learn much, for tests of the machinery.
 fn tiny(kind: FieldKind) -> BakeDef {
@@ -73,7 +73,8 @@ fn merged_shards_equal_one_bake() {
 
 #[test]
 fn an_interrupted_bake_leaves_the_old_file_and_resumes() {
-    let folder = folder("resume");
+    let folder = tempfile::tempdir().unwrap();
+    let folder = folder.path();
     let def = tiny(FieldKind::Compact);
     let out = folder.join("yard.field");
     let run = |def: &BakeDef, stop_at: f64| {
@@ -92,7 +93,7 @@ fn an_interrupted_bake_leaves_the_old_file_and_resumes() {
     assert_eq!(shares[0], 0.5, "the first partition is taken whole");
     assert!(shares.is_sorted() && shares[shares.len() - 1] > 0.999);
     assert!(std::fs::read(&out).unwrap() == bake(&YARD, &sources(), &def).unwrap().to_bytes());
-    assert_eq!(std::fs::read_dir(&folder).unwrap().count(), 1);
+    assert_eq!(std::fs::read_dir(folder).unwrap().count(), 1);
 
     // What another seed left behind is not used, and neither is a file cut short.
     let mut other = def.clone();
@@ -142,7 +143,8 @@ fn an_empty_level_is_clear() {
 
 #[test]
 fn the_picture_shows_the_floor_the_sky_and_a_small_error() {
-    let path = folder("picture").join("depth.png");
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("depth.png");
     assert!(write_picture(&path, &YARD, &FIELDS[2], SourceId(6)).is_err());
     write_picture(&path, &YARD, &FIELDS[2], SourceId(0)).unwrap();
     let mut reader =

@@ -6,7 +6,7 @@ use throng::{Level, Mesh};
 use throng_bake::fields::{BakeDef, bake, read_field, test_pairs, write_field};
 use xxhash_rust::xxh3::xxh3_64;
 
-use crate::{FIELDS, YARD, ask, folder};
+use crate::{FIELDS, YARD, ask};
 
 const KEPT: [(FieldKind, &[u8]); 3] = [
     (FieldKind::Compact, include_bytes!("../../../tests/data/wall-compact-v1.field")),
@@ -33,7 +33,8 @@ fn version_1_files_still_load_and_answer() {
 
 #[test]
 fn a_round_trip_keeps_every_byte_and_answer() {
-    let path = folder("round-trip").join("yard.field");
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("yard.field");
     for field in FIELDS.iter() {
         write_field(&path, field).unwrap();
         let read = read_field(&path).unwrap();

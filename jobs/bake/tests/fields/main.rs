@@ -54,11 +54,3 @@ fn ask(field: &Field, queries: &[FieldQuery]) -> Vec<FieldAnswer> {
     field.query(&KernelTable::best(), queries, &mut answers).unwrap();
     answers
 }
-
-/// An empty folder of this test's own.
-fn folder(name: &str) -> std::path::PathBuf {
-    let path = std::path::Path::new(env!("CARGO_TARGET_TMPDIR")).join("fields").join(name);
-    let _ = std::fs::remove_dir_all(&path);
-    std::fs::create_dir_all(&path).unwrap();
-    path
-}

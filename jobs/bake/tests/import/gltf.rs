@@ -1,5 +1,4 @@
 use std::fs;
-use std::path::PathBuf;
 
 use serde_json::{Value, json};
 use throng_bake::import::{ImportError, ImportOptions, ImportedLevel, limits, load_level, parse_gltf};
@@ -162,10 +161,10 @@ fn faults_and_limits_name_their_part() {
 fn buffers_come_from_data_uris_or_from_beside_or_below_the_file() {
     use base64::Engine;
 
-    let outer = PathBuf::from(env!("CARGO_TARGET_TMPDIR")).join("gltf-buffers");
+    let outer = tempfile::tempdir().unwrap();
+    let outer = outer.path();
     let folder = outer.join("level");
     let (mut document, data) = square();
-    let _ = fs::remove_dir_all(&outer);
     fs::create_dir_all(folder.join("data")).unwrap();
     fs::write(folder.join("data/ä b%.bin"), &data).unwrap();
     fs::write(outer.join("outside.bin"), &data).unwrap();
