@@ -2,6 +2,8 @@
 
 /// Bytes in one level or CSV file, and in all the buffers of one glTF file.
 pub const MAX_FILE_BYTES: u64 = 2 << 30;
+/// Rows of title and notes above a CSV table.
+pub const MAX_TITLE_ROWS: usize = 100;
 /// Triangles in a level, after instancing.
 pub const MAX_TRIANGLES: usize = 16_000_000;
 /// Vertices in a level, after instancing.

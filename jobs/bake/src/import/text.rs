@@ -27,24 +27,14 @@ pub fn read_file(path: &Path, max_bytes: u64) -> Result<Vec<u8>, ImportError> {
     .map_err(|error| error.in_file(path))
 }
 
-/// Decodes UTF-8, UTF-16 or UTF-32, with or without a byte-order mark, or else Windows-1252.
-/// Every line of the result ends in `\n` alone. A binary file is refused.
+/// Decodes UTF-8, or UTF-16 with a byte-order mark. Any other byte becomes U+FFFD, which is harmless in a
+/// comment or a name. Every line of the result ends in `\n` alone. A binary file is refused.
 pub fn decode_text(bytes: &[u8]) -> Result<Cow<'_, str>, ImportError> {
     refuse_known_containers(bytes)?;
-    let text = match bytes {
-        [0xFF, 0xFE, 0, 0, ..] | [1..=255, 0, 0, 0, ..] => utf32(bytes, u32::from_le_bytes)?.into(),
-        [0, 0, 0xFE, 0xFF, ..] | [0, 0, 0, 1..=255, ..] => utf32(bytes, u32::from_be_bytes)?.into(),
-        [0xFF, 0xFE, ..] | [1..=255, 0, ..] => utf16(bytes, u16::from_le_bytes)?.into(),
-        [0xFE, 0xFF, ..] | [0, 1..=255, ..] => utf16(bytes, u16::from_be_bytes)?.into(),
-        [0xEF, 0xBB, 0xBF, rest @ ..] => eight_bit(rest),
-        _ => eight_bit(bytes),
-    };
-    let text = tidy(text);
-    match text.find('\0') {
-        None => Ok(text),
-        Some(at) => Err(ImportError::malformed("a NUL byte: this is a binary or damaged file, not text")
-            .at_line(text[..at].matches('\n').count() + 1)),
-    }
+    let text = tidy(encoding_rs::UTF_8.decode(bytes).0);
+    let Some(at) = text.find('\0') else { return Ok(text) };
+    let cause = "a NUL byte: the file is binary, UTF-32, or UTF-16 with no byte-order mark; save it as UTF-8";
+    Err(ImportError::malformed(cause).at_line(text[..at].matches('\n').count() + 1))
 }
 
 fn refuse_known_containers(bytes: &[u8]) -> Result<(), ImportError> {
@@ -58,35 +48,6 @@ fn refuse_known_containers(bytes: &[u8]) -> Result<(), ImportError> {
         Some((_, what)) => Err(ImportError::unsupported(format!("the file is {what}"))),
         None => Ok(()),
     }
-}
-
-fn utf16(bytes: &[u8], unit: fn([u8; 2]) -> u16) -> Result<String, ImportError> {
-    let (units, rest) = bytes.as_chunks();
-    let text = char::decode_utf16(units.iter().copied().map(unit)).collect::<Result<String, _>>();
-    text.ok().filter(|_| rest.is_empty()).ok_or_else(|| broken("UTF-16"))
-}
-
-fn utf32(bytes: &[u8], unit: fn([u8; 4]) -> u32) -> Result<String, ImportError> {
-    let (units, rest) = bytes.as_chunks();
-    let text: Option<String> = units.iter().map(|&bytes| char::from_u32(unit(bytes))).collect();
-    text.filter(|_| rest.is_empty()).ok_or_else(|| broken("UTF-32"))
-}
-
-fn broken(encoding: &str) -> ImportError {
-    ImportError::malformed(format!("the file starts as {encoding} text, but is binary, cut short or damaged"))
-}
-
-fn eight_bit(bytes: &[u8]) -> Cow<'_, str> {
-    // Windows-1252 differs from Latin-1 only in 0x80..0xA0.
-    const HIGH: [char; 32] = [
-        '€', '\u{81}', '‚', 'ƒ', '„', '…', '†', '‡', 'ˆ', '‰', 'Š', '‹', 'Œ', '\u{8D}', 'Ž', '\u{8F}',
-        '\u{90}', '‘', '’', '“', '”', '•', '–', '—', '˜', '™', 'š', '›', 'œ', '\u{9D}', 'ž', 'Ÿ',
-    ];
-    let windows_1252 = |&byte: &u8| match byte {
-        0x80..0xA0 => HIGH[usize::from(byte - 0x80)],
-        _ => char::from(byte),
-    };
-    str::from_utf8(bytes).map_or_else(|_| bytes.iter().map(windows_1252).collect(), Cow::Borrowed)
 }
 
 /// Unifies line ends. Drops byte-order marks, which joined files have in the middle too, and DOS's end mark.

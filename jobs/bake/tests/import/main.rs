@@ -22,9 +22,6 @@ fn savings(text: &str) -> Vec<(&'static str, Vec<u8>)> {
         ("UTF-8 with a mark", marked.clone().into()),
         ("UTF-16 LE", marked.encode_utf16().flat_map(u16::to_le_bytes).collect()),
         ("UTF-16 BE", marked.encode_utf16().flat_map(u16::to_be_bytes).collect()),
-        ("UTF-16 LE, no mark", text.encode_utf16().flat_map(u16::to_le_bytes).collect()),
-        ("UTF-16 BE, no mark", text.encode_utf16().flat_map(u16::to_be_bytes).collect()),
-        ("UTF-32 LE", marked.chars().flat_map(|c| u32::from(c).to_le_bytes()).collect()),
         ("Windows-1252", [b"# Fa\xE7ade \x96 caf\xE9\n", text.as_bytes()].concat()),
     ]
 }

@@ -75,6 +75,19 @@ fn every_way_of_saving_gives_the_same_level() {
 }
 
 #[test]
+fn a_name_may_be_in_any_code_page_but_wide_text_needs_to_be_marked_utf_16() {
+    let parse = |bytes: Vec<u8>| parse_obj(&bytes, &ImportOptions::default());
+    assert_eq!(parse([b"g Fa\xE7ade\xE9\n", YARD.as_bytes()].concat()).unwrap().area(), 4.25);
+    for bytes in [
+        YARD.encode_utf16().flat_map(u16::to_le_bytes).collect(),
+        YARD.encode_utf16().flat_map(u16::to_be_bytes).collect(),
+        format!("\u{FEFF}{YARD}").chars().flat_map(|c| u32::from(c).to_le_bytes()).collect(),
+    ] {
+        assert_refused(parse(bytes), "save it as UTF-8");
+    }
+}
+
+#[test]
 fn faces_may_come_first_or_have_no_area_and_stray_vertices_do_not_count() {
     let level = read("f 1 2 3\nf 1 1 1\nf 1 2 2 1 2\nv 0 0 0\nv 0 0 2\nv 2 0 0\nv 900 900 900\n").unwrap();
     assert_eq!((level.triangles.len(), level.area(), level.bounds().1), (5, 2.0, [2.0, 0.0, 2.0]));

@@ -17,6 +17,7 @@ fn every_way_of_saving_gives_the_same_rows() {
             ("tabs", text.replace(',', "\t")),
             ("spaces", text.replace(',', "  ")),
             ("padding", text.replace(',', " , ")),
+            ("padded quotes", text.replace("1.6", " \"1.6\" ")),
             ("semicolons", text.replace(',', ";")),
             ("decimal commas", continental.clone()),
             ("decimal commas and tabs", continental.replace(';', "\t")),
@@ -56,7 +57,7 @@ fn every_way_of_saving_gives_the_same_rows() {
 
 #[test]
 fn a_table_may_have_no_rows() {
-    for text in ["", "\n\n", "x,y,z\n"] {
+    for text in ["", "\n\n", "x,y,z\n", "X;Y;Z\n"] {
         assert!(parse_sources(text.as_bytes()).unwrap().rows.is_empty());
     }
 }
@@ -79,6 +80,10 @@ fn nothing_doubtful_is_guessed_or_skipped() {
         ("1 2 oops\n4 5 6", "line 1: column z: `oops`"),
         ("1m,2m,3m\n4,5,6", "line 1: column x: `1m`"),
         ("nan,nan,nan\n4,5,6", "line 1: column x: `nan`"),
+        ("x,y,z,note\n1,2,3,\"tall\n4,5,6,low", "line 2: a quote is not closed"),
+        ("\n# a\n\n1,2,3\r\n\r\n\r\n4,5,?", "line 7: column z: `?`"),
+        ("1;2;3\n4,5,6\n7,8,9", "line 1: the row has 1 cells"),
+        ("1,2,3\n4,5\",6", "line 2: column y: `5\"`"),
         ("1,2,3\n4,,6", "line 2: column y: the cell is empty"),
         ("1,2,3\n4,5", "line 2: the row has 2 cells where 3 were expected"),
         ("1,5,2,5,3,5", "line 1: the row has 6 cells where 3 were expected"),

@@ -101,11 +101,13 @@ fn errors_name_the_file_the_line_and_the_key() {
 fn other_encodings_give_the_same_scene() {
     let text = "[factions]\n'gärde' = {}\n[[agent]]\n\tposition = [1.5, 0, 2]\n".replace('\n', "\r\n");
     let utf16 = format!("\u{FEFF}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect();
-    for bytes in [utf16, format!("\u{FEFF}{text}").into_bytes(), text.chars().map(|c| c as u8).collect()] {
+    let utf8 = format!("\u{FEFF}{text}").into_bytes();
+    let latin1 = text.chars().map(|c| c as u8).collect();
+    for (bytes, name) in [(utf16, "gärde"), (utf8, "gärde"), (latin1, "g\u{FFFD}rde")] {
         let scene = parse_scene(&bytes, Path::new("test.toml"), &SceneOptions::default()).unwrap();
         assert_eq!(
             (scene.factions[0].name.as_str(), scene.agents[0].def.position),
-            ("gärde", vec3(1.5, 0.0, 2.0))
+            (name, vec3(1.5, 0.0, 2.0))
         );
     }
 }
