@@ -1,28 +1,35 @@
 //! The C API of throng. `include/throng.h` is generated from this crate, and states the contract that
 //! every function here relies on: pointers are null, or aligned and valid for their counts.
-#![allow(unsafe_code, clippy::missing_safety_doc, clippy::too_many_arguments)]
-// Fields that mirror a Rust type are documented there, and the header says so.
-#![allow(missing_docs)]
+//!
+//! Safe Rust could break that contract, so the modules are private. Rust sees only the opaque [`ThrongWorld`],
+//! and calls the functions as C does, through an `unsafe extern "C"` block.
+//!
+//! ```compile_fail,E0603
+//! let dangling = throng_c::executor::throng_pool_executor(None);
+//! ```
+#![allow(unsafe_code, clippy::too_many_arguments)]
+#![allow(dead_code, reason = "some enums and constants exist only for the header")]
 
+mod agents;
+mod blackboard;
 mod convert;
+mod debug;
+mod defs;
+mod executor;
+mod fields;
+mod geometry;
+mod jobs;
+mod lod;
+mod movement;
+mod physics;
+mod porting;
+mod profiler;
+mod rollback;
+mod settings;
+mod sight;
+mod sightings;
+mod status;
+mod types;
+mod world;
 
-pub mod agents;
-pub mod blackboard;
-pub mod debug;
-pub mod defs;
-pub mod executor;
-pub mod fields;
-pub mod geometry;
-pub mod jobs;
-pub mod lod;
-pub mod movement;
-pub mod physics;
-pub mod porting;
-pub mod profiler;
-pub mod rollback;
-pub mod settings;
-pub mod sight;
-pub mod sightings;
-pub mod status;
-pub mod types;
-pub mod world;
+pub use world::ThrongWorld;

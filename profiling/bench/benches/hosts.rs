@@ -1,7 +1,9 @@
 //! What it costs to host throng: a snapshot and restore beside `memcpy`, and a frame through the C API and through
 //! Bevy beside the same frame in plain Rust. Each pair takes turns, and the interval is at 95%.
 
+use std::ffi::c_void;
 use std::hint::black_box;
+use std::ptr::{from_mut, null, null_mut};
 
 use bevy_app::{App, TaskPoolOptions, TaskPoolPlugin};
 use bevy_throng::{Agent, Body, Path, Perceiver, Target, Throng, ThrongPlugin, Viewer};
@@ -9,8 +11,7 @@ use bevy_time::{TimePlugin, TimeUpdateStrategy};
 use bevy_transform::components::Transform;
 use throng::{Serial, Vec3, World};
 use throng_bench::run::{mean_and_margin, seconds, size};
-use throng_c::status::ThrongStatus;
-use throng_c::world::{ThrongWorld, throng_state_hash, throng_step};
+use throng_c::ThrongWorld;
 use throng_scenes::{Courtyard, SceneOptions, Simulation, builtin};
 
 /// Prints the time of `ours` over that of `plain`.
@@ -57,12 +58,43 @@ fn plain_frame(world: &mut World, positions: &mut Vec<Vec3>, events: &mut Vec<th
     black_box((positions, events));
 }
 
+/// The size and alignment of `ThrongSightEvent`.
+type SightEvent = [u64; 3];
+
+// As in throng.h.
+#[allow(unsafe_code)]
+unsafe extern "C" {
+    fn throng_step(
+        world: *mut c_void,
+        dt: f32,
+        executor: *const c_void,
+        physics: *const c_void,
+        error: *mut c_void,
+    ) -> u32;
+    fn throng_positions(
+        world: *const c_void,
+        positions: *mut [f32; 3],
+        capacity: usize,
+        count: *mut usize,
+        error: *mut c_void,
+    ) -> u32;
+    fn throng_sight_events(
+        world: *const c_void,
+        events: *mut SightEvent,
+        capacity: usize,
+        count: *mut usize,
+        error: *mut c_void,
+    ) -> u32;
+    fn throng_state_hash(world: *const c_void) -> u64;
+}
+
 #[allow(unsafe_code)]
 fn c_api(scene: Courtyard) {
     let mut world = scene.world().unwrap();
     let mut positions = Vec::new();
     let mut events = Vec::new();
     let mut handle = ThrongWorld::from(scene.world().unwrap());
+    let handle: *mut c_void = from_mut(&mut handle).cast();
     let agents = world.agent_count();
     let mut c_positions = Vec::with_capacity(agents);
     let mut c_events = Vec::with_capacity(16 * agents);
@@ -70,28 +102,17 @@ fn c_api(scene: Courtyard) {
     let through_c = || unsafe {
         let mut count = 0;
         let statuses = [
-            throng_step(Some(&mut handle), Courtyard::DT, None, None, None),
-            throng_c::agents::throng_positions(
-                Some(&handle),
-                c_positions.as_mut_ptr(),
-                agents,
-                Some(&mut count),
-                None,
-            ),
-            throng_c::sightings::throng_sight_events(
-                Some(&handle),
-                c_events.as_mut_ptr(),
-                16 * agents,
-                Some(&mut count),
-                None,
-            ),
+            throng_step(handle, Courtyard::DT, null(), null(), null_mut()),
+            throng_positions(handle, c_positions.as_mut_ptr(), agents, &mut count, null_mut()),
+            throng_sight_events(handle, c_events.as_mut_ptr(), 16 * agents, &mut count, null_mut()),
         ];
-        assert_eq!(statuses, [ThrongStatus::Ok; 3]);
+        assert_eq!(statuses, [0; 3]);
     };
     compare(&format!("C API, {agents} agents"), through_c, || {
         plain_frame(&mut world, &mut positions, &mut events)
     });
-    assert_eq!(throng_state_hash(Some(&handle)), world.state_hash());
+    // SAFETY: the handle's world is still alive.
+    assert_eq!(unsafe { throng_state_hash(handle) }, world.state_hash());
 }
 
 /// A whole `App::update` on one thread, with transforms and messages, beside a bare step.
