@@ -100,7 +100,7 @@ fn search<L: Lanes>(
             }
             count = test.shortlist(targets, span, list, count);
             column = (column + cells) & (params.grid.columns - 1);
-            left = left - cells;
+            left -= cells;
         }
     }
     count

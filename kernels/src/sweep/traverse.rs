@@ -71,7 +71,7 @@ pub(super) fn sweep_capsules<L: Lanes>(
             if leaf.is_none() {
                 break;
             }
-            tested = tested + count as u32;
+            tested += count as u32;
             count = 0;
             probe.reach = max(best.order, 0.0);
         }

@@ -218,7 +218,7 @@ impl Steering for Dodgy {
         }
         for (agent, &velocity) in self.agents.iter_mut().zip(&self.velocities) {
             agent.velocity = velocity;
-            agent.position = agent.position + velocity * DT;
+            agent.position += velocity * DT;
         }
     }
 

@@ -56,8 +56,8 @@ fn an_exact_field_answers_most_queries_and_changes_nothing() {
         by_rays.step(&Serial).unwrap();
         by_field.step(&Serial).unwrap();
         let stats = by_field.world().blackboard_stats();
-        queries = queries + stats.cover_queries;
-        answered = answered + stats.answered_by_field;
+        queries += stats.cover_queries;
+        answered += stats.answered_by_field;
         for &id in by_rays.world().cover_ids() {
             let [a, b] =
                 [&by_rays, &by_field].map(|game| game.world().cover_status(id, HIDERS, Stance::Standing));
