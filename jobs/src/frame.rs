@@ -17,7 +17,7 @@ use crate::movement::Movement;
 use crate::obstacles::Obstacles;
 use crate::sight::Sight;
 
-pub use access::SceneAccess;
+pub use access::{SceneAccess, SightAccess, SightResults};
 pub use def::WorldDef;
 pub use environment::{Frame, FrameEnvironment, JobDef};
 
@@ -52,8 +52,8 @@ impl Stages {
 
     /// In the order in which their hooks are called.
     pub fn each(&self) -> impl Iterator<Item = &dyn Stage> {
-        let Self { clock: _, agents, order, obstacles, lod, movement, sight, blackboard } = self;
-        [agents as &dyn Stage, order, obstacles, lod, movement, sight, blackboard].into_iter()
+        let Self { clock, agents, order, obstacles, lod, movement, sight, blackboard } = self;
+        [clock as &dyn Stage, agents, order, obstacles, lod, movement, sight, blackboard].into_iter()
     }
 
     /// Movement and sight both read the positions that the frame started with, so they overlap. Among ready jobs the

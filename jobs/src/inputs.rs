@@ -5,7 +5,7 @@ use throng_runtime::{Environment, JobContext};
 
 use crate::fields::Field;
 use crate::level::{Blocker, Level, Ray, RayPhysics};
-use crate::obstacles::{HostPhysics, Obstacles, Scene, Shape};
+use crate::obstacles::{HostPhysics, Obstacles, Scene, Shapes};
 
 /// The facts of the frame that is running, as in [`Frame`](crate::Frame).
 #[derive(Clone, Copy)]
@@ -16,7 +16,7 @@ pub(crate) struct StageFrame<'a> {
     pub stamp: u64,
     pub kernels: &'a KernelTable,
     pub level: &'a Level,
-    pub shapes: &'a [Shape],
+    pub shapes: &'a Shapes,
     pub host: HostPhysics<'a>,
     /// `None` if it does not suit the level.
     pub field: Option<&'a Field>,

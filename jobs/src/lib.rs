@@ -39,14 +39,14 @@ mod rollback;
 
 pub use agents::AgentColumns;
 pub use base::{
-    AgentId, Capacity, CoverId, DebugKind, DebugLine, Error, Faction, GeometryError, MAX_AGENTS,
-    MAX_COORDINATE, MAX_DT, ObstacleId, Overflow, PieceId, RefusedRows, ShapeId,
+    AgentId, Capacity, CoverId, DebugKind, DebugLine, Dropped, Error, Faction, GeometryError, LoadReport,
+    MAX_AGENTS, MAX_COORDINATE, MAX_DT, ObstacleId, Overflow, PieceId, RefusedRows, ShapeId,
 };
 pub use blackboard::{
     BlackboardDef, BlackboardStats, Cover, CoverDef, CoverEvent, CoverEventKind, CoverRules, CoverStatus,
     Stance, Threat, Validity,
 };
-pub use frame::{Frame, FrameEnvironment, JobDef, SceneAccess, WorldDef};
+pub use frame::{Frame, FrameEnvironment, JobDef, SceneAccess, SightAccess, SightResults, WorldDef};
 pub use level::{
     Aabb, Blocker, Level, LevelRays, LevelTriangle, Mesh, Piece, PieceInfo, Ray, RayHit, RayPhysics, Surface,
     TriangleId,

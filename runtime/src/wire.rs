@@ -90,6 +90,7 @@ impl Writer {
 pub struct Reader<'a> {
     rest: &'a [u8],
     name: &'static str,
+    version: u32,
 }
 
 impl<'a> Reader<'a> {
@@ -103,13 +104,18 @@ impl<'a> Reader<'a> {
         if xxh3_64(covered) != u64::from_le_bytes(*checksum) {
             return Err(FormatError::Damaged(name));
         }
-        let mut reader = Self { rest: covered, name };
+        let mut reader = Self { rest: covered, name, version: 0 };
         reader.array::<8>()?;
         let found = reader.u32()?;
         if !(1..=format.version).contains(&found) {
             return Err(FormatError::Version { format: name, found, newest: format.version });
         }
-        Ok(reader)
+        Ok(Self { version: found, ..reader })
+    }
+
+    /// The version that wrote the file.
+    pub fn version(&self) -> u32 {
+        self.version
     }
 
     /// The error for a body that makes no sense.

@@ -3,7 +3,9 @@
 mod hooks;
 mod order;
 mod part;
+pub(crate) mod save;
 mod state;
+mod validate;
 
 pub(crate) use order::RowOrder;
 pub(crate) use part::NO_ROW;

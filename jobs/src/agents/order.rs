@@ -10,7 +10,7 @@ use throng_kernels::cells::cell_coordinate;
 use throng_runtime::{Buffer, Environment, JobDef, Layout, Store};
 
 use super::Agents;
-use crate::base::{Capacity, Stage, WorldClock};
+use crate::base::{Capacity, Error, Loading, Stage, WorldClock};
 
 /// Metres. Rows in one tile keep their order. The upper limit stops one stray agent from spoiling all.
 const TILE_SIZES: [f32; 6] = [2.0, 4.0, 8.0, 16.0, 32.0, 64.0];
@@ -193,6 +193,11 @@ impl RowOrder {
 }
 
 impl Stage for RowOrder {
+    fn load(&self, store: &mut Store, _: &mut Loading<'_>) -> Result<(), Error> {
+        store.get_mut(self.progress)[0].displaced = store.rows(self.agents.table()) as u32;
+        Ok(())
+    }
+
     fn spawned(&self, store: &mut Store, _: &KernelTable, _: usize) {
         self.count_displaced(store);
     }

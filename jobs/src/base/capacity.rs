@@ -33,6 +33,8 @@ pub struct Capacity {
     pub obstacles: u32,
     /// Cover points, up to 1,048,576.
     pub cover_points: u32,
+    /// What a snapshot needed, kept apart from `waypoints` so that `None` still follows the bodies.
+    pub(crate) restored_waypoints: u32,
 }
 
 impl Default for Capacity {
@@ -48,6 +50,7 @@ impl Default for Capacity {
             waypoints: None,
             obstacles: 64,
             cover_points: 256,
+            restored_waypoints: 0,
         }
     }
 }
@@ -58,7 +61,7 @@ impl Capacity {
     }
 
     pub(crate) fn waypoint_slots(&self) -> u32 {
-        self.waypoints.unwrap_or(4 * self.body_rows() + 1024)
+        self.waypoints.unwrap_or((4 * self.body_rows() + 1024).max(self.restored_waypoints))
     }
 
     pub(crate) fn perceiver_rows(&self) -> u32 {
@@ -67,6 +70,35 @@ impl Capacity {
 
     pub(crate) fn target_rows(&self) -> u32 {
         self.targets.unwrap_or(self.agents)
+    }
+
+    /// With room for all that `other` holds. What follows `agents` goes on following it.
+    pub(crate) fn at_least(self, other: &Self) -> Self {
+        let mut grown = Self {
+            agents: self.agents.max(other.agents),
+            bodies: self.bodies.map(|rows| rows.max(other.body_rows())),
+            perceivers: self.perceivers.map(|rows| rows.max(other.perceiver_rows())),
+            targets: self.targets.map(|rows| rows.max(other.target_rows())),
+            waypoints: self.waypoints.map(|slots| slots.max(other.waypoint_slots())),
+            obstacles: self.obstacles.max(other.obstacles),
+            cover_points: self.cover_points.max(other.cover_points),
+            ..self.keeping_raised(other)
+        };
+        if grown.waypoint_slots() < other.waypoint_slots() {
+            grown.restored_waypoints = other.waypoint_slots();
+        }
+        grown
+    }
+
+    /// With no less than `other` of what a world raises by itself.
+    pub(crate) fn keeping_raised(self, other: &Self) -> Self {
+        Self {
+            sight_definitions: self.sight_definitions.max(other.sight_definitions),
+            departure_events: self.departure_events.max(other.departure_events),
+            looks_per_frame: self.looks_per_frame.max(other.looks_per_frame),
+            restored_waypoints: self.restored_waypoints.max(other.restored_waypoints),
+            ..self
+        }
     }
 
     pub(crate) fn validate(&self) -> Result<(), Error> {

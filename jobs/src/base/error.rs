@@ -61,8 +61,8 @@ pub enum Error {
     /// The obstacle has been removed, or never was in this world.
     #[error("{0} does not exist")]
     StaleObstacle(ObstacleId),
-    /// The shape was not added to this world.
-    #[error("shape {} was not added to this world", .0.0)]
+    /// The shape has been removed, or never was in this world.
+    #[error("shape {} is not in this world", .0.0)]
     UnknownShape(ShapeId),
 
     /// The cover point has been removed, or never was in this world.
@@ -75,6 +75,15 @@ pub enum Error {
     /// The field is not for this level.
     #[error(transparent)]
     Field(#[from] FieldError),
+    /// An obstacle still has the shape.
+    #[error("shape {} is in use by {obstacle}", shape.0)]
+    ShapeInUse { shape: ShapeId, obstacle: ObstacleId },
+    /// Only a job that the host added or replaced can be removed.
+    #[error("job `{0}` is built in: it can be replaced, but not removed")]
+    BuiltInJob(alloc::string::String),
+    /// [`World::validate`](crate::World::validate) found that this does not hold.
+    #[error("the world's state is inconsistent: it should hold that {0}")]
+    BrokenInvariant(&'static str),
     /// A snapshot or recording does not belong with this world.
     #[error("the snapshot or recording was made with a different {what}")]
     OtherWorld { what: &'static str },

@@ -5,7 +5,7 @@ use throng_runtime::Store;
 
 use super::Blackboard;
 use super::state::BlackboardState;
-use crate::base::{DebugKind, DebugLine, Error, Overflow, Stage, check};
+use crate::base::{Capacity, Columns, DebugKind, DebugLine, Error, Loading, Overflow, Stage, check};
 
 impl Stage for Blackboard {
     fn despawning(&self, store: &mut Store, row: usize) {
@@ -49,5 +49,28 @@ impl Stage for Blackboard {
 
     fn draw(&self, store: &Store, kind: DebugKind, line: &mut dyn FnMut(DebugLine)) {
         self.draw_lines(store, kind, line);
+    }
+
+    fn cleared(&self, store: &mut Store) {
+        while let Some(&id) = self.cover_ids(store).last() {
+            let removed = self.remove_cover(store, id);
+            debug_assert!(removed.is_ok());
+        }
+    }
+
+    fn save(&self, store: &Store, columns: &mut Columns) {
+        self.save_rows(store, columns);
+    }
+
+    fn room_to_load(&self, columns: &Columns, capacity: &mut Capacity) -> Result<(), Error> {
+        self.room_for_rows(columns, capacity)
+    }
+
+    fn load(&self, store: &mut Store, loading: &mut Loading<'_>) -> Result<(), Error> {
+        self.load_rows(store, loading)
+    }
+
+    fn validate(&self, store: &Store) -> Result<(), Error> {
+        self.check_invariants(store)
     }
 }

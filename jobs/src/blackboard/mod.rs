@@ -7,9 +7,11 @@ mod cover;
 mod def;
 mod draw;
 mod hooks;
+pub(crate) mod save;
 mod state;
 mod stats;
 mod threats;
+mod validate;
 
 use throng_runtime::Layout;
 

@@ -35,6 +35,7 @@ use crate::obstacles::Scene;
 
 pub use crate::level::{CapsuleSweep, SweepHit, SweepPhysics};
 pub use floor_query::{FloorQuery, capsule_fits, find_floor};
+pub(crate) use mover::FootingParts;
 pub use mover::{CharacterLimits, CharacterState, ControllerError, MoveFlags, Moved, Mover, StepCounts};
 
 /// Moves `movers[i]` and writes the outcome to `moved[i]`, for as many as both slices hold.

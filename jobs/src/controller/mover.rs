@@ -4,7 +4,7 @@ use bitflags::bitflags;
 use bytemuck::{Pod, Zeroable};
 use glam::{Vec2, Vec3};
 
-use crate::base::{Error, settings};
+use crate::base::{Error, record, settings};
 
 /// A number that the controller cannot work with.
 #[derive(Clone, Copy, Debug, PartialEq, thiserror::Error)]
@@ -73,6 +73,16 @@ pub struct CharacterState {
     fall: u32,
 }
 
+record! {
+    pub struct FootingParts in "bodies" {
+        slope: Vec2,
+        floor_offset: f32,
+        fall_speed: f32,
+        climbing: bool,
+        airborne: bool,
+    }
+}
+
 impl CharacterState {
     /// Whether the character stood on something after its last step.
     pub fn is_grounded(&self) -> bool {
@@ -82,6 +92,24 @@ impl CharacterState {
     /// Downward speed in m/s; 0 on the ground.
     pub fn fall_speed(&self) -> f32 {
         f32::from_bits(self.fall & !3)
+    }
+
+    /// The footing, as a save holds it.
+    pub(crate) fn parts(&self) -> FootingParts {
+        FootingParts {
+            slope: self.slope,
+            floor_offset: self.floor_offset,
+            fall_speed: self.fall_speed(),
+            climbing: self.footing() == Footing::CLIMBING,
+            airborne: !self.is_grounded(),
+        }
+    }
+
+    pub(crate) fn from_parts(parts: FootingParts) -> Self {
+        let mut state = Self::standing(parts.slope, parts.floor_offset);
+        let on_foot = if parts.climbing { Footing::CLIMBING } else { Footing::STANDING };
+        state.set_fall(if parts.airborne { Footing::AIRBORNE } else { on_foot }, parts.fall_speed);
+        state
     }
 
     #[inline]

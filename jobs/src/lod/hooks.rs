@@ -5,7 +5,7 @@ use throng_kernels::KernelTable;
 use throng_runtime::Store;
 
 use super::Lod;
-use crate::base::{DebugKind, DebugLine, Error, Stage, check};
+use crate::base::{Columns, DebugKind, DebugLine, Error, Loading, Stage, check};
 
 impl Stage for Lod {
     fn created(&self, store: &mut Store) {
@@ -35,5 +35,21 @@ impl Stage for Lod {
 
     fn draw(&self, store: &Store, kind: DebugKind, line: &mut dyn FnMut(DebugLine)) {
         self.draw_lines(store, kind, line);
+    }
+
+    fn cleared(&self, store: &mut Store) {
+        store.get_mut(self.state.control)[0].viewers = 0;
+    }
+
+    fn save(&self, store: &Store, columns: &mut Columns) {
+        self.save_rows(store, columns);
+    }
+
+    fn load(&self, store: &mut Store, loading: &mut Loading<'_>) -> Result<(), Error> {
+        self.load_rows(store, loading)
+    }
+
+    fn validate(&self, store: &Store) -> Result<(), Error> {
+        self.check_invariants(store)
     }
 }

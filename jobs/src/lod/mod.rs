@@ -9,10 +9,12 @@ mod draw;
 mod hooks;
 mod pace;
 mod rank;
+pub(crate) mod save;
 mod scan;
 mod state;
 mod stats;
 mod tiers;
+mod validate;
 
 use throng_runtime::Layout;
 

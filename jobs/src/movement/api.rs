@@ -43,9 +43,13 @@ impl Movement {
     }
 
     pub fn body(&self, store: &Store, agent: AgentId) -> Result<BodyDef, Error> {
-        let (movement, row) = (&self.state, self.body_row(store, agent)?);
+        Ok(self.def_of(store, self.body_row(store, agent)?))
+    }
+
+    pub(super) fn def_of(&self, store: &Store, row: usize) -> BodyDef {
+        let movement = &self.state;
         let (body, walker) = (store.get(movement.presence)[row], store.get(movement.walkers)[row]);
-        Ok(BodyDef {
+        BodyDef {
             radius: body.radius,
             height: body.height,
             speed: walker.speed,
@@ -55,7 +59,7 @@ impl Movement {
             layers: walker.layers,
             host_moved: walker.flags.contains(Flags::HOST_MOVED),
             makes_way: walker.flags.contains(Flags::MAKES_WAY),
-        })
+        }
     }
 
     pub fn body_state(&self, store: &Store, agent: AgentId) -> Result<BodyState, Error> {

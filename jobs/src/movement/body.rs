@@ -89,10 +89,10 @@ impl Presence {
     }
 }
 
-/// What the host has told a body to do.
+/// What the host has told a body to do. Saves hold these numbers.
 #[derive(Clone, Copy, PartialEq, Eq, Pod, Zeroable)]
 #[repr(transparent)]
-pub(super) struct Order(u8);
+pub(super) struct Order(pub u8);
 
 impl Order {
     pub(super) const STAND: Self = Self(0);

@@ -18,11 +18,11 @@ const CATCH_UP: f32 = 1.25;
 #[repr(C)]
 pub(super) struct Trail {
     /// From the feet back to where it was drawn when it last moved.
-    behind: Vec3,
+    pub behind: Vec3,
     /// The seconds of walking that `behind` stands for.
-    lag: f32,
+    pub lag: f32,
     /// The seconds over which it is drawn.
-    span: f32,
+    pub span: f32,
 }
 
 impl Trail {

@@ -6,7 +6,7 @@ use throng_runtime::Store;
 
 use super::Movement;
 use super::body::{Order, level};
-use crate::base::{DebugKind, DebugLine, Error, Overflow, Stage, check};
+use crate::base::{Capacity, Columns, DebugKind, DebugLine, Error, Loading, Overflow, Stage, check};
 
 impl Stage for Movement {
     fn created(&self, store: &mut Store) {
@@ -55,5 +55,25 @@ impl Stage for Movement {
 
     fn draw(&self, store: &Store, kind: DebugKind, line: &mut dyn FnMut(DebugLine)) {
         self.draw_lines(store, kind, line);
+    }
+
+    fn cleared(&self, store: &mut Store) {
+        self.created(store);
+    }
+
+    fn save(&self, store: &Store, columns: &mut Columns) {
+        self.save_rows(store, columns);
+    }
+
+    fn room_to_load(&self, columns: &Columns, capacity: &mut Capacity) -> Result<(), Error> {
+        self.room_for_rows(columns, capacity)
+    }
+
+    fn load(&self, store: &mut Store, loading: &mut Loading<'_>) -> Result<(), Error> {
+        self.load_rows(store, loading)
+    }
+
+    fn validate(&self, store: &Store) -> Result<(), Error> {
+        self.check_invariants(store)
     }
 }

@@ -26,11 +26,13 @@ mod orders;
 mod paths;
 mod propagate;
 mod route;
+pub(crate) mod save;
 mod select;
 mod state;
 mod stats;
 mod steer;
 mod sweep;
+mod validate;
 
 use throng_runtime::Layout;
 

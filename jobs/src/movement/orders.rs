@@ -1,6 +1,6 @@
 //! The host's calls that tell bodies where to go.
 
-use glam::Vec3;
+use glam::{Vec2, Vec3};
 use throng_runtime::Store;
 
 use super::Movement;
@@ -15,7 +15,7 @@ impl Movement {
             return self.stop(store, agent);
         }
         let (movement, row) = (self.state, self.ordered_row(store, agent, false)?);
-        let (stored, mut pool) = (store.get(movement.waypoints), store.get(movement.shared)[0].pool);
+        let (stored, pool) = (store.get(movement.waypoints), store.get(movement.shared)[0].pool);
         let free = stored.len() - pool.in_use as usize;
         if waypoints.len() > free
             && waypoints.len() > free + self.walker(store, row).path.walk(stored).count()
@@ -25,18 +25,28 @@ impl Movement {
         let checked = waypoints.iter().try_for_each(|&point| check::position("waypoint", point));
         checked.map_err(|error| error.for_agent(agent))?;
 
+        self.store_path(
+            store,
+            row,
+            waypoints,
+            level(self.agents.position(store, self.agents.row(store, agent)?)),
+        );
+        Ok(())
+    }
+
+    /// There must be room for the waypoints.
+    pub(super) fn store_path(&self, store: &mut Store, row: usize, waypoints: &[Vec3], feet: Vec2) {
+        let movement = self.state;
         self.release_path(store, row);
-        pool = store.get(movement.shared)[0].pool;
+        let mut pool = store.get(movement.shared)[0].pool;
         let stored = store.get_mut(movement.waypoints);
         let path = pool.store(stored, waypoints);
         let first = stored[path.index().unwrap_or(0)];
         store.get_mut(movement.shared)[0].pool = pool;
-        let feet = level(self.agents.position(store, self.agents.row(store, agent)?));
         self.give_order(store, row, Order::PATH, |walker| {
             walker.path = path;
             walker.aim_at(&first, feet);
         });
-        Ok(())
     }
 
     pub fn set_desired_velocity(

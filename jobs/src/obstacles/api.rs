@@ -5,12 +5,12 @@ use throng_runtime::Store;
 
 use super::Obstacles;
 use super::def::ObstacleDef;
-use super::shape::Shape;
+use super::shapes::Shapes;
 use super::state::ObstacleRow;
-use crate::base::{Error, ObstacleId};
+use crate::base::{Error, ObstacleId, ShapeId};
 
 impl Obstacles {
-    pub fn add(&self, store: &mut Store, shapes: &[Shape], def: &ObstacleDef) -> Result<ObstacleId, Error> {
+    pub fn add(&self, store: &mut Store, shapes: &Shapes, def: &ObstacleDef) -> Result<ObstacleId, Error> {
         let contents = def.to_row(shapes)?;
         let full =
             Error::Full { setting: "capacity.obstacles", capacity: store.layout().capacity(self.keys.table) };
@@ -32,7 +32,7 @@ impl Obstacles {
     pub fn set(
         &self,
         store: &mut Store,
-        shapes: &[Shape],
+        shapes: &Shapes,
         id: ObstacleId,
         def: &ObstacleDef,
     ) -> Result<(), Error> {
@@ -45,8 +45,13 @@ impl Obstacles {
         bytemuck::cast_slice(store.get(self.keys.handles))
     }
 
+    /// An obstacle that has this shape.
+    pub fn user_of(&self, store: &Store, shape: ShapeId) -> Option<ObstacleId> {
+        store.get(self.rows).iter().position(|row| row.shape == shape).map(|row| self.ids(store)[row])
+    }
+
     /// After the poses have been shifted or loaded.
-    pub fn update_bounds(&self, store: &mut Store, shapes: &[Shape]) {
+    pub fn update_bounds(&self, store: &mut Store, shapes: &Shapes) {
         store.get_mut(self.rows).iter_mut().for_each(|row| row.update_bounds(shapes));
     }
 

@@ -3,7 +3,7 @@
 use bytemuck::Zeroable;
 use glam::{Quat, Vec3};
 
-use super::Shape;
+use super::shapes::Shapes;
 use super::state::ObstacleRow;
 use crate::base::{Error, ShapeId, check};
 
@@ -48,9 +48,9 @@ impl ObstacleDef {
         Self { shape, position, rotation: Quat::IDENTITY, layers: u32::MAX, user_data: 0 }
     }
 
-    pub(super) fn to_row(self, shapes: &[Shape]) -> Result<ObstacleRow, Error> {
+    pub(super) fn to_row(self, shapes: &Shapes) -> Result<ObstacleRow, Error> {
         let Self { shape, position, rotation, layers, user_data } = self;
-        if shape.0 as usize >= shapes.len() {
+        if shapes.get(shape).is_none() {
             return Err(Error::UnknownShape(shape));
         }
         check::position("obstacle.position", position)?;

@@ -4,7 +4,7 @@ use glam::Vec3;
 use throng_runtime::Store;
 
 use super::Obstacles;
-use crate::base::{Error, GeometryError, Stage, check};
+use crate::base::{Capacity, Columns, Error, GeometryError, Loading, Stage, check};
 use crate::level::in_range;
 
 impl Stage for Obstacles {
@@ -20,5 +20,28 @@ impl Stage for Obstacles {
     fn shift_origin(&self, store: &mut Store, origin: Vec3) {
         store.get_mut(self.level_offset)[0] -= origin;
         store.get_mut(self.rows).iter_mut().for_each(|row| row.position -= origin);
+    }
+
+    fn cleared(&self, store: &mut Store) {
+        while let Some(&id) = self.ids(store).last() {
+            self.keys.remove(store, id.0);
+        }
+        store.get_mut(self.level_offset)[0] = Vec3::ZERO;
+    }
+
+    fn save(&self, store: &Store, columns: &mut Columns) {
+        self.save_rows(store, columns);
+    }
+
+    fn room_to_load(&self, columns: &Columns, capacity: &mut Capacity) -> Result<(), Error> {
+        self.room_for_rows(columns, capacity)
+    }
+
+    fn load(&self, store: &mut Store, loading: &mut Loading<'_>) -> Result<(), Error> {
+        self.load_rows(store, loading)
+    }
+
+    fn validate(&self, store: &Store) -> Result<(), Error> {
+        self.check_invariants(store)
     }
 }

@@ -7,9 +7,12 @@ mod api;
 mod def;
 mod hooks;
 mod refit;
+pub(crate) mod save;
 mod scene;
 mod shape;
+mod shapes;
 mod state;
+mod validate;
 mod view;
 
 use glam::Vec3;
@@ -22,6 +25,7 @@ use crate::base::Capacity;
 pub use def::ObstacleDef;
 pub use scene::{HostPhysics, Scene};
 pub use shape::Shape;
+pub(crate) use shapes::Shapes;
 pub(crate) use view::{NearObstacle, ObstacleView};
 
 #[derive(Clone, Copy)]
@@ -52,12 +56,12 @@ impl Obstacles {
     }
 
     #[inline]
-    pub fn in_job<'a>(self, job: &'a JobContext<'_>, shapes: &'a [Shape]) -> ObstacleView<'a> {
+    pub fn in_job<'a>(self, job: &'a JobContext<'_>, shapes: &'a Shapes) -> ObstacleView<'a> {
         let handles = job.read(self.keys.handles);
         ObstacleView { shapes, rows: job.read(self.rows), handles, tree: Some(job.read(self.tree)) }
     }
 
-    pub fn between_frames<'a>(self, store: &'a Store, shapes: &'a [Shape]) -> ObstacleView<'a> {
+    pub fn between_frames<'a>(self, store: &'a Store, shapes: &'a Shapes) -> ObstacleView<'a> {
         ObstacleView { shapes, rows: store.get(self.rows), handles: store.get(self.keys.handles), tree: None }
     }
 }

@@ -75,7 +75,7 @@ impl Shape {
     }
 
     /// Chains a hash of its kind, its bounds and any mesh onto `seed`.
-    pub(crate) fn hash(&self, seed: u64) -> u64 {
+    pub(super) fn hash(&self, seed: u64) -> u64 {
         let bounds = self.parry.compute_local_aabb();
         let kind = self.mesh.as_deref().map_or(self.parry.shape_type() as u64, Level::hash);
         xxh3_64_with_seed(cast_slice(&[bounds.mins, bounds.maxs]), seed.rotate_left(1) ^ kind)

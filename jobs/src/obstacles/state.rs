@@ -5,7 +5,7 @@ use glam::{Quat, Vec3};
 use parry3d::math::Pose;
 use throng_kernels::bvh::Bounds;
 
-use super::shape::Shape;
+use super::shapes::Shapes;
 use crate::base::ShapeId;
 
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -26,8 +26,8 @@ impl ObstacleRow {
         Pose::from_parts(self.position, Quat::from_array(self.rotation))
     }
 
-    pub fn update_bounds(&mut self, shapes: &[Shape]) {
-        let Some(shape) = shapes.get(self.shape.0 as usize) else { return };
+    pub fn update_bounds(&mut self, shapes: &Shapes) {
+        let Some(shape) = shapes.get(self.shape) else { return };
         let bounds = shape.parry.compute_aabb(&self.pose());
         let margin = 1e-4 + 1e-6 * bounds.mins.abs().max(bounds.maxs.abs());
         self.bounds = Bounds { min: (bounds.mins - margin).into(), max: (bounds.maxs + margin).into() };

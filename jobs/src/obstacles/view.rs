@@ -8,7 +8,7 @@ use throng_kernels::bvh::{Bounds, BoxProbe, Child, Node, Probe, SegmentProbe};
 use throng_kernels::lanes::Wide;
 use throng_runtime::Handle;
 
-use super::Shape;
+use super::shapes::Shapes;
 use super::state::ObstacleRow;
 use crate::base::ObstacleId;
 use crate::level::{Aabb, Blocker, Ray, RayHit, Surface, in_range};
@@ -19,7 +19,7 @@ const GROUP: usize = 16;
 /// The moving obstacles, where they stand now.
 #[derive(Clone, Copy)]
 pub(crate) struct ObstacleView<'a> {
-    pub(super) shapes: &'a [Shape],
+    pub(super) shapes: &'a Shapes,
     pub(super) rows: &'a [ObstacleRow],
     pub(super) handles: &'a [Handle],
     /// `None` between frames, when poses may have changed since it was built.
@@ -70,7 +70,7 @@ fn segment(ray: &Ray) -> Option<SegmentProbe> {
 }
 
 impl<'a> ObstacleView<'a> {
-    pub(crate) const NONE: Self = Self { shapes: &[], rows: &[], handles: &[], tree: None };
+    pub(crate) const NONE: Self = Self { shapes: Shapes::NONE, rows: &[], handles: &[], tree: None };
 
     pub(crate) fn is_empty(&self) -> bool {
         self.rows.is_empty()
@@ -81,7 +81,7 @@ impl<'a> ObstacleView<'a> {
         let probe = BoxProbe { bounds: Bounds { min: area.min.into(), max: area.max.into() }, layers };
         let _ = self.search(&probe, |row| {
             let row = &self.rows[row];
-            if let Some(shape) = self.shapes.get(row.shape.0 as usize) {
+            if let Some(shape) = self.shapes.get(row.shape) {
                 let bounds = Aabb { min: row.bounds.min.into(), max: row.bounds.max.into() };
                 visit(NearObstacle {
                     shape: &*shape.parry,
@@ -107,7 +107,7 @@ impl<'a> ObstacleView<'a> {
 
     fn cast(&self, row: usize, ray: &Ray) -> Option<(f32, Vec3)> {
         let row = Some(&self.rows[row]).filter(|row| !ray.ignores(row.user_data))?;
-        self.shapes.get(row.shape.0 as usize)?.cast(&row.pose(), ray)
+        self.shapes.get(row.shape)?.cast(&row.pose(), ray)
     }
 
     /// The obstacles near any of the rays, and their number, unless there are more than a node holds.

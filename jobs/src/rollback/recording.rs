@@ -13,7 +13,9 @@ use crate::saves::Context;
 use crate::saves::Snapshot;
 use crate::world::World;
 
-const FORMAT: Format = Format { name: "throng recording", magic: *b"THRNGREC", version: 1 };
+const FORMAT: Format = Format { name: "throng recording", magic: *b"THRNGREC", version: 2 };
+
+const OTHER_RELEASE: &str = "release";
 
 /// A place in the frame at which one buffer is hashed.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -43,7 +45,8 @@ pub struct Divergence {
     pub frame: u64,
     /// The first job to leave different state, or `None` if the host's calls before the frame did.
     pub job: Option<String>,
-    /// The first column or other buffer that differs. `dt` if the frames' lengths do.
+    /// The first column or other buffer that differs. `dt` if the frames' lengths do, and `release` for a
+    /// recording that another release made.
     pub buffer: String,
 }
 
@@ -51,6 +54,9 @@ impl fmt::Display for Divergence {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Self { frame, job, buffer } = self;
         match job {
+            None if buffer == OTHER_RELEASE => {
+                write!(f, "the runs part before frame {frame}: another release made the recording")
+            }
             Some(job) => {
                 write!(f, "the runs part in frame {frame}: job `{job}` wrote a different `{buffer}`")
             }
@@ -82,7 +88,8 @@ impl Recording {
 
     /// Restores the start and runs every frame, up to the first that turns out differently.
     ///
-    /// The world needs what [`World::restore`] needs, and the same jobs.
+    /// The world needs what [`World::restore`] needs, and the same jobs. Inputs and hashes are of one release's
+    /// buffers, so a recording of another release restores its start, and parts at its first frame.
     pub fn replay(&self, world: &mut World, executor: &dyn Executor) -> Result<Option<Divergence>, Error> {
         self.replay_with(world, |world, dt| world.step(dt, executor))
     }
@@ -93,7 +100,9 @@ impl Recording {
         world: &mut World,
         mut step: impl FnMut(&mut World, f32) -> Result<(), Error>,
     ) -> Result<Option<Divergence>, Error> {
-        self.check_jobs(world)?;
+        if self.is_of_this_release(world) {
+            self.check_jobs(world)?;
+        }
         world.restore(&self.start)?;
         for index in 0..self.frames.len() {
             if let Some(divergence) = self.replay_frame(index, world, &mut step)? {
@@ -118,6 +127,9 @@ impl Recording {
             expected: index.saturating_add(1),
         };
         let recorded = self.frames.get(index).ok_or(too_late)?;
+        if !self.is_of_this_release(world) {
+            return Ok(Some(Divergence { frame: recorded.number, job: None, buffer: OTHER_RELEASE.into() }));
+        }
         self.check_jobs(world)?;
         let state_before = index.checked_sub(1).map_or(self.start_hash, |last| self.frames[last].state_hash);
         if world.state_hash() != state_before {
@@ -142,6 +154,10 @@ impl Recording {
         }))
     }
 
+    fn is_of_this_release(&self, world: &World) -> bool {
+        self.start.context.fingerprints.layout == world.fingerprints.layout
+    }
+
     pub(super) fn check_jobs(&self, world: &World) -> Result<(), Error> {
         let ours = self.checkpoints.iter().map(|point| (point.job.as_str(), point.buffer.as_str()));
         ours.eq(checkpoints(world)).then_some(()).ok_or(Error::OtherWorld { what: "set of jobs or buffers" })
@@ -159,7 +175,7 @@ impl Recording {
 
     /// The saved form: versioned, checksummed, and the same on every CPU.
     pub fn to_bytes(&self) -> Vec<u8> {
-        let mut writer = Writer::new(&FORMAT);
+        let mut writer = Writer::new(&Format { version: self.start.context.version(), ..FORMAT });
         self.start.write(&mut writer);
         writer.u64(self.start_hash);
         writer.list(&self.checkpoints, |writer, point| {

@@ -1,62 +1,54 @@
 //! What a world's future depends on outside its buffers.
 
-use bytemuck::NoUninit;
+use alloc::format;
+
+use throng_runtime::Layout;
 use throng_runtime::wire::{FormatError, Reader, Writer};
-use xxhash_rust::xxh3::xxh3_64_with_seed;
+use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 use crate::base::{Capacity, Error};
-use crate::blackboard::{BlackboardDef, CoverRules};
-use crate::controller::CharacterLimits;
 use crate::frame::WorldDef;
-use crate::lod::{LodDef, LodTier};
-use crate::movement::{CollisionMode, MovementDef};
-use crate::sight::{PerceptionDef, SightPriority};
+use crate::sight::SightBudget;
 
-const CAPACITIES: usize = 10;
+/// Raise it when a buffer's bytes change their meaning but not its name or size, or when a frame's results change.
+const REVISION: u64 = 1;
+
+/// What is fixed for a world's life.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Fingerprints {
+    /// Of the built-in buffers. Where it agrees, their bytes can be copied. 0 for version 1.
+    pub layout: u64,
+    pub settings: u64,
+}
+
+impl Fingerprints {
+    /// `built_in` holds none of the host's buffers.
+    pub fn new(def: &WorldDef, built_in: &Layout) -> Self {
+        let state = built_in.buffers().iter().filter(|info| info.role() != throng_runtime::Role::Scratch);
+        let layout = state.fold(REVISION, |hash, info| {
+            xxh3_64_with_seed(info.name().as_bytes(), hash ^ (info.element_size() as u64) << 32)
+        });
+        // The budget in force is state, and drawing affects no frame.
+        let mut def = WorldDef { capacity: Capacity::default(), ..def.clone() };
+        def.perception.budget = SightBudget::default();
+        def.lod.tiers.iter_mut().for_each(|tier| tier.draw_interval = 1);
+        Self { layout, settings: xxh3_64(format!("{def:?}").as_bytes()) }
+    }
+}
 
 /// Hashes of the assets and the settings, and the capacity that the state needs.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Context {
-    geometry: u64,
-    field: u64,
-    settings: u64,
-    capacity: [u32; CAPACITIES],
+    pub geometry: u64,
+    pub field: u64,
+    pub fingerprints: Fingerprints,
+    /// In the order of [`capacity_list`].
+    pub capacity: [u32; CAPACITIES],
 }
 
-impl Context {
-    pub(crate) fn new(geometry: u64, field: u64, def: &WorldDef) -> Self {
-        Self { geometry, field, settings: settings_hash(def), capacity: capacity_list(&def.capacity) }
-    }
+const CAPACITIES: usize = 10;
 
-    /// Refuses a world with other assets or settings, and grows one that is too small.
-    pub(crate) fn needs(&self, ours: &Self) -> Result<Option<Capacity>, Error> {
-        let parts = [
-            (self.geometry == ours.geometry, "level or set of shapes"),
-            (self.field == ours.field, "visibility field"),
-            (self.settings == ours.settings, "`WorldDef` (capacity aside)"),
-        ];
-        if let Some(&(_, what)) = parts.iter().find(|(same, _)| !same) {
-            return Err(Error::OtherWorld { what });
-        }
-        let needed = core::array::from_fn(|index| self.capacity[index].max(ours.capacity[index]));
-        Ok((needed != ours.capacity).then(|| capacity_from(needed)))
-    }
-
-    pub(crate) fn write(&self, writer: &mut Writer) {
-        [self.geometry, self.field, self.settings].into_iter().for_each(|hash| writer.u64(hash));
-        writer.list(&self.capacity, |writer, &count| writer.u32(count));
-    }
-
-    pub(crate) fn read(reader: &mut Reader<'_>) -> Result<Self, FormatError> {
-        let geometry = reader.u64()?;
-        let field = reader.u64()?;
-        let settings = reader.u64()?;
-        let capacity = reader.list(Reader::u32)?.try_into().map_err(|_| reader.damaged())?;
-        Ok(Self { geometry, field, settings, capacity })
-    }
-}
-
-/// The order is part of the saved formats.
+/// The order is part of the saved formats: a new entry goes last.
 fn capacity_list(capacity: &Capacity) -> [u32; CAPACITIES] {
     [
         capacity.agents,
@@ -72,127 +64,74 @@ fn capacity_list(capacity: &Capacity) -> [u32; CAPACITIES] {
     ]
 }
 
-fn capacity_from(list: [u32; CAPACITIES]) -> Capacity {
-    let [
-        agents,
-        bodies,
-        perceivers,
-        targets,
-        waypoints,
-        sight_definitions,
-        departure_events,
-        looks_per_frame,
-        obstacles,
-        cover_points,
-    ] = list;
-    Capacity {
-        agents,
-        bodies: Some(bodies),
-        perceivers: Some(perceivers),
-        targets: Some(targets),
-        waypoints: Some(waypoints),
-        sight_definitions,
-        departure_events,
-        looks_per_frame,
-        obstacles,
-        cover_points,
+impl Context {
+    pub fn new(geometry: u64, field: u64, fingerprints: Fingerprints, capacity: &Capacity) -> Self {
+        Self { geometry, field, fingerprints, capacity: capacity_list(capacity) }
     }
-}
 
-struct Fingerprint(u64);
-
-impl Fingerprint {
-    fn add<T: NoUninit, const N: usize>(&mut self, values: [T; N]) {
-        self.0 = xxh3_64_with_seed(bytemuck::cast_slice(&values), self.0);
+    pub fn capacity(&self) -> Capacity {
+        let [
+            agents,
+            bodies,
+            perceivers,
+            targets,
+            waypoints,
+            sight_definitions,
+            departure_events,
+            looks_per_frame,
+            obstacles,
+            cover_points,
+        ] = self.capacity;
+        Capacity {
+            agents,
+            bodies: Some(bodies),
+            perceivers: Some(perceivers),
+            targets: Some(targets),
+            waypoints: Some(waypoints),
+            sight_definitions,
+            departure_events,
+            looks_per_frame,
+            obstacles,
+            cover_points,
+            ..Capacity::default()
+        }
     }
-}
 
-/// Saved snapshots hold this hash, so a setting added in a later release may join it only when it
-/// is not at its default. The patterns name every field so that none is forgotten.
-fn settings_hash(def: &WorldDef) -> u64 {
-    let WorldDef { capacity: _, lod, movement, perception, blackboard } = def;
-    let mut hash = Fingerprint(0);
-    add_lod(&mut hash, lod);
-    add_movement(&mut hash, movement);
-    add_perception(&mut hash, perception);
-    add_blackboard(&mut hash, blackboard);
-    hash.0
-}
-
-fn add_lod(hash: &mut Fingerprint, lod: &LodDef) {
-    let LodDef { ref tiers, hysteresis, exact_distance, listed_agents, max_viewers, tier_without_viewers } =
-        *lod;
-    for &LodTier { interval, distance, count, draw_interval: _ } in tiers {
-        hash.add([interval, distance.to_bits(), count.unwrap_or(u32::MAX)]);
+    fn is_same_release(&self, other: &Self) -> bool {
+        self.fingerprints.layout == other.fingerprints.layout
     }
-    hash.add([hysteresis, exact_distance]);
-    hash.add([listed_agents, max_viewers, tier_without_viewers.into()]);
-}
 
-fn add_movement(hash: &mut Fingerprint, movement: &MovementDef) {
-    let MovementDef {
-        limits: CharacterLimits { max_slope_degrees, step_height, gravity },
-        collision,
-        avoidance_range,
-        avoidance_seconds,
-        personal_space,
-        parting_speed,
-        waypoint_distance,
-        stuck_seconds,
-        kill_height,
-        longest_step,
-        cell_size,
-        search_limit,
-        dependencies_per_body,
-    } = *movement;
-    hash.add([max_slope_degrees, step_height, gravity, avoidance_range, avoidance_seconds, personal_space]);
-    hash.add([parting_speed, waypoint_distance, stuck_seconds, kill_height, longest_step, cell_size]);
-    hash.add([u32::from(collision == CollisionMode::Simple), search_limit, dependencies_per_body]);
-}
+    /// Refuses other assets. Settings count only within a release, since the next may change a default.
+    pub fn check_matches(&self, other: &Self) -> Result<(), Error> {
+        let same_settings = self.fingerprints == other.fingerprints || !self.is_same_release(other);
+        let parts = [
+            (self.geometry == other.geometry, "level or set of shapes"),
+            (self.field == other.field, "visibility field"),
+            (same_settings, "`WorldDef` (capacity aside)"),
+        ];
+        parts.iter().find(|(same, _)| !same).map_or(Ok(()), |&(_, what)| Err(Error::OtherWorld { what }))
+    }
 
-fn add_perception(hash: &mut Fingerprint, perception: &PerceptionDef) {
-    let PerceptionDef {
-        // Only the starting value: the budget in force is state.
-        budget: _,
-        priority:
-            SightPriority {
-                age_frames,
-                viewer_distance,
-                seeing_priority_target,
-                seeing_any_target,
-                looks_per_frame,
-            },
-        tracked_targets,
-        priority_targets,
-        remembered_targets,
-        cell_size,
-        targets_per_cell,
-        reports_per_frame,
-        memory_events,
-        queries_per_frame,
-    } = *perception;
-    hash.add([viewer_distance, cell_size]);
-    hash.add([age_frames, seeing_priority_target.into(), seeing_any_target.into(), looks_per_frame]);
-    hash.add([tracked_targets, priority_targets, remembered_targets, targets_per_cell]);
-    hash.add([reports_per_frame, memory_events, queries_per_frame]);
-}
+    /// The format version in which it was read, or is new.
+    pub fn version(&self) -> u32 {
+        if self.fingerprints.layout == 0 { 1 } else { 2 }
+    }
 
-fn add_blackboard(hash: &mut Fingerprint, blackboard: &BlackboardDef) {
-    let BlackboardDef { memory_seconds, factions_per_threat, ref cover } = *blackboard;
-    let CoverRules {
-        max_age_frames,
-        claimed_per_frame,
-        nearby_per_frame,
-        nearby_radius,
-        threat_range,
-        threat_eye_height,
-        crouched_height,
-        standing_height,
-        layers,
-        factions,
-    } = *cover;
-    hash.add([memory_seconds, nearby_radius, threat_range]);
-    hash.add([threat_eye_height, crouched_height, standing_height]);
-    hash.add([factions_per_threat, max_age_frames, claimed_per_frame, nearby_per_frame, layers]);
-    hash.add([factions]);
+    pub fn write(&self, writer: &mut Writer) {
+        [self.geometry, self.field, self.fingerprints.settings].into_iter().for_each(|hash| writer.u64(hash));
+        writer.list(&self.capacity, |writer, &count| writer.u32(count));
+        if self.version() > 1 {
+            writer.u64(self.fingerprints.layout);
+        }
+    }
+
+    pub fn read(reader: &mut Reader<'_>) -> Result<Self, FormatError> {
+        let geometry = reader.u64()?;
+        let field = reader.u64()?;
+        let settings = reader.u64()?;
+        let counts = reader.list(Reader::u32)?;
+        let capacity = core::array::from_fn(|index| counts.get(index).copied().unwrap_or(0));
+        let layout = if reader.version() > 1 { reader.u64()? } else { 0 };
+        Ok(Self { geometry, field, fingerprints: Fingerprints { layout, settings }, capacity })
+    }
 }

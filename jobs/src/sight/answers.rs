@@ -1,7 +1,7 @@
 //! What a game reads back: events, sightings and memories.
 
 use glam::Vec3;
-use throng_runtime::Store;
+use throng_runtime::{Environment, JobDef, Source, Store};
 
 use super::events::StoredEvent;
 use super::packed::Moment;
@@ -79,14 +79,14 @@ pub struct Memory {
 }
 
 /// One perceiver's records, between frames.
-pub(super) struct Knowledge<'a> {
-    pub perceiver: &'a Perceiver,
-    pub eyes: &'a Eyes,
-    pub watches: &'a [Watch],
-    remembered: &'a [Remembered],
+pub(crate) struct Knowledge<'a> {
+    pub(super) perceiver: &'a Perceiver,
+    pub(super) eyes: &'a Eyes,
+    pub(super) watches: &'a [Watch],
+    pub(super) remembered: &'a [Remembered],
     /// The low bits of the last frame's number.
     last_frame: u32,
-    now: Moment,
+    pub(super) now: Moment,
     /// Of an unfinished look: the watches that it has done, and when it began.
     underway: Option<(usize, u32, Moment)>,
 }
@@ -140,7 +140,12 @@ impl<'a> Knowledge<'a> {
         }
     }
 
-    fn memories(self) -> impl Iterator<Item = Memory> + 'a {
+    pub fn sightings(self) -> impl Iterator<Item = Sighting> + 'a {
+        let slots = self.watches.iter().enumerate().filter(|(_, watch)| !watch.is_empty());
+        slots.map(move |(slot, _)| self.watched(slot))
+    }
+
+    pub fn memories(self) -> impl Iterator<Item = Memory> + 'a {
         let (now, remembered) = (self.now, self.remembered);
         let seen = self.watches.iter().enumerate().filter(|(_, watch)| watch.is_seen());
         let seen =
@@ -157,67 +162,86 @@ impl<'a> Knowledge<'a> {
     }
 }
 
-impl Sight {
-    pub fn sight_events<'a>(
-        &'a self,
-        store: &'a Store,
-        stamp: u64,
-    ) -> impl Iterator<Item = SightEvent> + use<'a> {
-        let sight = &self.state;
-        let departed = &store.get(sight.departed)
-            [..self.sight_summary(store, stamp).map_or(0, |last| last.departures as usize)];
-        let chunks = sight
+/// Sight's results: the last frame's, or in a job this frame's.
+pub(crate) struct Results<'a, S> {
+    pub sight: &'a Sight,
+    pub source: &'a S,
+    pub stamp: u64,
+    /// The frame that gave them, and the time at its end.
+    pub frame: u64,
+    pub time: f64,
+}
+
+impl<'a, S: Source> Results<'a, S> {
+    pub fn events(&self) -> impl Iterator<Item = SightEvent> + use<'a, S> {
+        let Self { sight: Sight { state, .. }, source, stamp, .. } = *self;
+        let departures = state.summary.iter(source, stamp).next().map_or(0, |last| last.departures);
+        let departed = source.slice(state.departed)[..departures as usize].iter().map(StoredEvent::get);
+        let chunks = state
             .looks
             .events
-            .segments(store, stamp)
-            .zip(store.get(sight.looks.observers).chunks(CHUNK_LOOKS));
+            .segments(source, stamp)
+            .zip(source.slice(state.looks.observers).chunks(CHUNK_LOOKS));
         let looked = chunks.flat_map(|(events, observers)| events.iter().map(|event| event.get(observers)));
-        let remembered = sight.reports.events.iter(store, stamp).map(StoredEvent::get);
-        departed.iter().map(StoredEvent::get).chain(looked).chain(remembered)
+        departed.chain(looked).chain(state.reports.events.iter(source, stamp).map(StoredEvent::get))
     }
 
-    pub fn sighting(&self, store: &Store, observer: AgentId, target: AgentId) -> Result<Sighting, Error> {
-        Ok(self.knowledge(store, self.perceiver_row(store, observer)?).sighting(target))
+    pub fn of(&self, observer: AgentId) -> Result<Knowledge<'a>, Error> {
+        Ok(self.of_row(self.sight.agents.part_row(self.source, &self.sight.agents.perceivers, observer)?))
     }
 
-    pub fn sightings<'a>(
-        &'a self,
-        store: &'a Store,
-        observer: AgentId,
-    ) -> Result<impl Iterator<Item = Sighting> + use<'a>, Error> {
-        let knowledge = self.knowledge(store, self.perceiver_row(store, observer)?);
-        let slots = knowledge.watches.iter().enumerate().filter(|(_, watch)| !watch.is_empty());
-        Ok(slots.map(move |(slot, _)| knowledge.watched(slot)))
-    }
-
-    pub fn memory(&self, store: &Store, observer: AgentId, target: AgentId) -> Result<Option<Memory>, Error> {
-        Ok(self.memories(store, observer)?.find(|memory| memory.target == target))
-    }
-
-    pub fn memories<'a>(
-        &'a self,
-        store: &'a Store,
-        observer: AgentId,
-    ) -> Result<impl Iterator<Item = Memory> + use<'a>, Error> {
-        Ok(self.knowledge(store, self.perceiver_row(store, observer)?).memories())
-    }
-
-    pub(super) fn knowledge<'a>(&'a self, store: &'a Store, row: usize) -> Knowledge<'a> {
-        let (sight, def) = (&self.state, &self.def);
-        let (perceiver, progress) = (&store.get(sight.perceivers)[row], &store.get(sight.progress)[0]);
-        let id = self.agents.ids(store)[store.get(self.agents.perceivers.agent_row)[row] as usize];
+    fn of_row(&self, row: usize) -> Knowledge<'a> {
+        let Self { sight: Sight { state, def, agents, .. }, source, .. } = *self;
+        let perceiver = &source.slice(state.perceivers)[row];
+        let progress = &source.slice(state.progress)[0];
+        let id = agents.ids(source)[source.slice(agents.perceivers.agent_row)[row] as usize];
         Knowledge {
             perceiver,
-            eyes: &store.get(sight.eyes.values)[perceiver.eyes as usize],
-            watches: &store.get(sight.watches)[row * def.watch_slots()..][..def.watch_slots()],
-            remembered: &store.get(sight.memories)[row * def.memory_slots()..][..def.memory_slots()],
-            last_frame: (self.clock.frame(store) as u32).wrapping_sub(1),
-            now: Moment::at(self.clock.time(store)),
+            eyes: &source.slice(state.eyes.values)[perceiver.eyes as usize],
+            watches: &source.slice(state.watches)[row * def.watch_slots()..][..def.watch_slots()],
+            remembered: &source.slice(state.memories)[row * def.memory_slots()..][..def.memory_slots()],
+            last_frame: self.frame as u32,
+            now: Moment::at(self.time),
             underway: (progress.observer == id).then_some((
                 progress.slot as usize,
                 progress.frame,
                 progress.began,
             )),
         }
+    }
+}
+
+impl Sight {
+    pub fn results<'a>(&'a self, store: &'a Store, stamp: u64) -> Results<'a, Store> {
+        Results {
+            sight: self,
+            source: store,
+            stamp,
+            frame: self.clock.frame(store).wrapping_sub(1),
+            time: self.clock.time(store),
+        }
+    }
+
+    /// Declares what [`Results`] reads.
+    pub fn results_read_by<E: Environment>(&self, job: JobDef<E>) -> JobDef<E> {
+        let Self { state, agents, .. } = self;
+        job.reads(agents.keys.handles)
+            .reads(agents.keys.slots)
+            .reads(agents.perceivers.agent_row)
+            .reads(agents.perceivers.row_of_agent)
+            .reads(state.perceivers)
+            .reads(state.progress)
+            .reads(state.eyes.values)
+            .reads(state.watches)
+            .reads(state.memories)
+            .reads(state.departed)
+            .reads(state.looks.observers)
+            .reads_list(state.summary)
+            .reads_list(state.looks.events)
+            .reads_list(state.reports.events)
+    }
+
+    pub(super) fn knowledge<'a>(&'a self, store: &'a Store, row: usize) -> Knowledge<'a> {
+        self.results(store, 0).of_row(row)
     }
 }

@@ -103,12 +103,17 @@ impl Sight {
     }
 
     pub fn write_sight(&self, store: &mut Store, agent: usize, def: &SightDef) -> Result<(), Error> {
+        let eyes = self.state.eyes.share(store, &Eyes::new(def));
+        self.attach_sight(store, agent, eyes)
+    }
+
+    /// `eyes` is a place in the pool, of which it has been counted as a user.
+    pub(super) fn attach_sight(&self, store: &mut Store, agent: usize, eyes: u32) -> Result<(), Error> {
         let (id, frame, now) =
             (self.agents.ids(store)[agent], self.clock.frame(store), Moment::at(self.clock.time(store)));
         let sight = &self.state;
         let is_new = self.agents.perceivers.row(store, agent).is_none();
         let row = self.agents.perceivers.attach(store, agent)?;
-        let eyes = sight.eyes.share(store, &Eyes::new(def));
         let perceiver = &mut store.get_mut(sight.perceivers)[row];
         let old_eyes = core::mem::replace(&mut perceiver.eyes, eyes);
         if is_new {
@@ -126,17 +131,23 @@ impl Sight {
 
     pub fn write_target(&self, store: &mut Store, agent: usize, def: &TargetDef) -> Result<(), Error> {
         self.release_outline(store, agent);
+        let outline = self.state.outlines.share(store, &Outline::new(def));
+        self.attach_target(store, agent, outline)
+    }
+
+    /// `outline` is a place in the pool, of which it has been counted as a user.
+    pub(super) fn attach_target(&self, store: &mut Store, agent: usize, outline: u32) -> Result<(), Error> {
         let id = self.agents.ids(store)[agent];
         let sight = &self.state;
         let row = self.agents.targets.attach(store, agent)?;
-        store.get_mut(sight.outline_places)[row] = sight.outlines.share(store, &Outline::new(def));
-        if def.priority {
+        store.get_mut(sight.outline_places)[row] = outline;
+        if store.get(sight.outlines.values)[outline as usize].has_priority() {
             store.get_mut(sight.priority_targets)[0].push(id);
         }
         Ok(())
     }
 
-    /// There must be [room for the events](Self::room_for_departure).
+    /// Events for which there is no [room](Self::room_for_departure) are reported as an overflow.
     pub fn erase_sight(&self, store: &mut Store, agent: usize) {
         let (observer, slots) = (self.agents.ids(store)[agent], self.def.watch_slots());
         let sight = &self.state;
@@ -150,7 +161,7 @@ impl Sight {
                     SightEventKind::Lost(LostReason::ObserverRemoved),
                 );
                 let pushed = sight.departures.push(store, event, "capacity.departure_events");
-                debug_assert!(pushed.is_ok());
+                store.get_mut(sight.departures_left_out)[0] += u32::from(pushed.is_err());
             }
         }
         if store.get(sight.progress)[0].observer == observer {
@@ -188,8 +199,14 @@ impl Sight {
 
     /// A capacity with room for the losses of the agent in this row.
     pub fn room_for_departure(&self, store: &Store, capacity: Capacity, agent: usize) -> Capacity {
-        let needed = (self.state.departures.items(store).len() + self.def.watch_slots()) as u32;
-        if needed <= capacity.departure_events || self.agents.perceivers.row(store, agent).is_none() {
+        let watches = self
+            .agents
+            .perceivers
+            .row(store, agent)
+            .map_or(&[][..], |row| self.knowledge(store, row).watches);
+        let seen = watches.iter().filter(|watch| watch.is_seen()).count();
+        let needed = (self.state.departures.items(store).len() + seen) as u32;
+        if needed <= capacity.departure_events {
             return capacity;
         }
         Capacity { departure_events: 2 * needed, ..capacity }

@@ -70,7 +70,7 @@ impl SightEventKind {
     }
 
     /// Every kind, at the number under which it is stored.
-    const ALL: [Self; 11] = [
+    pub(super) const ALL: [Self; 11] = [
         Self::Seen,
         Self::Forgotten,
         Self::Heard,
@@ -85,7 +85,7 @@ impl SightEventKind {
     ];
 
     #[inline]
-    fn code(self) -> u16 {
+    pub(super) fn code(self) -> u16 {
         match self {
             Self::Seen => 0,
             Self::Forgotten => 1,

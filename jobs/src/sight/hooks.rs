@@ -4,7 +4,7 @@ use glam::Vec3;
 use throng_runtime::Store;
 
 use super::Sight;
-use crate::base::{DebugKind, DebugLine, Overflow, Stage};
+use crate::base::{Capacity, Columns, DebugKind, DebugLine, Error, Loading, Overflow, Stage};
 
 impl Stage for Sight {
     fn created(&self, store: &mut Store) {
@@ -39,5 +39,28 @@ impl Stage for Sight {
 
     fn draw(&self, store: &Store, kind: DebugKind, line: &mut dyn FnMut(DebugLine)) {
         self.draw_lines(store, kind, line);
+    }
+
+    fn cleared(&self, store: &mut Store) {
+        self.state.departures.clear(store);
+        self.state.reports.list.clear(store);
+        self.state.queries.list.clear(store);
+        store.get_mut(self.state.departures_left_out)[0] = 0;
+    }
+
+    fn save(&self, store: &Store, columns: &mut Columns) {
+        self.save_rows(store, columns);
+    }
+
+    fn room_to_load(&self, columns: &Columns, capacity: &mut Capacity) -> Result<(), Error> {
+        self.room_for_rows(columns, capacity)
+    }
+
+    fn load(&self, store: &mut Store, loading: &mut Loading<'_>) -> Result<(), Error> {
+        self.load_rows(store, loading)
+    }
+
+    fn validate(&self, store: &Store) -> Result<(), Error> {
+        self.check_invariants(store)
     }
 }

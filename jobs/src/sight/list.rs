@@ -36,6 +36,11 @@ impl<T: Pod> List<T> {
         &mut store.get_mut(self.items)[..len]
     }
 
+    pub fn clear(&self, store: &mut Store) {
+        bytemuck::fill_zeroes(self.items_mut(store));
+        store.get_mut(self.len)[0] = 0;
+    }
+
     /// Returns the item's place. `setting` is what to raise when the list is full.
     pub fn push(&self, store: &mut Store, item: T, setting: &'static str) -> Result<u32, Error> {
         let len = store.get(self.len)[0];

@@ -24,15 +24,15 @@ const BLOCK_ROWS: usize = 64;
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub(super) struct Report {
-    source: AgentId,
+    pub source: AgentId,
     /// `AgentId::NONE` for a noise.
-    victim: AgentId,
+    pub victim: AgentId,
     pub position: Vec3,
-    radius: f32,
+    pub radius: f32,
     /// The source's kind as a bit, or every bit if it is not a target.
-    kinds: u16,
-    faction: u8,
-    priority: u8,
+    pub kinds: u16,
+    pub faction: u8,
+    pub priority: u8,
 }
 
 impl Report {

@@ -20,6 +20,16 @@ impl Moment {
         Self(self.0.wrapping_add(((seconds * Self::TICKS_PER_SECOND) as u32).saturating_sub(1)))
     }
 
+    /// The moment that is `seconds` earlier.
+    pub fn back(self, seconds: f64) -> Self {
+        Self(self.0.wrapping_sub(Self::at(seconds).0))
+    }
+
+    /// The reverse of [`back`](Self::back).
+    pub fn exact_seconds_since(self, earlier: Self) -> f64 {
+        f64::from(self.ticks_since(earlier)) / f64::from(Self::TICKS_PER_SECOND)
+    }
+
     #[inline]
     pub fn ticks_since(self, earlier: Self) -> u32 {
         self.0.wrapping_sub(earlier.0)

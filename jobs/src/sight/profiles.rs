@@ -146,6 +146,16 @@ impl<T: Pod> Pool<T> {
         place
     }
 
+    /// Counts one more user of a value that has some.
+    pub fn share_place(&self, store: &mut Store, place: u32) {
+        store.get_mut(self.users)[place as usize] += 1;
+    }
+
+    /// The users of all values together.
+    pub fn user_count(&self, store: &Store) -> usize {
+        store.get(self.users).iter().filter(|&&users| users < FREE).map(|&users| users as usize).sum()
+    }
+
     pub fn release(&self, store: &mut Store, place: u32) {
         let users = &mut store.get_mut(self.users)[place as usize];
         *users -= 1;

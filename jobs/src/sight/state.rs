@@ -49,6 +49,8 @@ pub(super) struct SightState {
     /// The losses of perceivers removed since the last frame, and those that the last frame delivered.
     pub(super) departures: List<StoredEvent>,
     pub(super) departed: Buffer<StoredEvent>,
+    /// One element: the losses that found no room since the last frame.
+    pub(super) departures_left_out: Buffer<u32>,
     pub(super) summary: ChunkList<Summary>,
     pub(super) history: Buffer<History>,
 }
@@ -77,7 +79,7 @@ impl SightState {
             priority_targets: layout.state("sight.priority_targets", 1),
             grid: TargetGrid::declare(layout, agents, def),
             budget: layout.state("sight.budget", 1),
-            phase_table: layout.state("sight.rota", 1),
+            phase_table: layout.state("sight.phases", 1),
             cursor: layout.state("sight.cursor", 1),
             progress: layout.state("sight.progress", 1),
             looks: Looks::declare(layout, def, looks),
@@ -85,6 +87,7 @@ impl SightState {
             queries: Queries::declare(layout, def),
             departures: List::declare(layout, "sight.departures", capacity.departure_events),
             departed: layout.scratch("sight.departed", capacity.departure_events as usize),
+            departures_left_out: layout.state("sight.departures.left_out", 1),
             summary: ChunkList::declare(layout, "sight.summary", 1, 1),
             history: layout.state("sight.history", 1),
         }

@@ -102,6 +102,7 @@ pub(super) struct Summary {
     stats: SightStats,
     refused_looks: u64,
     crowded_out: u64,
+    departures_left_out: u64,
     pub departures: u32,
     pub queries: u32,
 }
@@ -109,11 +110,11 @@ pub(super) struct Summary {
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub(super) struct History {
-    pairs: u64,
-    rays: u64,
-    longest: u64,
+    pub pairs: u64,
+    pub rays: u64,
+    pub longest: u64,
     /// How many results stood for each number of frames. The last counts all the longer ones.
-    stood: [u64; MAX_AGE as usize + 2],
+    pub stood: [u64; MAX_AGE as usize + 2],
 }
 
 impl History {
@@ -151,6 +152,7 @@ impl Sight {
             .reads(self.state.grid.crowded_out)
             .writes(self.state.reports.reached)
             .writes(self.state.departed)
+            .writes(self.state.departures_left_out)
             .writes(self.state.history)
             .appends(self.state.reports.alerts)
             .appends(self.state.summary)
@@ -196,7 +198,15 @@ impl Sight {
         history.pairs += stats.pairs_checked;
         history.rays += stats.rays;
         let (refused_looks, crowded_out) = (plan.refused.into(), self.crowded_out(job));
-        let summary = Summary { stats, refused_looks, crowded_out, departures, queries: queries as u32 };
+        let departures_left_out = core::mem::take(&mut job.write(self.state.departures_left_out)[0]).into();
+        let summary = Summary {
+            stats,
+            departures_left_out,
+            refused_looks,
+            crowded_out,
+            departures,
+            queries: queries as u32,
+        };
         self.state.summary.writer(job, frame.stamp).push(summary);
     }
 }
@@ -248,6 +258,11 @@ impl Sight {
 
     pub(super) fn report_overflows(&self, store: &Store, stamp: u64, report: &mut dyn FnMut(Overflow)) {
         let Some(summary) = self.sight_summary(store, stamp) else { return };
+        report(Overflow {
+            what: "losses of removed perceivers were left out, since the allocator had no room",
+            count: summary.departures_left_out,
+            setting: "capacity.departure_events",
+        });
         report(Overflow {
             what: "priority looks were left to their ordinary turns",
             count: summary.refused_looks,

@@ -35,13 +35,22 @@ impl World {
         Ok(agent)
     }
 
-    /// Removes an agent with all its parts, in constant time.
+    /// Removes an agent with all its parts, in constant time. Only a stale id is refused.
     pub fn despawn(&mut self, agent: AgentId) -> Result<(), Error> {
         let row = self.row(agent)?;
-        self.make_room(self.stages.sight.room_for_departure(&self.store, self.def.capacity, row))?;
+        self.make_room_for_departure(row);
+        self.remove_agent(row);
+        Ok(())
+    }
+
+    /// If the allocator has no room, the next frame reports an overflow in place of some events.
+    pub(super) fn make_room_for_departure(&mut self, row: usize) {
+        let _ = self.make_room(self.stages.sight.room_for_departure(&self.store, self.def.capacity, row));
+    }
+
+    pub(super) fn remove_agent(&mut self, row: usize) {
         self.stages.each().for_each(|stage| stage.despawning(&mut self.store, row));
         self.stages.agents.remove(&mut self.store, row);
-        Ok(())
     }
 
     /// Whether the agent has been spawned and not despawned.

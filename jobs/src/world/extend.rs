@@ -53,7 +53,32 @@ impl World {
         let old =
             defs.iter_mut().find(|def| def.name() == name).ok_or_else(|| Error::UnknownJob(name.into()))?;
         *old = job.in_place_of(old);
-        self.compile(defs)
+        self.compile(defs)?;
+        self.replaced_jobs.insert(name.into());
+        Ok(())
+    }
+
+    /// Removes a job that the host added. Those that waited for it now wait for all that it did. For a job that was
+    /// [replaced](Self::replace_job), it brings the built-in one back.
+    pub fn remove_job(&mut self, name: &str) -> Result<(), Error> {
+        let jobs = self.graph.jobs();
+        let place =
+            jobs.iter().position(|job| job.name == name).ok_or_else(|| Error::UnknownJob(name.into()))?;
+        if let Some(built_in) = self.stages.jobs().into_iter().find(|job| job.name() == name) {
+            if !self.replaced_jobs.contains(name) {
+                return Err(Error::BuiltInJob(name.into()));
+            }
+            self.replace_job(name, built_in)?;
+            self.replaced_jobs.remove(name);
+            return Ok(());
+        }
+        let bypass = |(def, job): (JobDef, &JobInfo)| {
+            let waits = job.after.iter().any(|earlier| earlier.index() == place);
+            let inherited = if waits { &jobs[place].after[..] } else { &[] };
+            inherited.iter().fold(def.apart_from(name), |def, earlier| def.after(&jobs[earlier.index()].name))
+        };
+        let defs = self.graph.defs().into_iter().zip(jobs).filter(|(_, job)| job.name != name);
+        self.compile(defs.map(bypass).collect())
     }
 
     fn compile(&mut self, defs: Vec<JobDef>) -> Result<(), Error> {
@@ -107,10 +132,13 @@ impl World {
         self.store.holds(buffer).then(|| self.store.get(buffer)).ok_or(Error::ForeignBuffer)
     }
 
+    pub(super) fn first_host_buffer(&self) -> usize {
+        self.buffers().len() - self.host_buffers.len()
+    }
+
     /// The elements of a buffer that the host added, for writing.
     pub fn buffer_mut<T: Pod>(&mut self, buffer: Buffer<T>) -> Result<&mut [T], Error> {
-        let hosts =
-            self.store.holds(buffer) && buffer.index() >= self.buffers().len() - self.host_buffers.len();
+        let hosts = self.store.holds(buffer) && buffer.index() >= self.first_host_buffer();
         hosts.then(|| self.store.get_mut(buffer)).ok_or(Error::ForeignBuffer)
     }
 }

@@ -18,6 +18,8 @@ mod sight;
 mod sight_results;
 mod step;
 
+use alloc::collections::BTreeSet;
+use alloc::string::String;
 use alloc::sync::Arc;
 use alloc::vec::Vec;
 
@@ -29,7 +31,8 @@ use crate::base::{Capacity, Error};
 use crate::fields::Field;
 use crate::frame::{FrameEnvironment, Stages, WorldDef};
 use crate::level::Level;
-use crate::obstacles::Shape;
+use crate::obstacles::Shapes;
+use crate::saves::Fingerprints;
 
 pub use agent_def::AgentDef;
 pub use quota::TimeQuota;
@@ -59,11 +62,13 @@ pub struct World {
     pub(crate) poisoned: bool,
     /// Whether frames hash each job's output, for a recording.
     pub(crate) digests: bool,
+    pub(crate) fingerprints: Fingerprints,
     host_buffers: Vec<HostBuffer>,
+    replaced_jobs: BTreeSet<String>,
     profiler: Option<Arc<dyn Profiler>>,
     denormals_flushed: bool,
     pub(crate) level: Level,
-    pub(crate) shapes: Vec<Shape>,
+    pub(crate) shapes: Shapes,
     pub(crate) field: Option<Field>,
 }
 
@@ -80,6 +85,7 @@ impl World {
 
     fn create(def: &WorldDef, allocator: Option<Allocator>) -> Result<Self, Error> {
         let (layout, stages) = def.layout()?;
+        let fingerprints = Fingerprints::new(def, &layout);
         let store = Store::new(layout, allocator)?;
         let graph = Graph::compile(stages.jobs(), &store)?;
         let mut world = Self {
@@ -91,11 +97,13 @@ impl World {
             graph,
             poisoned: false,
             digests: false,
+            fingerprints,
             host_buffers: Vec::new(),
+            replaced_jobs: BTreeSet::new(),
             profiler: None,
             denormals_flushed: false,
             level: Level::default(),
-            shapes: Vec::new(),
+            shapes: Shapes::default(),
             field: None,
         };
         world.stages.each().for_each(|stage| stage.created(&mut world.store));
@@ -109,7 +117,7 @@ impl World {
 
     /// Makes room for more. Ids, state and the last frame's events are kept. Nothing can shrink.
     pub fn grow(&mut self, capacity: Capacity) -> Result<(), Error> {
-        self.redeclare(WorldDef { capacity, ..self.def.clone() })
+        self.redeclare(WorldDef { capacity: capacity.keeping_raised(&self.def.capacity), ..self.def.clone() })
     }
 
     /// Grows if a stage has asked for more than there is.
@@ -150,6 +158,12 @@ impl World {
     /// Bytes that the buffers take from the world's allocator. See [`WorldDef::memory_needs`].
     pub fn memory_used(&self) -> usize {
         self.store.layout().allocated_bytes()
+    }
+
+    /// Checks every invariant of the world's state, in time proportional to it. With debug assertions on, each
+    /// step ends with this.
+    pub fn validate(&self) -> Result<(), Error> {
+        self.stages.each().try_for_each(|stage| stage.validate(&self.store))
     }
 
     /// A hash of all that affects future frames, assets aside. The same calls give the same hash

@@ -7,15 +7,22 @@ use crate::base::{Error, ObstacleId, ShapeId};
 use crate::obstacles::{ObstacleDef, Shape};
 
 impl World {
-    /// Keeps a shape for obstacles to use, for as long as the world lives.
+    /// Keeps a shape for obstacles to use.
     pub fn add_shape(&mut self, shape: Shape) -> ShapeId {
-        self.shapes.push(shape);
-        ShapeId(self.shapes.len() as u32 - 1)
+        self.shapes.add(shape)
+    }
+
+    /// Takes back a shape that no obstacle has. Its id is never used again.
+    pub fn remove_shape(&mut self, id: ShapeId) -> Result<Shape, Error> {
+        if let Some(obstacle) = self.stages.obstacles.user_of(&self.store, id) {
+            return Err(Error::ShapeInUse { shape: id, obstacle });
+        }
+        self.shapes.remove(id).ok_or(Error::UnknownShape(id))
     }
 
     /// A shape that was added.
     pub fn shape(&self, id: ShapeId) -> Option<&Shape> {
-        self.shapes.get(id.0 as usize)
+        self.shapes.get(id)
     }
 
     /// Adds a moving obstacle.
@@ -50,6 +57,6 @@ impl World {
 
     /// A hash of the level and the shapes, which a snapshot leaves out. A parry3d shape counts by its kind and bounds.
     pub fn geometry_hash(&self) -> u64 {
-        self.shapes.iter().fold(self.level.hash(), |hash, shape| shape.hash(hash))
+        self.shapes.hash(self.level.hash())
     }
 }

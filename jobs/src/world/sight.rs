@@ -25,7 +25,7 @@ impl World {
     pub fn remove_sight(&mut self, agent: AgentId) -> Result<(), Error> {
         self.stages.sight.perceiver_row(&self.store, agent)?;
         let row = self.row(agent)?;
-        self.make_room(self.stages.sight.room_for_departure(&self.store, self.def.capacity, row))?;
+        self.make_room_for_departure(row);
         self.stages.sight.erase_sight(&mut self.store, row);
         Ok(())
     }

@@ -2,6 +2,7 @@
 
 use super::World;
 use crate::base::{AgentId, Error};
+use crate::frame::SightAccess;
 use crate::level::{Ray, RayPhysics};
 use crate::sight::{Explanation, Memory, QueryId, SightEvent, SightStats, SightTotals, Sighting};
 
@@ -27,27 +28,32 @@ impl World {
     /// # Ok::<(), throng::Error>(())
     /// ```
     pub fn sight_events(&self) -> impl Iterator<Item = SightEvent> + '_ {
-        self.stages.sight.sight_events(&self.store, self.stamp)
+        self.stages.sight.results(&self.store, self.stamp).events()
+    }
+
+    /// What a job of the host's needs to read these results.
+    pub fn sight_access(&self) -> SightAccess {
+        SightAccess(self.stages.sight)
     }
 
     /// What `observer` makes of `target`. A target that has despawned can still be asked about.
     pub fn sighting(&self, observer: AgentId, target: AgentId) -> Result<Sighting, Error> {
-        self.stages.sight.sighting(&self.store, observer, target)
+        Ok(self.stages.sight.results(&self.store, self.stamp).of(observer)?.sighting(target))
     }
 
     /// Every target that `observer` follows, seen or not.
     pub fn sightings(&self, observer: AgentId) -> Result<impl Iterator<Item = Sighting> + '_, Error> {
-        self.stages.sight.sightings(&self.store, observer)
+        Ok(self.stages.sight.results(&self.store, self.stamp).of(observer)?.sightings())
     }
 
     /// Where `observer` last knew `target` to be. `None` if it never did, or has forgotten.
     pub fn memory(&self, observer: AgentId, target: AgentId) -> Result<Option<Memory>, Error> {
-        self.stages.sight.memory(&self.store, observer, target)
+        Ok(self.memories(observer)?.find(|memory| memory.target == target))
     }
 
     /// Every target that `observer` sees or remembers.
     pub fn memories(&self, observer: AgentId) -> Result<impl Iterator<Item = Memory> + '_, Error> {
-        self.stages.sight.memories(&self.store, observer)
+        Ok(self.stages.sight.results(&self.store, self.stamp).of(observer)?.memories())
     }
 
     /// Queues a ray for the next frame, which traces such rays in batches on all threads. They do not count

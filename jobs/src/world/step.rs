@@ -57,7 +57,7 @@ impl World {
 
         self.stages.clock.advance(&mut self.store, dt);
         self.report_to_profiler();
-        Ok(())
+        if cfg!(debug_assertions) { self.validate() } else { Ok(()) }
     }
 
     /// How many frames have run, which is also the number of the next.

@@ -1,5 +1,6 @@
 //! All that a game can read of a world, as text that does not depend on the order of rows.
 
+use std::collections::BTreeSet;
 use std::fmt::Debug;
 
 use throng::{AgentId, Stance, World};
@@ -95,4 +96,14 @@ fn describe_sight(world: &World, agent: AgentId, lines: &mut Lines) {
         let memory = (it.position, it.velocity, it.source, it.seen, it.age_seconds, awareness);
         lines.add(agent, &format!("memory {}", it.target), memory);
     }
+}
+
+/// Panics with the lines that only one of the two has.
+#[track_caller]
+pub fn assert_same(found: &[String], expected: &[impl AsRef<str>]) {
+    let found: BTreeSet<&str> = found.iter().map(String::as_str).collect();
+    let expected: BTreeSet<&str> = expected.iter().map(AsRef::as_ref).collect();
+    let surplus: Vec<_> = found.difference(&expected).collect();
+    let missing: Vec<_> = expected.difference(&found).collect();
+    assert!(surplus.is_empty() && missing.is_empty(), "found {surplus:#?}\nin place of {missing:#?}");
 }

@@ -2,4 +2,6 @@
 
 mod busy;
 mod describe;
-mod version_1;
+mod exact;
+mod old_files;
+mod patched;

@@ -50,3 +50,47 @@ fn after_a_job_panics_the_world_waits_to_be_restored() {
     world.restore(&snapshot).unwrap();
     assert_eq!(world.step(0.1, &pool), Ok(()));
 }
+
+#[test]
+fn a_job_reads_what_the_world_says_of_sight_after_the_frame() {
+    use throng::{Faction, SightDef, TargetDef};
+
+    let mut world = World::new(&WorldDef::default()).unwrap();
+    world.set_wants_to_see(Faction(0), Faction(0), true).unwrap();
+    let guard = world.spawn(&AgentDef::at(Vec3::ZERO).sight(SightDef::default())).unwrap();
+    let thief = world.spawn(&AgentDef::at(Vec3::X).target(TargetDef::default())).unwrap();
+    let sight = world.sight_access();
+    let (sender, receiver) = std::sync::mpsc::channel();
+    let job = sight.declare(JobDef::new("game.watch")).once(move |job, frame| {
+        let results = sight.results(job, frame);
+        let events: Vec<_> = results.events().collect();
+        let sightings: Vec<_> = results.sightings(guard).unwrap().collect();
+        let memories: Vec<_> = results.memories(guard).unwrap().collect();
+        sender.send((events, sightings, memories, results.sighting(thief, guard))).unwrap();
+    });
+    world.add_job(job).unwrap();
+
+    let mut all_events = 0;
+    for frame in 0..60 {
+        world.set_position(thief, Vec3::X * (3.0 - frame as f32 * 0.1)).unwrap();
+        world.step(1.0 / 60.0, &Serial).unwrap();
+        let (events, sightings, memories, refusal) = receiver.recv().unwrap();
+        all_events += events.len();
+        assert!(world.sight_events().eq(events) && world.sightings(guard).unwrap().eq(sightings));
+        assert!(world.memories(guard).unwrap().eq(memories) && world.sighting(thief, guard) == refusal);
+    }
+    assert_eq!(all_events, 2, "seen, and then lost");
+}
+
+#[test]
+fn validation_names_what_a_replaced_job_has_broken() {
+    let mut world = World::new(&WorldDef::default()).unwrap();
+    let tier = world.lod_columns().tier;
+    world.spawn(&AgentDef::default()).unwrap();
+    world
+        .replace_job("lod.tiers", JobDef::new("").writes(tier).once(move |job, _| job.write(tier).fill(7)))
+        .unwrap();
+    let stepped = world.step(0.1, &Serial);
+    assert_eq!(world.validate(), Err(throng::Error::BrokenInvariant("every agent's tier exists")));
+    assert_eq!(stepped.is_err(), cfg!(debug_assertions));
+}

@@ -4,4 +4,5 @@ mod agents;
 mod alone;
 mod host_jobs;
 mod random_calls;
+mod removal;
 mod rollback;

@@ -61,7 +61,8 @@ impl PackedVelocity {
     /// Less a stored exponent, the exponent field of the steps in 1 m/s.
     const PER_STEP: i32 = 254 + 7 - Self::LOWEST_EXPONENT;
 
-    fn new(velocity: [f32; 3]) -> Self {
+    /// From metres a second.
+    pub fn new(velocity: [f32; 3]) -> Self {
         let [x, y, z] = velocity.map(|part| part.abs().to_bits() as i32);
         let exponent = ((x.max(y).max(z) >> 23) - Self::LOWEST_EXPONENT).clamp(0, 31);
         let per_step = f32::from_bits(((Self::PER_STEP - exponent) << 23) as u32);

@@ -126,6 +126,47 @@ impl KeyedTable {
         self.point_slot_at(store, b);
     }
 
+    /// For each free slot, in the order in which they will be used, the handle that its next row will get.
+    pub fn next_handles<'a>(&self, store: &'a Store) -> impl Iterator<Item = Handle> + use<'a> {
+        let slots = store.get(self.slots);
+        let first = store.get(self.free)[0].head.checked_sub(1);
+        core::iter::successors(first, |&slot| slots[slot as usize].row.checked_sub(1))
+            .map(|slot| Handle { slot, generation: slots[slot as usize].generation | 1 })
+    }
+
+    /// Gives a table that has never had a row one of zeros for each of `live`, and these
+    /// [`next_handles`](Self::next_handles). `None`, with the table part-filled, unless they name each slot up to
+    /// the last just once, and fit.
+    pub fn fill(&self, store: &mut Store, live: &[Handle], next: &[Handle]) -> Option<()> {
+        let used = live.len() + next.len();
+        let mut named = alloc::vec![false; used];
+        for handle in live.iter().chain(next) {
+            let repeated = core::mem::replace(named.get_mut(handle.slot as usize)?, true);
+            (!repeated && handle.generation & 1 == 1 && used <= store.get(self.slots).len()).then_some(())?;
+        }
+        for &handle in live {
+            let row = store.push_row(self.table).ok()?;
+            store.get_mut(self.handles)[row] = handle;
+            store.get_mut(self.slots)[handle.slot as usize] =
+                Slot { generation: handle.generation, row: row as u32 };
+        }
+        let head = next.iter().rev().fold(0, |following, handle| {
+            store.get_mut(self.slots)[handle.slot as usize] =
+                Slot { generation: handle.generation - 1, row: following };
+            handle.slot + 1
+        });
+        store.get_mut(self.free)[0] = FreeList { head, used: used as u32 };
+        Some(())
+    }
+
+    /// Whether each row's handle leads back to it, and every other slot that has been used is free.
+    pub fn is_consistent(&self, store: &Store) -> bool {
+        let handles = store.get(self.handles);
+        let used = self.slots_used(store);
+        handles.iter().enumerate().all(|(row, &handle)| self.row(store, handle) == Some(row))
+            && handles.len() + self.next_handles(store).take(used + 1).count() == used
+    }
+
     fn point_slot_at(&self, store: &mut Store, row: usize) {
         let slot = store.get(self.handles)[row].slot;
         store.get_mut(self.slots)[slot as usize].row = row as u32;

@@ -29,6 +29,11 @@ impl Snapshot {
         self.buffers.iter().map(|buffer| buffer.bytes.len()).sum()
     }
 
+    /// Each buffer's name, element size and bytes, in the order of declaration.
+    pub fn buffers(&self) -> impl Iterator<Item = (&str, u32, &[u8])> {
+        self.buffers.iter().map(|buffer| (buffer.name.as_str(), buffer.element_size, &buffer.bytes[..]))
+    }
+
     /// The first buffer whose contents differ from `other`'s.
     pub fn first_difference(&self, other: &Self) -> Option<&str> {
         let same = |a: &SavedBuffer, b: &SavedBuffer| {
@@ -104,6 +109,14 @@ impl Store {
 
     /// Replaces all state with a snapshot of a store with the same buffers, without allocating.
     pub fn restore(&mut self, snapshot: &Snapshot) -> Result<(), StoreError> {
+        match snapshot.buffers.get(self.state_buffers().count()) {
+            Some(extra) => Err(StoreError::Mismatch(extra.name.clone())),
+            None => self.restore_declared(snapshot),
+        }
+    }
+
+    /// As [`restore`](Self::restore), from a store that may have declared more buffers after these.
+    pub fn restore_declared(&mut self, snapshot: &Snapshot) -> Result<(), StoreError> {
         self.check_fits(snapshot)?;
         self.set_rows(&snapshot.rows);
         let state = self.layout.buffers.iter().zip(&mut self.blocks).filter(|(info, _)| info.is_state());
@@ -115,6 +128,16 @@ impl Store {
             }
         }
         Ok(())
+    }
+
+    /// Empties every table and zeroes all other state, as in a new store.
+    pub fn clear(&mut self) {
+        self.set_rows(&alloc::vec![0; self.rows.len()]);
+        for (info, block) in self.layout.buffers.iter().zip(&mut self.blocks) {
+            if info.is_state() && info.table.is_none() {
+                block.bytes_mut().fill(0);
+            }
+        }
     }
 
     fn check_fits(&self, snapshot: &Snapshot) -> Result<(), StoreError> {
@@ -135,7 +158,7 @@ impl Store {
                 return Err(StoreError::DoesNotFit(info.name.clone()));
             }
         }
-        saved_buffers.next().map_or(Ok(()), |extra| Err(StoreError::Mismatch(extra.name.clone())))
+        Ok(())
     }
 
     pub(super) fn check_rows(&self, rows: &[u32]) -> Result<(), StoreError> {

@@ -3,9 +3,10 @@
 use bytemuck::Zeroable;
 use throng_runtime::Store;
 
-use super::index::follow;
+use super::index::{CoverIndex, follow};
 use super::{Claim, Cover, CoverBuffers, Stance};
-use crate::base::{AgentId, CoverId, Error, Faction};
+use crate::agents::Agents;
+use crate::base::{AgentId, CoverId, Error, Faction, ensure};
 use crate::blackboard::Blackboard;
 
 impl Claim {
@@ -38,6 +39,22 @@ impl CoverBuffers {
             claim.faction = faction.0;
             claim.warned = 0;
         }
+    }
+
+    pub fn validate(&self, store: &Store, agents: &Agents) -> Result<(), Error> {
+        ensure(self.keys.is_consistent(store), "each cover point's id leads to its row")?;
+        let held = store.get(self.claims).iter().enumerate().filter(|(_, claim)| claim.is_held());
+        for (row, claim) in held.clone() {
+            let faction = agents.row(store, claim.agent).map(|row| store.get(agents.faction)[row].0);
+            ensure(faction == Ok(claim.faction), "a claimant lives, and its claim has its faction")?;
+            ensure(self.claimed_row(store, claim.agent) == Some(row), "a claimant knows its point")?;
+        }
+        let claimants = store.get(self.claim_of_agent).iter().filter(|&&link| link != 0);
+        ensure(claimants.count() == held.count(), "only a claimant has a point")?;
+        let index = CoverIndex::between_frames(self, store);
+        let mut points = store.get(self.points).iter().enumerate();
+        let indexed = points.all(|(row, point)| index.near(point.position, 0.0).any(|found| found.0 == row));
+        ensure(indexed, "each cover point is in its cell's list")
     }
 
     pub fn set_seeking(&self, store: &mut Store, agent: AgentId, seeking: bool) {

@@ -4,6 +4,7 @@ mod api;
 mod check;
 mod claims;
 mod index;
+mod save;
 mod schedule;
 mod types;
 

@@ -84,7 +84,7 @@ impl Blackboard {
         Beliefs::between_frames(&self.state.threats, store)
     }
 
-    fn threat_at(&self, store: &Store, beliefs: &Beliefs<'_>, place: usize) -> Threat {
+    pub(super) fn threat_at(&self, store: &Store, beliefs: &Beliefs<'_>, place: usize) -> Threat {
         let tag = beliefs.tags[place];
         Threat {
             target: self.agents.ids(store)[beliefs.row(place)],

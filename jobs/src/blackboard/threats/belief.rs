@@ -23,6 +23,10 @@ impl Clock {
     pub(super) fn at(seconds: f64) -> Self {
         Self(((seconds * f64::from(TICKS_PER_SECOND)) as u64 as u32) << 8)
     }
+
+    pub(super) fn back(self, seconds: f32) -> Self {
+        Self(self.0.wrapping_sub(Self::at(seconds.into()).0))
+    }
 }
 
 /// When a belief was formed, whose it is (6 bits) and its source (2 bits). Zero marks a free place.

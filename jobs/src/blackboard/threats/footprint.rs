@@ -15,7 +15,7 @@ const STRIPS_PER_METRE: f32 = 1.0 / 32.0;
 ///
 /// Rows are only roughly in spatial order. A stray row would stretch a bounding box across the
 /// world, but adds just two bits to this.
-#[derive(Clone, Copy, Default, Pod, Zeroable)]
+#[derive(Clone, Copy, Default, PartialEq, Pod, Zeroable)]
 #[repr(C)]
 pub(super) struct Footprint {
     x: u64,

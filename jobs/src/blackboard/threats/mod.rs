@@ -7,6 +7,7 @@ mod api;
 mod belief;
 mod footprint;
 mod merge;
+mod save;
 
 use belief::{Detail, Tag};
 use footprint::{BLOCK_ROWS, Footprint, GROUP_ROWS};
@@ -14,7 +15,7 @@ use glam::Vec3;
 use throng_runtime::{Buffer, ChunkList, Layout, Store, Table};
 
 use super::def::BlackboardDef;
-use crate::base::Faction;
+use crate::base::{Error, Faction, ensure};
 use crate::inputs::StageJob;
 
 pub use api::Threat;
@@ -96,6 +97,24 @@ impl Threats {
             let group = &mut store.get_mut(self.groups)[block * BLOCK_ROWS / GROUP_ROWS];
             *group = group.union(footprint);
         }
+    }
+
+    pub(super) fn validate(&self, store: &Store) -> Result<(), Error> {
+        let beliefs = Beliefs::between_frames(self, store);
+        for (row, tags) in beliefs.tags.chunks(self.per_row).enumerate() {
+            let held = tags.iter().filter(|&&tag| tag != Tag::FREE);
+            let factions = held.clone().fold(0, |factions, tag| factions | tag.faction_bit());
+            ensure(
+                factions.count_ones() as usize == held.count(),
+                "a faction has one belief about an agent",
+            )?;
+            let places = row * self.per_row..(row + 1) * self.per_row;
+            let own = Footprint::of(tags, &beliefs.x[places.clone()], &beliefs.z[places]);
+            let indexed =
+                [store.get(self.blocks)[row / BLOCK_ROWS], store.get(self.groups)[row / GROUP_ROWS]];
+            ensure(indexed.iter().all(|&all| all.union(own) == all), "the footprints hold every belief")?;
+        }
+        ensure(store.get(self.seen_by).iter().all(|&word| word == 0), "every sighting has become a belief")
     }
 
     pub(super) fn shift(&self, store: &mut Store, origin: Vec3) {

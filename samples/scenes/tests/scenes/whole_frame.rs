@@ -113,15 +113,12 @@ fn version_1_snapshots_and_recordings_open() {
     let scene = Courtyard { side: 3 };
     let mut replayed = scene.world().unwrap();
     let recording = Recording::from_bytes(include_bytes!("../data/courtyard-v1.recording")).unwrap();
-    // A later release may correct a result, and so part from the recording.
-    if recording.replay(&mut replayed, &Serial).unwrap().is_none() {
-        assert_eq!(Some(replayed.state_hash()), recording.state_hashes().last());
-    }
+    assert_eq!(recording.replay(&mut replayed, &Serial).unwrap().map(|parted| parted.frame), Some(200));
+    assert_eq!((replayed.frame(), recording.state_hashes().len()), (200, 4));
 
     let mut restored = scene.world().unwrap();
     restored
         .restore(&Snapshot::from_bytes(include_bytes!("../data/courtyard-v1.snapshot")).unwrap())
         .unwrap();
     assert_eq!((restored.frame(), restored.agent_count()), (204, 9));
-    assert_eq!(Some(restored.state_hash()), recording.state_hashes().last());
 }

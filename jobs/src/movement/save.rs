@@ -1,0 +1,147 @@
+//! What a save holds of movement.
+
+use alloc::vec::Vec;
+
+use glam::{Vec2, Vec3};
+use throng_runtime::Store;
+
+use super::Movement;
+use super::body::{Flags, Order, level};
+use super::def::BodyDef;
+use super::drawn::Trail;
+use crate::base::{AgentId, Capacity, Columns, Error, Loading, record};
+use crate::controller::{CharacterState, FootingParts};
+
+record! {
+    pub struct SavedMovement in "movement" {
+        kill_height: f32,
+        /// How far shifts of the origin have moved it from its setting.
+        kill_height_shift: f32,
+    }
+
+    pub struct SavedBody in "bodies" {
+        agent: AgentId,
+        /// 0 to stand, 1 for a path, 2 for a velocity and 3 for a proposal.
+        order: u8,
+        /// The velocity, or the proposed position.
+        wanted: Vec3,
+        /// The x and z of the last waypoint that it passed.
+        leg_start: Vec2,
+        owed_seconds: f32,
+        stalled_seconds: f32,
+        seconds_since_move: f32,
+        frames_since_move: u16,
+        stuck: bool,
+        overlapping: bool,
+        squeezed: bool,
+        fallen: bool,
+        /// The line along which it is drawn.
+        trail_offset: Vec3,
+        trail_lag: f32,
+        trail_span: f32,
+    }
+
+    /// What is left of each path, in order.
+    pub struct SavedWaypoint in "waypoints" {
+        agent: AgentId,
+        x: f32,
+        z: f32,
+    }
+}
+
+pub(crate) type BodyRow = ((SavedBody, BodyDef), FootingParts);
+
+impl Movement {
+    pub(super) fn save_rows(&self, store: &Store, columns: &mut Columns) {
+        let movement = &self.state;
+        let kill_height = store.get(movement.shared)[0].kill_height;
+        columns.push(SavedMovement { kill_height, kill_height_shift: kill_height - self.def.kill_height });
+        for (row, &agent_row) in store.get(self.agents.bodies.agent_row).iter().enumerate() {
+            let agent = self.agents.ids(store)[agent_row as usize];
+            let walker = &store.get(movement.walkers)[row];
+            let clock = store.get(movement.clocks)[row];
+            let trail = store.get(movement.trails)[row];
+            let body = SavedBody {
+                agent,
+                order: walker.order.0,
+                wanted: if matches!(walker.order, Order::VELOCITY | Order::PROPOSAL) {
+                    walker.target
+                } else {
+                    Vec3::ZERO
+                },
+                leg_start: walker.leg_start,
+                owed_seconds: walker.owed,
+                stalled_seconds: walker.stall,
+                seconds_since_move: clock.seconds,
+                frames_since_move: clock.frames,
+                stuck: walker.flags.contains(Flags::STUCK),
+                overlapping: walker.flags.contains(Flags::OVERLAPPING),
+                squeezed: walker.flags.contains(Flags::SQUEEZED),
+                fallen: walker.flags.contains(Flags::FALLEN),
+                trail_offset: trail.behind,
+                trail_lag: trail.lag,
+                trail_span: trail.span,
+            };
+            columns.push::<BodyRow>((
+                (body, self.def_of(store, row)),
+                store.get(movement.characters)[row].parts(),
+            ));
+            if walker.order == Order::PATH {
+                let waypoints = store.get(movement.waypoints);
+                let following = walker.following.walk(waypoints).map(|index| waypoints[index].at);
+                let path = core::iter::once(level(walker.target)).chain(following);
+                columns.extend(path.map(|at| SavedWaypoint { agent, x: at.x, z: at.y }));
+            }
+        }
+    }
+
+    pub(super) fn room_for_rows(&self, columns: &Columns, capacity: &mut Capacity) -> Result<(), Error> {
+        capacity.bodies = Some(columns.count::<SavedBody>());
+        capacity.waypoints = Some(columns.count::<SavedWaypoint>());
+        Ok(())
+    }
+
+    pub(super) fn load_rows(&self, store: &mut Store, loading: &mut Loading<'_>) -> Result<(), Error> {
+        let movement = &self.state;
+        let saved: SavedMovement = loading.columns.one()?;
+        store.get_mut(movement.shared)[0].kill_height = if loading.new_settings {
+            self.def.kill_height + saved.kill_height_shift
+        } else {
+            saved.kill_height
+        };
+        let bodies: Vec<BodyRow> = loading.columns.rows()?;
+        for ((body, def), _) in &bodies {
+            def.validate()?;
+            self.attach_body(store, self.agents.row(store, body.agent)?, def)?;
+        }
+        for path in loading.columns.rows::<SavedWaypoint>()?.chunk_by(|a, b| a.agent == b.agent) {
+            let points: Vec<_> = path.iter().map(|point| Vec3::new(point.x, 0.0, point.z)).collect();
+            self.store_path(store, self.body_row(store, path[0].agent)?, &points, Vec2::ZERO);
+        }
+        for ((body, _), footing) in bodies {
+            let row = self.body_row(store, body.agent)?;
+            let walker = &mut store.get_mut(movement.walkers)[row];
+            if walker.order != Order::PATH {
+                walker.order = Order(body.order);
+                walker.target = body.wanted;
+            }
+            walker.leg_start = body.leg_start;
+            walker.owed = body.owed_seconds;
+            walker.stall = body.stalled_seconds;
+            walker.flags.set(Flags::STUCK, body.stuck);
+            walker.flags.set(Flags::OVERLAPPING, body.overlapping);
+            walker.flags.set(Flags::SQUEEZED, body.squeezed);
+            walker.flags.set(Flags::FALLEN, body.fallen);
+            let clock = &mut store.get_mut(movement.clocks)[row];
+            clock.seconds = body.seconds_since_move;
+            clock.frames = body.frames_since_move;
+            store.get_mut(movement.trails)[row] =
+                Trail { behind: body.trail_offset, lag: body.trail_lag, span: body.trail_span };
+            store.get_mut(movement.characters)[row] = CharacterState::from_parts(footing);
+            let velocity = level(store.get(self.agents.velocity)[self.agents.row(store, body.agent)?]);
+            store.get_mut(movement.presence)[row].velocity = velocity;
+            self.renew_patience(store, row);
+        }
+        Ok(())
+    }
+}
