@@ -138,9 +138,15 @@ impl TargetPoints {
 /// # Ok::<(), throng::Error>(())
 /// ```
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[cfg_attr(
+    feature = "serde",
+    derive(serde::Serialize, serde::Deserialize),
+    serde(default, deny_unknown_fields)
+)]
 #[non_exhaustive]
 pub struct TargetDef {
     /// It is seen if a ray reaches any of them.
+    #[cfg_attr(feature = "serde", serde(skip))]
     pub points: TargetPoints,
     /// What it is, such as a person or a mine: from 0 to 15. See [`SightDef::kinds`].
     pub kind: u8,

@@ -23,7 +23,7 @@ const RETRY_FRAMES: u64 = 8;
 pub(crate) struct Crowds {
     ground: Box<dyn Ground>,
     random: Random,
-    /// By slot: the agent, if it is a crowd's member with a body.
+    /// By slot: the agent, if it is a crowd's member with a body that walks.
     walkers: Vec<AgentId>,
     /// Those who need a stroll.
     waiting: Vec<AgentId>,
@@ -72,7 +72,7 @@ impl Crowds {
                 def.facing = Vec3::new(heading.x, 0.0, heading.y);
                 let agent = world.spawn(&def)?;
                 agents.push(agent);
-                if def.body.is_some() {
+                if def.body.is_some_and(|body| !body.host_moved) {
                     walkers[agent.slot()] = agent;
                 }
             }

@@ -68,7 +68,7 @@ pub struct SceneAgent {
     pub path: Vec<Vec3>,
 }
 
-/// Agents that are placed on free ground, and keep wandering if they have bodies.
+/// Agents that are placed on free ground, and keep wandering if they have bodies that the host does not move.
 #[derive(Clone, Debug, Default)]
 pub struct Crowd {
     /// Each member's parts. The position and facing are not used.

@@ -2,7 +2,7 @@
 
 use throng::Faction;
 
-use super::values::{Table, Value};
+use super::values::Value;
 use crate::error::{SceneError, suggest};
 use crate::scene::SceneFaction;
 
@@ -38,10 +38,10 @@ impl<'a> Factions<'a> {
     }
 
     /// The faction of an `[[agent]]` or `[[crowd]]`.
-    pub fn of(&mut self, agent: &Table<'a>) -> Result<Faction, SceneError> {
+    pub fn of(&mut self, agent: Value<'a>) -> Result<Faction, SceneError> {
         let value = agent.get("faction");
         let name = value.map_or(Ok(DEFAULT), |value| value.text())?;
-        let value = value.unwrap_or(agent.whole);
+        let value = value.unwrap_or(agent);
         if self.closed && name != DEFAULT && self.list.iter().all(|faction| faction.name != name) {
             return Err(self.unknown(name, &value));
         }

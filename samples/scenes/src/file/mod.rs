@@ -2,14 +2,17 @@
 
 mod agents;
 mod factions;
+mod settings;
 mod values;
 
 use std::path::Path;
 
-use throng::{MAX_DT, SightBudget, World, WorldDef};
+use throng::controller::CharacterLimits;
+use throng::{MAX_DT, MovementDef, PerceptionDef, SightBudget, World, WorldDef};
 use throng_bake::import::{ImportError, ImportOptions, UpAxis, decode_text, load_level, read_file};
 
-use self::values::{Source, Table, Value};
+use self::settings::keys;
+use self::values::{Source, Value};
 use crate::error::SceneError;
 use crate::scene::{Scene, SceneOptions};
 
@@ -18,20 +21,10 @@ pub const SCENE_VERSION: u64 = 1;
 /// The largest scene file.
 pub const MAX_SCENE_BYTES: u64 = 64 << 20;
 
-const KEYS: [&str; 12] = [
-    "version",
-    "level",
-    "level_scale",
-    "level_up",
-    "dt",
-    "seed",
-    "perception",
-    "movement",
-    "factions",
-    "viewer",
-    "agent",
-    "crowd",
-];
+const KEYS: [&str; 10] =
+    ["version", "level", "level_scale", "level_up", "dt", "seed", "factions", "viewer", "agent", "crowd"];
+/// The tables that are parts of a [`WorldDef`].
+const STAGES: [&str; 4] = ["perception", "movement", "lod", "blackboard"];
 
 /// Reads a scene file, and the level that it names unless `options` has one.
 pub fn load_scene(path: impl AsRef<Path>, options: &SceneOptions) -> Result<Scene, SceneError> {
@@ -59,14 +52,18 @@ pub fn parse_scene(bytes: &[u8], file: &Path, options: &SceneOptions) -> Result<
     let document = source.parse()?;
     let root = Value::root(source, &document);
     check_version(&root)?;
-    let root = root.table(&KEYS)?;
+    let root = root.table(&[&KEYS[..], &STAGES].concat())?;
 
     let mut scene = Scene { sources: vec![file.to_owned()], ..Scene::default() };
-    root.set(&mut scene.dt, "dt", 1.0e-6..=MAX_DT)?;
+    scene.dt = root.get("dt").map_or(Ok(scene.dt), |dt| dt.number(1.0e-6..=MAX_DT))?;
     let seed = root.get("seed").map_or(Ok(0), |seed| seed.whole(0..=u64::MAX))?;
     scene.seed = options.seed.unwrap_or(seed);
-    root.get("perception").map_or(Ok(()), |table| read_perception(table, &mut scene.world))?;
-    root.get("movement").map_or(Ok(()), |table| read_movement(table, &mut scene.world))?;
+    for table in STAGES.iter().filter_map(|key| root.get(key)) {
+        read_stage(table, &mut scene.world)?;
+    }
+    if let Some(cover) = root.get("blackboard").and_then(|table| table.get("cover")) {
+        scene.warnings.push(cover.error("it has no effect, as the scene has no cover points").to_string());
+    }
 
     let mut trial = scene.world.clone();
     trial.capacity.agents = 1;
@@ -75,15 +72,15 @@ pub fn parse_scene(bytes: &[u8], file: &Path, options: &SceneOptions) -> Result<
         scene.viewers.push(viewer.get("position").map_or(Ok(glam::Vec3::ZERO), |position| position.point())?);
         trial.set_viewers(&scene.viewers).map_err(|error| viewer.refused(error))?;
     }
-    agents::read(&root, &mut scene, &mut trial)?;
+    agents::read(root, &mut scene, &mut trial)?;
     options.agents.map_or(Ok(()), |total| scene.scale_crowds(total))?;
-    read_level(&root, file, options, &mut scene)?;
+    read_level(root, file, options, &mut scene)?;
     Ok(scene)
 }
 
 /// Comes first, because a later version may have keys that this one does not know.
 fn check_version(root: &Value<'_>) -> Result<(), SceneError> {
-    match root.entries()?.into_iter().find(|entry| entry.key == "version") {
+    match root.get("version") {
         Some(version) if version.whole(1..=u32::MAX.into())? > SCENE_VERSION => Err(version.error(
             format_args!("the file needs a newer throng; this one reads up to version {SCENE_VERSION}"),
         )),
@@ -91,35 +88,35 @@ fn check_version(root: &Value<'_>) -> Result<(), SceneError> {
     }
 }
 
-fn read_perception(value: Value<'_>, world: &mut WorldDef) -> Result<(), SceneError> {
-    let table =
-        value.table(&["max_age_frames", "rays_per_frame", "tracked_targets", "remembered_targets"])?;
-    let count = |key| {
-        table.get(key).map(|value| value.whole(0..=u32::MAX.into()).map(|count| count as u32)).transpose()
+fn read_stage(table: Value<'_>, world: &mut WorldDef) -> Result<(), SceneError> {
+    // The keys of `part` stand in the stage's own table.
+    let flat = |own: &[&'static str], part: &str, inner: &[&'static str]| {
+        table.table(&inner.iter().chain(own).copied().filter(|&key| key != part).collect::<Vec<_>>())
     };
-    let perception = &mut world.perception;
-    perception.budget = match (count("max_age_frames")?, count("rays_per_frame")?) {
-        (Some(_), Some(_)) => return Err(value.error("give `max_age_frames` or `rays_per_frame`, not both")),
-        (Some(frames), None) => SightBudget::MaxAgeFrames(frames),
-        (None, Some(rays)) => SightBudget::RaysPerFrame(rays),
-        (None, None) => perception.budget,
-    };
-    perception.tracked_targets = count("tracked_targets")?.unwrap_or(perception.tracked_targets);
-    perception.remembered_targets = count("remembered_targets")?.unwrap_or(perception.remembered_targets);
-    world.memory_needs().map(drop).map_err(|error| table.refused(error))
-}
-
-fn read_movement(value: Value<'_>, world: &mut WorldDef) -> Result<(), SceneError> {
-    let table = value.table(&["max_slope_degrees", "step_height", "gravity"])?;
-    let limits = &mut world.movement.limits;
-    table.set(&mut limits.max_slope_degrees, "max_slope_degrees", 0.0..=90.0)?;
-    table.set(&mut limits.step_height, "step_height", 0.0..=1000.0)?;
-    table.set(&mut limits.gravity, "gravity", 0.0..=1000.0)?;
+    match table.key {
+        "perception" => {
+            let budgets = keys::<SightBudget>();
+            world.perception = flat(keys::<PerceptionDef>(), "budget", budgets)?.pick()?;
+            match budgets.iter().filter(|key| table.get(key).is_some()).collect::<Vec<_>>()[..] {
+                [] => {}
+                [_] => world.perception.budget = table.pick()?,
+                [one, other, ..] => {
+                    return Err(table.error(format_args!("give `{one}` or `{other}`, not both")));
+                }
+            }
+        }
+        "movement" => {
+            world.movement = flat(keys::<MovementDef>(), "limits", keys::<CharacterLimits>())?.pick()?;
+            world.movement.limits = table.pick()?;
+        }
+        "lod" => world.lod = table.read()?,
+        _ => world.blackboard = table.read()?,
+    }
     world.memory_needs().map(drop).map_err(|error| table.refused(error))
 }
 
 fn read_level(
-    root: &Table<'_>,
+    root: Value<'_>,
     file: &Path,
     options: &SceneOptions,
     scene: &mut Scene,

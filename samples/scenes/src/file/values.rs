@@ -83,9 +83,36 @@ impl<'a> Value<'a> {
         self.error(format_args!("expected {what}, found `{}`", printable(&written)))
     }
 
+    /// Points the world's refusal at the key that it names, or else at the nearest table round it.
+    pub fn refused(&self, error: throng::Error) -> SceneError {
+        let throng::Error::InvalidValue { field, value, expected, .. } = error else {
+            return self.error(error);
+        };
+        let blamed = field.split('.').fold(*self, |outer, key| {
+            // In a list of tables, prefer the one that has the refused value.
+            let tables = outer.list("").unwrap_or_else(|_| vec![outer]);
+            let found = tables.iter().filter_map(|table| table.get(key));
+            found
+                .max_by_key(|it| it.real().map(|real| (real as f32).to_bits()) == Some(value.to_bits()))
+                .unwrap_or(outer)
+        });
+        let subject = if field.ends_with(blamed.key) { "it".to_owned() } else { format!("`{field}`") };
+        blamed.error(format_args!("{subject} is {value}, but must be {expected}"))
+    }
+
+    pub fn toml(&self) -> &'a DeValue<'a> {
+        self.value.get_ref()
+    }
+
+    /// `None` too if this is not a table.
+    pub fn get(&self, key: &str) -> Option<Self> {
+        let (key, value) = self.toml().as_table()?.get_key_value(key)?;
+        Some(Self { key: key.get_ref(), value, ..*self })
+    }
+
     /// A table's values, in the file's order.
     pub fn entries(&self) -> Result<Vec<Self>, SceneError> {
-        let table = self.value.get_ref().as_table().ok_or_else(|| self.expected("a table"))?;
+        let table = self.toml().as_table().ok_or_else(|| self.expected("a table"))?;
         let mut entries: Vec<Self> =
             table.iter().map(|(key, value)| Self { key: key.get_ref(), value, ..*self }).collect();
         entries.sort_by_key(|entry| entry.value.span().start);
@@ -93,10 +120,10 @@ impl<'a> Value<'a> {
     }
 
     /// A table that has no keys but `known`.
-    pub fn table(&self, known: &[&str]) -> Result<Table<'a>, SceneError> {
+    pub fn table(&self, known: &[&str]) -> Result<Self, SceneError> {
         let entries = self.entries()?;
         let Some(unknown) = entries.iter().find(|entry| !known.contains(&entry.key)) else {
-            return Ok(Table { whole: *self, entries });
+            return Ok(*self);
         };
         let place =
             if self.key.is_empty() { String::new() } else { format!(" in `{}`", printable(self.key)) };
@@ -105,22 +132,28 @@ impl<'a> Value<'a> {
         Err(self.source.error(unknown.value.span().start, cause))
     }
 
+    /// Each `[[key]]` table.
+    pub fn tables(&self, key: &str, known: &[&str]) -> Result<Vec<Self>, SceneError> {
+        let Some(value) = self.get(key) else { return Ok(Vec::new()) };
+        value.list(format_args!("tables headed `[[{key}]]`"))?.iter().map(|item| item.table(known)).collect()
+    }
+
     /// An array's items. `what` describes the array.
     pub fn list(&self, what: impl Display) -> Result<Vec<Self>, SceneError> {
-        let items = self.value.get_ref().as_array().ok_or_else(|| self.expected(what))?;
+        let items = self.toml().as_array().ok_or_else(|| self.expected(what))?;
         Ok(items.iter().map(|value| Self { value, ..*self }).collect())
     }
 
     pub fn text(&self) -> Result<&'a str, SceneError> {
-        self.value.get_ref().as_str().ok_or_else(|| self.expected("text in quotes"))
+        self.toml().as_str().ok_or_else(|| self.expected("text in quotes"))
     }
 
     pub fn flag(&self) -> Option<bool> {
-        self.value.get_ref().as_bool()
+        self.toml().as_bool()
     }
 
     pub fn real(&self) -> Option<f64> {
-        match self.value.get_ref() {
+        match self.toml() {
             DeValue::Integer(whole) => {
                 i128::from_str_radix(whole.as_str(), whole.radix()).ok().map(|whole| whole as f64)
             }
@@ -136,7 +169,7 @@ impl<'a> Value<'a> {
     }
 
     pub fn whole(&self, range: RangeInclusive<u64>) -> Result<u64, SceneError> {
-        let whole = match self.value.get_ref() {
+        let whole = match self.toml() {
             DeValue::Integer(whole) => u64::from_str_radix(whole.as_str(), whole.radix()).ok(),
             _ => self.real().filter(|&real| real as u32 as f64 == real).map(|real| real as u64),
         };
@@ -151,57 +184,5 @@ impl<'a> Value<'a> {
         let [x, y, z] = self.list(POINT)?.try_into().map_err(|_| self.expected(POINT))?;
         let coordinate = |value: Self| value.number(-MAX_COORDINATE..=MAX_COORDINATE);
         Ok(Vec3::new(coordinate(x)?, coordinate(y)?, coordinate(z)?))
-    }
-}
-
-/// A table whose keys have been checked.
-pub(super) struct Table<'a> {
-    pub whole: Value<'a>,
-    entries: Vec<Value<'a>>,
-}
-
-impl<'a> Table<'a> {
-    pub fn get(&self, key: &str) -> Option<Value<'a>> {
-        self.entries.iter().find(|entry| entry.key == key).copied()
-    }
-
-    /// Overwrites `number` if the key is there.
-    pub fn set(&self, number: &mut f32, key: &str, range: RangeInclusive<f32>) -> Result<(), SceneError> {
-        if let Some(value) = self.get(key) {
-            *number = value.number(range)?;
-        }
-        Ok(())
-    }
-
-    /// Each `[[key]]` table.
-    pub fn tables(&self, key: &str, known: &[&str]) -> Result<Vec<Self>, SceneError> {
-        let Some(value) = self.get(key) else { return Ok(Vec::new()) };
-        value.list(format_args!("tables headed `[[{key}]]`"))?.iter().map(|item| item.table(known)).collect()
-    }
-
-    /// Points the world's refusal at the key that it names, or else at this table.
-    pub fn refused(&self, error: throng::Error) -> SceneError {
-        let key = match error {
-            throng::Error::InvalidValue { field, value, expected, .. } => {
-                self.find(field.rsplit('.').next().unwrap_or(field)).map(|key| (key, value, expected))
-            }
-            _ => None,
-        };
-        key.map_or_else(
-            || self.whole.error(error),
-            |(key, value, expected)| key.error(format_args!("it is {value}, but must be {expected}")),
-        )
-    }
-
-    /// Looks in this table, and then in those directly inside it.
-    fn find(&self, key: &str) -> Option<Value<'a>> {
-        let inner = || {
-            self.entries
-                .iter()
-                .filter_map(|entry| entry.entries().ok())
-                .flatten()
-                .find(|entry| entry.key == key)
-        };
-        self.get(key).or_else(inner)
     }
 }

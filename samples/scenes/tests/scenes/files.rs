@@ -9,7 +9,7 @@ use crate::assert_refused;
 /// A file of version 1. Every later release must read it.
 const YARD: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/examples/yard.toml");
 
-fn read(text: &str) -> Result<Scene, SceneError> {
+pub fn read(text: &str) -> Result<Scene, SceneError> {
     parse_scene(text.as_bytes(), Path::new("test.toml"), &SceneOptions::default())
 }
 
@@ -66,9 +66,9 @@ fn errors_name_the_file_the_line_and_the_key() {
             "line 2: unknown key `max_age` in `perception`; did you mean `max_age_frames`?",
         ),
         ("[agent]", "line 1: `agent`: expected tables headed `[[agent]]`"),
-        ("[[agent]]\n\nradius = -1", "line 3: `radius`: expected a number"),
+        ("[[agent]]\n\nradius = -1", "line 3: `radius`: it is -1, but must be from 0.01 to 8 m"),
         ("[[agent]]\n\nradius = 0", "line 3: `radius`: it is 0"),
-        ("[[agent]]\nspeed = nan", "line 2: `speed`: expected a number"),
+        ("[[agent]]\nspeed = nan", "line 2: `speed`: it is NaN"),
         ("[[agent]]\nfacing = [0, 0, 0]", "line 2: `facing`"),
         ("[[agent]]\nposition = [1,5, 0, 2,5]", "line 2: `position`: expected three numbers"),
         ("[[agent]]\npath = [\n[0, 0, 0],\n[1, 2]]", "line 4: `path`: expected three numbers"),
@@ -86,6 +86,34 @@ fn errors_name_the_file_the_line_and_the_key() {
         (
             "[factions]\nred = { wants_to_see = ['bleu'] }\nblue = {}",
             "line 2: `wants_to_see`: `bleu` is not in",
+        ),
+        ("[[agent]]\nspeed = '2'", "line 2: `speed`: expected a number, found `'2'`"),
+        ("[[agent]]\nheight = 1e5", "line 2: `height`: it is 100000, but must be from 0.02"),
+        ("[[agent]]\nmakes_way = 1", "line 2: `makes_way`: expected true or false"),
+        ("[[agent]]\ngroups = 1.5", "line 2: `groups`: expected a whole number from 0 to 65535"),
+        ("[[agent]]\nhost_moved = true\npath = [[1, 0, 0]]", "line 3: `path`: a `host_moved` body does not"),
+        ("[[agent]]\n[agent.sight]\nrange = 5\nlose_range = 4", "line 4: `lose_range`: it is 4"),
+        ("[[agent]]\ntarget = { kind = 16 }", "line 2: `kind`: it is 16"),
+        ("[[agent]]\ntarget = { points = [1] }", "line 2: unknown key `points` in `target`"),
+        ("[[agent]]\ntarget_points = []\ntarget = {}", "line 3: `target`: there is none"),
+        ("[perception.priority]\n\nage_frames = 0", "line 3: `age_frames`: it is 0"),
+        ("[movement]\ngravty = 1", "line 2: unknown key `gravty` in `movement`; did you mean `gravity`?"),
+        ("[movement]\nmax_slope_degrees = 89", "line 2: `max_slope_degrees`: it is 89"),
+        (
+            "[movement]\ncollision = 'simpel'",
+            "line 2: `collision`: `simpel` is unknown; did you mean `simple`?",
+        ),
+        ("[lod]\ntiers = []", "line 2: `tiers`: `lod.tiers.len()` is 0"),
+        (
+            "[[lod.tiers]]\nintervall = 2",
+            "line 2: unknown key `intervall` in `tiers`; did you mean `interval`?",
+        ),
+        ("[[lod.tiers]]\ninterval = 0\n[[lod.tiers]]\ninterval = 2", "line 2: `interval`: it is 0"),
+        ("[[lod.tiers]]\ndistance = 9\n[[lod.tiers]]\ndistance = 5", "line 4: `distance`: it is 5"),
+        ("[lod]\nmax_viewers = 0\n[[viewer]]", "line 3: `viewer`: "),
+        (
+            "\n[blackboard.cover]\nstanding_height = 0.5",
+            "line 2: `cover`: `blackboard.cover.crouched_height` is 0.9",
         ),
         ("dt = 0,016", "write numbers with a decimal point"),
         ("level = “a.obj”", "use straight quotes"),

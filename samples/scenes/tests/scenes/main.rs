@@ -3,6 +3,8 @@
 mod crowds;
 #[cfg(feature = "files")]
 mod files;
+#[cfg(feature = "files")]
+mod settings;
 mod town;
 mod walk_map;
 #[cfg(feature = "files")]
