@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use std::sync::atomic::{AtomicBool, AtomicU64};
 
-use throng_runtime::{JobInfo, Profiler, Zone, ZoneToken};
+use throng_runtime::{InnerZone, JobInfo, Profiler, Zone, ZoneToken};
 
 /// The most zones that can be open at once, which is one a worker. The profilers see no further ones.
 const MAX_OPEN_ZONES: usize = 256;
@@ -32,32 +32,39 @@ pub struct Both {
     outer: Arc<dyn Profiler>,
     inner: Arc<dyn Profiler>,
     slots: Box<[Slot]>,
+    /// Apart from the others, so that inner zones cannot crowd out a chunk's.
+    inner_zone_slots: Box<[Slot]>,
 }
 
 impl Both {
     /// Combines `outer` and `inner`. Either may be a `Both` itself.
     pub fn new(outer: Arc<dyn Profiler>, inner: Arc<dyn Profiler>) -> Self {
-        Self { outer, inner, slots: (0..MAX_OPEN_ZONES).map(|_| Slot::default()).collect() }
+        let slots = |count| (0..count).map(|_| Slot::default()).collect();
+        let inner_zone_slots = slots(MAX_OPEN_ZONES * InnerZone::MAX_DEPTH);
+        Self { outer, inner, slots: slots(MAX_OPEN_ZONES), inner_zone_slots }
     }
 
-    /// The token is a slot's place. Each worker tries its own first, but hosts may repeat numbers.
-    fn open(&self, worker: u32, begin: impl Fn(&dyn Profiler) -> ZoneToken) -> ZoneToken {
-        let own = worker as usize % MAX_OPEN_ZONES;
-        let mut places = (own..MAX_OPEN_ZONES).chain(0..own);
-        let Some(place) = places.find(|&place| !self.slots[place].taken.swap(true, Acquire)) else {
-            return ZoneToken(MAX_OPEN_ZONES as u64);
+    /// The token is a slot's place. Each worker tries its `own` first, but hosts may repeat numbers.
+    fn open(&self, slots: &[Slot], own: usize, begin: impl Fn(&dyn Profiler) -> ZoneToken) -> ZoneToken {
+        let mut places = (own..slots.len()).chain(0..own);
+        let Some(place) = places.find(|&place| !slots[place].taken.swap(true, Acquire)) else {
+            return ZoneToken(slots.len() as u64);
         };
-        self.slots[place].tokens[0].store(begin(&*self.outer).0, Relaxed);
-        self.slots[place].tokens[1].store(begin(&*self.inner).0, Relaxed);
+        slots[place].tokens[0].store(begin(&*self.outer).0, Relaxed);
+        slots[place].tokens[1].store(begin(&*self.inner).0, Relaxed);
         ZoneToken(place as u64)
     }
 
-    fn close(&self, token: ZoneToken, end: impl Fn(&dyn Profiler, ZoneToken)) {
-        let Some(slot) = self.slots.get(token.0 as usize) else { return };
+    fn close(&self, slots: &[Slot], token: ZoneToken, end: impl Fn(&dyn Profiler, ZoneToken)) {
+        let Some(slot) = slots.get(token.0 as usize) else { return };
         end(&*self.inner, ZoneToken(slot.tokens[1].load(Relaxed)));
         end(&*self.outer, ZoneToken(slot.tokens[0].load(Relaxed)));
         slot.taken.store(false, Release);
     }
+}
+
+fn place_of(worker: u32) -> usize {
+    worker as usize % MAX_OPEN_ZONES
 }
 
 impl Profiler for Both {
@@ -72,19 +79,30 @@ impl Profiler for Both {
     }
 
     fn begin_zone(&self, zone: &Zone<'_>) -> ZoneToken {
-        self.open(zone.worker, |profiler| profiler.begin_zone(zone))
+        self.open(&self.slots, place_of(zone.worker), |profiler| profiler.begin_zone(zone))
     }
 
     fn end_zone(&self, zone: &Zone<'_>, token: ZoneToken, items: u32) {
-        self.close(token, |profiler, token| profiler.end_zone(zone, token, items));
+        self.close(&self.slots, token, |profiler, token| profiler.end_zone(zone, token, items));
+    }
+
+    fn begin_inner_zone(&self, zone: &InnerZone<'_>) -> ZoneToken {
+        let own = place_of(zone.chunk.worker) * InnerZone::MAX_DEPTH + zone.depth as usize;
+        self.open(&self.inner_zone_slots, own, |profiler| profiler.begin_inner_zone(zone))
+    }
+
+    fn end_inner_zone(&self, zone: &InnerZone<'_>, token: ZoneToken, items: u32) {
+        self.close(&self.inner_zone_slots, token, |profiler, token| {
+            profiler.end_inner_zone(zone, token, items)
+        });
     }
 
     fn begin_wait(&self, worker: u32) -> ZoneToken {
-        self.open(worker, |profiler| profiler.begin_wait(worker))
+        self.open(&self.slots, place_of(worker), |profiler| profiler.begin_wait(worker))
     }
 
     fn end_wait(&self, worker: u32, token: ZoneToken) {
-        self.close(token, |profiler, token| profiler.end_wait(worker, token));
+        self.close(&self.slots, token, |profiler, token| profiler.end_wait(worker, token));
     }
 
     fn plot(&self, name: &'static str, value: f64) {

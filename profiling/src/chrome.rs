@@ -11,7 +11,8 @@ use crate::Timeline;
 const FRAME_TRACK: u64 = 0;
 
 /// Writes `timelines` as one JSON trace: a track of frames, a track for each worker, and the counters.
-/// Each chunk has its stage as its category, and says whether its job was on the critical path.
+/// Each chunk has its stage as its category, and says whether its job was on the critical path. The zones
+/// inside a chunk lie under it, each with its job and source line.
 pub fn write_chrome_trace(timelines: &[Timeline], out: impl Write) -> io::Result<()> {
     let mut out = BufWriter::new(out);
     let process = json!({"ph": "M", "pid": 1, "name": "process_name", "args": {"name": "throng"}});
@@ -55,6 +56,18 @@ fn write_frame(timeline: &Timeline, emit: &mut impl FnMut(Value) -> io::Result<(
             }
             None => slice(track, ("wait", "wait"), times, json!({})),
         })?;
+    }
+    // Outermost first, for viewers that settle equal times by order.
+    for span in timeline.inner_spans().iter().rev() {
+        let job = &timeline.jobs()[span.job.index()];
+        let source = format!("{}:{}", span.location.file(), span.location.line());
+        let args = json!({"items": span.items, "job": job.name, "source": source});
+        emit(slice(
+            u64::from(span.worker) + 1,
+            (span.name, job.stage()),
+            (span.start_ns, span.nanos()),
+            args,
+        ))?;
     }
     timeline.counters().iter().filter(|(_, value)| value.is_finite()).try_for_each(|(name, value)| {
         emit(json!({"ph": "C", "pid": 1, "name": name, "ts": micros(origin), "args": {"value": value}}))

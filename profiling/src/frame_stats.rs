@@ -3,15 +3,16 @@
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Instant;
 
-use throng_runtime::{JobId, JobInfo, Profiler, Zone, ZoneToken};
+use throng_runtime::{InnerZone, JobId, JobInfo, Profiler, Zone, ZoneToken};
 
 use crate::history::History;
+use crate::inner_spans::InnerLog;
 use crate::timeline::Header;
 use crate::totals::Totals;
 use crate::zone_log::ZoneLog;
-use crate::{Span, Summary, Timeline};
+use crate::{InnerSpan, Span, Summary, Timeline};
 
-/// How much a [`FrameStats`] keeps. A span is a chunk or a wait. The defaults set aside 16 MB.
+/// How much a [`FrameStats`] keeps. A span is a chunk or a wait. The defaults set aside 26 MB.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct FrameStatsDef {
@@ -21,21 +22,35 @@ pub struct FrameStatsDef {
     pub timeline_frames: usize,
     /// The most spans in those frames together, held between `spans_per_frame` and 2²⁴. 262,144 by default.
     pub timeline_spans: usize,
+    /// The most zones inside chunks in one frame, held between 0 and 2²². 16,384 by default.
+    pub inner_spans_per_frame: usize,
+    /// The most of those in the kept frames together, held between `inner_spans_per_frame` and 2²⁴. The
+    /// oldest frames lose theirs first. 131,072 by default.
+    pub timeline_inner_spans: usize,
 }
 
 impl Default for FrameStatsDef {
     fn default() -> Self {
-        Self { spans_per_frame: 1 << 16, timeline_frames: 600, timeline_spans: 1 << 18 }
+        Self {
+            spans_per_frame: 1 << 16,
+            timeline_frames: 600,
+            timeline_spans: 1 << 18,
+            inner_spans_per_frame: 1 << 14,
+            timeline_inner_spans: 1 << 17,
+        }
     }
 }
 
 impl FrameStatsDef {
     fn within_limits(self) -> Self {
         let spans_per_frame = self.spans_per_frame.clamp(1, 1 << 22);
+        let inner_spans_per_frame = self.inner_spans_per_frame.min(1 << 22);
         Self {
             spans_per_frame,
             timeline_frames: self.timeline_frames.clamp(1, 1 << 16),
             timeline_spans: self.timeline_spans.clamp(spans_per_frame, 1 << 24),
+            inner_spans_per_frame,
+            timeline_inner_spans: self.timeline_inner_spans.clamp(inner_spans_per_frame, 1 << 24),
         }
     }
 }
@@ -66,6 +81,7 @@ pub struct FrameStats {
     def: FrameStatsDef,
     origin: Instant,
     log: ZoneLog,
+    inner_log: InnerLog,
     state: Mutex<State>,
 }
 
@@ -74,6 +90,7 @@ struct State {
     jobs: Arc<[JobInfo]>,
     frame_start_ns: u64,
     spans: Vec<Span>,
+    inner_spans: Vec<InnerSpan>,
     totals: Totals,
     history: History,
 }
@@ -92,10 +109,17 @@ impl FrameStats {
             jobs: Arc::default(),
             frame_start_ns: 0,
             spans: Vec::with_capacity(def.spans_per_frame),
+            inner_spans: Vec::with_capacity(def.inner_spans_per_frame),
             totals: Totals::new(),
             history: History::new(&def),
         };
-        Self { def, origin: Instant::now(), log: ZoneLog::new(def.spans_per_frame), state: Mutex::new(state) }
+        Self {
+            def,
+            origin: Instant::now(),
+            log: ZoneLog::new(def.spans_per_frame),
+            inner_log: InnerLog::new(def.inner_spans_per_frame),
+            state: Mutex::new(state),
+        }
     }
 
     /// Statistics over every frame so far.
@@ -155,13 +179,17 @@ impl Profiler for FrameStats {
 
     fn end_frame(&self) {
         let end_ns = self.now_ns();
-        let State { jobs, frame_start_ns, spans, totals, history } = &mut *self.state();
+        let State { jobs, frame_start_ns, spans, inner_spans, totals, history } = &mut *self.state();
         let start_ns = *frame_start_ns;
         let nanos = end_ns.saturating_sub(*frame_start_ns);
         totals.dropped_spans += self.log.drain(start_ns, spans) as u64;
+        let dropped_inner_spans = self.inner_log.drain(start_ns, inner_spans);
         // Only two worlds that share a recorder can leave spans of another graph.
         spans.retain(|span| span.job.is_none_or(|job| job.index() < jobs.len()));
-        history.add_frame(Header { frame: totals.frames(), start_ns, nanos, jobs: jobs.clone() }, spans);
+        inner_spans.retain(|span| span.job.index() < jobs.len());
+        let header =
+            Header { frame: totals.frames(), start_ns, nanos, jobs: jobs.clone(), dropped_inner_spans };
+        history.add_frame(header, spans, inner_spans);
         totals.add_frame(jobs, spans, nanos);
     }
 
@@ -171,6 +199,25 @@ impl Profiler for FrameStats {
 
     fn end_zone(&self, zone: &Zone<'_>, token: ZoneToken, items: u32) {
         self.close(Some(zone.id), zone.worker, items, token);
+    }
+
+    fn begin_inner_zone(&self, _: &InnerZone<'_>) -> ZoneToken {
+        ZoneToken(self.now_ns())
+    }
+
+    fn end_inner_zone(&self, zone: &InnerZone<'_>, token: ZoneToken, items: u32) {
+        let InnerZone { name, location, depth, chunk: Zone { id: job, worker, .. }, .. } = *zone;
+        let end_ns = self.now_ns();
+        self.inner_log.push(InnerSpan {
+            name,
+            location,
+            job,
+            worker,
+            depth,
+            items,
+            start_ns: token.0,
+            end_ns,
+        });
     }
 
     fn begin_wait(&self, _: u32) -> ZoneToken {

@@ -11,6 +11,7 @@ mod color;
 mod frame_stats;
 mod histogram;
 mod history;
+mod inner_spans;
 mod predict;
 mod shape;
 mod summary;
@@ -28,6 +29,7 @@ pub use both::Both;
 pub use chrome::write_chrome_trace;
 pub use color::stage_color;
 pub use frame_stats::{FrameStats, FrameStatsDef};
+pub use inner_spans::InnerSpan;
 pub use summary::{JobSummary, Percentiles, Summary, WorkerSummary};
 pub use timeline::{Span, Timeline, predicted_speedup};
 #[cfg(any(feature = "tracy", feature = "tracy-remote"))]

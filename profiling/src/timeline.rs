@@ -5,8 +5,8 @@ use std::time::Duration;
 
 use throng_runtime::{JobId, JobInfo};
 
-use crate::predict;
 use crate::shape::Shape;
+use crate::{InnerSpan, predict};
 
 /// One chunk of a job, or one wait, on one worker.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -40,6 +40,7 @@ impl Span {
 pub struct Timeline {
     pub(crate) header: Header,
     pub(crate) spans: Vec<Span>,
+    pub(crate) inner_spans: Vec<InnerSpan>,
     pub(crate) counters: Vec<Counter>,
 }
 
@@ -51,6 +52,7 @@ pub(crate) struct Header {
     pub(crate) start_ns: u64,
     pub(crate) nanos: u64,
     pub(crate) jobs: Arc<[JobInfo]>,
+    pub(crate) dropped_inner_spans: usize,
 }
 
 impl Timeline {
@@ -77,6 +79,16 @@ impl Timeline {
     /// Every chunk and wait, in the order in which they ended.
     pub fn spans(&self) -> &[Span] {
         &self.spans
+    }
+
+    /// The zones that jobs opened inside those chunks. Each worker's are in the order in which they ended.
+    pub fn inner_spans(&self) -> &[InnerSpan] {
+        &self.inner_spans
+    }
+
+    /// How many more of those there were than the [`FrameStatsDef`](crate::FrameStatsDef) has room for.
+    pub fn dropped_inner_spans(&self) -> usize {
+        self.header.dropped_inner_spans
     }
 
     /// The names and values of the world's counters after this frame.

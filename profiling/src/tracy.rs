@@ -8,7 +8,7 @@ use std::collections::BTreeMap;
 use std::fmt;
 use std::sync::{Mutex, PoisonError};
 
-use throng_runtime::{JobInfo, Profiler, Zone, ZoneToken};
+use throng_runtime::{InnerZone, JobInfo, Profiler, Zone, ZoneToken};
 use tracy_client::{Client, PlotConfiguration, PlotFormat, PlotLineStyle, PlotName, frame_name};
 
 use crate::stage_color;
@@ -33,7 +33,7 @@ const SEEN: ZoneToken = ZoneToken(1);
 
 thread_local! {
     /// This thread's open zones, innermost last. A frame that no viewer saw begin is `None`.
-    static OPEN: RefCell<Vec<Option<Span>>> = RefCell::new(Vec::with_capacity(8));
+    static OPEN: RefCell<Vec<Option<Span>>> = RefCell::new(Vec::with_capacity(8 + InnerZone::MAX_DEPTH));
     static NAMED: () = name_this_thread();
 }
 
@@ -113,6 +113,14 @@ fn pop() -> Option<Span> {
     OPEN.try_with(|open| open.borrow_mut().pop()).ok()??
 }
 
+fn close_with_value(token: ZoneToken, items: u32) {
+    if token == SEEN
+        && let Some(span) = pop()
+    {
+        span.emit_value(items.into());
+    }
+}
+
 /// Gives Tracy the whole of a pool thread's name. No thread is given a name that it did not have.
 fn name_this_thread() {
     if let Some(name) = std::thread::current().name().filter(|name| name.len() > SYSTEM_THREAD_NAME_BYTES) {
@@ -140,11 +148,18 @@ impl Profiler for Tracy {
     }
 
     fn end_zone(&self, _: &Zone<'_>, token: ZoneToken, items: u32) {
-        if token == SEEN
-            && let Some(span) = pop()
-        {
-            span.emit_value(items.into());
-        }
+        close_with_value(token, items);
+    }
+
+    fn begin_inner_zone(&self, zone: &InnerZone<'_>) -> ZoneToken {
+        let stage = zone.chunk.job.stage();
+        let describe = || (shortened(stage), stage_color(stage));
+        let location = || Location::in_source(shortened(zone.name), zone.location, describe);
+        self.open(zone.chunk.worker, || Span::begin(&self.client, location()))
+    }
+
+    fn end_inner_zone(&self, _: &InnerZone<'_>, token: ZoneToken, items: u32) {
+        close_with_value(token, items);
     }
 
     fn begin_wait(&self, worker: u32) -> ZoneToken {

@@ -10,7 +10,8 @@ use std::sync::{Mutex, PoisonError};
 
 use tracy_client::{Client, sys};
 
-/// A zone's name, stage and colour. The viewer reads them by address at any later time, so each is kept for good.
+/// A zone's name, stage, source line and colour. The viewer reads them by address at any later time, so each is
+/// kept for good.
 pub struct Location {
     name: String,
     data: sys::___tracy_source_location_data,
@@ -19,11 +20,15 @@ pub struct Location {
 // SAFETY: its pointers are to leaked text that nothing writes.
 unsafe impl Sync for Location {}
 
-static LOCATIONS: Mutex<BTreeMap<&str, &Location>> = Mutex::new(BTreeMap::new());
+type Source = &'static std::panic::Location<'static>;
+
+static LOCATIONS: Mutex<BTreeMap<(&str, Option<Source>), &Location>> = Mutex::new(BTreeMap::new());
 
 thread_local! {
     /// The location that this thread last used at each place, which spares it the lock.
     static RECENT: RefCell<Vec<Option<&'static Location>>> = const { RefCell::new(Vec::new()) };
+    /// The same for inner zones, by the addresses of the source line and the name, and the name's length.
+    static IN_SOURCE: RefCell<BTreeMap<(usize, usize, usize), &'static Location>> = const { RefCell::new(BTreeMap::new()) };
 }
 
 impl Location {
@@ -36,22 +41,35 @@ impl Location {
                 recent.resize(place + 1, None);
             }
             let known = recent[place].filter(|location| location.name == name);
-            *recent[place].insert(known.unwrap_or_else(|| Self::shared(name, describe())))
+            *recent[place].insert(known.unwrap_or_else(|| Self::shared(name, None, describe())))
         });
-        recent.unwrap_or_else(|_| Self::shared(name, describe()))
+        recent.unwrap_or_else(|_| Self::shared(name, None, describe()))
+    }
+
+    /// The one location of this name and source line. It keeps the stage and colour that it first had.
+    pub fn in_source<'a>(
+        name: &'static str,
+        source: Source,
+        describe: impl Fn() -> (&'a str, u32),
+    ) -> &'static Self {
+        let shared = || Self::shared(name, Some(source), describe());
+        let addresses = (std::ptr::from_ref(source).addr(), name.as_ptr().addr(), name.len());
+        IN_SOURCE
+            .try_with(|known| *known.borrow_mut().entry(addresses).or_insert_with(shared))
+            .unwrap_or_else(|_| shared())
     }
 
     #[cold]
-    fn shared(name: &str, (stage, color): (&str, u32)) -> &'static Self {
+    fn shared(name: &str, source: Option<Source>, (stage, color): (&str, u32)) -> &'static Self {
         let mut locations = LOCATIONS.lock().unwrap_or_else(PoisonError::into_inner);
-        locations.get(name).copied().unwrap_or_else(|| {
+        locations.get(&(name, source)).copied().unwrap_or_else(|| {
             let leak = |text: &str| CString::new(text.replace('\0', " ")).unwrap_or_default().into_raw();
             let function = leak(stage);
-            let file = c"throng".as_ptr();
-            let data =
-                sys::___tracy_source_location_data { name: leak(name), function, file, line: 0, color };
+            let file = source.map_or(c"throng".as_ptr(), |source| leak(source.file()));
+            let line = source.map_or(0, |source| source.line());
+            let data = sys::___tracy_source_location_data { name: leak(name), function, file, line, color };
             let location: &Self = Box::leak(Box::new(Self { name: name.into(), data }));
-            locations.insert(&location.name, location);
+            locations.insert((&location.name, source), location);
             location
         })
     }

@@ -45,8 +45,9 @@ fn timeline(move_end_ns: u64) -> Timeline {
         span(Some(3), 0, end, end + 10),
         span(None, 1, end, end + 10),
     ];
-    let header = Header { frame: 0, start_ns: 0, nanos: end + 20, jobs: jobs().into() };
-    Timeline { header, spans, counters: Vec::new() }
+    let header =
+        Header { dropped_inner_spans: 0, frame: 0, start_ns: 0, nanos: end + 20, jobs: jobs().into() };
+    Timeline { header, spans, inner_spans: Vec::new(), counters: Vec::new() }
 }
 
 #[test]

@@ -26,6 +26,7 @@ extern crate alloc;
 #[cfg(any(feature = "std", test))]
 extern crate std;
 
+mod arena;
 mod chunk_list;
 mod executor;
 mod graph;
@@ -35,15 +36,16 @@ mod store;
 mod sync;
 pub mod wire;
 
+pub use arena::{ARENA_BYTES, Arena};
 pub use chunk_list::{ChunkList, ChunkWriter};
 #[cfg(feature = "std")]
 pub use executor::Threaded;
 pub use executor::{Executor, Serial};
 pub use graph::{
     DigestPoint, Environment, Extends, Graph, GraphError, JobContext, JobDef, JobFailure, JobId, JobInfo,
-    MAX_JOBS, Progress, Run, RunOptions, RunReport, Scatter,
+    MAX_JOBS, Progress, Run, RunOptions, RunReport, Scatter, ZoneGuard,
 };
-pub use profiler::{Profiler, Zone, ZoneToken};
+pub use profiler::{InnerZone, Profiler, Zone, ZoneToken};
 pub use source::Source;
 pub use store::{
     Allocator, Buffer, BufferInfo, Handle, KeyedTable, LANE_PADDING, Layout, Patch, Role, Slot, Snapshot,

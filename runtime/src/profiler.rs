@@ -1,6 +1,7 @@
 //! The hook through which every job, wait and counter reaches a profiler.
 
 use core::fmt;
+use core::panic::Location;
 
 use crate::{JobId, JobInfo};
 
@@ -18,6 +19,25 @@ pub struct Zone<'a> {
     pub chunks: u32,
     /// The executor's number for the thread or fiber that runs it. The built-in ones call the caller 0.
     pub worker: u32,
+}
+
+/// A part of a chunk that its job has named with [`JobContext::zone`](crate::JobContext::zone).
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct InnerZone<'a> {
+    /// The name that the job gave it.
+    pub name: &'static str,
+    /// Where the job opened it.
+    pub location: &'static Location<'static>,
+    /// How many inner zones it lies in.
+    pub depth: u32,
+    /// The chunk that it lies in.
+    pub chunk: Zone<'a>,
+}
+
+impl InnerZone<'_> {
+    /// The most inner zones that a chunk has open at once. The profiler sees no deeper ones.
+    pub const MAX_DEPTH: usize = 8;
 }
 
 /// Whatever a profiler needs to close a zone that it opened.
@@ -38,6 +58,12 @@ pub trait Profiler: Send + Sync {
     fn begin_zone(&self, zone: &Zone<'_>) -> ZoneToken;
     /// The chunk has run, on `items` things (agents, rays), or 0 if the job did not say.
     fn end_zone(&self, zone: &Zone<'_>, token: ZoneToken, items: u32);
+    /// A job has opened a zone inside its chunk. Such zones nest, and close before the chunk's own.
+    fn begin_inner_zone(&self, zone: &InnerZone<'_>) -> ZoneToken {
+        ZoneToken::default()
+    }
+    /// The inner zone has closed, after work on `items` things, or 0 if the job did not say.
+    fn end_inner_zone(&self, zone: &InnerZone<'_>, token: ZoneToken, items: u32) {}
     /// A worker has found nothing to run.
     fn begin_wait(&self, worker: u32) -> ZoneToken {
         ZoneToken::default()

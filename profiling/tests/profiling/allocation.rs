@@ -6,7 +6,7 @@ use std::cell::Cell;
 use std::sync::Arc;
 
 use throng_profiling::{Both, FrameStats, FrameStatsDef};
-use throng_runtime::{Profiler, Serial};
+use throng_runtime::{JobDef, Profiler, Serial};
 
 use crate::{Frames, chunks};
 
@@ -36,8 +36,11 @@ fn only_the_first_frame_allocates() {
     let mut short_of_spans = FrameStatsDef::default();
     short_of_spans.spans_per_frame = 30;
     short_of_spans.timeline_spans = 100;
+    short_of_spans.inner_spans_per_frame = 15;
+    short_of_spans.timeline_inner_spans = 20;
     let both = Both::new(Arc::new(FrameStats::default()), Arc::new(FrameStats::new(&short_of_spans)));
-    let mut frames = Frames::of(vec![chunks("a", 40), chunks("b", 3).after("a")]);
+    let zoned = JobDef::new("c").chunked(|_, _| 100, |job, _| job.zone("c.inner").set_items(1));
+    let mut frames = Frames::of(vec![chunks("a", 40), chunks("b", 3).after("a"), zoned]);
 
     let at_start = ALLOCATIONS.get();
     frames.run(&Serial, &both);

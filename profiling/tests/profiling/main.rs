@@ -3,6 +3,7 @@
 mod allocation;
 mod chrome;
 mod frame_stats;
+mod inner_zones;
 mod ledger;
 mod zones;
 

@@ -17,6 +17,12 @@ use crate::Run;
 pub trait Executor {
     /// Runs the frame's chunks, and returns once no thread is using `run`.
     fn execute(&self, run: &Run<'_>);
+
+    /// How many chunks may be in progress at once, suspended fibers included, so that each can be given
+    /// an arena before the frame. Too low a hint costs allocations in the frame, and changes no result.
+    fn worker_hint(&self) -> usize {
+        1
+    }
 }
 
 /// Runs everything on the calling thread.

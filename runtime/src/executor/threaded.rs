@@ -93,4 +93,8 @@ impl<P: Borrow<TaskPool>> Executor for Threaded<P> {
             self.execute_with(&Helpers::new(), run);
         }
     }
+
+    fn worker_hint(&self) -> usize {
+        self.threads()
+    }
 }

@@ -4,18 +4,29 @@
 //! a buffer that it writes. This module keeps those chunks apart.
 #![allow(unsafe_code)]
 
-use core::cell::Cell;
+use core::cell::{Cell, OnceCell};
 use core::marker::PhantomData;
 use core::ops::Range;
+use core::panic::Location;
 use core::sync::atomic::{AtomicU8, AtomicU32, Ordering::Relaxed};
 
 use bytemuck::Pod;
 
 use super::job::{Access, Mode};
-use crate::{Buffer, Store, Table};
+use super::zones::{ChunkZone, ZoneGuard};
+use crate::store::{ArenaClaim, ArenaOverflow};
+use crate::{ARENA_BYTES, Arena, Buffer, Store, Table};
 
 /// The most buffers that one job may declare.
 pub(super) const MAX_ACCESSES: usize = 128;
+
+/// Who runs a chunk, and where it reports.
+pub(super) struct Worker<'a> {
+    pub(super) number: u32,
+    /// `None` without a profiler, and while the chunks are being counted.
+    pub(super) zone: Option<&'a ChunkZone<'a>>,
+    pub(super) arena_overflow: &'a ArenaOverflow,
+}
 
 /// One chunk's view of the store. Reaching for a buffer in a way that the job did not declare
 /// panics, which fails the frame with a [`JobFailure`](crate::JobFailure).
@@ -29,6 +40,17 @@ pub struct JobContext<'a> {
     /// One bit for each access whose `&mut` has been handed out.
     taken: Cell<u128>,
     items: Cell<u32>,
+    worker: Worker<'a>,
+    arena: OnceCell<ArenaClaim>,
+}
+
+impl Drop for JobContext<'_> {
+    #[inline]
+    fn drop(&mut self) {
+        if let Some(claim) = self.arena.take() {
+            self.store.release_arena(claim, self.worker.arena_overflow);
+        }
+    }
 }
 
 impl<'a> JobContext<'a> {
@@ -40,8 +62,18 @@ impl<'a> JobContext<'a> {
         accesses: &'a [Access],
         places: &'a [u8],
         chunk: Option<u32>,
+        worker: Worker<'a>,
     ) -> Self {
-        Self { store, accesses, places, chunk, taken: Cell::new(0), items: Cell::new(0) }
+        Self {
+            store,
+            accesses,
+            places,
+            chunk,
+            taken: Cell::new(0),
+            items: Cell::new(0),
+            worker,
+            arena: OnceCell::new(),
+        }
     }
 
     /// Which chunk this is, from 0.
@@ -71,6 +103,39 @@ impl<'a> JobContext<'a> {
 
     pub(super) fn items(&self) -> u32 {
         self.items.get()
+    }
+
+    /// Opens a named zone inside this chunk, until the guard is dropped. Without a profiler it does nothing.
+    ///
+    /// ```
+    /// # let job = throng_runtime::JobDef::<()>::new("audio").once(|job, _| {
+    /// let zone = job.zone("audio.occlusion");
+    /// zone.set_items(12);
+    /// # });
+    /// ```
+    #[inline]
+    #[track_caller]
+    pub fn zone(&self, name: &'static str) -> ZoneGuard<'_> {
+        match self.worker.zone {
+            Some(chunk) => chunk.open_inner(name, Location::caller()),
+            None => ZoneGuard::NONE,
+        }
+    }
+
+    /// [`ARENA_BYTES`] of scratch, which are this chunk's until it ends. A chunk may ask once; it lends
+    /// the arena on with [`Arena::reborrow`].
+    ///
+    /// It never waits. If all of the store's [arenas](crate::Layout::set_arenas) are in use, it allocates a
+    /// temporary one, which the [`RunReport`](crate::RunReport) counts. That comes from the store's
+    /// allocator, or from the global one if the store's refuses.
+    #[track_caller]
+    pub fn arena(&self) -> Arena<'_> {
+        assert!(self.arena.get().is_none(), "the job asks for its arena twice");
+        let Worker { number, arena_overflow, .. } = self.worker;
+        let claim = self.arena.get_or_init(|| self.store.claim_arena(number, arena_overflow));
+        // SAFETY: the claim is the sole right to these initialised bytes. It is made once, just above,
+        // and is released only when the context, which the arena borrows, is dropped.
+        Arena::new(unsafe { core::slice::from_raw_parts_mut(self.store.arena_start(claim), ARENA_BYTES) })
     }
 
     /// The whole of a buffer that the job [`reads`](crate::JobDef::reads).

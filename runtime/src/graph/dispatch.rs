@@ -6,10 +6,13 @@ use core::hint::black_box;
 use core::marker::PhantomData;
 use core::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 
+use super::context::Worker;
 use super::job::Body;
 use super::schedule::{MAX_CHUNKS, Work};
+use super::zones::ChunkZone;
 use super::{CompiledJob, Environment, JobContext, JobFailure, JobId, JobInfo};
-use crate::{Profiler, Store, Zone, ZoneToken};
+use crate::store::ArenaOverflow;
+use crate::{Profiler, Store, Zone};
 
 pub(super) struct Dispatch<'a, 's, E: Environment> {
     store: SharedStore<'a>,
@@ -19,6 +22,7 @@ pub(super) struct Dispatch<'a, 's, E: Environment> {
     profiler: Option<&'a dyn Profiler>,
     digests: Option<&'a [AtomicU64]>,
     pub(super) denormals_flushed: AtomicBool,
+    pub(super) arena_overflow: ArenaOverflow,
     #[cfg(feature = "std")]
     failure: std::sync::OnceLock<JobFailure>,
 }
@@ -28,20 +32,6 @@ struct SharedStore<'a>(*mut Store, PhantomData<&'a mut Store>);
 
 // SAFETY: `Store` is `Send + Sync`, and only an exclusive job, which runs alone, gets `&mut Store`.
 unsafe impl Sync for SharedStore<'_> {}
-
-/// Closes its zone when dropped, so a panic closes it too.
-struct OpenZone<'a> {
-    profiler: &'a dyn Profiler,
-    zone: Zone<'a>,
-    token: ZoneToken,
-    items: u32,
-}
-
-impl Drop for OpenZone<'_> {
-    fn drop(&mut self) {
-        self.profiler.end_zone(&self.zone, self.token, self.items);
-    }
-}
 
 /// Whether this thread flushes denormal results, or reads denormal inputs, as zero.
 fn flushes_denormals() -> bool {
@@ -65,6 +55,7 @@ impl<'a, 's, E: Environment> Dispatch<'a, 's, E> {
             profiler,
             digests,
             denormals_flushed: AtomicBool::new(false),
+            arena_overflow: ArenaOverflow::default(),
             #[cfg(feature = "std")]
             failure: std::sync::OnceLock::new(),
         }
@@ -85,17 +76,24 @@ impl<'a, 's, E: Environment> Dispatch<'a, 's, E> {
         unsafe { &*self.store.0 }
     }
 
-    fn context(&self, job: JobId, chunk: Option<u32>) -> JobContext<'_> {
+    fn context<'c>(
+        &'c self,
+        job: JobId,
+        chunk: Option<u32>,
+        worker: u32,
+        zone: Option<&'c ChunkZone<'c>>,
+    ) -> JobContext<'c> {
+        let worker = Worker { number: worker, zone, arena_overflow: &self.arena_overflow };
         let job = &self.jobs[job.index()];
         // SAFETY: the schedule runs no conflicting job now, and claims each chunk once, after `open`
         // has checked the ranges.
-        unsafe { JobContext::new(self.store(), &job.def.accesses, &job.places, chunk) }
+        unsafe { JobContext::new(self.store(), &job.def.accesses, &job.places, chunk, worker) }
     }
 
-    fn open_zone(&self, id: JobId, chunk: u32, chunks: u32, worker: u32) -> Option<OpenZone<'a>> {
+    fn open_zone(&self, id: JobId, chunk: u32, chunks: u32, worker: u32) -> Option<ChunkZone<'a>> {
         let profiler = self.profiler?;
         let zone = Zone { id, job: &self.infos[id.index()], chunk, chunks, worker };
-        Some(OpenZone { profiler, zone, token: profiler.begin_zone(&zone), items: 0 })
+        Some(ChunkZone::open(profiler, zone))
     }
 
     #[cfg(feature = "std")]
@@ -119,7 +117,7 @@ impl<'a, 's, E: Environment> Dispatch<'a, 's, E> {
 impl<E: Environment> Work for Dispatch<'_, '_, E> {
     fn open(&self, job: JobId) -> Option<u32> {
         self.guarded(job, || {
-            let context = self.context(job, None);
+            let context = self.context(job, None, 0, None);
             let chunks = match &*self.jobs[job.index()].def.body {
                 Body::Empty => 0,
                 Body::Once(_) | Body::Exclusive(_) => 1,
@@ -136,14 +134,14 @@ impl<E: Environment> Work for Dispatch<'_, '_, E> {
             self.denormals_flushed.store(true, Relaxed);
         }
         let run = || {
-            let mut zone = self.open_zone(job, chunk, chunks, worker);
+            let zone = self.open_zone(job, chunk, chunks, worker);
             match &*self.jobs[job.index()].def.body {
                 Body::Empty => {}
                 Body::Once(run) | Body::Chunked { run, .. } => {
-                    let context = self.context(job, Some(chunk));
+                    let context = self.context(job, Some(chunk), worker, zone.as_ref());
                     run(&context, self.shared);
-                    if let Some(zone) = &mut zone {
-                        zone.items = context.items();
+                    if let Some(zone) = &zone {
+                        zone.items.set(context.items());
                     }
                 }
                 // SAFETY: every other job has closed or is yet to open, and this one has one chunk.

@@ -6,6 +6,7 @@ mod dispatch;
 mod job;
 mod run;
 pub(crate) mod schedule;
+mod zones;
 
 use alloc::string::String;
 use alloc::vec;
@@ -18,6 +19,7 @@ use dispatch::Dispatch;
 pub use job::{Environment, Extends, JobDef};
 pub use run::{Progress, Run};
 use schedule::Schedule;
+pub use zones::ZoneGuard;
 
 use crate::{Executor, Profiler, Store};
 
@@ -87,6 +89,10 @@ pub struct RunOptions<'a> {
 pub struct RunReport {
     /// Some chunk ran on a thread that flushes denormal floats to zero.
     pub denormals_flushed: bool,
+    /// How many chunks found every arena in use, and so allocated a temporary one.
+    pub temporary_arenas: u32,
+    /// The most of those that were in use at once: how many more arenas the frame needed.
+    pub missing_arenas: u32,
 }
 
 /// The hash of one state buffer, taken as one job finished writing it.
@@ -151,7 +157,8 @@ impl<E: Environment> Graph<E> {
         self.jobs.iter().map(|job| job.def.clone()).collect()
     }
 
-    /// Runs one frame, without allocating. Whatever `executor` leaves undone runs on the calling thread.
+    /// Runs one frame, without allocating unless the store is short of arenas. Whatever `executor` leaves
+    /// undone runs on the calling thread.
     pub fn run(
         &mut self,
         store: &mut Store,
@@ -171,7 +178,11 @@ impl<E: Environment> Graph<E> {
         if self.schedule.is_aborted() {
             return Err(work.failure());
         }
-        Ok(RunReport { denormals_flushed: work.denormals_flushed.load(Relaxed) })
+        Ok(RunReport {
+            denormals_flushed: work.denormals_flushed.load(Relaxed),
+            temporary_arenas: work.arena_overflow.total.load(Relaxed),
+            missing_arenas: work.arena_overflow.most_live.load(Relaxed),
+        })
     }
 
     /// For each job in order, a hash of each state buffer that it writes. Between two runs that

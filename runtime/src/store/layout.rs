@@ -9,6 +9,7 @@ use core::marker::PhantomData;
 use bytemuck::Pod;
 
 use super::block::ALIGNMENT;
+use crate::ARENA_BYTES;
 
 /// Elements. Buffers are padded to a multiple of this, plus this many more, so that a vector load
 /// that starts at any element stays inside the allocation.
@@ -130,6 +131,7 @@ pub(super) struct TableInfo {
 pub struct Layout {
     pub(super) tables: Vec<TableInfo>,
     pub(super) buffers: Vec<BufferInfo>,
+    pub(super) arenas: u32,
 }
 
 impl Layout {
@@ -180,6 +182,17 @@ impl Layout {
         self.declare(name.into(), Role::Scratch, None, 1, len)
     }
 
+    /// Declares `count` scratch arenas of [`ARENA_BYTES`]: one for each chunk that may hold
+    /// [`JobContext::arena`](crate::JobContext::arena) at once. They are not among the buffers.
+    pub fn set_arenas(&mut self, count: u32) {
+        self.arenas = count;
+    }
+
+    /// How many arenas there are.
+    pub fn arenas(&self) -> u32 {
+        self.arenas
+    }
+
     /// Every buffer, in the order of declaration.
     pub fn buffers(&self) -> &[BufferInfo] {
         &self.buffers
@@ -187,7 +200,8 @@ impl Layout {
 
     /// Exactly the bytes that a store of this layout takes from its allocator.
     pub fn allocated_bytes(&self) -> usize {
-        self.buffers.iter().fold(0, |sum, buffer| sum.saturating_add(buffer.allocated_bytes()))
+        let arenas = (self.arenas as usize).saturating_mul(ARENA_BYTES);
+        self.buffers.iter().fold(arenas, |sum, buffer| sum.saturating_add(buffer.allocated_bytes()))
     }
 
     fn declare<T: Pod>(

@@ -1,5 +1,6 @@
 //! The store: every buffer of a simulation, in one list.
 
+mod arenas;
 mod block;
 mod handles;
 mod layout;
@@ -13,12 +14,16 @@ use core::any::{TypeId, type_name};
 
 use bytemuck::Pod;
 
+use arenas::ArenaSlot;
+pub(crate) use arenas::{ArenaClaim, ArenaOverflow};
 pub use block::Allocator;
 use block::Block;
 pub use handles::{Handle, KeyedTable, Slot};
 pub use layout::{Buffer, BufferInfo, LANE_PADDING, Layout, Role, Table};
 pub use patch::Patch;
 pub use snapshot::Snapshot;
+
+use crate::ARENA_BYTES;
 
 /// Why a store refused a call. The store is unchanged.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -52,6 +57,7 @@ pub struct Store {
     rows: Vec<u32>,
     /// For each table, the buffers that move with its rows.
     columns: Vec<Vec<u32>>,
+    arenas: Vec<ArenaSlot>,
     allocator: Option<Allocator>,
 }
 
@@ -63,6 +69,7 @@ impl Store {
             blocks: Vec::new(),
             rows: Vec::new(),
             columns: Vec::new(),
+            arenas: Vec::new(),
             allocator,
         };
         store.grow(layout)?;
@@ -75,8 +82,8 @@ impl Store {
     }
 
     /// Moves to a layout that repeats this one, with the same or larger capacities, and may add to it.
-    /// Contents and ids are kept.
-    pub fn grow(&mut self, layout: Layout) -> Result<(), StoreError> {
+    /// Contents and ids are kept, and so are arenas beyond the layout's count.
+    pub fn grow(&mut self, mut layout: Layout) -> Result<(), StoreError> {
         self.check_extends(&layout)?;
         let mut fresh = Vec::new();
         for (index, info) in layout.buffers.iter().enumerate() {
@@ -89,6 +96,11 @@ impl Store {
                 ));
             }
         }
+        let arenas = (self.layout.arenas..layout.arenas).map(|_| ArenaSlot::new(self.allocator.as_ref()));
+        let arenas: Option<Vec<_>> = arenas.collect();
+        let refused = || StoreError::OutOfMemory { buffer: "arena".into(), bytes: ARENA_BYTES };
+        self.arenas.extend(arenas.ok_or_else(refused)?);
+        layout.arenas = self.arenas.len() as u32;
         for (index, mut block) in fresh {
             if index < self.blocks.len() {
                 let old = self.live_bytes(index);
@@ -167,13 +179,14 @@ impl Store {
         bytemuck::cast_slice(&self.blocks[index].bytes()[..len * self.layout.buffers[index].element_size])
     }
 
-    /// Sets every byte of scratch. A frame's results must not depend on it, which is how tests use this.
+    /// Sets every byte of scratch and of the arenas. Tests use this to show that no result depends on them.
     pub fn fill_scratch(&mut self, byte: u8) {
         for (info, block) in self.layout.buffers.iter().zip(&mut self.blocks) {
             if !info.is_state() {
                 block.bytes_mut().fill(byte);
             }
         }
+        self.arenas.iter_mut().for_each(|arena| arena.block.bytes_mut().fill(byte));
     }
 
     #[inline]

@@ -1,5 +1,6 @@
 //! The runtime, through its public API.
 
+mod arenas;
 mod executors;
 mod graphs;
 mod snapshots;
