@@ -50,6 +50,11 @@ impl Store {
         self.layout.arenas
     }
 
+    /// Takes temporary arenas from the global allocator from now on, so that no worker calls the store's.
+    pub fn keep_allocator_out_of_frames(&mut self) {
+        self.allocator_in_frames = false;
+    }
+
     /// Workers with different numbers below the count never meet, and each keeps one arena in its cache.
     pub(crate) fn claim_arena(&self, worker: u32, overflow: &ArenaOverflow) -> ArenaClaim {
         let count = self.arenas.len();
@@ -62,9 +67,10 @@ impl Store {
     /// an exact budget has no block to spare, and the global allocator saves its frame.
     #[cold]
     fn temporary_arena(&self, overflow: &ArenaOverflow) -> Block {
-        let block = Block::zeroed(ARENA_BYTES, 0, self.allocator.as_ref())
-            .or_else(|| Block::zeroed(ARENA_BYTES, 0, None))
-            .expect("every arena is in use, and there is no memory for another");
+        let block =
+            Block::zeroed(ARENA_BYTES, 0, self.allocator.as_ref().filter(|_| self.allocator_in_frames))
+                .or_else(|| Block::zeroed(ARENA_BYTES, 0, None))
+                .expect("every arena is in use, and there is no memory for another");
         overflow.total.fetch_add(1, Relaxed);
         overflow.most_live.fetch_max(overflow.live.fetch_add(1, Relaxed) + 1, Relaxed);
         block

@@ -59,6 +59,8 @@ pub struct Store {
     columns: Vec<Vec<u32>>,
     arenas: Vec<ArenaSlot>,
     allocator: Option<Allocator>,
+    /// Whether workers may call the allocator, for a temporary arena.
+    allocator_in_frames: bool,
 }
 
 impl Store {
@@ -71,6 +73,7 @@ impl Store {
             columns: Vec::new(),
             arenas: Vec::new(),
             allocator,
+            allocator_in_frames: true,
         };
         store.grow(layout)?;
         Ok(store)

@@ -153,6 +153,15 @@ fn an_exact_budget_stops_growth_but_not_the_frame() {
 }
 
 #[test]
+fn an_allocator_can_be_kept_from_the_workers() {
+    let allocator = budget(usize::MAX);
+    let mut store = Store::new(layout(1), Some(allocator.clone())).unwrap();
+    store.keep_allocator_out_of_frames();
+    assert_eq!(run(&mut store, crowd(), &Numbered(&[0, 1, 2, 3])).unwrap().temporary_arenas, 3);
+    assert_eq!(allocator.most.load(Relaxed), ARENA_BYTES);
+}
+
+#[test]
 fn arenas_are_scratch() {
     let mut store = Store::new(layout(2), None).unwrap();
     store.fill_scratch(0xCD);
