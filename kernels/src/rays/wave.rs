@@ -7,8 +7,8 @@ use super::{MAX_COORDINATE, RayParams, Segment};
 use crate::bvh::{Bounds, Node, SegmentProbe};
 use crate::lanes::{F32, I32, Lanes, Mask, Mask8, Vec3s};
 
-/// Segments in flight. Enough to hide every latency, and few enough to stay in the first-level cache.
-pub(super) const WAVE: usize = 256;
+/// Segments in flight. Each takes about 230 bytes of stack, and a job that traces must fit a 64 KB fiber.
+pub(super) const WAVE: usize = 128;
 
 const WORDS: i32 = (size_of::<Segment>() / 4) as i32;
 
