@@ -4,7 +4,7 @@ use std::ffi::c_void;
 use std::fmt;
 use std::sync::Arc;
 
-use throng::runtime::{Zone, ZoneToken};
+use throng::runtime::{InnerZone, Zone, ZoneToken};
 use throng::{JobInfo, Profiler};
 
 use crate::status::{ThrongError, ThrongStatus};
@@ -45,40 +45,93 @@ pub struct ThrongProfiler {
     pub message: Option<unsafe extern "C" fn(context: *mut c_void, text: ThrongText)>,
 }
 
-// SAFETY: the header requires the callbacks to be callable from any thread.
-unsafe impl Send for ThrongProfiler {}
-// SAFETY: as above.
-unsafe impl Sync for ThrongProfiler {}
+/// A named part of a chunk. `name` and `file` stay valid for as long as the library is loaded.
+#[repr(C)]
+pub struct ThrongInnerZone {
+    pub name: ThrongText,
+    /// Where in the source it was opened.
+    pub file: ThrongText,
+    pub line: u32,
+    /// How many inner zones it lies in.
+    pub depth: u32,
+    pub chunk: ThrongZone,
+}
 
-impl Profiler for ThrongProfiler {
+impl From<&InnerZone<'_>> for ThrongInnerZone {
+    fn from(zone: &InnerZone<'_>) -> Self {
+        let InnerZone { name, location, depth, ref chunk, .. } = *zone;
+        Self {
+            name: name.into(),
+            file: location.file().into(),
+            line: location.line(),
+            depth,
+            chunk: chunk.into(),
+        }
+    }
+}
+
+/// Either may be NULL. They are given the profiler's context. Inner zones nest, and close before their chunk's.
+#[derive(Clone, Copy, Default)]
+#[repr(C)]
+pub struct ThrongInnerZoneHooks {
+    /// What it returns is handed to `end`.
+    pub begin: Option<unsafe extern "C" fn(context: *mut c_void, zone: *const ThrongInnerZone) -> u64>,
+    pub end: Option<
+        unsafe extern "C" fn(context: *mut c_void, zone: *const ThrongInnerZone, token: u64, items: u32),
+    >,
+}
+
+struct Hooks {
+    outer: ThrongProfiler,
+    inner: ThrongInnerZoneHooks,
+}
+
+// SAFETY: the header requires the callbacks to be callable from any thread.
+unsafe impl Send for Hooks {}
+// SAFETY: as above.
+unsafe impl Sync for Hooks {}
+
+impl Profiler for Hooks {
     fn begin_frame(&self, _: &[JobInfo]) {
         // SAFETY: the header's contract.
-        self.begin_frame.inspect(|begin| unsafe { begin(self.context) });
+        self.outer.begin_frame.inspect(|begin| unsafe { begin(self.outer.context) });
     }
 
     fn end_frame(&self) {
         // SAFETY: the header's contract.
-        self.end_frame.inspect(|end| unsafe { end(self.context) });
+        self.outer.end_frame.inspect(|end| unsafe { end(self.outer.context) });
     }
 
     fn begin_zone(&self, zone: &Zone<'_>) -> ZoneToken {
         // SAFETY: the header's contract.
-        ZoneToken(self.begin_zone.map_or(0, |begin| unsafe { begin(self.context, &zone.into()) }))
+        ZoneToken(self.outer.begin_zone.map_or(0, |begin| unsafe { begin(self.outer.context, &zone.into()) }))
     }
 
     fn end_zone(&self, zone: &Zone<'_>, token: ZoneToken, items: u32) {
         // SAFETY: the header's contract.
-        self.end_zone.inspect(|end| unsafe { end(self.context, &zone.into(), token.0, items) });
+        self.outer.end_zone.inspect(|end| unsafe { end(self.outer.context, &zone.into(), token.0, items) });
+    }
+
+    fn begin_inner_zone(&self, zone: &InnerZone<'_>) -> ZoneToken {
+        // SAFETY: the header's contract.
+        ZoneToken(self.inner.begin.map_or(0, |begin| unsafe { begin(self.outer.context, &zone.into()) }))
+    }
+
+    fn end_inner_zone(&self, zone: &InnerZone<'_>, token: ZoneToken, items: u32) {
+        // SAFETY: the header's contract.
+        self.inner.end.inspect(|end| unsafe { end(self.outer.context, &zone.into(), token.0, items) });
     }
 
     fn plot(&self, name: &'static str, value: f64) {
         // SAFETY: the header's contract.
-        self.plot.inspect(|plot| unsafe { plot(self.context, name.into(), value) });
+        self.outer.plot.inspect(|plot| unsafe { plot(self.outer.context, name.into(), value) });
     }
 
     fn message(&self, text: fmt::Arguments<'_>) {
         // SAFETY: the header's contract.
-        self.message.inspect(|message| unsafe { message(self.context, text.to_string().as_str().into()) });
+        self.outer
+            .message
+            .inspect(|message| unsafe { message(self.outer.context, text.to_string().as_str().into()) });
     }
 }
 
@@ -89,8 +142,21 @@ pub unsafe extern "C" fn throng_set_profiler(
     profiler: Option<&ThrongProfiler>,
     error: Option<&mut ThrongError>,
 ) -> ThrongStatus {
+    // SAFETY: the header's contract, which is the same for both.
+    unsafe { throng_set_profiler_with_inner_zones(world, profiler, None, error) }
+}
+
+/// As `throng_set_profiler`, and copies `inner`, which is sent the zones inside chunks. It may be NULL.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn throng_set_profiler_with_inner_zones(
+    world: Option<&mut ThrongWorld>,
+    profiler: Option<&ThrongProfiler>,
+    inner: Option<&ThrongInnerZoneHooks>,
+    error: Option<&mut ThrongError>,
+) -> ThrongStatus {
+    let inner = inner.copied().unwrap_or_default();
     edit(world, error, |world| {
-        world.set_profiler(profiler.map(|&profiler| Arc::new(profiler) as _));
+        world.set_profiler(profiler.map(|&outer| Arc::new(Hooks { outer, inner }) as _));
         Ok(())
     })
 }

@@ -24,11 +24,13 @@ pub struct ThrongCapacity {
     pub looks_per_frame: u32,
     pub obstacles: u32,
     pub cover_points: u32,
+    /// Threads or fibers that can be inside chunks at once. A step that finds more raises it for the next.
+    pub workers: u32,
 }
 
 mirror_def!(Capacity => ThrongCapacity {
     agents, bodies, perceivers, targets, waypoints, sight_definitions, departure_events, looks_per_frame,
-    obstacles, cover_points
+    obstacles, cover_points, workers
 });
 
 /// See docs/lod.md.

@@ -6,7 +6,7 @@ use bytemuck::{Pod, Zeroable};
 use throng::{AgentId, Vec3};
 
 /// Changes when a struct's layout does. Source that was written for an older one still compiles.
-pub const THRONG_ABI_VERSION: u32 = 1;
+pub const THRONG_ABI_VERSION: u32 = 2;
 
 /// In a count or an index: no value.
 pub const THRONG_NONE: u32 = 4_294_967_295;

@@ -44,7 +44,8 @@ pub(crate) fn edit<'a>(
 }
 
 /// The source of a world's buffers. It is called only while the world is created, grown or destroyed,
-/// or gains a buffer. Assets, snapshots and bookkeeping come from the C runtime's heap.
+/// or gains a buffer, and never by a worker. A step may grow the world before its frame starts.
+/// Assets, snapshots and bookkeeping come from the C runtime's heap.
 #[derive(Clone, Copy)]
 #[repr(C)]
 pub struct ThrongAllocator {
@@ -105,7 +106,9 @@ pub unsafe extern "C" fn throng_world_create(
         let allocate = need(host.allocate, "allocate")?;
         let release = need(host.release, "release")?;
         let allocator = Arc::new(HostAllocator { context: Context(host.context), allocate, release });
-        Ok(ThrongWorld(World::with_allocator(&def, allocator)?))
+        let mut world = World::with_allocator(&def, allocator)?;
+        world.keep_allocator_out_of_frames();
+        Ok(ThrongWorld(world))
     };
     call(error, || give(world, create))
 }

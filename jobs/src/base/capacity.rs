@@ -7,6 +7,8 @@ use super::error::Error;
 
 /// The most agents that a world can hold.
 pub const MAX_AGENTS: u32 = 1 << 22;
+/// The most that [`Capacity::workers`] may be.
+pub(crate) const MAX_WORKERS: u32 = 1024;
 
 /// How many of each thing a world has room for. It [grows](crate::World::grow) only between frames.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -33,6 +35,9 @@ pub struct Capacity {
     pub obstacles: u32,
     /// Cover points, up to 1,048,576.
     pub cover_points: u32,
+    /// Chunks that can hold a 128 KB scratch arena at once, up to 1,024. A step raises it to what the
+    /// executor hints or the last frame needed, if the allocator has room. No result depends on it.
+    pub workers: u32,
     /// What a snapshot needed, kept apart from `waypoints` so that `None` still follows the bodies.
     pub(crate) restored_waypoints: u32,
 }
@@ -50,6 +55,7 @@ impl Default for Capacity {
             waypoints: None,
             obstacles: 64,
             cover_points: 256,
+            workers: 4,
             restored_waypoints: 0,
         }
     }
@@ -114,6 +120,7 @@ impl Capacity {
         check::count("capacity.waypoints", self.waypoint_slots(), 0..=1 << 27, "134217728 at most")?;
         check::count("capacity.sight_definitions", self.sight_definitions, 0..=1 << 24, "2^24 at most")?;
         check::count("capacity.departure_events", self.departure_events, 0..=1 << 30, "2^30 at most")?;
+        check::count("capacity.workers", self.workers, 0..=MAX_WORKERS, "1024 at most")?;
         check::count("capacity.obstacles", self.obstacles, 0..=1 << 20, "1048576 at most")?;
         check::count("capacity.cover_points", self.cover_points, 0..=1 << 20, "1048576 at most")
     }

@@ -40,8 +40,8 @@ impl WorldDef {
         Self { capacity: Capacity { agents, ..Capacity::default() }, ..Self::default() }
     }
 
-    /// Exactly the bytes that a world's buffers will take from its allocator. Assets (level, shapes,
-    /// fields) and the graph's bookkeeping come from the global allocator and are not counted.
+    /// Exactly the bytes that a world's buffers and arenas will take from its allocator. Assets (level,
+    /// shapes, fields) and the graph's bookkeeping come from the global allocator and are not counted.
     pub fn memory_needs(&self) -> Result<usize, Error> {
         Ok(self.layout()?.0.allocated_bytes())
     }
@@ -49,6 +49,7 @@ impl WorldDef {
     pub(crate) fn layout(&self) -> Result<(Layout, Stages), Error> {
         self.capacity.validate()?;
         let mut layout = Layout::new();
+        layout.set_arenas(self.capacity.workers);
         let stages = Stages::declare(&mut layout, self)?;
         Ok((layout, stages))
     }

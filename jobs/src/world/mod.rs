@@ -2,6 +2,7 @@
 
 mod agent_def;
 mod agents;
+mod arenas;
 mod blackboard;
 mod cover;
 mod extend;
@@ -23,6 +24,7 @@ use alloc::string::String;
 use alloc::sync::Arc;
 use alloc::vec::Vec;
 
+use arenas::ArenaUse;
 use extend::HostBuffer;
 use throng_kernels::KernelTable;
 use throng_runtime::{Allocator, BufferInfo, Graph, Profiler, Store};
@@ -67,6 +69,7 @@ pub struct World {
     replaced_jobs: BTreeSet<String>,
     profiler: Option<Arc<dyn Profiler>>,
     denormals_flushed: bool,
+    arena_use: ArenaUse,
     pub(crate) level: Level,
     pub(crate) shapes: Shapes,
     pub(crate) field: Option<Field>,
@@ -102,6 +105,7 @@ impl World {
             replaced_jobs: BTreeSet::new(),
             profiler: None,
             denormals_flushed: false,
+            arena_use: ArenaUse::default(),
             level: Level::default(),
             shapes: Shapes::default(),
             field: None,
@@ -116,6 +120,7 @@ impl World {
     }
 
     /// Makes room for more. Ids, state and the last frame's events are kept. Nothing can shrink.
+    /// Since steps raise `workers`, a lower count than the present one is no error, and keeps that.
     pub fn grow(&mut self, capacity: Capacity) -> Result<(), Error> {
         self.redeclare(WorldDef { capacity: capacity.keeping_raised(&self.def.capacity), ..self.def.clone() })
     }
@@ -131,6 +136,7 @@ impl World {
         self.host_buffers.iter().for_each(|declare| declare(&mut layout, stages.agents.table()));
         self.store.grow(layout)?;
         self.def = def;
+        self.def.capacity.workers = self.store.layout().arenas();
         self.stages = stages;
         Ok(())
     }
@@ -155,7 +161,7 @@ impl World {
         self.store.layout().buffers()
     }
 
-    /// Bytes that the buffers take from the world's allocator. See [`WorldDef::memory_needs`].
+    /// Bytes that the buffers and arenas take from the world's allocator. See [`WorldDef::memory_needs`].
     pub fn memory_used(&self) -> usize {
         self.store.layout().allocated_bytes()
     }

@@ -18,6 +18,7 @@ impl World {
             }
         };
         self.stages.each().for_each(|stage| stage.overflows(&self.store, self.stamp, &mut unless_none));
+        unless_none(self.arena_overflow());
     }
 
     /// Calls `line` for every line of `kind`. It takes time in proportion to the agents.

@@ -9,7 +9,8 @@ use crate::inputs::StageFrame;
 use crate::obstacles::HostPhysics;
 
 impl World {
-    /// Simulates `dt` seconds, from 0 to [`MAX_DT`]. A frame allocates nothing.
+    /// Simulates `dt` seconds, from 0 to [`MAX_DT`]. A frame allocates nothing, unless the
+    /// executor has more workers than [`Capacity::workers`](crate::Capacity::workers).
     ///
     /// The executor is [`Serial`](crate::Serial), `Threaded`, or the host's own.
     pub fn step(&mut self, dt: f32, executor: &dyn Executor) -> Result<(), Error> {
@@ -32,6 +33,7 @@ impl World {
             self.def.capacity,
             self.sight_budget(),
         ))?;
+        self.make_room_for_workers(executor);
         self.stamp += 1;
         let frame = StageFrame {
             dt,
@@ -52,7 +54,9 @@ impl World {
         self.poisoned = true;
         let outcome = self.graph.run(&mut self.store, &Frame::new(frame, &self.def), executor, options);
         // The events of half a frame must not be read.
-        self.denormals_flushed = outcome.inspect_err(|_| self.stamp += 1)?.denormals_flushed;
+        let report = outcome.inspect_err(|_| self.stamp += 1)?;
+        self.denormals_flushed = report.denormals_flushed;
+        self.note_arena_use(&report);
         self.poisoned = false;
 
         self.stages.clock.advance(&mut self.store, dt);

@@ -2,6 +2,7 @@
 
 mod agents;
 mod alone;
+mod arenas;
 mod host_jobs;
 mod random_calls;
 mod removal;
