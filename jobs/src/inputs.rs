@@ -1,8 +1,9 @@
 //! What a stage's jobs can see beside their buffers.
 
 use throng_kernels::KernelTable;
-use throng_runtime::{Environment, JobContext};
+use throng_runtime::{Arena, Environment, JobContext};
 
+use crate::base::Scratch;
 use crate::fields::Field;
 use crate::level::{Blocker, Level, Ray, RayPhysics};
 use crate::obstacles::{HostPhysics, Obstacles, Scene, Shapes};
@@ -37,11 +38,34 @@ impl<'a> StageFrame<'a> {
     /// See [`Frame::trace`](crate::Frame::trace).
     #[inline]
     pub fn trace(&self, scene: &Scene<'_>, rays: &[Ray], blockers: &mut [Blocker]) -> usize {
+        self.trace_with(scene, rays, blockers, Scratch::Stack)
+    }
+
+    /// See [`Frame::trace_in`](crate::Frame::trace_in).
+    #[inline]
+    pub fn trace_in(
+        &self,
+        scene: &Scene<'_>,
+        rays: &[Ray],
+        blockers: &mut [Blocker],
+        arena: Arena<'_>,
+    ) -> usize {
+        self.trace_with(scene, rays, blockers, Scratch::Arena(arena))
+    }
+
+    #[inline]
+    fn trace_with(
+        &self,
+        scene: &Scene<'_>,
+        rays: &[Ray],
+        blockers: &mut [Blocker],
+        scratch: Scratch<'_>,
+    ) -> usize {
         let Some(field) = self.field else {
             scene.any_hits(rays, blockers);
             return 0;
         };
-        field.before(scene).trace(rays, blockers)
+        field.before(scene).trace_with(rays, blockers, scratch)
     }
 }
 

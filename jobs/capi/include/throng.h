@@ -20,7 +20,7 @@
 #define THRONG_MAX_ACCESSES 32
 
 // Changes when a struct's layout does. Source that was written for an older one still compiles.
-#define THRONG_ABI_VERSION 1
+#define THRONG_ABI_VERSION 2
 
 // In a count or an index: no value.
 #define THRONG_NONE 4294967295
@@ -489,6 +489,24 @@ typedef struct ThrongProfiler {
   void (*message)(void *context, struct ThrongText text);
 } ThrongProfiler;
 
+// A named part of a chunk. `name` and `file` stay valid for as long as the library is loaded.
+typedef struct ThrongInnerZone {
+  struct ThrongText name;
+  // Where in the source it was opened.
+  struct ThrongText file;
+  uint32_t line;
+  // How many inner zones it lies in.
+  uint32_t depth;
+  struct ThrongZone chunk;
+} ThrongInnerZone;
+
+// Either may be NULL. They are given the profiler's context. Inner zones nest, and close before their chunk's.
+typedef struct ThrongInnerZoneHooks {
+  // What it returns is handed to `end`.
+  uint64_t (*begin)(void *context, const struct ThrongInnerZone *zone);
+  void (*end)(void *context, const struct ThrongInnerZone *zone, uint64_t token, uint32_t items);
+} ThrongInnerZoneHooks;
+
 // An upright capsule moved along a line. With no motion it is an overlap test.
 typedef struct ThrongSweep {
   struct ThrongVec3 feet;
@@ -552,6 +570,8 @@ typedef struct ThrongCapacity {
   uint32_t looks_per_frame;
   uint32_t obstacles;
   uint32_t cover_points;
+  // Threads or fibers that can be inside chunks at once. A step that finds more raises it for the next.
+  uint32_t workers;
 } ThrongCapacity;
 
 // See docs/lod.md.
@@ -701,7 +721,8 @@ typedef struct ThrongMemory {
 } ThrongMemory;
 
 // The source of a world's buffers. It is called only while the world is created, grown or destroyed,
-// or gains a buffer. Assets, snapshots and bookkeeping come from the C runtime's heap.
+// or gains a buffer, and never by a worker. A step may grow the world before its frame starts.
+// Assets, snapshots and bookkeeping come from the C runtime's heap.
 typedef struct ThrongAllocator {
   void *context;
   // Returns NULL if there is no room.
@@ -1083,6 +1104,12 @@ enum ThrongStatus throng_set_kernels(struct ThrongWorld *world,
 enum ThrongStatus throng_set_profiler(struct ThrongWorld *world,
                                       const struct ThrongProfiler *profiler,
                                       struct ThrongError *error);
+
+// As `throng_set_profiler`, and copies `inner`, which is sent the zones inside chunks. It may be NULL.
+enum ThrongStatus throng_set_profiler_with_inner_zones(struct ThrongWorld *world,
+                                                       const struct ThrongProfiler *profiler,
+                                                       const struct ThrongInnerZoneHooks *inner,
+                                                       struct ThrongError *error);
 
 // An empty snapshot, to save into.
 struct ThrongSnapshot *throng_snapshot_create(void);

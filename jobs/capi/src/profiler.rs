@@ -160,3 +160,53 @@ pub unsafe extern "C" fn throng_set_profiler_with_inner_zones(
         Ok(())
     })
 }
+
+#[cfg(test)]
+mod tests {
+    use throng::{JobDef, Serial, World, WorldDef};
+
+    use super::*;
+
+    /// Each closed zone's line, depth, token and items.
+    type Closed = Vec<[u64; 4]>;
+
+    extern "C" fn begin(_: *mut c_void, _: *const ThrongInnerZone) -> u64 {
+        77
+    }
+
+    unsafe extern "C" fn end(closed: *mut c_void, zone: *const ThrongInnerZone, token: u64, items: u32) {
+        // SAFETY: the zone is valid for the call.
+        let zone = unsafe { &*zone };
+        // SAFETY: the context is the test's list, and the frame runs on one thread.
+        unsafe { &mut *closed.cast::<Closed>() }.push([
+            zone.line.into(),
+            zone.depth.into(),
+            token,
+            items.into(),
+        ]);
+    }
+
+    #[test]
+    fn inner_zones_reach_their_hooks() {
+        let mut world = ThrongWorld(World::new(&WorldDef::default()).unwrap());
+        let line = line!() + 1;
+        world.0.add_job(JobDef::new("game").once(|job, _| job.zone("game.part").set_items(3))).unwrap();
+        let mut closed = Closed::new();
+        let profiler = ThrongProfiler {
+            context: (&raw mut closed).cast(),
+            begin_frame: None,
+            end_frame: None,
+            begin_zone: None,
+            end_zone: None,
+            plot: None,
+            message: None,
+        };
+        let inner = ThrongInnerZoneHooks { begin: Some(begin), end: Some(end) };
+        // SAFETY: the context outlives the world's one step.
+        unsafe {
+            throng_set_profiler_with_inner_zones(Some(&mut world), Some(&profiler), Some(&inner), None)
+        };
+        world.0.step(0.1, &Serial).unwrap();
+        assert_eq!(closed, [[line.into(), 0, 77, 3]]);
+    }
+}

@@ -12,6 +12,7 @@ mod geometry_error;
 mod ids;
 mod loading;
 mod record;
+mod scratch;
 mod settings;
 mod stage;
 
@@ -30,5 +31,6 @@ pub use ids::{AgentId, CoverId, Faction, ObstacleId, PartitionId, PieceId, Shape
 pub(crate) use loading::Loading;
 pub use loading::{Dropped, LoadReport};
 pub(crate) use record::{Record, Stored, TableRecord, Visitor, record};
+pub(crate) use scratch::Scratch;
 pub(crate) use settings::{check_setting, settings};
 pub(crate) use stage::{Stage, ensure};

@@ -7,10 +7,12 @@ use glam::{Vec2, Vec3, Vec3Swizzles};
 use throng_kernels::ground::{BLOCK, GroundMoves, GroundRests};
 use throng_kernels::lanes::max;
 use throng_kernels::sweep::{Area, MAX_AREAS};
+use throng_runtime::JobContext;
 
 use super::nearby::Nearby;
 use super::rules::{self, Rules};
 use super::{CharacterState, Characters, MoveFlags, Moved, Mover, StepCounts, obstacles, stride};
+use crate::base::Scratch;
 use crate::obstacles::Scene;
 
 /// Movers that share a call of the look-up and a search for obstacles: one for each bit of a `u64`.
@@ -37,10 +39,11 @@ fn look_up(scene: &Scene<'_>, rules: &Rules, moves: &[GroundMoves], rests: &mut 
 }
 
 /// Steps up to [`BATCH`] movers.
-pub(super) fn step<'a, C: Characters>(
-    scene: &'a Scene<'a>,
+pub(super) fn step<C: Characters>(
+    scene: &Scene<'_>,
     rules: &Rules,
-    nearby: &mut Option<Nearby<'a>>,
+    job: Option<&JobContext<'_>>,
+    scratch: &mut Scratch<'_>,
     characters: &mut C,
     batch: Range<usize>,
     counts: &mut StepCounts,
@@ -78,17 +81,24 @@ pub(super) fn step<'a, C: Characters>(
             characters.finish(index, Moved::refusing(&characters.mover(index)));
         }
     }
-    for group in unanswered[..len].chunks(MAX_AREAS) {
-        let nearby = nearby.get_or_insert_with(|| Nearby::new(scene));
-        let movers = group.iter().map(|&place| characters.mover(batch.start + usize::from(place)));
-        nearby.find(0, movers.map(|mover| stride_area(rules, &mover, &Moved::starting(&mover))));
-        for (area, &place) in group.iter().enumerate() {
-            let index = batch.start + usize::from(place);
-            let near_obstacle = near_obstacles >> place & 1 != 0;
-            let moved = walk(scene, rules, nearby, area, &characters.mover(index), near_obstacle, counts);
-            characters.finish(index, moved);
-        }
+    if len == 0 {
+        return;
     }
+    let zone = job.map(|job| job.zone("controller.sweeps"));
+    zone.iter().for_each(|zone| zone.set_items(len));
+    scratch.with::<{ Nearby::BYTES }, _>(|arena, _| {
+        let nearby = &mut Nearby::new(scene, arena);
+        for group in unanswered[..len].chunks(MAX_AREAS) {
+            let movers = group.iter().map(|&place| characters.mover(batch.start + usize::from(place)));
+            nearby.find(0, movers.map(|mover| stride_area(rules, &mover, &Moved::starting(&mover))));
+            for (area, &place) in group.iter().enumerate() {
+                let index = batch.start + usize::from(place);
+                let near_obstacle = near_obstacles >> place & 1 != 0;
+                let moved = walk(scene, rules, nearby, area, &characters.mover(index), near_obstacle, counts);
+                characters.finish(index, moved);
+            }
+        }
+    });
 }
 
 /// Moves one character stride by stride. The area of its first stride is at `place` in `nearby`.

@@ -30,7 +30,10 @@ mod rules;
 mod slide;
 mod stride;
 
+use throng_runtime::JobContext;
+
 use self::rules::Rules;
+use crate::base::Scratch;
 use crate::obstacles::Scene;
 
 pub use crate::level::{CapsuleSweep, SweepHit, SweepPhysics};
@@ -50,7 +53,7 @@ pub fn step_characters(
     moved: &mut [Moved],
 ) -> StepCounts {
     let count = movers.len().min(moved.len());
-    step_all(scene, limits, count, &mut Slices { movers, moved })
+    step_all(scene, limits, count, &mut Slices { movers, moved }, None)
 }
 
 /// Where movers come from and their results go. A world reads its own columns through this, with no copy between.
@@ -80,31 +83,43 @@ impl Characters for Slices<'_> {
     }
 }
 
-/// [`step_characters`] for the first `count` of `characters`.
+/// [`step_characters`] for the first `count` of `characters`. It takes the arena of a `job`, and opens zones in it.
 pub(crate) fn step_all(
     scene: &Scene<'_>,
     limits: &CharacterLimits,
     count: usize,
     characters: &mut impl Characters,
+    job: Option<&JobContext<'_>>,
 ) -> StepCounts {
+    let mut scratch = job.map_or(Scratch::Stack, |job| Scratch::Arena(job.arena()));
     let mut counts = StepCounts::default();
     let batches = |size: usize| (0..count).step_by(size).map(move |first| first..count.min(first + size));
     if limits.validate().is_err() {
         (0..count).for_each(|index| characters.finish(index, Moved::refusing(&characters.mover(index))));
     } else if let Some(host) = scene.host.sweeps {
+        let zone = job.map(|job| job.zone("controller.host_sweeps"));
+        zone.iter().for_each(|zone| zone.set_items(count));
         let rules = Rules::new(limits, true);
         let mut movers = [Mover::default(); rounds::BATCH];
         let mut moved = [Moved::default(); rounds::BATCH];
         for batch in batches(rounds::BATCH) {
             batch.clone().zip(&mut movers).for_each(|(index, mover)| *mover = characters.mover(index));
-            rounds::step(host, &rules, &movers[..batch.len()], &mut moved[..batch.len()], &mut counts);
+            scratch.with::<{ rounds::BYTES }, _>(|arena, _| {
+                rounds::step(
+                    host,
+                    &rules,
+                    &movers[..batch.len()],
+                    &mut moved[..batch.len()],
+                    &mut counts,
+                    arena,
+                );
+            });
             batch.zip(moved).for_each(|(index, moved)| characters.finish(index, moved));
         }
     } else {
         let rules = Rules::new(limits, !scene.level.ground_map().is_empty());
-        let mut nearby = None;
         batches(batch::BATCH)
-            .for_each(|batch| batch::step(scene, &rules, &mut nearby, characters, batch, &mut counts));
+            .for_each(|batch| batch::step(scene, &rules, job, &mut scratch, characters, batch, &mut counts));
     }
     counts
 }

@@ -1,11 +1,11 @@
 //! Sweeps against the built-in level and obstacles.
 
-use bytemuck::Zeroable;
 use glam::Vec3;
 use throng_kernels::KernelTable;
 use throng_kernels::sweep::{
     Area, GatherParams, Impact, IndexList, MAX_AREAS, SetSweep, Sweep, SweepParams, TOO_MANY, TriangleSet,
 };
+use throng_runtime::Arena;
 
 use super::stride::Probe;
 use super::{CapsuleSweep, SweepHit, obstacles};
@@ -33,23 +33,30 @@ pub(super) fn sweep_level(level: &Level, kernels: &KernelTable, sweep: &CapsuleS
 pub(super) struct Nearby<'a> {
     scene: &'a Scene<'a>,
     /// What [`Self::find`] found, by place. The last place is for a stride that was not foreseen.
-    areas: [Area; MAX_AREAS + 1],
-    found: [IndexList; MAX_AREAS + 1],
-    queues: [IndexList; MAX_AREAS],
-    set: [TriangleSet; 1],
+    areas: &'a mut [Area; MAX_AREAS + 1],
+    found: &'a mut [IndexList; MAX_AREAS + 1],
+    queues: &'a mut [IndexList; MAX_AREAS],
+    set: &'a mut [TriangleSet; 1],
     count: u32,
     bounds: Aabb,
     obstacles: bool,
 }
 
 impl<'a> Nearby<'a> {
-    pub fn new(scene: &'a Scene<'a>) -> Self {
+    /// What [`Self::new`] takes from its arena.
+    pub const BYTES: usize = Arena::bytes_for::<Area>(MAX_AREAS + 1)
+        + Arena::bytes_for::<IndexList>(MAX_AREAS + 1)
+        + Arena::bytes_for::<IndexList>(MAX_AREAS)
+        + Arena::bytes_for::<TriangleSet>(1);
+
+    pub fn new(scene: &'a Scene<'a>, mut arena: Arena<'a>) -> Self {
         Self {
             scene,
-            areas: Zeroable::zeroed(),
-            found: Zeroable::zeroed(),
-            queues: Zeroable::zeroed(),
-            set: Zeroable::zeroed(),
+            areas: arena.take_one_dirty(),
+            found: arena.take_one_dirty(),
+            queues: arena.take_one_dirty(),
+            // Vectors run past the last triangle, and a denormal there would be slow.
+            set: arena.take_one(),
             count: TOO_MANY,
             bounds: Aabb { min: Vec3::ZERO, max: Vec3::ZERO },
             obstacles: true,
@@ -75,7 +82,7 @@ impl<'a> Nearby<'a> {
         let found = &self.found[place];
         let params = GatherParams { area, offset: level.offset().into() };
         self.count = found.indices.get(..found.len as usize).map_or(TOO_MANY, |listed| {
-            kernels.sweeps.gather_triangles(&params, level.bvh().leaves, listed, &mut self.set)
+            kernels.sweeps.gather_triangles(&params, level.bvh().leaves, listed, self.set)
         });
         self.bounds = Aabb { min: area.min.into(), max: area.max.into() };
         self.obstacles = obstacles;
@@ -91,7 +98,7 @@ impl Probe for Nearby<'_> {
             let mut impact = [Impact::NONE];
             kernels.sweeps.sweep_set(
                 &SetSweep { sweep: kernel_sweep(sweep), count: self.count },
-                &self.set,
+                self.set,
                 &mut impact,
             );
             level_hit(impact[0])

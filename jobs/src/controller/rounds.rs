@@ -4,7 +4,9 @@
 //! from its start, feeding it the answers that it has had so far, until it asks something new.
 //! Repeating that arithmetic costs far less than one sweep of a general physics engine.
 
+use bytemuck::{Pod, Zeroable};
 use glam::{Vec3, Vec3Swizzles};
+use throng_runtime::Arena;
 
 use super::rules::{self, Rules};
 use super::stride::{self, MAX_SWEEPS, Probe};
@@ -13,10 +15,14 @@ use super::{CapsuleSweep, Moved, Mover, StepCounts, SweepHit, SweepPhysics};
 /// The most sweeps in one call of the host.
 pub(super) const BATCH: usize = 32;
 
-#[derive(Clone, Copy)]
+/// What [`step`] takes from its arena.
+pub(super) const BYTES: usize = Arena::bytes_for::<Progress>(BATCH);
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
 struct Progress {
     strides_left: u32,
-    answered: usize,
+    answered: u32,
     answers: [SweepHit; MAX_SWEEPS],
 }
 
@@ -41,10 +47,12 @@ pub(super) fn step(
     movers: &[Mover],
     bodies: &mut [Moved],
     counts: &mut StepCounts,
+    mut arena: Arena<'_>,
 ) {
-    let idle = Progress { strides_left: 0, answered: 0, answers: [SweepHit::MISS; MAX_SWEEPS] };
-    let mut progress = [idle; BATCH];
+    let progress = arena.take_dirty::<Progress>(movers.len());
     for ((progress, mover), body) in progress.iter_mut().zip(movers).zip(&mut *bodies) {
+        progress.strides_left = 0;
+        progress.answered = 0;
         *body = Moved::refusing(mover);
         if mover.is_valid() {
             *body = Moved::starting(mover);
@@ -70,7 +78,7 @@ pub(super) fn step(
         counts.sweeps += asked as u32;
         for ((&asker, hit), question) in askers[..asked].iter().zip(hits).zip(&questions) {
             let progress = &mut progress[asker];
-            progress.answers[progress.answered] = sanitized(hit, question);
+            progress.answers[progress.answered as usize] = sanitized(hit, question);
             progress.answered += 1;
         }
     }
@@ -86,7 +94,7 @@ fn advance(
 ) -> bool {
     while progress.strides_left > 0 {
         let share = 1.0 / rules::stride_count(mover.displacement.xz()) as f32;
-        let mut replay = Replay { answers: progress.answers[..progress.answered].iter(), question };
+        let mut replay = Replay { answers: progress.answers[..progress.answered as usize].iter(), question };
         let displacement = mover.displacement.xz() * share;
         match stride::stride(&mut replay, rules, mover, body, displacement, mover.dt * share) {
             Some((next, _)) => *body = next,

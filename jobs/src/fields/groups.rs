@@ -1,11 +1,18 @@
-//! Groups a block of queries by partition, in linear time and on the stack.
+//! Groups a block of queries by partition, in linear time.
+
+use throng_runtime::Arena;
 
 use super::FieldQuery;
 use super::index::Source;
+use crate::base::Scratch;
 
 /// The most queries grouped at once.
 pub(super) const GROUP_BLOCK: usize = 512;
 const SLOTS: usize = 2 * GROUP_BLOCK;
+const BYTES: usize = Arena::bytes_for::<u16>(SLOTS)
+    + Arena::bytes_for::<u32>(GROUP_BLOCK + 1)
+    + Arena::bytes_for::<u16>(GROUP_BLOCK + 1)
+    + Arena::bytes_for::<u16>(GROUP_BLOCK);
 /// The partition of a source that does not exist.
 const UNKNOWN: u32 = u32::MAX;
 
@@ -15,6 +22,7 @@ const UNKNOWN: u32 = u32::MAX;
 pub(super) fn for_each_partition(
     sources: &[Source],
     queries: &[FieldQuery],
+    scratch: &mut Scratch<'_>,
     mut run: impl FnMut(usize, &[u16]),
 ) {
     let partition_of =
@@ -26,35 +34,40 @@ pub(super) fn for_each_partition(
     }
 
     // An open-addressed table numbers the partitions from 1, then a counting sort orders the queries.
-    let mut table = [0u16; SLOTS];
-    let mut partitions = [UNKNOWN; GROUP_BLOCK + 1];
-    let mut cursors = [0u16; GROUP_BLOCK + 1];
-    let mut groups = [0u16; GROUP_BLOCK];
-    let mut count = 0;
-    for (query, group) in queries.iter().zip(&mut groups) {
-        let partition = partition_of(query);
-        let mut slot = (partition.wrapping_mul(0x9E37_79B9) >> 16) as usize % SLOTS;
-        while table[slot] != 0 && partitions[usize::from(table[slot])] != partition {
-            slot = (slot + 1) % SLOTS;
+    scratch.with::<BYTES, _>(|mut arena, _| {
+        let table = arena.take_one::<[u16; SLOTS]>();
+        let partitions = arena.take_one_dirty::<[u32; GROUP_BLOCK + 1]>();
+        let cursors = arena.take_one::<[u16; GROUP_BLOCK + 1]>();
+        let groups = arena.take_one_dirty::<[u16; GROUP_BLOCK]>();
+        let mut count = 0;
+        for (query, group) in queries.iter().zip(&mut *groups) {
+            let partition = partition_of(query);
+            let mut slot = (partition.wrapping_mul(0x9E37_79B9) >> 16) as usize % SLOTS;
+            while table[slot] != 0 && partitions[usize::from(table[slot])] != partition {
+                slot = (slot + 1) % SLOTS;
+            }
+            if table[slot] == 0 {
+                count += 1;
+                table[slot] = count as u16;
+                partitions[count] = partition;
+            }
+            *group = table[slot];
+            cursors[usize::from(*group)] += 1;
         }
-        if table[slot] == 0 {
-            count += 1;
-            table[slot] = count as u16;
-            partitions[count] = partition;
+        let mut start = 0;
+        for cursor in &mut cursors[..=count] {
+            start += core::mem::replace(cursor, start);
         }
-        *group = table[slot];
-        cursors[usize::from(*group)] += 1;
-    }
-    let mut start = 0;
-    for cursor in &mut cursors[..=count] {
-        start += core::mem::replace(cursor, start);
-    }
-    for (position, &group) in groups[..queries.len()].iter().enumerate() {
-        let cursor = &mut cursors[usize::from(group)];
-        order[usize::from(*cursor)] = position as u16;
-        *cursor += 1;
-    }
-    for group in 1..=count {
-        run(partitions[group] as usize, &order[usize::from(cursors[group - 1])..usize::from(cursors[group])]);
-    }
+        for (position, &group) in groups[..queries.len()].iter().enumerate() {
+            let cursor = &mut cursors[usize::from(group)];
+            order[usize::from(*cursor)] = position as u16;
+            *cursor += 1;
+        }
+        for group in 1..=count {
+            run(
+                partitions[group] as usize,
+                &order[usize::from(cursors[group - 1])..usize::from(cursors[group])],
+            );
+        }
+    });
 }

@@ -5,11 +5,13 @@
 use bytemuck::Zeroable;
 use throng_kernels::KernelTable;
 use throng_kernels::fields::{BATCH_STEP, BEYOND_RANGE};
+use throng_runtime::Arena;
 
-use super::query::Aligned;
 use super::{Field, FieldAnswer, FieldQuery};
 
 const BLOCK: usize = 128;
+/// What [`answer`] takes from its arena.
+pub(super) const BYTES: usize = Arena::bytes_for::<[f32; BLOCK]>(3) + Arena::bytes_for::<u32>(BLOCK);
 
 /// How one kind reads its map.
 pub(super) trait Reading {
@@ -28,6 +30,7 @@ pub(super) fn answer<R: Reading>(
     kernels: &KernelTable,
     queries: &[FieldQuery],
     answers: &mut [FieldAnswer],
+    mut arena: Arena<'_>,
 ) {
     let layout = &field.index.layout;
     let sources = &field.index.sources[..];
@@ -35,8 +38,9 @@ pub(super) fn answer<R: Reading>(
     let directions = layout.map();
     let columns = layout.columns as usize;
     let stride = layout.source_words();
-    let Aligned([x, y, z]) = &mut Aligned([[0.0; BLOCK]; 3]);
-    let Aligned(places) = &mut Aligned([0; BLOCK]);
+    // Zeroed, since the kernel also works on unused places, where a denormal would be slow.
+    let [x, y, z] = arena.take_one::<[[f32; BLOCK]; 3]>();
+    let places = arena.take_one_dirty::<[u32; BLOCK]>();
     let mut maps: [&[u32]; BLOCK] = [&[]; BLOCK];
     let mut cells = [R::Cell::zeroed(); BLOCK];
 

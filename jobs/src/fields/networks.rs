@@ -3,29 +3,38 @@
 use glam::Vec3;
 use throng_kernels::KernelTable;
 use throng_kernels::fields::{BATCH_STEP, BEYOND_RANGE, COMPACT_FEATURES, DenseParams, paper};
+use throng_runtime::Arena;
 
 use super::groups::{GROUP_BLOCK, for_each_partition};
 use super::layout::{COMPACT_OUTPUTS, Layout, MAX_WIDTH};
-use super::query::Aligned;
 use super::{Field, FieldAnswer, FieldKind, FieldQuery};
+use crate::base::Scratch;
 
 const MAX_BATCH: usize = 128;
+/// Floats in a layer.
+const SMALL_LAYER: usize = 512;
+const LARGE_LAYER: usize = 4096;
 /// The paper's hybrid doubts a target from `depth / PAPER_DOUBT` to `depth * PAPER_DOUBT` away.
 const PAPER_DOUBT: f32 = 1.6;
 /// A depth above this share of the range means that nothing was hit.
 const NOTHING_HIT: f32 = 0.95;
 
-/// Queries from one partition, with room for `LAYER_LEN` floats in a layer.
-struct Batch<const LAYER_LEN: usize> {
+/// Queries from one partition.
+struct Batch<'a> {
     len: usize,
     /// From source to target.
-    offsets: Aligned<[[f32; MAX_BATCH]; 3]>,
+    offsets: &'a mut [[f32; MAX_BATCH]; 3],
     /// Where each source's own words start.
-    starts: Aligned<[u32; MAX_BATCH]>,
+    starts: &'a mut [u32; MAX_BATCH],
     /// To each target, in the unit that the network predicts, where 1 is the range. Negative if not finite.
-    distances: Aligned<[f32; MAX_BATCH]>,
+    distances: &'a mut [f32; MAX_BATCH],
     /// A layer's inputs and outputs, `[neuron][query]`.
-    layers: Aligned<[[f32; LAYER_LEN]; 2]>,
+    layers: [&'a mut [f32]; 2],
+}
+
+/// What a [`Batch`] takes from its arena.
+const fn batch_bytes(layer_len: usize) -> usize {
+    5 * Arena::bytes_for::<f32>(MAX_BATCH) + 2 * Arena::bytes_for::<f32>(layer_len)
 }
 
 pub(super) fn answer(
@@ -33,12 +42,17 @@ pub(super) fn answer(
     kernels: &KernelTable,
     queries: &[FieldQuery],
     answers: &mut [FieldAnswer],
+    mut scratch: Scratch<'_>,
 ) {
-    // Clearing the larger buffers would cost a short batch more than its queries do.
-    if queries.len() <= 64 && widest_layer(field) * BATCH_STEP <= 512 {
-        answer_with::<512>(field, kernels, queries, answers);
+    // Clearing the larger buffers on the stack would cost a short batch more than its queries do.
+    if queries.len() <= 64 && widest_layer(field) * BATCH_STEP <= SMALL_LAYER {
+        scratch.with::<{ batch_bytes(SMALL_LAYER) }, _>(|arena, rest| {
+            answer_with(field, kernels, queries, answers, Batch::new(arena, SMALL_LAYER), rest);
+        });
     } else {
-        answer_with::<4096>(field, kernels, queries, answers);
+        scratch.with::<{ batch_bytes(LARGE_LAYER) }, _>(|arena, rest| {
+            answer_with(field, kernels, queries, answers, Batch::new(arena, LARGE_LAYER), rest);
+        });
     }
 }
 
@@ -47,38 +61,33 @@ fn widest_layer(field: &Field) -> usize {
 }
 
 #[inline(never)]
-fn answer_with<const LAYER_LEN: usize>(
+fn answer_with(
     field: &Field,
     kernels: &KernelTable,
     queries: &[FieldQuery],
     answers: &mut [FieldAnswer],
+    mut batch: Batch<'_>,
+    mut scratch: Scratch<'_>,
 ) {
     let layout = &field.index.layout;
     let sources = &field.index.sources[..];
     let shared = layout.shared_words();
     let stride = layout.source_words();
     let is_paper = field.kind() == FieldKind::Paper;
-    let batch_len = MAX_BATCH.min(LAYER_LEN / widest_layer(field) / BATCH_STEP * BATCH_STEP);
-    let mut batch = Batch::<LAYER_LEN> {
-        len: 0,
-        offsets: Aligned([[0.0; _]; _]),
-        starts: Aligned([0; _]),
-        distances: Aligned([0.0; _]),
-        layers: Aligned([[0.0; _]; _]),
-    };
+    let batch_len = MAX_BATCH.min(batch.layers[0].len() / widest_layer(field) / BATCH_STEP * BATCH_STEP);
     answers.fill(FieldAnswer::Undecided);
 
     for (queries, answers) in queries.chunks(GROUP_BLOCK).zip(answers.chunks_mut(GROUP_BLOCK)) {
-        for_each_partition(sources, queries, |partition, members| {
+        for_each_partition(sources, queries, &mut scratch, |partition, members| {
             let Some(words) = field.words.get(partition).filter(|words| !words.is_empty()) else { return };
             for members in members.chunks(batch_len) {
                 batch.len = members.len();
-                let [x, y, z] = &mut batch.offsets.0;
+                let [x, y, z] = &mut *batch.offsets;
                 for (i, &member) in (0..MAX_BATCH).zip(members) {
                     let query = &queries[usize::from(member)];
                     let source = &sources[query.source.0 as usize];
                     [x[i], y[i], z[i]] = (query.target - source.position).to_array();
-                    batch.starts.0[i] = (shared + source.slot as usize * stride) as u32;
+                    batch.starts[i] = (shared + source.slot as usize * stride) as u32;
                 }
                 let mut put = |i: usize, answer| answers[usize::from(members[i])] = answer;
                 if is_paper {
@@ -91,7 +100,18 @@ fn answer_with<const LAYER_LEN: usize>(
     }
 }
 
-impl<const LAYER_LEN: usize> Batch<LAYER_LEN> {
+impl<'a> Batch<'a> {
+    fn new(mut arena: Arena<'a>, layer_len: usize) -> Self {
+        Self {
+            len: 0,
+            // Zeroed, since the kernels also work on the padding of a batch.
+            offsets: arena.take_one(),
+            starts: arena.take_one(),
+            distances: arena.take_one_dirty(),
+            layers: [(); 2].map(|()| arena.take_dirty(layer_len)),
+        }
+    }
+
     fn padded_len(&self) -> usize {
         self.len.next_multiple_of(BATCH_STEP)
     }
@@ -106,24 +126,24 @@ impl<const LAYER_LEN: usize> Batch<LAYER_LEN> {
         let layout = &field.index.layout;
         let n = self.padded_len();
         let grid = &words[layout.weight_count()..layout.shared_words()];
-        let inputs = &mut self.layers.0[0][..(paper::FEATURES + layout.source_words()) * n];
+        let inputs = &mut self.layers[0][..(paper::FEATURES + layout.source_words()) * n];
         inputs.fill(0.0);
         for i in 0..self.len {
-            let offset = Vec3::from_array(self.offsets.0.each_ref().map(|axis| axis[i]));
+            let offset = Vec3::from_array(self.offsets.each_ref().map(|axis| axis[i]));
             let distance = offset.length() / layout.range;
-            self.distances.0[i] = if distance.is_finite() { distance } else { -1.0 };
+            self.distances[i] = if distance.is_finite() { distance } else { -1.0 };
             if distance.is_finite() {
                 let direction =
                     paper::features(grid, paper::project(offset.to_array(), layout.mercator != 0));
-                let position = &words[self.starts.0[i] as usize..][..layout.source_words()];
+                let position = &words[self.starts[i] as usize..][..layout.source_words()];
                 for (row, &value) in direction.iter().chain(position).enumerate() {
                     inputs[row * n + i] = value;
                 }
             }
         }
-        let depths = infer(layout, kernels, words, &mut self.layers.0, n, 1);
+        let depths = infer(layout, kernels, words, &mut self.layers, n, 1);
         let doubt = if field.hybrid { PAPER_DOUBT } else { 1.0 };
-        for (i, (&distance, &depth)) in self.distances.0[..self.len].iter().zip(depths).enumerate() {
+        for (i, (&distance, &depth)) in self.distances[..self.len].iter().zip(depths).enumerate() {
             put(i, decide(distance, depth / doubt, depth * doubt));
         }
     }
@@ -137,13 +157,13 @@ impl<const LAYER_LEN: usize> Batch<LAYER_LEN> {
     ) {
         let layout = &field.index.layout;
         let n = self.padded_len();
-        let [x, y, z] = self.offsets.0.each_ref().map(|axis| &axis[..n]);
-        let inputs = &mut self.layers.0[0][..COMPACT_FEATURES * n];
-        let levels = &mut self.distances.0[..n];
-        kernels.fields.field_features(&layout.map(), x, y, z, &self.starts.0[..n], words, inputs, levels);
+        let [x, y, z] = self.offsets.each_ref().map(|axis| &axis[..n]);
+        let inputs = &mut self.layers[0][..COMPACT_FEATURES * n];
+        let levels = &mut self.distances[..n];
+        kernels.fields.field_features(&layout.map(), x, y, z, &self.starts[..n], words, inputs, levels);
 
         let outputs = if field.hybrid { COMPACT_OUTPUTS } else { 1 };
-        let depths = infer(layout, kernels, bytemuck::cast_slice(words), &mut self.layers.0, n, outputs);
+        let depths = infer(layout, kernels, bytemuck::cast_slice(words), &mut self.layers, n, outputs);
         let (near, far) = if field.hybrid { depths[n..].split_at(n) } else { (depths, depths) };
         for (i, ((&level, &near), &far)) in levels[..self.len].iter().zip(near).zip(far).enumerate() {
             put(i, decide(level * (1.0 / f32::from(BEYOND_RANGE)), near, far));
@@ -152,11 +172,11 @@ impl<const LAYER_LEN: usize> Batch<LAYER_LEN> {
 }
 
 /// Runs the network on `layers[0]`, and returns its first `wanted` outputs.
-fn infer<'a, const LAYER_LEN: usize>(
+fn infer<'a>(
     layout: &Layout,
     kernels: &KernelTable,
     mut words: &[f32],
-    layers: &'a mut [[f32; LAYER_LEN]; 2],
+    layers: &'a mut [&mut [f32]; 2],
     n: usize,
     wanted: usize,
 ) -> &'a [f32] {

@@ -5,10 +5,7 @@ use core::hint::select_unpredictable;
 use throng_kernels::KernelTable;
 
 use super::{Field, FieldAnswer, FieldError, FieldKind, FieldQuery, maps, networks};
-
-/// Starts on a cache line, so that no vector load is split.
-#[repr(align(64))]
-pub(super) struct Aligned<T>(pub T);
+use crate::base::Scratch;
 
 impl Field {
     /// Answers each query, without allocating and with under 48 KB of stack.
@@ -26,19 +23,26 @@ impl Field {
         if queries.len() != answers.len() {
             return Err(FieldError::BatchLength { queries: queries.len(), answers: answers.len() });
         }
-        self.answer(kernels, queries, answers);
+        self.answer(kernels, queries, answers, Scratch::Stack);
         Ok(())
     }
 
-    pub(super) fn answer(&self, kernels: &KernelTable, queries: &[FieldQuery], answers: &mut [FieldAnswer]) {
-        match self.kind() {
-            FieldKind::Paper | FieldKind::Compact => networks::answer(self, kernels, queries, answers),
-            FieldKind::Depth if self.hybrid => {
-                maps::answer::<maps::HybridDepth>(self, kernels, queries, answers)
+    pub(super) fn answer(
+        &self,
+        kernels: &KernelTable,
+        queries: &[FieldQuery],
+        answers: &mut [FieldAnswer],
+        mut scratch: Scratch<'_>,
+    ) {
+        let read = match self.kind() {
+            FieldKind::Paper | FieldKind::Compact => {
+                return networks::answer(self, kernels, queries, answers, scratch);
             }
-            FieldKind::Depth => maps::answer::<maps::Depth>(self, kernels, queries, answers),
-            FieldKind::Exact => maps::answer::<maps::Exact>(self, kernels, queries, answers),
-        }
+            FieldKind::Depth if self.hybrid => maps::answer::<maps::HybridDepth>,
+            FieldKind::Depth => maps::answer::<maps::Depth>,
+            FieldKind::Exact => maps::answer::<maps::Exact>,
+        };
+        scratch.with::<{ maps::BYTES }, _>(|arena, _| read(self, kernels, queries, answers, arena));
     }
 }
 

@@ -1,15 +1,20 @@
 //! Puts a field in front of a ray batch.
 
-use bytemuck::Zeroable;
 use glam::Vec3;
 use throng_kernels::KernelTable;
+use throng_runtime::Arena;
 
 use super::{Field, FieldAnswer, FieldError, FieldQuery};
+use crate::base::Scratch;
 use crate::level::{Blocker, Level, Ray, RayHit, RayPhysics};
 use crate::obstacles::{HostPhysics, Scene};
 
 const BLOCK: usize = 512;
 const PASSED_ON: usize = 256;
+const LOOK_UP_BYTES: usize = Arena::bytes_for::<FieldQuery>(BLOCK) + Arena::bytes_for::<u16>(BLOCK);
+const PASS_ON_BYTES: usize = Arena::bytes_for::<u16>(BLOCK)
+    + Arena::bytes_for::<Ray>(PASSED_ON)
+    + Arena::bytes_for::<Blocker>(PASSED_ON);
 
 /// A field, and the physics that takes what the field leaves: see [`Field::rays`].
 #[derive(Clone, Copy)]
@@ -71,15 +76,27 @@ impl Field {
 impl FieldRays<'_> {
     /// As [`RayPhysics::any_hits`]. Returns for how many rays the field answered in the level's place.
     pub fn trace(&self, rays: &[Ray], blockers: &mut [Blocker]) -> usize {
+        self.trace_with(rays, blockers, Scratch::Stack)
+    }
+
+    pub(crate) fn trace_with(
+        &self,
+        rays: &[Ray],
+        blockers: &mut [Blocker],
+        mut scratch: Scratch<'_>,
+    ) -> usize {
         let len = rays.len().min(blockers.len());
         let mut answered = 0;
         for (rays, blockers) in rays[..len].chunks(BLOCK).zip(blockers[..len].chunks_mut(BLOCK)) {
             let mut answers = [FieldAnswer::Undecided; BLOCK];
-            match self.look_up(rays, &mut answers) {
+            match scratch
+                .with::<LOOK_UP_BYTES, _>(|arena, rest| self.look_up(rays, &mut answers, arena, rest))
+            {
                 0 => self.physics.any_hits(rays, blockers),
                 count => {
                     answered += count;
-                    self.pass_on(rays, &answers, blockers);
+                    scratch
+                        .with::<PASS_ON_BYTES, _>(|arena, _| self.pass_on(rays, &answers, blockers, arena));
                 }
             }
         }
@@ -88,9 +105,15 @@ impl FieldRays<'_> {
 
     /// Returns how many answers are decided. Not inlined, so its stack is free again before rays are traced.
     #[inline(never)]
-    fn look_up(&self, rays: &[Ray], answers: &mut [FieldAnswer; BLOCK]) -> usize {
-        let mut queries = [FieldQuery::zeroed(); BLOCK];
-        let mut places = [0u16; BLOCK];
+    fn look_up(
+        &self,
+        rays: &[Ray],
+        answers: &mut [FieldAnswer; BLOCK],
+        mut arena: Arena<'_>,
+        scratch: Scratch<'_>,
+    ) -> usize {
+        let queries = arena.take_one_dirty::<[FieldQuery; BLOCK]>();
+        let places = arena.take_one_dirty::<[u16; BLOCK]>();
         let mut count = 0;
         // Rays often come in runs from one eye.
         let mut last = (Vec3::NAN, None);
@@ -109,15 +132,15 @@ impl FieldRays<'_> {
             return 0;
         }
         let mut found = [FieldAnswer::Undecided; BLOCK];
-        self.field.answer(self.kernels, &queries[..count], &mut found[..count]);
+        self.field.answer(self.kernels, &queries[..count], &mut found[..count], scratch);
         places.iter().zip(&found[..count]).for_each(|(&place, &answer)| answers[usize::from(place)] = answer);
         found[..count].iter().filter(|&&answer| answer != FieldAnswer::Undecided).count()
     }
 
     /// Traces the undecided rays, and the clear ones against what moves.
     #[inline(never)]
-    fn pass_on(&self, rays: &[Ray], answers: &[FieldAnswer], blockers: &mut [Blocker]) {
-        let mut places = [0u16; BLOCK];
+    fn pass_on(&self, rays: &[Ray], answers: &[FieldAnswer], blockers: &mut [Blocker], mut arena: Arena<'_>) {
+        let places = arena.take_one_dirty::<[u16; BLOCK]>();
         let mut count = 0;
         for (place, ((ray, &answer), blocker)) in rays.iter().zip(answers).zip(&mut *blockers).enumerate() {
             let undecided = answer == FieldAnswer::Undecided;
@@ -130,17 +153,17 @@ impl FieldRays<'_> {
             count += usize::from(traced);
         }
 
-        let mut rest = [Ray::zeroed(); PASSED_ON];
-        let mut found = [Blocker::NONE; PASSED_ON];
+        let rest = arena.take_one_dirty::<[Ray; PASSED_ON]>();
+        let found = arena.take_one_dirty::<[Blocker; PASSED_ON]>();
         for places in places[..count].chunks(PASSED_ON) {
-            for ((&place, ray), hint) in places.iter().zip(&mut rest).zip(&mut found) {
+            for ((&place, ray), hint) in places.iter().zip(&mut *rest).zip(&mut *found) {
                 let place = usize::from(place);
                 *ray = rays[place];
                 *hint = blockers[place];
                 ray.level_layers *= u32::from(answers[place] == FieldAnswer::Undecided);
             }
             self.physics.any_hits(&rest[..places.len()], &mut found[..places.len()]);
-            places.iter().zip(found).for_each(|(&place, blocker)| blockers[usize::from(place)] = blocker);
+            places.iter().zip(&*found).for_each(|(&place, &blocker)| blockers[usize::from(place)] = blocker);
         }
     }
 }

@@ -1,7 +1,7 @@
 //! What every job can see beside its buffers.
 
 use throng_kernels::KernelTable;
-use throng_runtime::Environment;
+use throng_runtime::{Arena, Environment};
 
 use super::def::WorldDef;
 use crate::inputs::{StageEnvironment, StageFrame};
@@ -40,6 +40,18 @@ impl<'a> Frame<'a> {
     /// many rays the field answered in the level's place.
     pub fn trace(&self, scene: &Scene<'_>, rays: &[Ray], blockers: &mut [Blocker]) -> usize {
         self.stage.trace(scene, rays, blockers)
+    }
+
+    /// As [`trace`](Self::trace), with the field's working memory in `arena` and not on the stack. It takes
+    /// up to 52 KB.
+    pub fn trace_in(
+        &self,
+        scene: &Scene<'_>,
+        rays: &[Ray],
+        blockers: &mut [Blocker],
+        arena: Arena<'_>,
+    ) -> usize {
+        self.stage.trace_in(scene, rays, blockers, arena)
     }
 }
 

@@ -115,8 +115,7 @@ impl Grid {
         let places = &job.read(source.places)[rows];
         let x = job.read(source.x);
         let z = job.read(source.z);
-        let mut cells = [0; CHUNK_ROWS];
-        let cells = &mut cells[..places.len()];
+        let cells = job.arena().take_dirty::<u32>(places.len());
         // Rows usually follow their agents one for one, and then this vectorises.
         let first = places[0];
         if places.iter().zip(first..).fold(0, |gaps, (&place, next)| gaps | (place ^ next)) == 0 {

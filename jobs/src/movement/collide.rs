@@ -109,8 +109,11 @@ fn collide(
         return judge.counters;
     }
 
-    let (finder, mut room, mut circles) =
-        (Finder::new(job, frame, stage), SearchRoom::new(), Circles::zeroed());
+    let zone = job.zone("movement.contacts");
+    zone.set_items(count);
+    let finder = Finder::new(job, frame, stage);
+    let mut room = SearchRoom::new(&mut job.arena());
+    let mut circles = Circles::zeroed();
     for batch in doubtful[..count].chunks(BLOCK) {
         for (lane, &(row, range)) in (0..BLOCK).zip(batch) {
             let feet = starts.feet(row as usize);

@@ -1,10 +1,9 @@
 //! Finds the bodies round a block of movers.
 
-use bytemuck::Zeroable;
 use throng_kernels::KernelTable;
 use throng_kernels::crowd::{BLOCK, Circles, Near, NearbyParams};
 use throng_kernels::lanes::MAX_WIDTH;
-use throng_runtime::JobContext;
+use throng_runtime::{Arena, JobContext};
 
 use super::Movement;
 use super::def::MAX_SEARCH_LIMIT;
@@ -24,6 +23,7 @@ pub(super) fn contact_range(radius: f32, largest_radius: f32, step: f32) -> f32 
 
 /// The grid of bodies as a job reads it. A key is a row of the bodies table.
 pub(super) struct Finder<'a> {
+    job: &'a JobContext<'a>,
     kernels: &'a KernelTable,
     params: NearbyParams,
     cell_starts: &'a [u32],
@@ -33,12 +33,12 @@ pub(super) struct Finder<'a> {
 }
 
 /// A finder's working memory.
-pub(super) struct SearchRoom([Near; USUAL_ROOM]);
+pub(super) struct SearchRoom<'a>(&'a mut [Near; MAX_SEARCH_LIMIT + MAX_WIDTH]);
 
-impl SearchRoom {
+impl<'a> SearchRoom<'a> {
     #[inline]
-    pub(super) fn new() -> Self {
-        Self([Near::zeroed(); USUAL_ROOM])
+    pub(super) fn new(arena: &mut Arena<'a>) -> Self {
+        Self(arena.take_one_dirty())
     }
 }
 
@@ -47,6 +47,7 @@ impl<'a> Finder<'a> {
     pub(super) fn new(job: &'a JobContext<'_>, frame: &StageFrame<'a>, stage: &Movement) -> Self {
         let grid = &stage.state.grid;
         Self {
+            job,
             kernels: frame.kernels,
             params: NearbyParams { grid: grid.shape(job), searched: 0, limit: stage.def.search_limit },
             cell_starts: grid.starts(job),
@@ -63,22 +64,30 @@ impl<'a> Finder<'a> {
         &self,
         circles: &Circles,
         count: usize,
-        room: &mut SearchRoom,
+        room: &mut SearchRoom<'_>,
         visit: &mut dyn FnMut(&[Near]),
     ) -> u32 {
-        match self.find(circles, (1 << count) - 1, &mut room.0) {
+        match self.find(circles, (1 << count) - 1, &mut room.0[..USUAL_ROOM]) {
             Some(found) => visit(found),
-            None => return self.search_singly(circles, count, visit),
+            None => return self.search_singly(circles, count, room.0, visit),
         }
         0
     }
 
     #[cold]
     #[inline(never)]
-    fn search_singly(&self, circles: &Circles, count: usize, visit: &mut dyn FnMut(&[Near])) -> u32 {
-        let (mut room, mut left_out) = ([Near::zeroed(); MAX_SEARCH_LIMIT + MAX_WIDTH], 0);
+    fn search_singly(
+        &self,
+        circles: &Circles,
+        count: usize,
+        room: &mut [Near],
+        visit: &mut dyn FnMut(&[Near]),
+    ) -> u32 {
+        let zone = self.job.zone("movement.crowded_search");
+        zone.set_items(count);
+        let mut left_out = 0;
         for lane in 0..count.min(BLOCK) {
-            self.find(circles, 1 << lane, &mut room).map_or_else(|| left_out |= 1 << lane, &mut *visit);
+            self.find(circles, 1 << lane, room).map_or_else(|| left_out |= 1 << lane, &mut *visit);
         }
         left_out
     }
@@ -90,7 +99,7 @@ impl<'a> Finder<'a> {
         searched: u32,
         room: &'room mut [Near],
     ) -> Option<&'room [Near]> {
-        let Self { kernels, params, cell_starts, x, z, rows } = *self;
+        let Self { kernels, params, cell_starts, x, z, rows, .. } = *self;
         let (params, circles, mut complete) =
             (NearbyParams { searched, ..params }, core::slice::from_ref(circles), [0]);
         let count =

@@ -64,7 +64,9 @@ fn steer(job: &JobContext<'_>, frame: &StageFrame<'_>, stage: &Movement, movers:
     let (clocks, waypoints) = (job.read(movement.clocks), job.read(movement.waypoints));
     let (characters, largest_radius) =
         (job.read(movement.characters), job.read(movement.shared)[0].largest_radius);
-    let (finder, mut room) = (Finder::new(job, frame, stage), SearchRoom::new());
+    let finder = Finder::new(job, frame, stage);
+    let mut arena = job.arena();
+    let mut room = SearchRoom::new(&mut arena);
     let crowd = Crowd {
         starts: Starts::new(job, stage),
         presence: job.read(movement.presence),
@@ -75,8 +77,10 @@ fn steer(job: &JobContext<'_>, frame: &StageFrame<'_>, stage: &Movement, movers:
         parting_speed: def.parting_speed,
         following: if def.collision == CollisionMode::Propagate { FOLLOWING } else { 0.0 },
     };
-    let (mut block, mut avoided) = (AvoidBlock::zeroed(), Avoided::zeroed());
-    let (mut lookers, mut circles) = (Lookers::zeroed(), Circles::zeroed());
+    let block = arena.take_one::<AvoidBlock>();
+    let lookers = arena.take_one::<Lookers>();
+    let mut avoided = Avoided::zeroed();
+    let mut circles = Circles::zeroed();
 
     for batch in movers.chunks(BLOCK) {
         (lookers.count, lookers.vertical_slack) = ([0; BLOCK], [0.0; BLOCK]);
@@ -107,23 +111,23 @@ fn steer(job: &JobContext<'_>, frame: &StageFrame<'_>, stage: &Movement, movers:
 
         let mut clearance =
             Clearance { clear_squared: circles.range.map(|range| range * range), neighbours: [0; BLOCK] };
-        let mut deal = |found: &[Near]| crowd.deal(found, &mut lookers, &mut clearance);
+        let mut deal = |found: &[Near]| crowd.deal(found, lookers, &mut clearance);
         let left_out = finder.search(&circles, batch.len(), &mut room, &mut deal);
         if left_out != 0 {
             for lane in (0..BLOCK).filter(|lane| left_out >> lane & 1 == 1) {
                 (clearance.neighbours[lane], clearance.clear_squared[lane]) = (u32::MAX, 0.0);
             }
         }
-        let (bodies, blocks) = (bytemuck::cast_slice(crowd.presence), slice::from_mut(&mut block));
+        let (bodies, blocks) = (bytemuck::cast_slice(crowd.presence), slice::from_mut(&mut *block));
         frame.kernels.crowd.gather_neighbours(
             &CLAIMS,
-            slice::from_ref(&lookers),
+            slice::from_ref(lookers),
             bodies,
             blocks,
             slice::from_mut(&mut clearance),
         );
         block.seconds[batch.len()..].fill(1.0);
-        frame.kernels.crowd.avoid(&params, slice::from_ref(&block), slice::from_mut(&mut avoided));
+        frame.kernels.crowd.avoid(&params, slice::from_ref(block), slice::from_mut(&mut avoided));
 
         for (lane, local) in (0..BLOCK).zip(batch.iter().copied().map(usize::from)) {
             let (walker, step) = (&mut walkers[local], &mut steps[local]);

@@ -106,7 +106,8 @@ fn sweep(job: &JobContext<'_>, frame: &StageFrame<'_>, stage: &Movement, movers:
         steps,
     };
     let (scene, limits) = (frame.scene(job, stage.obstacles), &stage.def.limits);
-    let StepCounts { shortcuts, sweeps, .. } = controller::step_all(&scene, limits, count, &mut bodies);
+    let StepCounts { shortcuts, sweeps, .. } =
+        controller::step_all(&scene, limits, count, &mut bodies, Some(job));
     MovementStats {
         moves: movers.len() as u32,
         ground_shortcuts: shortcuts,

@@ -3,10 +3,9 @@
 //! One clear line settles a point, so the likeliest lines go first: to the threat that exposed it
 //! last time, then to the others in widening rings. Only valid cover pays for every threat.
 
-use bytemuck::Zeroable;
 use glam::Vec3;
 use throng_kernels::crowd::Circle;
-use throng_runtime::{JobContext, Scatter, Slot};
+use throng_runtime::{Arena, JobContext, Scatter, Slot};
 
 use super::{Answer, CHUNK_POINTS, Exposure, Stance, Tally};
 use crate::base::{AgentId, CoverId, Faction, factions_in};
@@ -61,6 +60,8 @@ fn check_chunk(stage: &Blackboard, job: &JobContext<'_>, frame: &StageFrame<'_>)
         checker.ask_last_exposers(point, &answers.get(row));
     }
     checker.trace();
+    let zone = job.zone("cover.rings");
+    zone.set_items(rows.len());
     for stance in [Stance::Crouched, Stance::Standing] {
         let mut inner = -1.0;
         for outer in RINGS.map(|share| share * checker.rules.threat_range) {
@@ -70,6 +71,7 @@ fn check_chunk(stage: &Blackboard, job: &JobContext<'_>, frame: &StageFrame<'_>)
         }
         checker.checks.iter_mut().for_each(|check| check.factions = check.threatened);
     }
+    drop(zone);
 
     let checks = &checker.checks[..rows.len()];
     for check in checks {
@@ -125,6 +127,8 @@ struct Question {
 }
 
 struct Checker<'a> {
+    job: &'a JobContext<'a>,
+    arena: Arena<'a>,
     frame: StageFrame<'a>,
     rules: &'a CoverRules,
     scene: Scene<'a>,
@@ -137,14 +141,16 @@ struct Checker<'a> {
     /// How many of the next three are waiting to be traced.
     waiting: usize,
     questions: [Question; BATCH],
-    rays: [Ray; BATCH],
-    blockers: [Blocker; BATCH],
+    rays: &'a mut [Ray; BATCH],
+    blockers: &'a mut [Blocker; BATCH],
     tally: Tally,
 }
 
 impl<'a> Checker<'a> {
     fn new(stage: &'a Blackboard, job: &'a JobContext<'_>, frame: &StageFrame<'a>) -> Self {
+        let mut arena = job.arena();
         Self {
+            job,
             frame: *frame,
             rules: &stage.def.cover,
             scene: frame.scene(job, stage.obstacles),
@@ -156,8 +162,9 @@ impl<'a> Checker<'a> {
             checks: [Check::default(); CHUNK_POINTS],
             waiting: 0,
             questions: [Question { point: 0, stance: Stance::Crouched, threat_row: 0, factions: 0 }; BATCH],
-            rays: [Ray::zeroed(); BATCH],
-            blockers: [Blocker::NONE; BATCH],
+            rays: arena.take_one_dirty(),
+            blockers: arena.take_one_dirty(),
+            arena,
             tally: Tally::default(),
         }
     }
@@ -238,10 +245,14 @@ impl<'a> Checker<'a> {
         if count == 0 {
             return;
         }
-        let by_field = self.frame.trace(&self.scene, &self.rays[..count], &mut self.blockers[..count]);
+        let zone = self.job.zone("cover.trace");
+        zone.set_items(count);
+        let blockers = &mut self.blockers[..count];
+        let by_field = self.frame.trace_in(&self.scene, &self.rays[..count], blockers, self.arena.reborrow());
+        drop(zone);
         self.tally.answered_by_field += by_field as u64;
         self.tally.queries += count as u64;
-        for (question, &blocker) in self.questions[..count].iter().zip(&self.blockers) {
+        for (question, &blocker) in self.questions[..count].iter().zip(&*self.blockers) {
             let check = &mut self.checks[usize::from(question.point)];
             if blocker.is_blocked() {
                 check.hint = blocker;

@@ -134,7 +134,7 @@ fn merge(stage: &Blackboard, job: &JobContext<'_>, frame: &StageFrame<'_>) {
     let mut beliefs = BeliefWriter::new(stage, job, frame);
 
     // Listed without a branch, since no pattern tells which rows were seen.
-    let mut seen_rows = [0u16; GROUP_ROWS];
+    let seen_rows = job.arena().take_one_dirty::<[u16; GROUP_ROWS]>();
     let mut seen = 0;
     for (row, words) in seen_by.iter().enumerate() {
         seen_rows[seen % GROUP_ROWS] = row as u16;
