@@ -67,7 +67,23 @@ pub use world::{AgentDef, TimeQuota, World};
 
 pub use glam::{self, Quat, Vec3};
 pub use parry3d;
-pub use throng_kernels::{self as kernels, Backend, KernelTable};
+pub use throng_kernels::{Backend, KernelTable};
 #[cfg(feature = "std")]
 pub use throng_runtime::Threaded;
-pub use throng_runtime::{self as runtime, Buffer, Executor, JobContext, JobInfo, Profiler, Serial};
+pub use throng_runtime::{Buffer, Executor, JobContext, JobInfo, Profiler, Serial};
+
+/// For ports. The lanes and the kernels' layouts are in `throng-kernels`.
+pub mod kernels {
+    pub use throng_kernels::{UntypedKernel, conform};
+}
+
+/// What an executor, a profiler or a job of the host's has to name. The rest is in `throng-runtime`.
+pub mod runtime {
+    #[cfg(feature = "std")]
+    pub use throng_runtime::bevy_tasks;
+    pub use throng_runtime::wire::FormatError;
+    pub use throng_runtime::{
+        ARENA_BYTES, Allocator, Arena, BufferInfo, GraphError, Handle, InnerZone, JobFailure, JobId,
+        Progress, Role, Run, Scatter, StoreError, Table, Zone, ZoneGuard, ZoneToken,
+    };
+}

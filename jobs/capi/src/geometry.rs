@@ -230,3 +230,13 @@ pub extern "C" fn throng_cast_ray(
     };
     read(world, error, |world| answer(hit, || cast(world)))
 }
+
+/// Frees a shape that no obstacle has. Its number is never used again.
+#[unsafe(no_mangle)]
+pub extern "C" fn throng_remove_shape(
+    world: Option<&mut ThrongWorld>,
+    shape: u32,
+    error: Option<&mut ThrongError>,
+) -> ThrongStatus {
+    edit(world, error, |world| Ok(world.remove_shape(throng::ShapeId(shape)).map(drop)?))
+}

@@ -200,3 +200,14 @@ pub unsafe extern "C" fn throng_replace_job(
         Ok(world.replace_job(job.name(), job.clone())?)
     })
 }
+
+/// Removes a job that the host added, or brings back a built-in one that it replaced.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn throng_remove_job(
+    world: Option<&mut ThrongWorld>,
+    name: *const c_char,
+    error: Option<&mut ThrongError>,
+) -> ThrongStatus {
+    // SAFETY: the header's contract.
+    edit(world, error, |world| Ok(world.remove_job(unsafe { text(name, "name") }?)?))
+}

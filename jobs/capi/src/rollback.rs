@@ -44,6 +44,49 @@ pub extern "C" fn throng_restore(
     edit(world, error, |world| Ok(world.restore(&need(snapshot, "snapshot")?.0)?))
 }
 
+/// What `throng_load` could not keep.
+#[repr(C)]
+pub struct ThrongLoadReport {
+    /// How many things were dropped in all.
+    pub dropped: u64,
+    /// The level or the shapes differ from the saved world's.
+    pub geometry_changed: bool,
+    /// A line for each kind of thing that was dropped, cut to fit.
+    pub text: [c_char; 1024],
+}
+
+/// Loads a saved game into a world whose settings, level, shapes or buffers may have changed since.
+/// `report` may be null.
+#[unsafe(no_mangle)]
+pub extern "C" fn throng_load(
+    world: Option<&mut ThrongWorld>,
+    snapshot: Option<&ThrongSnapshot>,
+    report: Option<&mut ThrongLoadReport>,
+    error: Option<&mut ThrongError>,
+) -> ThrongStatus {
+    edit(world, error, |world| {
+        let loaded = world.load(&need(snapshot, "snapshot")?.0)?;
+        if let Some(report) = report {
+            report.dropped = loaded.dropped.iter().map(|dropped| dropped.count).sum();
+            report.geometry_changed = loaded.geometry_changed;
+            write_text(&mut report.text, &loaded.to_string());
+        }
+        Ok(())
+    })
+}
+
+/// Empties the world for a new level: agents, obstacles, cover, viewers, the level and the field.
+#[unsafe(no_mangle)]
+pub extern "C" fn throng_clear(
+    world: Option<&mut ThrongWorld>,
+    error: Option<&mut ThrongError>,
+) -> ThrongStatus {
+    edit(world, error, |world| {
+        world.clear();
+        Ok(())
+    })
+}
+
 /// The saved form: versioned, checksummed, and the same on every CPU.
 #[unsafe(no_mangle)]
 pub extern "C" fn throng_snapshot_to_bytes(

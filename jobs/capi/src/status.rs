@@ -63,11 +63,11 @@ impl From<Error> for Failure {
             Error::Full { .. } => ThrongStatus::Full,
             Error::Rows(_) => ThrongStatus::RowsRefused,
             Error::Store(StoreError::OutOfMemory { .. }) => ThrongStatus::OutOfMemory,
-            Error::Graph(_) | Error::UnknownJob(_) => ThrongStatus::BadGraph,
+            Error::Graph(_) | Error::UnknownJob(_) | Error::BuiltInJob(_) => ThrongStatus::BadGraph,
             Error::Format(_) | Error::OtherWorld { .. } | Error::Store(StoreError::Mismatch(_)) => {
                 ThrongStatus::BadData
             }
-            Error::JobPanicked(_) | Error::Poisoned => ThrongStatus::JobFailed,
+            Error::JobPanicked(_) | Error::Poisoned | Error::BrokenInvariant(_) => ThrongStatus::JobFailed,
             _ => ThrongStatus::InvalidArgument,
         };
         Self(status, error.to_string())

@@ -123,7 +123,7 @@ impl RowOrder {
             for place in &mut places[..batch.len()] {
                 let start = &mut starts[*place as usize];
                 *place = *start;
-                *start = *start + 1;
+                *start += 1;
             }
             let mut slots = [0; BATCH];
             let handles = &store.get(agents.keys.handles)[batch.clone()];

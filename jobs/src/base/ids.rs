@@ -97,7 +97,7 @@ impl fmt::Display for Faction {
     }
 }
 
-/// Names a [`Shape`] that was [added](crate::World::add_shape) to a world. They count from 0.
+/// Names a [`Shape`](crate::Shape) that was [added](crate::World::add_shape) to a world. They count from 0.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Pod, Zeroable)]
 #[repr(transparent)]
 pub struct ShapeId(pub u32);

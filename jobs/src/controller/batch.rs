@@ -135,7 +135,7 @@ fn walk(
         nearby.gather(if number == 0 { place } else { MAX_AREAS }, near_obstacle);
         if let Some((next, swept)) = stride::stride(nearby, rules, mover, &body, displacement, dt) {
             body = next;
-            sweeps = sweeps + swept;
+            sweeps += swept;
         }
     }
     if sweeps == 0 {

@@ -18,8 +18,8 @@ pub struct Frame<'a> {
     pub number: u64,
     /// Seconds covered by all earlier frames.
     pub time: f64,
-    /// New in every frame and never 0, even after a restore: the stamp for a
-    /// [`ChunkList`](crate::runtime::ChunkList). It is not state, so no result may depend on it.
+    /// New in every frame and never 0, even after a restore: for telling this frame's scratch from an older
+    /// one's. It is not state, so no result may depend on it.
     pub stamp: u64,
     /// The kernels in use.
     pub kernels: &'a KernelTable,

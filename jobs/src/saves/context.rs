@@ -93,6 +93,7 @@ impl Context {
             looks_per_frame,
             obstacles,
             cover_points,
+            workers: 0,
             ..Capacity::default()
         }
     }

@@ -117,7 +117,8 @@ impl Snapshot {
     }
 
     fn derive_columns(&self, def: &WorldDef, shapes: &[u64]) -> Columns {
-        let (layout, stages) = def.layout().expect("a world had this definition");
+        let (mut layout, stages) = def.layout().expect("a world had this definition");
+        layout.set_arenas(0);
         let mut store = Store::new(layout, None).expect("out of memory");
         store.restore_declared(&self.state).expect("a world of this definition had this state");
         let mut columns = Columns::default();

@@ -12,7 +12,7 @@ use crate::level::{Blocker, Ray};
 
 const CHUNK_QUERIES: usize = 512;
 
-/// Names a [queued query](World::queue_line_of_sight).
+/// Names a [queued query](crate::World::queue_line_of_sight).
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct QueryId {
     /// The frame that answers it.

@@ -129,7 +129,7 @@ fn a_bad_mover_is_refused_by_name_and_the_others_go_on() {
     limits.max_slope_degrees = 90.0;
     assert_eq!(
         limits.validate().unwrap_err().to_string(),
-        "max_slope_degrees is 90, but must be from 0 to 85"
+        "max_slope_degrees is 90, but must be from 0 to 85 degrees"
     );
     step_characters(&scene, &limits, &[good], &mut moved);
     assert_eq!(moved[0].flags, MoveFlags::REFUSED);

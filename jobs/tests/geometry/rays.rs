@@ -150,12 +150,12 @@ fn triangles_of_every_scale_make_a_tree_of_bounded_depth() {
     let scales = std::iter::successors(Some(1e6f32), |scale| Some(scale * 0.98)).take(4000);
     let nested: Vec<_> = scales.map(|s| [Vec3::X * s, Vec3::new(s, s, 0.0), Vec3::new(s, 0.0, s)]).collect();
     let level = Level::new(&Mesh::from_triangles(&nested).unwrap());
-    fn depth(nodes: &[throng::kernels::bvh::Node], index: usize) -> usize {
+    fn depth(nodes: &[throng_kernels::bvh::Node], index: usize) -> usize {
         let slots = nodes[index].children.iter().zip(nodes[index].layers);
         let inner = slots.filter(|&(&child, layers)| layers != 0 && child >> 31 == 0);
         1 + inner.map(|(&child, _)| depth(nodes, child as usize)).max().unwrap_or(0)
     }
-    assert!(depth(level.bvh().nodes, 0) <= throng::kernels::bvh::MAX_DEPTH);
+    assert!(depth(level.bvh().nodes, 0) <= throng_kernels::bvh::MAX_DEPTH);
     let rays = [0.25, 0.75].map(|at| Ray::new(Vec3::ZERO, Vec3::new(1.0, at, at) * 2e6)).repeat(5);
     assert_eq!(blocked(&level, &rays), [true, false].repeat(5));
 }

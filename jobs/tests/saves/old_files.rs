@@ -29,13 +29,26 @@ fn agent(slot: u64) -> AgentId {
 fn a_snapshot_opens_whole() {
     let files = [
         (BUSY_1, include_str!("../data/busy-v1.txt")),
-        (include_bytes!("../data/rationed-v1.snapshot"), include_str!("../data/rationed-v1.txt")),
+        (include_bytes!("../data/busy-v2.snapshot"), include_str!("../data/busy-v2.txt")),
     ];
     for (bytes, expected) in files {
         let (world, host) = restored(bytes);
         assert_same(&describe(&world, host), &lines(expected));
         assert_eq!(Snapshot::from_bytes(bytes).unwrap().to_bytes(), bytes);
     }
+}
+
+/// Agent 8 was part of the way through a look, under a budget of rays. It keeps every answer, at the age of the
+/// last look that it finished.
+#[test]
+fn a_look_that_was_under_way_starts_again() {
+    let (world, host) = restored(include_bytes!("../data/rationed-v1.snapshot"));
+    let age = |line: &str| match line.starts_with("agent 8v1") {
+        true => line.replace("Some(0)", "Some(15)").replace("true, 0.016601563", "true, 0.26660156"),
+        false => line.into(),
+    };
+    let expected: Vec<_> = include_str!("../data/rationed-v1.txt").lines().map(age).collect();
+    assert_same(&describe(&world, host), &expected);
 }
 
 #[test]
@@ -110,4 +123,13 @@ fn a_recording_opens_with_its_start_and_all_its_frames() {
     let parted = recording.replay(&mut world, &Serial).unwrap().unwrap();
     assert_eq!(parted.to_string(), "the runs part before frame 121: another release made the recording");
     assert_same(&describe(&world, host), &lines(include_str!("../data/busy-v1.txt")));
+}
+
+#[test]
+fn a_version_2_recording_opens_likewise() {
+    let recording = Recording::from_bytes(include_bytes!("../data/busy-v2.recording")).unwrap();
+    let (mut world, host) = busy::empty(&busy::def());
+    world.restore(recording.start()).unwrap();
+    assert_same(&describe(&world, host), &lines(include_str!("../data/busy-v2.txt")));
+    assert_eq!(recording.state_hashes().len(), 3);
 }

@@ -47,7 +47,7 @@ impl Capture {
     pub fn vectors(&self) -> Vectors {
         let kept = core::mem::take(&mut *self.0.lock().unwrap_or_else(PoisonError::into_inner));
         let reference = KernelTable::reference();
-        Vectors(kept.into_iter().map(|(kernel, case)| Vector::new(&reference, kernel, case)).collect())
+        Vectors::of(kept.into_iter().map(|(kernel, case)| Vector::new(&reference, kernel, case)))
     }
 }
 

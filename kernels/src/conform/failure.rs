@@ -1,7 +1,6 @@
 //! What a failed check reports.
 
 use alloc::boxed::Box;
-use alloc::vec;
 use core::fmt;
 
 use super::vectors::Vector;
@@ -54,7 +53,7 @@ pub struct Mismatch {
 impl Mismatch {
     /// The failing call alone, to save and replay under a debugger.
     pub fn to_vectors(&self) -> Vectors {
-        Vectors(vec![self.vector.clone()])
+        Vectors::of([self.vector.clone()])
     }
 }
 

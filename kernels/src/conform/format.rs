@@ -13,6 +13,9 @@ const MAGIC: [u8; 8] = *b"THRONGKV";
 /// The version that [`Vectors::to_bytes`] writes.
 pub const VECTORS_VERSION: u32 = 1;
 
+/// Kernels that a release has had. A kernel whose arguments or results change takes a new name, and the old one goes here.
+const RETIRED: &[&str] = &[];
+
 /// Why bytes are not vectors for this build.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
@@ -63,6 +66,18 @@ impl<'a> Reader<'a> {
         Ok(blob)
     }
 
+    /// Takes the next call, if it is to a retired kernel.
+    fn retired(&mut self) -> Result<Option<&'a [u8]>, VectorsError> {
+        let mut ahead = Reader(self.0);
+        let name = ahead.blob()?;
+        if RETIRED.iter().all(|retired| retired.as_bytes() != name) {
+            return Ok(None);
+        }
+        let [inputs, outputs, _count] = [ahead.word()?, ahead.word()?, ahead.word()?].map(u64::from);
+        (0..1 + inputs + 2 * outputs).try_for_each(|_| ahead.blob().map(drop))?;
+        Ok(self.0.split_off(..self.0.len() - ahead.0.len()))
+    }
+
     fn vector(&mut self) -> Result<Vector, VectorsError> {
         let name = self.blob()?;
         let misfit = || VectorsError::Kernel(String::from_utf8_lossy(&name[..name.len().min(64)]).into());
@@ -103,7 +118,7 @@ impl Vectors {
         let mut out = MAGIC.to_vec();
         put_word(&mut out, VECTORS_VERSION as usize);
         put_word(&mut out, self.len());
-        for Vector { kernel, case, expected } in &self.0 {
+        for Vector { kernel, case, expected } in &self.calls {
             put_blob(&mut out, kernel.name.as_bytes());
             for word in [case.inputs.len(), case.outputs.len(), expected.count as usize] {
                 put_word(&mut out, word);
@@ -113,6 +128,7 @@ impl Vectors {
             }
             expected.outputs.iter().for_each(|output| put_blob(&mut out, output));
         }
+        self.retired.iter().for_each(|call| out.extend_from_slice(call));
         out.extend_from_slice(&checksum(&out).to_le_bytes());
         out
     }
@@ -128,7 +144,13 @@ impl Vectors {
             bytes.split_last_chunk().filter(|(body, sum)| checksum(body) == u64::from_le_bytes(**sum));
         let mut reader =
             Reader(sound.and_then(|(body, _)| body.get(MAGIC.len() + 4..)).ok_or(VectorsError::Damaged)?);
-        let vectors = (0..reader.word()?).map(|_| reader.vector()).collect::<Result<_, _>>()?;
-        if reader.0.is_empty() { Ok(Self(vectors)) } else { Err(VectorsError::Damaged) }
+        let mut vectors = Self::default();
+        for _ in 0..reader.word()? {
+            match reader.retired()? {
+                Some(call) => vectors.retired.push(call.into()),
+                None => vectors.calls.push(reader.vector()?),
+            }
+        }
+        if reader.0.is_empty() { Ok(vectors) } else { Err(VectorsError::Damaged) }
     }
 }

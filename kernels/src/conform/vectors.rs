@@ -62,35 +62,51 @@ impl Vector {
 
 /// Kernel calls with the reference's results. They can be saved, and replayed on another machine or from C++.
 #[derive(Clone, Debug, Default)]
-pub struct Vectors(pub(super) Vec<Vector>);
+pub struct Vectors {
+    pub(super) calls: Vec<Vector>,
+    /// The saved form of each call to a kernel that an earlier release had.
+    pub(super) retired: Vec<Vec<u8>>,
+}
+
+impl Vectors {
+    pub(super) fn of(calls: impl IntoIterator<Item = Vector>) -> Self {
+        Self { calls: calls.into_iter().collect(), retired: Vec::new() }
+    }
+}
 
 impl Vectors {
     /// One generated case at each of the suite's lengths, for every kernel.
     pub fn generate() -> Self {
         let reference = &KernelTable::reference();
         let cases = |kernel| super::lengths().map(move |len| super::generate(reference, kernel, len, 0));
-        Self(KernelTable::signatures().flat_map(cases).collect())
+        Self::of(KernelTable::signatures().flat_map(cases))
     }
 
     /// Adds another set's vectors after these.
     pub fn append(&mut self, other: Self) {
-        self.0.extend(other.0);
+        self.calls.extend(other.calls);
+        self.retired.extend(other.retired);
     }
 
     /// Those of one kernel.
     #[must_use]
     pub fn of_kernel(&self, name: &str) -> Self {
-        Self(self.0.iter().filter(|vector| vector.kernel.name == name).cloned().collect())
+        Self::of(self.calls.iter().filter(|vector| vector.kernel.name == name).cloned())
     }
 
     /// How many calls there are.
     pub fn len(&self) -> usize {
-        self.0.len()
+        self.calls.len() + self.retired.len()
+    }
+
+    /// How many of them are to kernels that an earlier release had. They are kept, and not replayed.
+    pub fn retired(&self) -> usize {
+        self.retired.len()
     }
 
     /// Whether there are none.
     pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
+        self.len() == 0
     }
 
     /// Replays every call. A mismatch is the smallest failing call of the first kernel that has one.
@@ -98,7 +114,7 @@ impl Vectors {
         let mut passed = Passed::default();
         for kernel in KernelTable::signatures() {
             let mut calls: Vec<_> =
-                self.0.iter().enumerate().filter(|call| call.1.kernel.name == kernel.name).collect();
+                self.calls.iter().enumerate().filter(|call| call.1.kernel.name == kernel.name).collect();
             calls.sort_by_key(|call| call.1.bytes());
             if let Some(mismatch) =
                 calls.iter().find_map(|&(index, call)| call.check(table, Origin::Recorded { index }))
@@ -116,7 +132,7 @@ impl Vectors {
         let reference = KernelTable::reference();
         let mut theirs = 0.0;
         let mut ours = 0.0;
-        for vector in &self.0 {
+        for vector in &self.calls {
             theirs += vector.time(&reference, &mut clock) as f64;
             ours += vector.time(table, &mut clock) as f64;
         }

@@ -110,7 +110,7 @@ fn boost(slots: &[Slot], due: &mut [u32], cursor: &mut u32, mut budget: u32, wan
                 return;
             }
             due[row] = 1;
-            budget = budget - 1;
+            budget -= 1;
         }
     }
 }

@@ -160,7 +160,7 @@ fn join_halves(planes: &mut [Plane], flipped: bool) {
         let joined = &mut planes[first];
         joined.surface.heights[far_corner] = height;
         joined.surface.flipped = flipped;
-        joined.area = joined.area + area;
+        joined.area += area;
         joined.confined = 0;
     }
 }
