@@ -507,6 +507,16 @@ typedef struct ThrongInnerZoneHooks {
   void (*end)(void *context, const struct ThrongInnerZone *zone, uint64_t token, uint32_t items);
 } ThrongInnerZoneHooks;
 
+// What `throng_load` could not keep.
+typedef struct ThrongLoadReport {
+  // How many things were dropped in all.
+  uint64_t dropped;
+  // The level or the shapes differ from the saved world's.
+  bool geometry_changed;
+  // A line for each kind of thing that was dropped, cut to fit.
+  char text[1024];
+} ThrongLoadReport;
+
 // An upright capsule moved along a line. With no motion it is an overlap test.
 typedef struct ThrongSweep {
   struct ThrongVec3 feet;
@@ -965,6 +975,9 @@ enum ThrongStatus throng_cast_ray(const struct ThrongWorld *world,
                                   struct ThrongRayHit *hit,
                                   struct ThrongError *error);
 
+// Frees a shape that no obstacle has. Its number is never used again.
+enum ThrongStatus throng_remove_shape(struct ThrongWorld *world, uint32_t shape, struct ThrongError *error);
+
 // Adds a column to the agents table. It is zero for a new agent, and part of snapshots and hashes.
 enum ThrongStatus throng_add_column(struct ThrongWorld *world,
                                     const char *name,
@@ -999,6 +1012,9 @@ enum ThrongStatus throng_add_job(struct ThrongWorld *world,
 enum ThrongStatus throng_replace_job(struct ThrongWorld *world,
                                      const struct ThrongJobDef *def,
                                      struct ThrongError *error);
+
+// Removes a job that the host added, or brings back a built-in one that it replaced.
+enum ThrongStatus throng_remove_job(struct ThrongWorld *world, const char *name, struct ThrongError *error);
 
 // The players or cameras that LOD is measured from.
 enum ThrongStatus throng_set_viewers(struct ThrongWorld *world,
@@ -1125,6 +1141,16 @@ enum ThrongStatus throng_save(const struct ThrongWorld *world,
 enum ThrongStatus throng_restore(struct ThrongWorld *world,
                                  const struct ThrongSnapshot *snapshot,
                                  struct ThrongError *error);
+
+// Loads a saved game into a world whose settings, level, shapes or buffers may have changed since.
+// `report` may be null.
+enum ThrongStatus throng_load(struct ThrongWorld *world,
+                              const struct ThrongSnapshot *snapshot,
+                              struct ThrongLoadReport *report,
+                              struct ThrongError *error);
+
+// Empties the world for a new level: agents, obstacles, cover, viewers, the level and the field.
+enum ThrongStatus throng_clear(struct ThrongWorld *world, struct ThrongError *error);
 
 // The saved form: versioned, checksummed, and the same on every CPU.
 enum ThrongStatus throng_snapshot_to_bytes(const struct ThrongSnapshot *snapshot,
