@@ -80,14 +80,12 @@ impl Stages {
         let collide = frame.add("movement.collide", movement.collide_job(), &[sweep]);
         let propagate = frame.add("movement.propagate", movement.propagate_job(), &[collide]);
 
-        let bin = frame.add("sight.grid_bin", sight.grid().bin_job(), &[reorder]);
+        let schedule = frame.add("sight.schedule", sight.schedule_job(), &[reorder]);
+        let bin = frame.add("sight.grid_bin", sight.grid().bin_job(), &[schedule]);
         let offsets = frame.add("sight.grid_offsets", sight.grid().offsets_job(), &[bin]);
         let cells = frame.add("sight.grid", sight.grid().fill_job(), &[offsets]);
         let targets = frame.add("sight.targets", sight.targets_job(), &[cells]);
-        let looks = frame.add("sight.schedule", sight.schedule_job(), &[reorder]);
-        let cull = frame.add("sight.cull", sight.cull_job(), &[targets, looks]);
-        let budget = frame.add("sight.budget", sight.budget_job(), &[cull]);
-        let rays = frame.add("sight.rays", sight.rays_job(), &[budget, scan, refit]);
+        let rays = frame.add("sight.rays", sight.looks_job(), &[targets, scan, refit]);
         let memory = frame.add("sight.memory", sight.memory_job(), &[rays]);
         let queries = frame.add("sight.queries", sight.queries_job(), &[refit]);
         let finish = frame.add("sight.finish", sight.finish_job(), &[memory, queries]);

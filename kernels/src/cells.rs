@@ -1,4 +1,4 @@
-//! The uniform grid over x and z that the cull and the neighbour search read. It wraps round, so it has no bounds.
+//! The uniform grid over x and z that sight and the neighbour search read. It wraps round, so it has no bounds.
 
 use bytemuck::{Pod, Zeroable};
 
@@ -24,9 +24,11 @@ pub struct GridParams {
 }
 
 /// A run of cells along one axis, before wrapping. It never holds a cell twice.
-#[derive(Clone, Copy)]
-pub(crate) struct Run {
+#[derive(Clone, Copy, Debug)]
+pub struct Run {
+    /// Wrapped.
     pub first: u32,
+    /// At least 1.
     pub count: u32,
 }
 
@@ -46,7 +48,7 @@ impl GridParams {
 
     /// What an interval covers, on an axis of `cells`.
     #[inline(always)]
-    pub(crate) fn run(&self, low: f32, high: f32, cells: u32) -> Run {
+    pub fn run(&self, low: f32, high: f32, cells: u32) -> Run {
         let low = cell_coordinate(low, self.cells_per_metre);
         let high = cell_coordinate(high, self.cells_per_metre);
         Run { first: low as u32 & (cells - 1), count: (high.wrapping_sub(low) as u32).min(cells - 1) + 1 }

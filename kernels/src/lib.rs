@@ -21,7 +21,7 @@ pub mod sweep;
 
 pub mod cells;
 pub mod crowd;
-pub mod cull;
+pub mod sight;
 
 pub mod fields;
 

@@ -40,6 +40,10 @@ pub struct Perceiver(pub SightDef);
 #[derive(Component, Clone, Debug, Default)]
 pub struct Target(pub TargetDef);
 
+/// How easy a [`Target`] is to see, for light, camouflage or a crouch: from 0, for never, to 1.
+#[derive(Component, Clone, Copy, Debug)]
+pub struct VisibilityFactor(pub f32);
+
 /// Waypoints for a [`Body`]. Changing it starts the walk again; removing it stops the body.
 #[derive(Component, Clone, Debug, Default)]
 pub struct Path(pub Vec<Vec3>);

@@ -5,7 +5,9 @@ use throng::{AgentDef, AgentId, Error, MAX_AGENTS, Vec3, World};
 
 use crate::messages::{Refused, report};
 use crate::transforms::{Placement, Simulated, TurnedByHost};
-use crate::{Agent, AgentHandle, Body, DesiredVelocity, Path, Perceiver, Target, Throng, Viewer};
+use crate::{
+    Agent, AgentHandle, Body, DesiredVelocity, Path, Perceiver, Target, Throng, Viewer, VisibilityFactor,
+};
 
 /// A component that is copied into the world whenever it changes.
 pub(crate) trait Part: Component {
@@ -35,6 +37,11 @@ macro_rules! part {
 part!(Agent, |world, agent, part| world.set_faction(agent, part.faction), World::despawn);
 part!(Perceiver, |world, agent, part| world.set_sight(agent, &part.0), World::remove_sight);
 part!(Target, |world, agent, part| world.set_target(agent, &part.0), World::remove_target);
+part!(
+    VisibilityFactor,
+    |world, agent, part| world.set_visibility(agent, part.0),
+    |world: &mut World, agent| { world.set_visibility(agent, 1.0) }
+);
 part!(Path, |world, agent, part| world.set_path(agent, &part.0), World::stop);
 part!(DesiredVelocity, |world, agent, part| world.set_desired_velocity(agent, part.0), World::stop);
 part!(

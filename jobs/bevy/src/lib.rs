@@ -28,7 +28,9 @@ mod transforms;
 use bevy_app::{App, FixedUpdate, Plugin, RunFixedMainLoop, RunFixedMainLoopSystems};
 use bevy_ecs::prelude::*;
 
-pub use components::{Agent, AgentHandle, Body, DesiredVelocity, Path, Perceiver, Target, Viewer};
+pub use components::{
+    Agent, AgentHandle, Body, DesiredVelocity, Path, Perceiver, Target, Viewer, VisibilityFactor,
+};
 pub use messages::{CoverMessage, MovementMessage, Refused, SightMessage};
 pub use resource::Throng;
 pub use throng;
@@ -75,6 +77,7 @@ impl Plugin for ThrongPlugin {
             inputs::read_changes::<Body>,
             inputs::read_changes::<Perceiver>,
             inputs::read_changes::<Target>,
+            inputs::read_changes::<VisibilityFactor>,
             inputs::read_changes::<DesiredVelocity>,
             inputs::read_changes::<Path>,
             transforms::read_host_moves,
@@ -88,6 +91,7 @@ impl Plugin for ThrongPlugin {
             .add_observer(inputs::remove_part::<Body>)
             .add_observer(inputs::remove_part::<Perceiver>)
             .add_observer(inputs::remove_part::<Target>)
+            .add_observer(inputs::remove_part::<VisibilityFactor>)
             .add_observer(inputs::remove_part::<DesiredVelocity>)
             .add_observer(inputs::remove_part::<Path>)
             .configure_sets(FixedUpdate, (ThrongSystems::Inputs, ThrongSystems::Step).chain())

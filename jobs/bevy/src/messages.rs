@@ -3,7 +3,9 @@
 use bevy_ecs::prelude::*;
 use bevy_tasks::{ComputeTaskPool, TaskPool};
 use bevy_time::{Fixed, Time};
-use throng::{CoverEventKind, CoverId, Error, Executor, MovementEventKind, Serial, SightEventKind, Threaded};
+use throng::{
+    AgentId, CoverEventKind, CoverId, Error, Executor, MovementEventKind, Serial, SightEventKind, Threaded,
+};
 
 use crate::Throng;
 
@@ -13,7 +15,7 @@ use crate::Throng;
 pub struct SightMessage {
     /// Who perceived.
     pub observer: Entity,
-    /// Whom.
+    /// Whom, or [`Entity::PLACEHOLDER`] for a noise or damage with no source.
     pub target: Entity,
     /// What happened.
     pub kind: SightEventKind,
@@ -83,7 +85,8 @@ pub(crate) fn step(
     }
     sight.write_batch(throng.sight_events().filter_map(|event| {
         let observer = throng.entity(event.observer)?;
-        let target = throng.entity(event.target)?;
+        let target =
+            if event.target == AgentId::NONE { Entity::PLACEHOLDER } else { throng.entity(event.target)? };
         Some(SightMessage { observer, target, kind: event.kind })
     }));
     let moved = |event: throng::MovementEvent| {

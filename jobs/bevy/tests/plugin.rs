@@ -81,6 +81,22 @@ fn sight_follows_transforms_parts_and_despawns() {
 }
 
 #[test]
+fn a_target_in_the_dark_is_not_seen_and_a_stone_is_heard() {
+    let mut app = app();
+    app.world_mut().spawn((Agent::default(), Perceiver::default()));
+    let thief = (Agent { faction: Faction(1) }, Target::default(), Transform::from_xyz(0.0, 0.0, -20.0));
+    let thief = app.world_mut().spawn((thief, VisibilityFactor(0.5))).id();
+    let next = |app: &mut App| -> Vec<_> {
+        run::<SightMessage>(app, 14).iter().map(|it| (it.target, it.kind)).collect()
+    };
+    assert_eq!(next(&mut app), []);
+    app.world_mut().entity_mut(thief).remove::<VisibilityFactor>();
+    assert_eq!(next(&mut app), [(thief, SightEventKind::Seen)]);
+    app.world_mut().resource_mut::<Throng>().report_noise(throng::AgentId::NONE, Vec3::X, 5.0).unwrap();
+    assert_eq!(next(&mut app), [(Entity::PLACEHOLDER, SightEventKind::Heard)]);
+}
+
+#[test]
 fn a_bad_component_is_reported_with_its_entity_and_the_rest_go_on() {
     let mut app = app();
     let bad = app.world_mut().spawn((Agent::default(), Body(BodyDef::default().size(-1.0, 1.8)))).id();

@@ -1,6 +1,6 @@
 //! The definitions of an agent and its parts.
 
-use throng::{AgentDef, BodyDef, SightDef, TargetDef, TargetPoints};
+use throng::{AgentDef, BodyDef, SightDef, TargetDef, TargetPoints, Vec3};
 
 use crate::convert::{FromC, ToC, convert, mirror_def};
 use crate::status::{Outcome, invalid};
@@ -39,6 +39,7 @@ pub struct ThrongSightDef {
     /// Negative for no limit.
     pub vertical_fov_degrees: f32,
     pub near_radius: f32,
+    /// The default, the float just above 1.6, follows the height of the body.
     pub eye_height: f32,
     /// Bit n wants targets of kind n.
     pub kinds: u16,
@@ -54,7 +55,8 @@ mirror_def!(SightDef => ThrongSightDef {
     memory_seconds, notice_seconds, calm_seconds, hearing
 });
 
-/// The points at which an agent can be seen, as offsets from its feet.
+/// The points at which an agent can be seen, as offsets from its feet. The default, one point at the float just above
+/// 1.6, follows the size of the body.
 #[derive(Clone, Copy, Default)]
 #[repr(C)]
 pub struct ThrongTargetPoints {
@@ -63,10 +65,15 @@ pub struct ThrongTargetPoints {
     pub count: u32,
 }
 
+const POINT_OF_BODY: Vec3 = Vec3::new(0.0, SightDef::EYE_OF_BODY, 0.0);
+
 impl ToC<ThrongTargetPoints> for TargetPoints {
     fn to_c(&self) -> ThrongTargetPoints {
         let mut points = ThrongTargetPoints { count: self.as_slice().len() as u32, ..Default::default() };
         points.offsets.iter_mut().zip(self.as_slice()).for_each(|(out, offset)| *out = offset.to_c());
+        if *self == Self::default() {
+            points.offsets[0] = POINT_OF_BODY.to_c();
+        }
         points
     }
 }
@@ -75,7 +82,8 @@ impl FromC<ThrongTargetPoints> for TargetPoints {
     fn from_c(points: &ThrongTargetPoints) -> Outcome<Self> {
         let offsets =
             points.offsets.get(..points.count as usize).ok_or_else(|| invalid("`points.count` is over 6"))?;
-        Ok(Self::offsets(bytemuck::cast_slice(offsets))?)
+        let offsets: &[Vec3] = bytemuck::cast_slice(offsets);
+        Ok(if offsets == [POINT_OF_BODY] { Self::default() } else { Self::offsets(offsets)? })
     }
 }
 

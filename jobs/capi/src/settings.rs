@@ -145,18 +145,24 @@ pub struct ThrongSightBudget {
     /// Whether `value` is rays a frame. Otherwise it is the greatest age in frames.
     pub in_rays: bool,
     pub value: u32,
+    /// The greatest age in time, which counts if `in_rays` is false and `value` is 0.
+    pub milliseconds: u32,
 }
 
 convert!(
     SightBudget,
     ThrongSightBudget,
     |budget| match *budget {
-        SightBudget::RaysPerFrame(value) => ThrongSightBudget { in_rays: true, value },
-        SightBudget::MaxAgeFrames(value) => ThrongSightBudget { in_rays: false, value },
-        _ => ThrongSightBudget { in_rays: false, value: 0 },
+        SightBudget::RaysPerFrame(value) => ThrongSightBudget { in_rays: true, value, milliseconds: 0 },
+        SightBudget::MaxAgeFrames(value) => ThrongSightBudget { in_rays: false, value, milliseconds: 0 },
+        SightBudget::MaxAgeMilliseconds(milliseconds) =>
+            ThrongSightBudget { in_rays: false, value: 0, milliseconds },
+        _ => ThrongSightBudget { in_rays: false, value: 0, milliseconds: 0 },
     },
     |budget| if budget.in_rays {
         SightBudget::RaysPerFrame(budget.value)
+    } else if budget.value == 0 && budget.milliseconds > 0 {
+        SightBudget::MaxAgeMilliseconds(budget.milliseconds)
     } else {
         SightBudget::MaxAgeFrames(budget.value)
     }
@@ -189,11 +195,13 @@ pub struct ThrongPerceptionDef {
     pub reports_per_frame: u32,
     pub memory_events: u32,
     pub queries_per_frame: u32,
+    pub aware_at: f32,
+    pub noise_awareness: f32,
 }
 
 mirror_def!(PerceptionDef => ThrongPerceptionDef {
     budget, priority, tracked_targets, priority_targets, remembered_targets, cell_size, targets_per_cell,
-    reports_per_frame, memory_events, queries_per_frame
+    reports_per_frame, memory_events, queries_per_frame, aware_at, noise_awareness
 });
 
 /// See docs/blackboard.md.

@@ -4,11 +4,11 @@ use std::ffi::c_char;
 
 use throng::{Faction, SightBudget, SightDef, TargetDef};
 
-use crate::convert::FromC;
+use crate::convert::{FromC, ToC};
 use crate::defs::{ThrongSightDef, ThrongTargetDef};
 use crate::physics::ThrongRay;
 use crate::settings::ThrongSightBudget;
-use crate::status::{ThrongError, ThrongStatus, answer, invalid, write_text};
+use crate::status::{ThrongError, ThrongStatus, answer, array, invalid, write_text};
 use crate::types::{ThrongAgent, ThrongVec3};
 use crate::world::{ThrongWorld, edit, read};
 
@@ -38,6 +38,34 @@ pub extern "C" fn throng_set_target(
         Some(def) => Ok(world.set_target(agent.into(), &TargetDef::from_c(def)?)?),
         None => Ok(world.remove_target(agent.into())?),
     })
+}
+
+/// Sets how easy each target is to see, from 0 to 1. Bad rows are refused alone, and the message names the first.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn throng_set_visibilities(
+    world: Option<&mut ThrongWorld>,
+    agents: *const ThrongAgent,
+    factors: *const f32,
+    count: usize,
+    error: Option<&mut ThrongError>,
+) -> ThrongStatus {
+    edit(world, error, |world| {
+        // SAFETY: the header's contract.
+        let (agents, factors) =
+            unsafe { (array(agents, count, "agents")?, array(factors, count, "factors")?) };
+        Ok(world.set_visibilities(bytemuck::cast_slice(agents), factors)?)
+    })
+}
+
+/// Where the perceiver's eye is.
+#[unsafe(no_mangle)]
+pub extern "C" fn throng_eye(
+    world: Option<&ThrongWorld>,
+    agent: ThrongAgent,
+    eye: Option<&mut ThrongVec3>,
+    error: Option<&mut ThrongError>,
+) -> ThrongStatus {
+    read(world, error, |world| answer(eye, || Ok(world.eye(agent.into())?.to_c())))
 }
 
 /// At first no faction wants to see any.
@@ -72,6 +100,7 @@ pub extern "C" fn throng_set_sight_budget(
     edit(world, error, |world| Ok(world.set_sight_budget(SightBudget::from_c(&budget)?)?))
 }
 
+/// A `source` of all zeros is nobody, as for a thrown stone: every perceiver in earshot hears that.
 #[unsafe(no_mangle)]
 pub extern "C" fn throng_report_noise(
     world: Option<&mut ThrongWorld>,

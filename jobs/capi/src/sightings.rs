@@ -154,9 +154,10 @@ pub struct ThrongMemory {
     /// Whether it is in sight now.
     pub seen: bool,
     pub age_seconds: f32,
+    pub awareness: f32,
 }
 
-mirror_result!(Memory => ThrongMemory { target, position, velocity, source, seen, age_seconds });
+mirror_result!(Memory => ThrongMemory { target, position, velocity, source, seen, age_seconds, awareness });
 
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn throng_memories(

@@ -75,7 +75,9 @@ impl Grid {
 
     /// The first of three jobs in a chain.
     pub(crate) fn bin_job<E: Environment>(self) -> JobDef<E> {
-        self.reading_source()
+        self.wanted
+            .into_iter()
+            .fold(self.reading_source(), JobDef::reads)
             .writes_chunks(self.workspace.items, CHUNK_ROWS)
             .writes_chunks(self.workspace.band_starts, MAX_BANDS + 1)
             .per_rows(self.table, CHUNK_ROWS, move |job, _| self.bin(job, self.source))
@@ -115,7 +117,8 @@ impl Grid {
         let places = &job.read(source.places)[rows];
         let x = job.read(source.x);
         let z = job.read(source.z);
-        let cells = job.arena().take_dirty::<u32>(places.len());
+        let mut arena = job.arena();
+        let mut cells = arena.take_dirty::<u32>(places.len());
         // Rows usually follow their agents one for one, and then this vectorises.
         let first = places[0];
         if places.iter().zip(first..).fold(0, |gaps, (&place, next)| gaps | (place ^ next)) == 0 {
@@ -124,6 +127,23 @@ impl Grid {
         } else {
             let points = places.iter().map(|&place| (x[place as usize], z[place as usize]));
             cells.iter_mut().zip(points).for_each(|(cell, (x, z))| *cell = shape.cell(x, z));
+        }
+
+        // With a filter, the row of each item that passes it.
+        let mut kept_rows: &[u16] = &[];
+        if let Some(wanted) = self.wanted.map(|wanted| job.read(wanted)) {
+            let rows = arena.take_dirty::<u16>(cells.len());
+            let mut kept = 0;
+            for row in 0..cells.len() {
+                let cell = cells[row];
+                if wanted[cell as usize] != 0 {
+                    cells[kept] = cell;
+                    rows[kept] = row as u16;
+                    kept += 1;
+                }
+            }
+            cells = &mut cells[..kept];
+            kept_rows = rows;
         }
 
         // Neighbouring rows mostly share a band. Each stripe has its own counters, so that they do not wait in line.
@@ -138,7 +158,8 @@ impl Grid {
         }
         starts[bands] = start.into();
         let items = job.write(self.workspace.items);
-        for_each_by_stripe(cells, |row, stripe, cell| {
+        for_each_by_stripe(cells, |item, stripe, cell| {
+            let row = kept_rows.get(item).map_or(item, |&row| row.into());
             let next = &mut next[band(cell)][stripe];
             items[usize::from(*next)] = Item::new(cell & ((1 << band_bits) - 1), row);
             *next += 1;

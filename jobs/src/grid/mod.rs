@@ -8,6 +8,7 @@ mod build;
 mod tests;
 
 use build::Workspace;
+use glam::Vec2;
 use throng_kernels::cells::GridParams;
 use throng_runtime::{Buffer, Environment, JobContext, JobDef, Layout, Table};
 
@@ -29,6 +30,34 @@ pub(crate) struct Grid {
     /// In cell order.
     pub(crate) z: Buffer<f32>,
     workspace: Workspace,
+    /// For each cell, whether its items are wanted. With none, all are.
+    wanted: Option<Buffer<u8>>,
+}
+
+/// The cells whose items a [filtered](Grid::filtered) grid is to hold.
+pub(crate) struct WantedCells<'a> {
+    shape: GridParams,
+    cells: &'a mut [u8],
+    is_all: bool,
+}
+
+impl WantedCells<'_> {
+    /// Adds a rectangle in x and z.
+    pub(crate) fn mark(&mut self, low: Vec2, high: Vec2) {
+        if self.is_all {
+            return;
+        }
+        let columns = self.shape.run(low.x, high.x, self.shape.columns);
+        let rows = self.shape.run(low.y, high.y, self.shape.rows);
+        let width = self.shape.columns as usize;
+        let end = (columns.first + columns.count) as usize;
+        for row in rows.first..rows.first + rows.count {
+            let cells = &mut self.cells[(row & (self.shape.rows - 1)) as usize * width..][..width];
+            cells[columns.first as usize..end.min(width)].fill(1);
+            cells[..end.saturating_sub(width)].fill(1);
+        }
+        self.is_all = columns.count == self.shape.columns && rows.count == self.shape.rows;
+    }
 }
 
 impl Grid {
@@ -54,7 +83,29 @@ impl Grid {
             x: layout.scratch_column(table, alloc::format!("{name}.x")),
             z: layout.scratch_column(table, alloc::format!("{name}.z")),
             workspace: Workspace::declare(layout, name, table),
+            wanted: None,
         }
+    }
+
+    /// A grid that holds only the items of [wanted cells](Self::wanted_cells), and the buffer that lists those.
+    pub(crate) fn filtered(self, layout: &mut Layout, name: &str) -> (Self, Buffer<u8>) {
+        let cells =
+            cell_count(shape(layout.capacity(self.table) as usize, self.cell_size, self.cells_per_item));
+        let wanted = layout.scratch(name, cells);
+        (Self { wanted: Some(wanted), ..self }, wanted)
+    }
+
+    /// Starts this frame's list, in a job that comes before the grid's own.
+    pub(crate) fn wanted_cells<'a>(&self, job: &JobContext<'_>, buffer: &'a mut [u8]) -> WantedCells<'a> {
+        let shape = self.shape(job);
+        let cells = &mut buffer[..cell_count(shape)];
+        cells.fill(0);
+        WantedCells { shape, cells, is_all: false }
+    }
+
+    /// How many items the built grid holds.
+    pub(crate) fn len(&self, job: &JobContext<'_>) -> usize {
+        job.read(self.cell_starts)[cell_count(self.shape(job))] as usize
     }
 
     /// It follows the number of items, never the capacity.

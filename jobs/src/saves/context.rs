@@ -11,7 +11,7 @@ use crate::frame::WorldDef;
 use crate::sight::SightBudget;
 
 /// Raise it when a buffer's bytes change their meaning but not its name or size, or when a frame's results change.
-const REVISION: u64 = 1;
+const REVISION: u64 = 2;
 
 /// What is fixed for a world's life.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

@@ -1,12 +1,13 @@
 //! What a game reads back: events, sightings and memories.
 
 use glam::Vec3;
-use throng_runtime::{Environment, JobDef, Source, Store};
+use throng_kernels::sight::{WatchBlock, WatchState};
+use throng_runtime::{Environment, JobDef, Slot, Source, Store};
 
 use super::events::StoredEvent;
-use super::packed::Moment;
+use super::moment::Moment;
 use super::profiles::Eyes;
-use super::records::{Perceiver, Remembered, Watch};
+use super::records::{AWARENESS_STEPS, Perceiver, Remembered, Watch};
 use super::schedule::CHUNK_LOOKS;
 use super::{Sight, SightEvent};
 use crate::base::{AgentId, Error};
@@ -15,13 +16,13 @@ use crate::base::{AgentId, Error};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Visibility {
-    /// The observer has not looked yet, or follows the target but has not had the rays for it.
+    /// The observer has not looked yet, or has the target in its cone but has not had the rays for it.
     NotCheckedYet,
     /// A ray reached it.
     Seen,
-    /// It is followed, and every ray was blocked.
+    /// It is in the cone, and every line to it is blocked. Only the nearest are listed, in the slots that the seen leave.
     Hidden,
-    /// It was not among the nearest wanted targets in the cone, so no ray was cast.
+    /// It is neither seen nor listed as hidden: it is unwanted, out of the cone or despawned, or the slots are full.
     NotTracked,
 }
 
@@ -33,7 +34,7 @@ pub struct Sighting {
     pub target: AgentId,
     /// The answer.
     pub visibility: Visibility,
-    /// Frames since the look that gave it began: 0 for the last frame. `None` if not checked yet.
+    /// Frames since the observer's last whole look began: 0 for the last frame. `None` if not checked yet.
     pub age_frames: Option<u32>,
     /// The share of the target's points that rays reached, from 0 to 1.
     pub visible_fraction: f32,
@@ -64,7 +65,7 @@ impl MemorySource {
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Memory {
-    /// The target. It may have despawned.
+    /// The target, or [`AgentId::NONE`] for the last noise or damage that had no source.
     pub target: AgentId,
     /// Its feet when last seen, or the place reported.
     pub position: Vec3,
@@ -72,6 +73,8 @@ pub struct Memory {
     pub velocity: Vec3,
     /// How it was learned.
     pub source: MemorySource,
+    /// From 0 to 1, as in [`Sighting`].
+    pub awareness: f32,
     /// Whether it is still seen.
     pub seen: bool,
     /// Seconds since the start of the frame that last saw it or, once unseen, that lost it or had the report.
@@ -79,85 +82,78 @@ pub struct Memory {
 }
 
 /// One perceiver's records, between frames.
+#[derive(Clone, Copy)]
 pub(crate) struct Knowledge<'a> {
     pub(super) perceiver: &'a Perceiver,
     pub(super) eyes: &'a Eyes,
-    pub(super) watches: &'a [Watch],
+    list: &'a [WatchBlock],
     pub(super) remembered: &'a [Remembered],
+    slots: &'a [Slot],
     /// The low bits of the last frame's number.
     last_frame: u32,
     pub(super) now: Moment,
-    /// Of an unfinished look: the watches that it has done, and when it began.
-    underway: Option<(usize, u32, Moment)>,
 }
 
 impl<'a> Knowledge<'a> {
-    /// The frame and the moment of the look behind a slot's answer.
-    fn checked(&self, slot: usize) -> (u32, Moment) {
-        let finished = (self.perceiver.looked_frame, self.perceiver.looked_at);
-        self.underway
-            .filter(|underway| slot < underway.0)
-            .map_or(finished, |(_, frame, began)| (frame, began))
+    /// Those of despawned targets too, whose loss the next look reports.
+    pub(super) fn watches(self) -> impl Iterator<Item = Watch> + 'a {
+        (0..self.perceiver.watched as usize).map(move |entry| Watch::read(self.list, entry))
     }
 
-    fn faded_awareness(&self, target: AgentId) -> f32 {
-        let memory = self.remembered.iter().find(|memory| memory.target == target);
-        memory.map_or(0.0, |memory| memory.awareness_at(self.now, self.eyes))
+    fn lives(&self, target: AgentId) -> bool {
+        target.0.row_in(self.slots).is_some()
     }
 
-    fn watched(&self, slot: usize) -> Sighting {
-        let watch = &self.watches[slot];
-        let visibility = match (watch.points, watch.visible) {
-            (0, _) => Visibility::NotCheckedYet,
-            (_, 0) => Visibility::Hidden,
-            _ => Visibility::Seen,
+    /// `state` is `None` for a target that is not on the watch list.
+    fn answer(&self, target: AgentId, state: Option<WatchState>) -> Sighting {
+        let visibility = match state {
+            None if self.perceiver.is(Perceiver::HAS_LOOKED) => Visibility::NotTracked,
+            None | Some(WatchState { points: 0, .. }) => Visibility::NotCheckedYet,
+            Some(WatchState { visible: 0, .. }) => Visibility::Hidden,
+            Some(_) => Visibility::Seen,
         };
+        let WatchState { awareness, visible, points } = state.unwrap_or_default();
+        let remembered = || self.remembered.iter().find(|memory| memory.is_of(target));
+        let age = self.last_frame.wrapping_sub(self.perceiver.looked_frame);
         Sighting {
-            target: watch.target,
+            target,
             visibility,
-            age_frames: (watch.points > 0).then(|| self.last_frame.wrapping_sub(self.checked(slot).0)),
-            visible_fraction: f32::from(watch.visible) / f32::from(watch.points.max(1)),
-            awareness: if watch.is_seen() {
-                watch.awareness.get()
-            } else {
-                self.faded_awareness(watch.target)
+            age_frames: (visibility != Visibility::NotCheckedYet).then_some(age),
+            visible_fraction: f32::from(visible) / f32::from(points.max(1)),
+            awareness: match visibility {
+                Visibility::Seen => f32::from(awareness) / AWARENESS_STEPS,
+                _ => remembered().map_or(0.0, |memory| memory.awareness_at(self.now, self.eyes)),
             },
         }
     }
 
-    pub fn sighting(&self, target: AgentId) -> Sighting {
-        if let Some(slot) = self.watches.iter().position(|watch| !watch.is_empty() && watch.target == target)
-        {
-            return self.watched(slot);
-        }
-        let looked = self.perceiver.is(Perceiver::HAS_LOOKED);
-        Sighting {
-            target,
-            visibility: if looked { Visibility::NotTracked } else { Visibility::NotCheckedYet },
-            age_frames: looked.then(|| self.last_frame.wrapping_sub(self.perceiver.looked_frame)),
-            visible_fraction: 0.0,
-            awareness: self.faded_awareness(target),
-        }
+    pub fn sighting(self, target: AgentId) -> Sighting {
+        self.sightings()
+            .find(|sighting| sighting.target == target)
+            .unwrap_or_else(|| self.answer(target, None))
     }
 
     pub fn sightings(self) -> impl Iterator<Item = Sighting> + 'a {
-        let slots = self.watches.iter().enumerate().filter(|(_, watch)| !watch.is_empty());
-        slots.map(move |(slot, _)| self.watched(slot))
+        let living = self.watches().filter(move |watch| self.lives(watch.target));
+        living.map(move |watch| self.answer(watch.target, Some(watch.state)))
     }
 
     pub fn memories(self) -> impl Iterator<Item = Memory> + 'a {
-        let (now, remembered) = (self.now, self.remembered);
-        let seen = self.watches.iter().enumerate().filter(|(_, watch)| watch.is_seen());
-        let seen =
-            seen.map(move |(slot, watch)| (Remembered::lost(watch, false, self.checked(slot).1), true));
-        let unseen = remembered.iter().filter(|memory| !memory.is_empty()).map(|&memory| (memory, false));
-        seen.chain(unseen).map(move |(memory, seen)| Memory {
+        let seen = self.watches().filter(Watch::is_seen);
+        let seen = seen.map(move |watch| (Remembered::lost(&watch, false, self.perceiver.looked_at), true));
+        let unseen =
+            self.remembered.iter().filter(|memory| !memory.is_empty()).map(|&memory| (memory, false));
+        let listed = seen
+            .chain(unseen)
+            .filter(move |(memory, _)| memory.target == AgentId::NONE || self.lives(memory.target));
+        listed.map(move |(memory, seen)| Memory {
             target: memory.target,
             position: memory.position,
             velocity: memory.velocity.get().into(),
             source: MemorySource::from_code(memory.source.into()),
+            awareness: memory.awareness_at(if seen { memory.since } else { self.now }, self.eyes),
             seen,
-            age_seconds: now.seconds_since(memory.since),
+            age_seconds: self.now.seconds_since(memory.since),
         })
     }
 }
@@ -175,7 +171,11 @@ pub(crate) struct Results<'a, S> {
 impl<'a, S: Source> Results<'a, S> {
     pub fn events(&self) -> impl Iterator<Item = SightEvent> + use<'a, S> {
         let Self { sight: Sight { state, .. }, source, stamp, .. } = *self;
-        let departures = state.summary.iter(source, stamp).next().map_or(0, |last| last.departures);
+        let [departures, reports, listeners] = state
+            .summary
+            .iter(source, stamp)
+            .next()
+            .map_or([0; 3], |last| [last.departures, last.reports, last.listeners]);
         let departed = source.slice(state.departed)[..departures as usize].iter().map(StoredEvent::get);
         let chunks = state
             .looks
@@ -183,7 +183,12 @@ impl<'a, S: Source> Results<'a, S> {
             .segments(source, stamp)
             .zip(source.slice(state.looks.observers).chunks(CHUNK_LOOKS));
         let looked = chunks.flat_map(|(events, observers)| events.iter().map(|event| event.get(observers)));
-        departed.chain(looked).chain(state.reports.events.iter(source, stamp).map(StoredEvent::get))
+        departed.chain(looked).chain(state.reports.events(
+            source,
+            stamp,
+            reports as usize,
+            listeners as usize,
+        ))
     }
 
     pub fn of(&self, observer: AgentId) -> Result<Knowledge<'a>, Error> {
@@ -193,20 +198,15 @@ impl<'a, S: Source> Results<'a, S> {
     fn of_row(&self, row: usize) -> Knowledge<'a> {
         let Self { sight: Sight { state, def, agents, .. }, source, .. } = *self;
         let perceiver = &source.slice(state.perceivers)[row];
-        let progress = &source.slice(state.progress)[0];
-        let id = agents.ids(source)[source.slice(agents.perceivers.agent_row)[row] as usize];
+
         Knowledge {
             perceiver,
             eyes: &source.slice(state.eyes.values)[perceiver.eyes as usize],
-            watches: &source.slice(state.watches)[row * def.watch_slots()..][..def.watch_slots()],
+            list: &source.slice(state.watches)[row * def.watch_blocks()..],
+            slots: source.slice(agents.keys.slots),
             remembered: &source.slice(state.memories)[row * def.memory_slots()..][..def.memory_slots()],
             last_frame: self.frame as u32,
             now: Moment::at(self.time),
-            underway: (progress.observer == id).then_some((
-                progress.slot as usize,
-                progress.frame,
-                progress.began,
-            )),
         }
     }
 }
@@ -225,12 +225,12 @@ impl Sight {
     /// Declares what [`Results`] reads.
     pub fn results_read_by<E: Environment>(&self, job: JobDef<E>) -> JobDef<E> {
         let Self { state, agents, .. } = self;
-        job.reads(agents.keys.handles)
+        state
+            .reports
+            .results_read_by(job)
             .reads(agents.keys.slots)
-            .reads(agents.perceivers.agent_row)
             .reads(agents.perceivers.row_of_agent)
             .reads(state.perceivers)
-            .reads(state.progress)
             .reads(state.eyes.values)
             .reads(state.watches)
             .reads(state.memories)
@@ -238,7 +238,6 @@ impl Sight {
             .reads(state.looks.observers)
             .reads_list(state.summary)
             .reads_list(state.looks.events)
-            .reads_list(state.reports.events)
     }
 
     pub(super) fn knowledge<'a>(&'a self, store: &'a Store, row: usize) -> Knowledge<'a> {

@@ -1,26 +1,50 @@
 //! Adding, changing and removing perceivers and targets, and the settings that can change.
 
+use glam::Vec3;
 use throng_runtime::Store;
 
-use super::budget::Progress;
 use super::events::StoredEvent;
-use super::packed::Moment;
+use super::moment::Moment;
 use super::profiles::{Eyes, Outline};
-use super::records::Perceiver;
+use super::records::{Perceiver, Watch};
 use super::schedule::StoredBudget;
 use super::targets::MAX_PRIORITY_TARGETS;
-use super::{LostReason, Sight, SightBudget, SightDef, SightEventKind, TargetDef};
+use super::{LostReason, Sight, SightBudget, SightDef, SightEventKind, Stature, TargetDef};
 use crate::base::{AgentId, Capacity, Error, Faction, check};
 
 impl Sight {
     pub fn sight(&self, store: &Store, agent: AgentId) -> Result<SightDef, Error> {
-        let (sight, row) = (&self.state, self.perceiver_row(store, agent)?);
-        Ok(store.get(sight.eyes.values)[store.get(sight.perceivers)[row].eyes as usize].def.get())
+        Ok(self.knowledge(store, self.perceiver_row(store, agent)?).eyes.def.get())
     }
 
     pub fn target(&self, store: &Store, agent: AgentId) -> Result<TargetDef, Error> {
-        let (sight, row) = (&self.state, self.agents.part_row(store, &self.agents.targets, agent)?);
-        Ok(store.get(sight.outlines.values)[store.get(sight.outline_places)[row] as usize].def())
+        self.agents.part_row(store, &self.agents.targets, agent)?;
+        Ok(self.subjects(store).target(agent).map_or_else(TargetDef::default, |(_, outline)| outline.def()))
+    }
+
+    pub fn eye(&self, store: &Store, agent: AgentId) -> Result<Vec3, Error> {
+        let eyes = self.knowledge(store, self.perceiver_row(store, agent)?).eyes;
+        Ok(self.subjects(store).eye(self.agents.row(store, agent)?, eyes))
+    }
+
+    pub fn visibility(&self, store: &Store, agent: AgentId) -> Result<f32, Error> {
+        Ok(store.get(self.state.visibilities)[self.agents.part_row(store, &self.agents.targets, agent)?])
+    }
+
+    #[inline]
+    pub fn set_visibility(&self, store: &mut Store, agent: AgentId, factor: f32) -> Result<(), Error> {
+        let row = self.agents.part_row(store, &self.agents.targets, agent)?;
+        check::range("visibility", factor, 0.0..=1.0, "from 0 to 1")
+            .map_err(|error| error.for_agent(agent))?;
+        store.get_mut(self.state.visibilities)[row] = factor;
+        Ok(())
+    }
+
+    /// Fits the eye and the points of the agent in this row to a new body. There must be room for definitions.
+    pub fn fit_to_body(&self, store: &mut Store, agent: usize, stature: Stature) -> Result<(), Error> {
+        let id = self.agents.ids(store)[agent];
+        self.sight(store, id).iter().try_for_each(|def| self.write_sight(store, agent, def, stature))?;
+        self.target(store, id).iter().try_for_each(|def| self.write_target(store, agent, def, stature))
     }
 
     pub fn remove_target(&self, store: &mut Store, agent: AgentId) -> Result<(), Error> {
@@ -30,11 +54,10 @@ impl Sight {
     }
 
     pub fn set_sight_boost(&self, store: &mut Store, agent: AgentId, boosted: bool) -> Result<(), Error> {
-        let (sight, row) = (&self.state, self.perceiver_row(store, agent)?);
-        let flags = &mut store.get_mut(sight.perceivers)[row].flags;
-        *flags = *flags & !Perceiver::BOOSTED | if boosted { Perceiver::BOOSTED } else { 0 };
+        let row = self.perceiver_row(store, agent)?;
+        store.get_mut(self.state.perceivers)[row].set(Perceiver::BOOSTED, boosted);
         if boosted {
-            store.get_mut(sight.turns)[row].set_priority(true);
+            store.get_mut(self.state.turns)[row].set_priority(true);
         }
         Ok(())
     }
@@ -66,12 +89,7 @@ impl Sight {
         let sight = &self.state;
         store.get_mut(sight.budget)[0] = StoredBudget::new(budget);
         let mut phase_table = store.get(sight.phase_table)[0];
-        if let SightBudget::MaxAgeFrames(frames) = budget {
-            store.get_mut(sight.progress)[0] = Progress::default();
-            phase_table.deal(frames, store.get_mut(sight.turns));
-        } else if phase_table.turns() == 0 {
-            phase_table.deal(1, &mut []);
-        }
+        phase_table.deal(budget, store.get_mut(sight.turns));
         store.get_mut(sight.phase_table)[0] = phase_table;
     }
 
@@ -91,7 +109,7 @@ impl Sight {
         let sight = &self.state;
         let old = agent.and_then(|agent| self.subjects(store).outline(agent));
         if def.priority && !old.is_some_and(Outline::has_priority) {
-            let count = store.get(sight.priority_targets)[0].ids().len() as u32 + 1;
+            let count = store.get(sight.targets.priority)[0].ids().len() as u32 + 1;
             check::count(
                 "target.priority",
                 count,
@@ -102,22 +120,30 @@ impl Sight {
         old.map_or_else(|| self.agents.targets.check_room(store), |_| Ok(()))
     }
 
-    pub fn write_sight(&self, store: &mut Store, agent: usize, def: &SightDef) -> Result<(), Error> {
-        let eyes = self.state.eyes.share(store, &Eyes::new(def));
+    pub fn write_sight(
+        &self,
+        store: &mut Store,
+        agent: usize,
+        def: &SightDef,
+        stature: Stature,
+    ) -> Result<(), Error> {
+        let eyes = self.state.eyes.share(store, &Eyes::new(def, stature));
         self.attach_sight(store, agent, eyes)
     }
 
     /// `eyes` is a place in the pool, of which it has been counted as a user.
     pub(super) fn attach_sight(&self, store: &mut Store, agent: usize, eyes: u32) -> Result<(), Error> {
-        let (id, frame, now) =
-            (self.agents.ids(store)[agent], self.clock.frame(store), Moment::at(self.clock.time(store)));
+        let id = self.agents.ids(store)[agent];
+        let frame = self.clock.frame(store);
+        let now = Moment::at(self.clock.time(store));
         let sight = &self.state;
         let is_new = self.agents.perceivers.row(store, agent).is_none();
         let row = self.agents.perceivers.attach(store, agent)?;
         let perceiver = &mut store.get_mut(sight.perceivers)[row];
         let old_eyes = core::mem::replace(&mut perceiver.eyes, eyes);
         if is_new {
-            (perceiver.looked_frame, perceiver.looked_at) = (frame as u32, now);
+            perceiver.looked_frame = frame as u32;
+            perceiver.looked_at = now;
             store.get_mut(sight.turns)[row] = store.get_mut(sight.phase_table)[0].join(row);
             let cursor = &mut store.get_mut(sight.cursor)[0];
             cursor.slots_used = cursor.slots_used.max(id.0.slot + 1);
@@ -129,9 +155,15 @@ impl Sight {
         Ok(())
     }
 
-    pub fn write_target(&self, store: &mut Store, agent: usize, def: &TargetDef) -> Result<(), Error> {
+    pub fn write_target(
+        &self,
+        store: &mut Store,
+        agent: usize,
+        def: &TargetDef,
+        stature: Stature,
+    ) -> Result<(), Error> {
         self.release_outline(store, agent);
-        let outline = self.state.outlines.share(store, &Outline::new(def));
+        let outline = self.state.outlines.share(store, &Outline::new(def, stature));
         self.attach_target(store, agent, outline)
     }
 
@@ -139,21 +171,26 @@ impl Sight {
     pub(super) fn attach_target(&self, store: &mut Store, agent: usize, outline: u32) -> Result<(), Error> {
         let id = self.agents.ids(store)[agent];
         let sight = &self.state;
+        let is_new = self.agents.targets.row(store, agent).is_none();
         let row = self.agents.targets.attach(store, agent)?;
+        if is_new {
+            store.get_mut(sight.visibilities)[row] = 1.0;
+        }
         store.get_mut(sight.outline_places)[row] = outline;
         if store.get(sight.outlines.values)[outline as usize].has_priority() {
-            store.get_mut(sight.priority_targets)[0].push(id);
+            store.get_mut(sight.targets.priority)[0].push(id);
         }
         Ok(())
     }
 
     /// Events for which there is no [room](Self::room_for_departure) are reported as an overflow.
     pub fn erase_sight(&self, store: &mut Store, agent: usize) {
-        let (observer, slots) = (self.agents.ids(store)[agent], self.def.watch_slots());
         let sight = &self.state;
         let Some(row) = self.agents.perceivers.row(store, agent) else { return };
-        for slot in row * slots..(row + 1) * slots {
-            let watch = store.get(sight.watches)[slot];
+        let observer = self.agents.ids(store)[agent];
+        let perceiver = store.get(sight.perceivers)[row];
+        for entry in 0..perceiver.watched as usize {
+            let watch = Watch::read(&store.get(sight.watches)[row * self.def.watch_blocks()..], entry);
             if watch.is_seen() {
                 let event = StoredEvent::new(
                     observer,
@@ -164,12 +201,9 @@ impl Sight {
                 store.get_mut(sight.departures_left_out)[0] += u32::from(pushed.is_err());
             }
         }
-        if store.get(sight.progress)[0].observer == observer {
-            store.get_mut(sight.progress)[0] = Progress::default();
-        }
-        let (turn, eyes) = (store.get(sight.turns)[row], store.get(sight.perceivers)[row].eyes);
+        let turn = store.get(sight.turns)[row];
         store.get_mut(sight.phase_table)[0].leave(turn);
-        sight.eyes.release(store, eyes);
+        sight.eyes.release(store, perceiver.eyes);
         self.agents.perceivers.detach(store, agent);
     }
 
@@ -184,7 +218,7 @@ impl Sight {
         let Some(row) = self.agents.targets.row(store, agent) else { return };
         let place = store.get(sight.outline_places)[row];
         if store.get(sight.outlines.values)[place as usize].has_priority() {
-            store.get_mut(sight.priority_targets)[0].remove(id);
+            store.get_mut(sight.targets.priority)[0].remove(id);
         }
         sight.outlines.release(store, place);
     }
@@ -199,12 +233,8 @@ impl Sight {
 
     /// A capacity with room for the losses of the agent in this row.
     pub fn room_for_departure(&self, store: &Store, capacity: Capacity, agent: usize) -> Capacity {
-        let watches = self
-            .agents
-            .perceivers
-            .row(store, agent)
-            .map_or(&[][..], |row| self.knowledge(store, row).watches);
-        let seen = watches.iter().filter(|watch| watch.is_seen()).count();
+        let row = self.agents.perceivers.row(store, agent);
+        let seen = row.map_or(0, |row| self.knowledge(store, row).watches().filter(Watch::is_seen).count());
         let needed = (self.state.departures.items(store).len() + seen) as u32;
         if needed <= capacity.departure_events {
             return capacity;
@@ -212,10 +242,16 @@ impl Sight {
         Capacity { departure_events: 2 * needed, ..capacity }
     }
 
-    /// A capacity with room for a frame's looks under `budget`.
-    pub fn room_for_looks(&self, store: &Store, capacity: Capacity, budget: SightBudget) -> Capacity {
-        let needed = self.def.most_looks(budget, capacity.perceiver_rows() as usize);
-        if needed <= store.get(self.state.looks.rows).len() {
+    /// A capacity with room for the looks of a frame of `dt` seconds under `budget`.
+    pub fn room_for_looks(
+        &self,
+        store: &Store,
+        capacity: Capacity,
+        budget: SightBudget,
+        dt: f32,
+    ) -> Capacity {
+        let needed = self.def.most_looks(budget, capacity.perceiver_rows() as usize, dt);
+        if needed <= store.get(self.state.looks.scheduled).len() {
             return capacity;
         }
         Capacity { looks_per_frame: needed as u32, ..capacity }

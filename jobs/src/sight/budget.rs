@@ -1,172 +1,185 @@
 //! The schedule under a budget of rays.
 //!
-//! A cursor goes round the agents' slots, which never move. It queues as many perceivers as their last costs
-//! suggest will fit; the cull finds the true costs; then the rays are shared out. A look that does not fit is
-//! carried on in the next frame, from the very ray at which it stopped. Priority perceivers have a second cursor,
-//! and at most half of the rays.
-
-use core::ops::Range;
+//! A cursor goes round the agents' slots, which never move, and allows each perceiver the rays of its last look. A look
+//! that runs out stops, and goes on from there in a later frame. Those looks and priority perceivers have a second
+//! cursor and at most half of the rays, so nothing can hold the first one up.
 
 use bytemuck::{Pod, Zeroable};
+use throng_kernels::sight::{Rank, Target, View};
 use throng_runtime::JobContext;
 
 use super::Sight;
-use super::packed::Moment;
-use super::schedule::Plan;
+use super::moment::Moment;
+use super::records::Perceiver;
+use super::schedule::Scheduled;
 use super::settings::RAYLESS_ROUND;
+use super::subjects::Subjects;
+use super::targets::Group;
 use crate::agents::NO_ROW;
-use crate::base::AgentId;
-use crate::inputs::{StageFrame, StageJob};
+use crate::inputs::StageFrame;
 
 /// Where the two rounds have got to.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub(super) struct Cursor {
     slot: u32,
+    /// The part of that slot's allowance that the last frame did not have.
+    owed: u32,
     /// One more than the highest slot that a perceiver has had.
     pub slots_used: u32,
     priority_row: u32,
 }
 
-/// How far the unfinished look has got. All zeros if there is none.
-#[derive(Clone, Copy, Default, Pod, Zeroable)]
+/// How far a look has got.
+#[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub(super) struct Progress {
-    pub observer: AgentId,
-    /// The frame and the moment in which the look began.
+    /// The frame and the moment in which it began, and the rays since.
     pub frame: u32,
     pub began: Moment,
-    /// Watches before this one are done.
-    pub slot: u32,
-    /// Of that watch: its target, the points traced, and how many of them were clear.
-    pub target: AgentId,
-    pub traced: u16,
-    pub visible: u16,
+    pub spent: u32,
+    /// The [`Group`] that it is in, and the last target of that which has an answer.
+    group: u32,
+    pub after: Rank,
+    /// Of a target that is part done: its key, the points traced, and how many of them were clear.
+    key: u32,
+    pub traced: u32,
+    pub visible: u32,
 }
 
 impl Progress {
-    /// The points of a watch that are still to trace. A target that took over the slot part-way waits for the
-    /// next round, so that no coming and going can hold the cursor up.
     #[inline]
-    pub fn remaining(&self, slot: usize, target: AgentId, points: u8) -> Range<usize> {
-        let (reached, points) = (self.slot as usize, usize::from(points));
-        if slot > reached || slot == reached && self.traced == 0 {
-            0..points
-        } else if slot == reached && target == self.target {
-            usize::from(self.traced).min(points - 1)..points
-        } else {
-            0..0
+    pub fn new(frame: &StageFrame) -> Self {
+        Self {
+            frame: frame.number as u32,
+            began: Moment::at(frame.time),
+            after: Rank::FIRST,
+            ..Self::zeroed()
         }
+    }
+
+    /// It keeps up with its last target, so that one that walks away is not traced again and again.
+    pub fn resumed(mut self, subjects: &Subjects, view: &View) -> Self {
+        let agent = subjects.slots.get(self.after.key as usize).and_then(|slot| slot.row());
+        if let Ok(rank) =
+            subjects.follow(view, agent.and_then(|agent| Some((agent, subjects.outline(agent)?))))
+        {
+            self.after = self.after.max(rank);
+        }
+        self
+    }
+
+    /// Goes on to `group`, unless it is there or past it.
+    #[inline]
+    pub fn enter(&mut self, group: Group) {
+        if self.group < group as u32 {
+            *self = Self { group: group as u32, after: Rank::FIRST, traced: 0, ..*self };
+        }
+    }
+
+    /// The targets of `group` up to this have answers.
+    #[inline]
+    pub fn reached(&self, group: Group) -> Rank {
+        match self.group.cmp(&(group as u32)) {
+            core::cmp::Ordering::Less => Rank::FIRST,
+            core::cmp::Ordering::Equal => self.after,
+            core::cmp::Ordering::Greater => Rank::LAST,
+        }
+    }
+
+    /// The points of `target` that are traced already.
+    #[inline]
+    pub fn traced_of(&self, target: &Target) -> usize {
+        if self.traced > 0 && self.key == target.key() {
+            self.traced.min(target.points - 1) as usize
+        } else {
+            0
+        }
+    }
+
+    pub fn note_part(&mut self, target: &Target, traced: u32, visible: u32) {
+        *self = Self { key: target.key(), traced, visible, ..*self };
     }
 }
 
-/// Half of the rays. An odd one goes to each side in turn.
-fn priority_share(rays: u32, frame: u64) -> u64 {
-    (u64::from(rays) + frame % 2) / 2
-}
-
 impl Sight {
-    /// Fills the queue with the rows whose turn it is and then those with priority, and `looks` with the same in
-    /// rising order.
-    pub(super) fn queue_looks(
+    /// Fills `looks`, in the order of the rows, and returns how many there are.
+    pub(super) fn share_rays(
         &self,
         job: &JobContext,
         frame: &StageFrame,
         rays: u32,
-        looks: &mut [u32],
-        plan: &mut Plan,
-    ) {
-        let (cursor, perceivers) = (job.read(self.state.cursor)[0], job.read(self.state.perceivers));
-        let (slots, rows) = (job.read(self.agents.keys.slots), job.read(self.agents.perceivers.row_of_agent));
-        let queue = job.write(self.state.looks.queue);
-        let cost = |row: u32| u64::from(perceivers[row as usize].cost.max(1));
-        let resumed = job.read(self.state.progress)[0].observer.0.row_in(slots).map(|agent| rows[agent]);
+        looks: &mut [Scheduled],
+    ) -> usize {
+        let cursor = &mut job.write(self.state.cursor)[0];
+        let perceivers = job.read(self.state.perceivers);
+        let progress = job.read(self.state.progress);
+        let slots = job.read(self.agents.keys.slots);
+        let rows = job.read(self.agents.perceivers.row_of_agent);
+        let row_at = |slot: u32| Some(rows[slots.get(slot as usize)?.row()?]).filter(|&row| row != NO_ROW);
+        let is_unfinished = |row: u32| perceivers[row as usize].is(Perceiver::UNFINISHED);
+        let cost = |row: u32| {
+            let spent = if is_unfinished(row) { progress[row as usize].spent } else { 0 };
+            perceivers[row as usize].cost.saturating_sub(spent).max(1)
+        };
+
+        // An odd ray goes to each side in turn.
+        let mut share = ((u64::from(rays) + frame.number % 2) / 2) as u32;
+        let mut left = rays;
+        let mut count = 0;
+        let turns = job.write(self.state.turns);
+        let next_in_turn = row_at(cursor.slot);
+        let waited = |row: u32| (frame.number as u32).wrapping_sub(perceivers[row as usize].looked_frame);
+        let start = cursor.priority_row.min(turns.len() as u32);
+        let due = (start..turns.len() as u32).chain(0..start).filter(|&row| {
+            turns[row as usize].has_priority()
+                && (is_unfinished(row) || waited(row) >= self.def.priority.age_frames)
+                && Some(row) != next_in_turn
+        });
+        for row in due {
+            if share == 0 {
+                break;
+            }
+            let allowed = cost(row).min(share);
+            looks[count] = Scheduled { row, rays: allowed };
+            cursor.priority_row = row + 1;
+            count += 1;
+            share -= allowed;
+            left -= allowed;
+        }
+        let extras = count;
+        looks[..extras].sort_unstable_by_key(|look| look.row);
 
         let most = if rays == 0 { perceivers.len().div_ceil(RAYLESS_ROUND) } else { perceivers.len() };
         let round = (cursor.slot..cursor.slots_used).chain(0..cursor.slot);
-        let round =
-            round.filter_map(|slot| Some(rows[slots[slot as usize].row()?])).filter(|&row| row != NO_ROW);
-        let (mut count, mut expected) = (0, 0);
-        for row in round.take(most) {
-            queue[count] = row;
+        let owed = (cursor.slot, cursor.owed);
+        for (slot, row) in round.filter_map(|slot| Some((slot, row_at(slot)?))).take(most) {
+            if left == 0 && rays > 0 {
+                break;
+            }
+            let is_owed = slot == owed.0 && owed.1 > 0;
+            cursor.slot = slot + 1;
+            cursor.owed = 0;
+            let has_look = looks[..extras].binary_search_by_key(&row, |look| look.row).is_ok();
+            if has_look || (is_owed && !is_unfinished(row) && most > 1) {
+                continue;
+            }
+            let charge = if is_owed && is_unfinished(row) { owed.1 } else { cost(row) };
+            looks[count] = Scheduled { row, rays: charge.min(left) };
             count += 1;
-            expected += if Some(row) == resumed { 1 } else { cost(row) };
-            if rays > 0 && expected >= u64::from(rays) {
-                break;
+            if charge > left && rays > 0 {
+                cursor.slot = slot;
+                cursor.owed = charge - left;
             }
-        }
-        plan.in_turn = count as u32;
-        let (in_turn, extras) = looks.split_at_mut(count);
-        in_turn.copy_from_slice(&queue[..count]);
-        in_turn.sort_unstable();
-
-        let (priority, turns) = (&self.def.priority, job.write(self.state.turns));
-        let (share, start) =
-            (priority_share(rays, frame.number), cursor.priority_row.min(turns.len() as u32));
-        let waited = |row: u32| (frame.number as u32).wrapping_sub(perceivers[row as usize].looked_frame);
-        let due = (start..turns.len() as u32).chain(0..start).filter(|&row| {
-            turns[row as usize].has_priority()
-                && waited(row) >= priority.age_frames
-                && cost(row) <= share
-                && in_turn.binary_search(&row).is_err()
-        });
-        let mut expected = 0;
-        for (row, extra) in due.take(priority.looks_per_frame as usize).zip(extras) {
-            expected += cost(row);
-            if expected > share {
-                break;
-            }
-            (queue[count], *extra) = (row, row);
-            count += 1;
-        }
-        looks[..count].sort_unstable();
-        plan.looks = count as u32;
-    }
-
-    pub(crate) fn budget_job(self) -> StageJob {
-        let looks = self.state.looks;
-        let job = StageJob::default().reads(looks.plan).reads(looks.rows).reads(looks.queue);
-        job.reads(looks.costs)
-            .reads(looks.observers)
-            .writes(looks.allowances)
-            .writes(self.state.cursor)
-            .writes(self.state.progress)
-            .once(move |job, frame| self.share_out(job, frame))
-    }
-
-    fn share_out(&self, job: &JobContext, frame: &StageFrame) {
-        let plan = &job.read(self.state.looks.plan)[0];
-        let Some(rays) = plan.budget.rays() else { return };
-        let count = plan.looks as usize;
-        let (rows, costs) = (&job.read(self.state.looks.rows)[..count], job.read(self.state.looks.costs));
-        let (in_turn, extras) = job.read(self.state.looks.queue)[..count].split_at(plan.in_turn as usize);
-        let (allowances, cursor) =
-            (job.write(self.state.looks.allowances), &mut job.write(self.state.cursor)[0]);
-        let look_of = |row: &u32| rows.partition_point(|other| other < row);
-        allowances[..count].fill(0);
-
-        let (share, mut spent) = (priority_share(rays, frame.number), 0);
-        for look in extras.iter().map(look_of) {
-            if spent + u64::from(costs[look]) <= share {
-                spent += u64::from(costs[look]);
-                (allowances[look], cursor.priority_row) = (costs[look], rows[look] + 1);
-            }
+            left -= charge.min(left);
         }
 
-        let mut unfinished = AgentId::NONE;
-        for look in in_turn.iter().map(look_of) {
-            let observer = job.read(self.state.looks.observers)[look];
-            allowances[look] = u64::from(costs[look]).min(u64::from(rays) - spent) as u16;
-            spent += u64::from(allowances[look]);
-            if allowances[look] < costs[look] && rays > 0 {
-                (cursor.slot, unfinished) = (observer.0.slot, observer);
-                break;
-            }
-            cursor.slot = observer.0.slot + 1;
+        looks[..count].sort_unstable_by_key(|look| look.row);
+        for (look, others) in looks[..count].iter_mut().zip((1..=count as u32).rev()) {
+            let spare = left / others;
+            look.rays = (look.rays + spare).min(Scheduled::UNLIMITED - 1);
+            left -= spare;
         }
-        let progress = &mut job.write(self.state.progress)[0];
-        if progress.observer != unfinished {
-            *progress = Progress::default();
-        }
+        count
     }
 }

@@ -37,8 +37,8 @@ settings! {
         vertical_fov_degrees: Option<f32> = None, from 0 to 180 "degrees";
         /// Within this, which is at most `range`, targets are sensed all round. Walls still block.
         near_radius: f32 = 0.0, from 0 to 10000 "m";
-        /// Above the feet.
-        eye_height: f32 = 1.6, from -1000 to 1000 "m";
+        /// Above the feet. The default is [`EYE_OF_BODY`](Self::EYE_OF_BODY).
+        eye_height: f32 = SightDef::EYE_OF_BODY, from -1000 to 1000 "m";
         /// Bit `n` is set to want targets of [kind](TargetDef::kind) `n`.
         kinds: u16 = u16::MAX;
         /// The layers of the level and of obstacles that block its sight.
@@ -55,6 +55,10 @@ settings! {
 }
 
 impl SightDef {
+    /// As an `eye_height`: 1.6 m on a body of 1.8 m or with no body, and in proportion on any other. It is the float
+    /// just above 1.6, so a plain `1.6` stays 1.6 m on every body.
+    pub const EYE_OF_BODY: f32 = 1.6f32.next_up();
+
     /// The defaults, with this range in metres and this full angle.
     pub fn new(range: f32, fov_degrees: f32) -> Self {
         Self { range, fov_degrees, ..Self::default() }
@@ -76,18 +80,19 @@ fn check_offset(field: &'static str, metres: f32) -> Result<(), Error> {
     check::range(field, metres, -MAX_OFFSET..=MAX_OFFSET, "within 1000 m of the feet")
 }
 
-/// The points of a target at which rays are aimed. One point, 1.6 m up, by default.
+/// The points of a target at which rays are aimed. The default is [`of_body(&[1.6])`](Self::of_body).
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct TargetPoints {
     pub(super) offsets: [Vec3; Self::MAX],
     pub(super) len: usize,
+    pub(super) follows_body: bool,
 }
 
 impl Default for TargetPoints {
     fn default() -> Self {
         let mut offsets = [Vec3::ZERO; Self::MAX];
         offsets[0].y = 1.6;
-        Self { offsets, len: 1 }
+        Self { offsets, len: 1, follows_body: true }
     }
 }
 
@@ -100,18 +105,31 @@ impl TargetPoints {
         Self::collect(heights.iter().map(|&height| Vec3::new(0.0, height, 0.0)))
     }
 
+    /// One or two heights on a body of 1.8 m, which follow the agent's body in proportion. A body of more than 0.5 m in
+    /// radius gets four more points round its middle, so that it shows on either side of a thin pillar.
+    pub fn of_body(heights: &[f32]) -> Result<Self, Error> {
+        check::count(
+            "target.points",
+            heights.len().min(3) as u32,
+            1..=2,
+            "1 or 2 in number, to follow a body",
+        )?;
+        Ok(Self { follows_body: true, ..Self::heights(heights)? })
+    }
+
     /// From 1 to 6 points, in metres from the feet of an agent that faces +X. They turn with it about Y.
     pub fn offsets(offsets: &[Vec3]) -> Result<Self, Error> {
         Self::collect(offsets.iter().copied())
     }
 
-    /// Each point's offset.
+    /// Each point's offset. For those [of a body](Self::of_body), as they were given.
     pub fn as_slice(&self) -> &[Vec3] {
         &self.offsets[..self.len]
     }
 
     fn collect(points: impl ExactSizeIterator<Item = Vec3>) -> Result<Self, Error> {
-        let (field, len) = ("target.points", points.len());
+        let field = "target.points";
+        let len = points.len();
         check::count(
             field,
             len.try_into().unwrap_or(u32::MAX),
@@ -123,7 +141,7 @@ impl TargetPoints {
             point.to_array().into_iter().try_for_each(|metres| check_offset(field, metres))?;
             *offset = point;
         }
-        Ok(Self { offsets, len })
+        Ok(Self { offsets, len, follows_body: false })
     }
 }
 

@@ -42,14 +42,18 @@ impl Sight {
                 cone(eye, subjects.heading(agent as usize), def.range, def.fov_degrees, line);
                 continue;
             }
-            for watch in knowledge.watches {
-                let Some((target, outline)) = subjects.target(watch.target) else { continue };
-                let color = match (watch.points, watch.visible) {
+            for watch in knowledge.watches() {
+                let Some((target, _)) =
+                    watch.target.0.row_in(subjects.slots).and_then(|agent| subjects.describe(agent))
+                else {
+                    continue;
+                };
+                let color = match (watch.state.points, watch.state.visible) {
                     (0, _) => UNCHECKED,
                     (_, 0) => HIDDEN,
                     _ => SEEN,
                 };
-                line(DebugLine { from: eye, to: subjects.point(target, outline, 0), color });
+                line(DebugLine { from: eye, to: subjects.point(&target, 0), color });
             }
         }
     }

@@ -15,7 +15,7 @@ use crate::base::{AgentId, MAX_AGENTS};
 pub struct SightEvent {
     /// The perceiver.
     pub observer: AgentId,
-    /// The target, or the source of a noise or of damage.
+    /// The target, or the source of a noise or of damage, which is [`AgentId::NONE`] if there was none.
     pub target: AgentId,
     /// What happened.
     pub kind: SightEventKind,
@@ -45,13 +45,13 @@ pub enum LostReason {
     Blocked,
     /// It left the horizontal or the vertical field of view.
     OutOfCone,
-    /// It went beyond the lose-sight range.
+    /// It went beyond the lose-sight range, times its visibility.
     OutOfRange,
     /// It despawned, or stopped being a target.
     Despawned,
     /// A faction, a kind or the faction matrix changed.
     NoLongerWanted,
-    /// Nearer targets took all the slots.
+    /// Nearer visible targets took all the slots.
     Displaced,
     /// The observer despawned, or stopped being a perceiver.
     ObserverRemoved,
@@ -116,6 +116,7 @@ impl fmt::Display for LostReason {
 pub(super) struct StoredEvent {
     observer: AgentId,
     target: AgentId,
+    /// The kind's code in the low byte. Above it, one more than the report that caused it, or 0.
     code: u32,
 }
 
@@ -124,11 +125,19 @@ impl StoredEvent {
         Self { observer, target, code: kind.code().into() }
     }
 
+    pub fn caused_by(self, report: usize) -> Self {
+        Self { code: self.code | (report as u32 + 1) << 8, ..self }
+    }
+
+    pub fn cause(&self) -> Option<usize> {
+        (self.code as usize >> 8).checked_sub(1)
+    }
+
     pub fn get(&self) -> SightEvent {
         SightEvent {
             observer: self.observer,
             target: self.target,
-            kind: SightEventKind::ALL[self.code as usize],
+            kind: SightEventKind::ALL[self.code as usize % 256],
         }
     }
 }
@@ -154,7 +163,8 @@ impl LookEvent {
 
     /// `observers` are those of the event's chunk.
     pub fn get(&self, observers: &[AgentId]) -> SightEvent {
-        let (slot, rest) = (self.packed % (1 << SLOT_BITS), (self.packed >> SLOT_BITS) as usize);
+        let slot = self.packed % (1 << SLOT_BITS);
+        let rest = (self.packed >> SLOT_BITS) as usize;
         let target = AgentId(Handle { slot, generation: self.generation });
         SightEvent { observer: observers[rest % 64], target, kind: SightEventKind::ALL[rest / 64] }
     }

@@ -3,7 +3,7 @@
 use core::fmt;
 
 use glam::Vec3;
-use throng_kernels::cull::{Verdict, View};
+use throng_kernels::sight::{Rank, Verdict, View};
 use throng_runtime::Store;
 
 use super::answers::Knowledge;
@@ -27,13 +27,13 @@ pub enum Decision {
     FactionNotWanted { observer: Faction, target: Faction },
     /// The observer's mask of kinds says no.
     KindNotWanted { kind: u8 },
-    /// `limit` is the lose-sight range for a seen target, and otherwise the range.
+    /// `limit` is the lose-sight range for a seen target, and otherwise the range, times the target's visibility.
     OutOfRange { distance: f32, limit: f32 },
     /// Too far to one side.
     OutOfCone { degrees: f32, limit: f32 },
     /// Too far above or below.
     OutOfVerticalLimit { degrees: f32, limit: f32 },
-    /// Nearer targets take all the slots.
+    /// It is visible, but nearer visible targets take all the slots.
     Displaced { nearer: u32, slots: u32 },
     /// Every ray is blocked. `hit` is what the first one meets.
     Blocked { points: u32, hit: RayHit },
@@ -42,7 +42,7 @@ pub enum Decision {
 }
 
 impl Decision {
-    /// The stage that decides it: `wants`, `cone`, `nearest` or `rays`.
+    /// The stage that decides it: `wants`, `cone`, `rays` or `nearest`.
     pub fn stage(&self) -> &'static str {
         match self {
             Self::Itself | Self::NotATarget | Self::FactionNotWanted { .. } | Self::KindNotWanted { .. } => {
@@ -74,7 +74,7 @@ impl fmt::Display for Decision {
                 write!(f, "out of the cone: {degrees:.1} degrees up or down, and the limit is {limit:.1}")
             }
             Self::Displaced { nearer, slots } => {
-                write!(f, "displaced: {nearer} targets are nearer, and it follows {slots}")
+                write!(f, "displaced: {nearer} visible targets are nearer, and it follows {slots}")
             }
             Self::Blocked { points, hit } => {
                 let what = match hit.surface {
@@ -82,7 +82,7 @@ impl fmt::Display for Decision {
                     Surface::Obstacle(_) => "an obstacle",
                     Surface::Host(_) => "the host's physics",
                 };
-                let (Vec3 { x, y, z }, distance) = (hit.position, hit.distance);
+                let RayHit { position: Vec3 { x, y, z }, distance, .. } = hit;
                 write!(
                     f,
                     "blocked: 0 of {points} points in view; {what} is in the way {distance:.2} m from the eye"
@@ -107,12 +107,12 @@ pub struct Explanation {
 impl Explanation {
     /// Whether the standing answer is what a look would give now. If not, the schedule has yet to get to it.
     pub fn is_up_to_date(&self) -> bool {
-        self.sighting.visibility
-            == match self.decision {
-                Decision::Visible { .. } => Visibility::Seen,
-                Decision::Blocked { .. } => Visibility::Hidden,
-                _ => Visibility::NotTracked,
-            }
+        match self.sighting.visibility {
+            Visibility::Seen => matches!(self.decision, Decision::Visible { .. }),
+            Visibility::Hidden => matches!(self.decision, Decision::Blocked { .. }),
+            Visibility::NotTracked => !matches!(self.decision, Decision::Visible { .. }),
+            Visibility::NotCheckedYet => false,
+        }
     }
 }
 
@@ -139,9 +139,9 @@ struct Inquiry<'a> {
 }
 
 impl Inquiry<'_> {
-    /// The squared distance of a target that is wanted and covered, or else why it is not.
-    fn cull(&self, agent: usize, outline: &Outline) -> Result<f32, Decision> {
-        let (subjects, eyes, mut view) = (&self.subjects, self.knowledge.eyes, self.view);
+    /// The rank of a target that is wanted and covered, or else why it is not.
+    fn cull(&self, agent: usize, outline: &Outline) -> Result<Rank, Decision> {
+        let Self { ref subjects, knowledge: Knowledge { eyes, .. }, mut view, .. } = *self;
         let [observer, target] = [self.observer, agent].map(|agent| subjects.faction[agent]);
         if agent == self.observer {
             return Err(Decision::Itself);
@@ -150,16 +150,20 @@ impl Inquiry<'_> {
         } else if !view.wants(subjects.tag(agent, outline)) {
             return Err(Decision::KindNotWanted { kind: outline.kind });
         }
-        if self.knowledge.watches.iter().any(|watch| watch.is_seen() && watch.target == subjects.ids[agent]) {
-            view.cone.range = eyes.lose_range;
+        if !self.knowledge.watches().any(|watch| watch.is_seen() && watch.target == subjects.ids[agent]) {
+            view.cone.range = eyes.def.range;
         }
+        let visibility = subjects.visibility(agent);
         let aim = subjects.aim(agent, outline);
-        let (to, [x, z]) = (Vec3::from(aim) - Vec3::from(view.eye), view.facing);
+        let to = Vec3::from(aim) - Vec3::from(view.eye);
+        let [x, z] = view.facing;
         let pitch = |along: Vec3| libm::atan2f(along.y, libm::hypotf(along.x, along.z));
-        Err(match view.judge(aim) {
-            (Verdict::Covered, squared) => return Ok(squared),
-            (Verdict::OutOfRange, _) => {
-                Decision::OutOfRange { distance: to.length(), limit: view.cone.range }
+        Err(match view.judge(aim, visibility) {
+            (Verdict::Covered, squared) if visibility > 0.0 => {
+                return Ok(Rank::new(squared, subjects.ids[agent].0.slot));
+            }
+            (Verdict::Covered | Verdict::OutOfRange, _) => {
+                Decision::OutOfRange { distance: to.length(), limit: view.cone.range * visibility }
             }
             (Verdict::Beside, _) => Decision::OutOfCone {
                 degrees: libm::atan2f(to.z * x - to.x * z, to.x * x + to.z * z).abs().to_degrees(),
@@ -172,39 +176,41 @@ impl Inquiry<'_> {
         })
     }
 
+    /// [`Decision::Visible`], or else [`Decision::Blocked`].
+    fn trace(&self, physics: &dyn RayPhysics, agent: usize) -> Result<Decision, Decision> {
+        let (target, _) = self.subjects.describe(agent).ok_or(Decision::NotATarget)?;
+        let points = target.points;
+        let rays: [Ray; TargetPoints::MAX] = core::array::from_fn(|point| {
+            let ray = Ray::new(self.view.eye.into(), self.subjects.point(&target, point));
+            ray.layers(self.knowledge.eyes.def.layers).ignoring(self.subjects.ignored(self.observer, &target))
+        });
+        let hits = &mut [None; TargetPoints::MAX][..points as usize];
+        physics.closest_hits(&rays[..hits.len()], hits);
+        let visible = hits.iter().filter(|hit| hit.is_none()).count() as u32;
+        match hits[0] {
+            Some(hit) if visible == 0 => Err(Decision::Blocked { points, hit }),
+            _ => Ok(Decision::Visible { visible, points }),
+        }
+    }
+
     fn decide(
         &self,
         def: &PerceptionDef,
         physics: &dyn RayPhysics,
         target: usize,
     ) -> Result<Decision, Decision> {
-        let subjects = &self.subjects;
-        let outline = subjects.outline(target).ok_or(Decision::NotATarget)?;
-        let squared = self.cull(target, outline)?;
-
-        let special = |outline: &Outline| outline.has_priority() && def.priority_targets > 0;
-        let slots = if special(outline) { def.priority_targets } else { def.tracked_targets };
-        let rivals = (0..subjects.ids.len()).filter_map(|agent| {
-            let rival = subjects.outline(agent).filter(|&rival| special(rival) == special(outline))?;
-            Some((self.cull(agent, rival).ok()?, agent))
-        });
-        let nearer = rivals.filter(|&rival| rival < (squared, target)).count() as u32;
-        if nearer >= slots {
-            return Err(Decision::Displaced { nearer, slots });
-        }
-
-        let (from, points) =
-            (subjects.ray_from(self.observer, self.knowledge.eyes), usize::from(outline.points));
-        let rays: [Ray; TargetPoints::MAX] =
-            core::array::from_fn(|point| subjects.ray_to(&from, target, outline, point));
-        let mut hits = [None; TargetPoints::MAX];
-        physics.closest_hits(&rays[..points], &mut hits[..points]);
-        let (visible, points) =
-            (hits[..points].iter().filter(|hit| hit.is_none()).count() as u32, points as u32);
-        Ok(match hits[0] {
-            Some(hit) if visible == 0 => Decision::Blocked { points, hit },
-            _ => Decision::Visible { visible, points },
-        })
+        let outline = self.subjects.outline(target).ok_or(Decision::NotATarget)?;
+        let rank = self.cull(target, outline)?;
+        let visible = self.trace(physics, target)?;
+        let group = def.group(outline.has_priority());
+        let is_nearer = |&agent: &usize| {
+            let rival = self.subjects.outline(agent).filter(|rival| def.group(rival.has_priority()) == group);
+            rival.is_some_and(|rival| self.cull(agent, rival).is_ok_and(|other| other < rank))
+                && self.trace(physics, agent).is_ok()
+        };
+        let nearer = (0..self.subjects.ids.len()).filter(is_nearer).count() as u32;
+        let slots = def.slots(group);
+        Ok(if nearer < slots { visible } else { Decision::Displaced { nearer, slots } })
     }
 }
 
@@ -216,9 +222,10 @@ impl Sight {
         target: AgentId,
         physics: &dyn RayPhysics,
     ) -> Result<Explanation, Error> {
-        let (knowledge, subjects) =
-            (self.knowledge(store, self.perceiver_row(store, observer)?), self.subjects(store));
-        let (observer, sighting) = (self.agents.row(store, observer)?, knowledge.sighting(target));
+        let knowledge = self.knowledge(store, self.perceiver_row(store, observer)?);
+        let subjects = self.subjects(store);
+        let observer = self.agents.row(store, observer)?;
+        let sighting = knowledge.sighting(target);
         let inquiry =
             Inquiry { view: subjects.view(observer, knowledge.eyes), subjects, knowledge, observer };
         let (Ok(decision) | Err(decision)) =

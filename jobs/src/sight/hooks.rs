@@ -18,14 +18,17 @@ impl Stage for Sight {
 
     fn shift_origin(&self, store: &mut Store, origin: Vec3) {
         let sight = &self.state;
-        for watch in store.get_mut(sight.watches).iter_mut().filter(|watch| watch.is_seen()) {
-            watch.set_position(watch.position() - origin);
+        for block in store.get_mut(sight.watches) {
+            for lane in (0..8).filter(|&lane| block.state[lane].visible > 0) {
+                block.feet.iter_mut().zip(origin.to_array()).for_each(|(axis, shift)| axis[lane] -= shift);
+            }
         }
         let memories = store.get_mut(sight.memories).iter_mut().filter(|memory| !memory.is_empty());
         memories.for_each(|memory| memory.position -= origin);
         sight.reports.list.items_mut(store).iter_mut().for_each(|report| report.position -= origin);
         for ray in sight.queries.list.items_mut(store) {
-            (ray.from, ray.to) = (ray.from - origin, ray.to - origin);
+            ray.from -= origin;
+            ray.to -= origin;
         }
     }
 

@@ -4,18 +4,18 @@ use alloc::collections::BTreeMap;
 use alloc::vec::Vec;
 
 use bytemuck::Pod;
-use throng_kernels::cull::PackedVelocity;
+use throng_kernels::sight::{PackedVelocity, WatchState};
 use throng_runtime::Store;
 
 use super::Sight;
 use super::def::{SightDef, TargetDef, TargetPoints};
 use super::events::{LostReason, SightEventKind, StoredEvent};
-use super::memory::Report;
-use super::packed::{Awareness, Moment};
-use super::profiles::{Eyes, Outline, Pool};
-use super::records::{Perceiver, Remembered, Watch};
+use super::moment::Moment;
+use super::profiles::{Eyes, Outline, Pool, Stature};
+use super::records::{Perceiver, Remembered, Watch, awareness_steps};
+use super::reports::Report;
 use super::saved::*;
-use super::settings::SightBudget;
+use super::schedule::StoredBudget;
 use crate::base::{Capacity, Columns, DAMAGED, Error, LoadReport, Loading};
 use crate::level::Ray;
 
@@ -33,6 +33,18 @@ impl Places {
         self.0.insert(bytemuck::bytes_of(value).into(), place);
         Ok(place)
     }
+}
+
+fn stature(radius: Option<f32>, height: Option<f32>) -> Result<Stature, Error> {
+    let stature = Stature {
+        radius: radius.unwrap_or(Stature::HUMAN.radius),
+        height: height.unwrap_or(Stature::HUMAN.height),
+    };
+    [stature.radius, stature.height]
+        .iter()
+        .all(|metres| (0.0..=1000.0).contains(metres))
+        .then_some(stature)
+        .ok_or(DAMAGED)
 }
 
 impl Sight {
@@ -68,9 +80,9 @@ impl Sight {
             self.load_sightings(store, list, &mut loading.report)?;
         }
 
-        let budget = saved
-            .max_age_frames
-            .map_or(SightBudget::RaysPerFrame(saved.rays_per_frame), SightBudget::MaxAgeFrames);
+        let frames = saved.max_age_frames.unwrap_or(0);
+        let milliseconds = saved.max_age_milliseconds.unwrap_or(0);
+        let budget = StoredBudget { frames, milliseconds, rays: saved.rays_per_frame }.get();
         budget.validate()?;
         self.write_sight_budget(store, if loading.new_settings { self.def.budget } else { budget });
         Ok(())
@@ -83,14 +95,25 @@ impl Sight {
             columns.rows::<SavedTarget>()?.iter().zip(points.chunk_by(|a, b| a.agent == b.agent))
         {
             let offsets: Vec<_> = points.iter().map(|point| point.offset).collect();
+            let heights: Vec<_> = offsets.iter().map(|offset| offset.y).collect();
+            let follows_body = target.body_height.is_some();
             let def = TargetDef {
-                points: TargetPoints::offsets(&offsets)?,
+                points: if follows_body {
+                    TargetPoints::of_body(&heights)?
+                } else {
+                    TargetPoints::offsets(&offsets)?
+                },
                 kind: target.kind,
                 priority: target.priority,
             };
             self.check_target(store, None, &def)?;
-            let outline = places.share(store, self.state.outlines, &Outline::new(&def))?;
+            let outline = places.share(
+                store,
+                self.state.outlines,
+                &Outline::new(&def, stature(target.body_radius, target.body_height)?),
+            )?;
             self.attach_target(store, self.agents.row(store, target.agent)?, outline)?;
+            self.set_visibility(store, target.agent, target.visibility.unwrap_or(1.0))?;
         }
         Ok(())
     }
@@ -101,12 +124,13 @@ impl Sight {
         let mut places = Places::default();
         for (saved, def) in columns.rows::<(SavedPerceiver, SightDef)>()? {
             def.validate()?;
-            let eyes = places.share(store, self.state.eyes, &Eyes::new(&def))?;
+            let eyes =
+                places.share(store, self.state.eyes, &Eyes::new(&def, stature(None, saved.body_height)?))?;
             self.attach_sight(store, self.agents.row(store, saved.agent)?, eyes)?;
             self.set_sight_boost(store, saved.agent, saved.boosted)?;
             let row = self.perceiver_row(store, saved.agent)?;
             let perceiver = &mut store.get_mut(self.state.perceivers)[row];
-            perceiver.flags |= if saved.has_looked { Perceiver::HAS_LOOKED } else { 0 };
+            perceiver.set(Perceiver::HAS_LOOKED, saved.has_looked);
             perceiver.looked_frame = frame.wrapping_sub(saved.frames_since_look);
             perceiver.looked_at = now.back(saved.seconds_since_look);
         }
@@ -120,32 +144,32 @@ impl Sight {
         list: &mut [SavedSighting],
         report: &mut LoadReport,
     ) -> Result<(), Error> {
+        let row = self.perceiver_row(store, list[0].observer)?;
         let slots = self.def.watch_slots();
-        let first = self.perceiver_row(store, list[0].observer)? * slots;
-        list.sort_by_key(|saved| (saved.visible_points == 0, core::cmp::Reverse(saved.awareness.to_bits())));
-        for saved in list {
-            let priority =
-                self.subjects(store).target(saved.target).is_some_and(|(_, outline)| outline.has_priority());
-            let watches = &mut store.get_mut(self.state.watches)[first..first + slots];
-            let mut free = watches.iter_mut().filter(|watch| watch.is_empty());
-            let Some(watch) = (if priority { free.next_back() } else { free.next() }) else {
-                report.add(1, "sightings", "`perception.tracked_targets`");
-                if saved.visible_points > 0 {
-                    self.push_loss(
-                        store,
-                        SavedLoss { observer: saved.observer, target: saved.target, displaced: true },
-                    )?;
-                }
-                continue;
-            };
-            *watch = Watch::unchecked(saved.target);
-            watch.set_position(saved.position);
-            watch.velocity = PackedVelocity::new(saved.velocity.into());
-            watch.awareness = Awareness::new(saved.awareness);
-            watch.visible = saved.visible_points;
-            watch.points = saved.points;
+        if list.len() > slots {
+            list.sort_by_key(|saved| {
+                (saved.visible_points == 0, core::cmp::Reverse(saved.awareness.to_bits()))
+            });
         }
-        Ok(())
+        let (kept, displaced) = list.split_at(list.len().min(slots));
+        store.get_mut(self.state.perceivers)[row].watched = kept.len() as u32;
+        for (entry, saved) in kept.iter().enumerate() {
+            let awareness = awareness_steps(saved.awareness);
+            let watch = Watch {
+                target: saved.target,
+                state: WatchState { awareness, visible: saved.visible_points, points: saved.points },
+                position: saved.position,
+                velocity: PackedVelocity::new(saved.velocity.into()),
+            };
+            watch.write(&mut store.get_mut(self.state.watches)[row * self.def.watch_blocks()..], entry);
+        }
+        report.add(displaced.len(), "sightings", "`perception.tracked_targets`");
+        displaced.iter().filter(|saved| saved.visible_points > 0).try_for_each(|saved| {
+            self.push_loss(
+                store,
+                SavedLoss { observer: saved.observer, target: saved.target, displaced: true },
+            )
+        })
     }
 
     /// With too few slots, the oldest ordinary ones are forgotten.
@@ -168,7 +192,7 @@ impl Sight {
                     position: saved.position,
                     velocity: PackedVelocity::new(saved.velocity.into()),
                     since: now.back(saved.age_seconds),
-                    awareness: Awareness::new(saved.awareness),
+                    awareness: awareness_steps(saved.awareness),
                     source: saved.source,
                     priority: saved.priority.into(),
                 };

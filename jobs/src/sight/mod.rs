@@ -1,13 +1,13 @@
 //! Sight: who sees whom, under a budget, with events and memories. docs/perception.md is the guide.
 //!
-//! A frame puts the targets in a grid (`targets`), picks the perceivers that look (`schedule`, by `phases` or by
-//! `budget`), finds the targets that each follows (`cull`), traces them (`rays`), and ages the memories (`memory`).
+//! A frame picks the perceivers that look (`schedule`, by `phases` or by `budget`), and puts the `targets` near them in
+//! a grid. Each `look` goes through its cone nearest first until it sees enough (`search`), and that becomes its watch
+//! list and its events (`outcome`). Then noises and damage arrive, and old memories run out (`reports`).
 
 mod answers;
 mod api;
 mod batch;
 mod budget;
-mod cull;
 mod def;
 mod draw;
 mod events;
@@ -15,18 +15,18 @@ mod explain;
 mod hooks;
 mod list;
 mod load;
-mod memory;
+mod look;
+mod moment;
 mod outcome;
-mod packed;
-mod pairs;
 mod phases;
 mod profiles;
 mod queries;
-mod rays;
 mod records;
+mod reports;
 mod save;
 pub(crate) mod saved;
 mod schedule;
+mod search;
 mod settings;
 mod state;
 mod stats;
@@ -49,11 +49,12 @@ pub use answers::{Memory, MemorySource, Sighting, Visibility};
 pub use def::{SightDef, TargetDef, TargetPoints};
 pub use events::{LostReason, SightEvent, SightEventKind};
 pub use explain::{Decision, Explanation};
+pub(crate) use profiles::Stature;
 pub use queries::QueryId;
 pub use settings::{PerceptionDef, SightBudget, SightPriority};
 pub use stats::{SightStats, SightTotals};
 
-/// A perceiver of some faction saw a row of the agents table in this frame.
+/// In this frame a perceiver of some faction saw a row of the agents table, and is aware of it.
 #[derive(Clone, Copy, PartialEq, Pod, Zeroable)]
 #[repr(transparent)]
 pub(crate) struct Sighted(u32);
@@ -66,7 +67,7 @@ impl Sighted {
     }
 }
 
-/// A noise or damage that reached perceivers of `factions` in this frame.
+/// A noise or damage that made perceivers of `factions` aware of its source in this frame.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub(crate) struct Alert {
@@ -76,6 +77,9 @@ pub(crate) struct Alert {
     /// See [`MemorySource::from_code`].
     pub source: u32,
     pub factions: u64,
+    /// A belief from sight that is younger than this may be of a target that is still seen, and outranks the alert.
+    pub sight_seconds: f32,
+    pub spare: u32,
 }
 
 /// What the blackboard reads.
@@ -116,7 +120,7 @@ impl Sight {
     }
 
     pub fn grid(&self) -> Grid {
-        self.state.grid.grid
+        self.state.targets.grid
     }
 
     pub fn outputs(&self) -> SightOutputs {

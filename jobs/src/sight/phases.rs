@@ -1,4 +1,4 @@
-//! The schedule under a greatest age of `n` frames: each perceiver has one of `n` turns.
+//! The schedule under a greatest age: each perceiver has a turn, and each frame takes the next one or few.
 //!
 //! A turn moves with its row, so spawns, despawns and reordering skip nobody. Turns are kept equally full, which
 //! keeps frames level. In a large world, neighbours are also given the same turn, so that a frame touches only a
@@ -6,8 +6,9 @@
 
 use bytemuck::{Pod, Zeroable};
 
-use super::SightPriority;
+use super::schedule::{Plan, Scheduled};
 use super::settings::MAX_AGE;
+use super::{SightBudget, SightPriority};
 
 /// With fewer perceivers, everything is in the cache anyway.
 const GROUP_FROM: usize = 4096;
@@ -57,40 +58,40 @@ pub(super) fn most_per_turn(perceivers: usize, turns: u32) -> usize {
 pub(super) struct PhaseTable {
     /// How many turns there are.
     turns: u32,
+    /// From the turn of one newcomer to that of the next. It shares no factor with `turns`.
+    stride: u32,
+    /// The first turn of the next frame.
+    now: u32,
     /// The turn that the next newcomer tries first.
     next: u32,
     loads: [u32; MAX_AGE as usize],
 }
 
-/// What [`PhaseTable::select`] chose.
-pub(super) struct Selection {
-    pub looks: usize,
-    /// Extra looks past the limit.
-    pub refused: usize,
-}
-
 impl PhaseTable {
     /// Gives out `count` turns afresh: in runs of rows, or one by one in a small world.
-    pub fn deal(&mut self, count: u32, turns: &mut [Turn]) {
-        *self = Self { turns: count, ..Self::zeroed() };
+    pub fn deal(&mut self, budget: SightBudget, turns: &mut [Turn]) {
+        let count = budget.turns().unwrap_or(1);
+        // Where a frame takes several turns, a few perceivers must not all get neighbouring ones.
+        let stride = if matches!(budget, SightBudget::MaxAgeMilliseconds(_)) { 29 } else { 1 };
+        *self = Self { turns: count, stride, ..Self::zeroed() };
         let rows = turns.len();
         for (row, turn) in turns.iter_mut().enumerate() {
-            let run = if rows < GROUP_FROM { row } else { (row as u64 * self.runs() / rows as u64) as usize };
+            let run = if rows < GROUP_FROM {
+                row * stride as usize
+            } else {
+                (row as u64 * self.runs() / rows as u64) as usize
+            };
             turn.set_number(run % count as usize);
             self.loads[usize::from(turn.number())] += 1;
         }
-        self.next = rows as u32 % count;
-    }
-
-    pub fn turns(&self) -> u32 {
-        self.turns
+        self.next = rows as u32 * stride % count;
     }
 
     /// A turn for a newcomer to a table of `others`.
     pub fn join(&mut self, others: usize) -> Turn {
         loop {
             let number = self.next;
-            self.next = (number + 1) % self.turns;
+            self.next = (number + self.stride) % self.turns;
             let load = &mut self.loads[number as usize];
             if *load <= others as u32 / self.turns {
                 *load += 1;
@@ -103,39 +104,54 @@ impl PhaseTable {
         self.loads[usize::from(turn.number())] -= 1;
     }
 
-    /// Lists the rows that look in `frame`, in rising order.
+    /// Takes the next `count` turns, or as many as `looks` has room for, and lists their rows in rising order.
     pub fn select(
         &mut self,
-        frame: u64,
+        count: u32,
         priority: &SightPriority,
         turns: &mut [Turn],
-        looks: &mut [u32],
-    ) -> Selection {
+        looks: &mut [Scheduled],
+    ) -> Plan {
         const BLOCK: usize = 64;
-        let now = (frame % u64::from(self.turns)) as u16;
-        self.take_in(now, turns);
-        let mut extras_left = priority.looks_per_frame;
-        let mut chosen = Selection { looks: 0, refused: 0 };
-        for (block, first) in turns.chunks(BLOCK).zip((0..).step_by(BLOCK)) {
-            if !block.iter().fold(false, |any, turn| any | (turn.0 == now) | turn.has_priority()) {
+        let first = self.now;
+        let mut taken = 0;
+        let mut room = looks.len();
+        while taken < count {
+            self.take_in(self.now as u16, turns);
+            let Some(left) = room.checked_sub(self.loads[self.now as usize] as usize) else { break };
+            room = if looks.len() < turns.len() { left } else { room };
+            self.now = (self.now + 1) % self.turns;
+            taken += 1;
+        }
+
+        let mut extras_left = room.min(priority.looks_per_frame as usize);
+        let mut plan = Plan { late_turns: count - taken, ..Plan::default() };
+        // How many turns after this frame's first a turn comes.
+        let ahead = |turn: &Turn| {
+            let ahead = turn.number().wrapping_sub(first as u16);
+            ahead.min(ahead.wrapping_add(self.turns as u16))
+        };
+        for (block, first_row) in turns.chunks(BLOCK).zip((0..).step_by(BLOCK)) {
+            if !block.iter().fold(false, |any, turn| any | (ahead(turn) < taken as u16) | turn.has_priority())
+            {
                 continue;
             }
-            for (turn, row) in block.iter().zip(first..) {
-                let mut due = turn.number() == now;
+            for (turn, row) in block.iter().zip(first_row..) {
+                let mut due = ahead(turn) < taken as u16;
                 if turn.has_priority() && !due {
-                    let waited = (u32::from(now) + self.turns - u32::from(turn.number())) % self.turns;
+                    let waited = (self.turns - u32::from(ahead(turn))).div_ceil(count);
                     let wanted = waited.is_multiple_of(priority.age_frames);
                     due = wanted && extras_left > 0;
-                    extras_left -= u32::from(due);
-                    chosen.refused += usize::from(wanted && !due);
+                    extras_left -= usize::from(due);
+                    plan.refused += u32::from(wanted && !due);
                 }
-                if let Some(look) = looks.get_mut(chosen.looks) {
-                    *look = row;
-                    chosen.looks += usize::from(due);
+                if let Some(look) = looks.get_mut(plan.looks as usize) {
+                    *look = Scheduled { row, rays: Scheduled::UNLIMITED };
+                    plan.looks += u32::from(due);
                 }
             }
         }
-        chosen
+        plan
     }
 
     fn runs(&self) -> u64 {

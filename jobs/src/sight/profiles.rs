@@ -4,29 +4,62 @@ use alloc::format;
 
 use bytemuck::{Pod, Zeroable, bytes_of};
 use glam::Vec3;
-use throng_kernels::cull::{Cone, View};
+use throng_kernels::sight::{Cone, View};
 use throng_runtime::{Buffer, Layout, Store};
 
 use super::def::StoredSight;
+use super::records::AWARENESS_STEPS;
 use super::{SightDef, TargetDef, TargetPoints};
+
+/// The size of the agent's body, in metres, which the default eye and points follow.
+#[derive(Clone, Copy, PartialEq, Pod, Zeroable)]
+#[repr(C)]
+pub(crate) struct Stature {
+    pub radius: f32,
+    pub height: f32,
+}
+
+impl Stature {
+    /// That of an agent with no body, too.
+    pub const HUMAN: Self = Self { radius: 0.3, height: 1.8 };
+    /// A greater radius can show on both sides of what hides the middle.
+    const WIDE: f32 = 0.5;
+
+    fn scale(self) -> f32 {
+        self.height / Self::HUMAN.height
+    }
+}
 
 /// A [`SightDef`].
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub(super) struct Eyes {
+    /// Its range is the lose-sight range.
     pub cone: Cone,
-    pub lose_range: f32,
+    /// Metres from the feet to the eye.
+    pub height: f32,
+    /// [`Stature::HUMAN`] unless the eye follows it.
+    pub stature: Stature,
+    /// Steps of awareness a second, at most.
+    pub gain: f32,
     /// Sine and cosine of half the vertical field of view.
     vertical: [f32; 2],
     pub def: StoredSight,
 }
 
 impl Eyes {
-    pub fn new(def: &SightDef) -> Self {
+    pub fn new(def: &SightDef, stature: Stature) -> Self {
+        let follows_body = def.eye_height == SightDef::EYE_OF_BODY;
         let half_vertical = (def.vertical_fov_degrees.unwrap_or(0.0) * 0.5).to_radians();
         Self {
-            cone: Cone::new(def.range, def.near_radius, def.fov_degrees),
-            lose_range: def.lose_range.unwrap_or(def.range * 1.1),
+            cone: Cone::new(def.lose_range.unwrap_or(def.range * 1.1), def.near_radius, def.fov_degrees),
+            height: if follows_body { 1.6 * stature.scale() } else { def.eye_height },
+            stature: if follows_body {
+                Stature { height: stature.height, ..Stature::HUMAN }
+            } else {
+                Stature::HUMAN
+            },
+            gain: AWARENESS_STEPS / def.notice_seconds.max(1e-6),
             vertical: libm::sincosf(half_vertical).into(),
             def: StoredSight::new(def),
         }
@@ -52,28 +85,44 @@ impl Eyes {
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub(super) struct Outline {
+    /// First, since the kernels read them from the pool.
+    pub offsets: [Vec3; TargetPoints::MAX],
     pub points: u8,
     pub kind: u8,
     priority: u8,
     /// Whether a point lies off the vertical axis, so that facing matters.
     turns: u8,
-    pub offsets: [Vec3; TargetPoints::MAX],
+    /// For points [of a body](TargetPoints::of_body): how many heights were given, those heights, and the body.
+    given: u32,
+    heights: [f32; 2],
+    pub stature: Stature,
 }
 
 impl Outline {
-    pub fn new(def: &TargetDef) -> Self {
-        let turns = def.points.as_slice().iter().any(|offset| offset.x != 0.0 || offset.z != 0.0);
-        Self {
-            points: def.points.len as u8,
-            kind: def.kind,
-            priority: def.priority.into(),
-            turns: turns.into(),
-            offsets: def.points.offsets,
+    pub const WORDS: u32 = size_of::<Self>() as u32 / 4;
+
+    pub fn new(def: &TargetDef, stature: Stature) -> Self {
+        let TargetPoints { mut offsets, mut len, follows_body } = def.points;
+        let mut outline =
+            Self { kind: def.kind, priority: def.priority.into(), stature: Stature::HUMAN, ..Self::zeroed() };
+        if follows_body {
+            outline = Self { given: len as u32, heights: [offsets[0].y, offsets[1].y], stature, ..outline };
+            offsets = offsets.map(|offset| offset * stature.scale());
+            if stature.radius > Stature::WIDE {
+                // Just inside the body, so that none is beyond a wall that it touches.
+                let flanks =
+                    [Vec3::X, Vec3::Z, Vec3::NEG_X, Vec3::NEG_Z].map(|side| side * stature.radius * 0.95);
+                offsets[len..][..4].copy_from_slice(&flanks.map(|flank| flank.with_y(stature.height / 2.0)));
+                len += 4;
+            }
         }
+        let turns = offsets.iter().any(|offset| offset.x != 0.0 || offset.z != 0.0);
+        Self { offsets, points: len as u8, turns: turns.into(), ..outline }
     }
 
     pub fn def(&self) -> TargetDef {
-        let points = TargetPoints { offsets: self.offsets, len: self.points.into() };
+        let placed = TargetPoints { offsets: self.offsets, len: self.points.into(), follows_body: false };
+        let points = TargetPoints::of_body(&self.heights[..self.given as usize]).unwrap_or(placed);
         TargetDef { points, kind: self.kind, priority: self.has_priority() }
     }
 
@@ -142,7 +191,9 @@ impl<T: Pod> Pool<T> {
         let next_free = core::mem::replace(&mut store.get_mut(self.users)[place as usize], 1) & !FREE;
         store.get_mut(self.values)[place as usize] = *value;
         let index = &mut store.get_mut(self.index)[0];
-        (index.used, index.free, index.recent[hash]) = (used.max(place + 1), next_free, place);
+        index.used = used.max(place + 1);
+        index.free = next_free;
+        index.recent[hash] = place;
         place
     }
 

@@ -1,8 +1,9 @@
 //! `sight.queries`: one-off lines of sight, queued into the next frame's batches.
 
+use bytemuck::Zeroable;
 use throng_runtime::{Buffer, JobContext, Layout, Store};
 
-use super::batch::Batch;
+use super::batch::{BATCH_RAYS, Batch};
 use super::list::List;
 use super::stats::Tally;
 use super::{PerceptionDef, Sight};
@@ -10,7 +11,7 @@ use crate::base::Error;
 use crate::inputs::{StageFrame, StageJob};
 use crate::level::{Blocker, Ray};
 
-const CHUNK_QUERIES: usize = 512;
+const CHUNK_QUERIES: usize = BATCH_RAYS;
 
 /// Names a [queued query](crate::World::queue_line_of_sight).
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -67,11 +68,17 @@ impl Sight {
         let rays = self.state.queries.list.items(job);
         let rays = &rays[job.range(CHUNK_QUERIES, rays.len())];
         job.set_items(rays.len());
-        let (mut batch, tally) = (Batch::new(), &mut job.write(self.state.queries.tallies)[0]);
-        tally.clear();
+        let tally = &mut job.write(self.state.queries.tallies)[0];
+        *tally = Tally::zeroed();
+        let mut arena = job.arena();
+        let batch = arena.take_one_dirty::<Batch>();
+        batch.clear(true);
         rays.iter().for_each(|&ray| batch.push(ray, Blocker::NONE));
-        self.trace_batch(job, frame, &mut batch, tally);
-        job.write(self.state.queries.blockers)[..rays.len()].copy_from_slice(batch.answers());
+        batch.trace(frame, &frame.scene(job, self.obstacles), arena, tally);
+        for (request, blocker) in job.write(self.state.queries.blockers)[..rays.len()].iter_mut().enumerate()
+        {
+            *blocker = batch.answer(request).1;
+        }
     }
 }
 

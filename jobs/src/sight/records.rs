@@ -1,16 +1,24 @@
-//! What a perceiver holds from frame to frame.
+//! What a perceiver holds from frame to frame: its watch list, and its memories.
 
 use bytemuck::{Pod, Zeroable};
 use glam::Vec3;
-use throng_kernels::cull::PackedVelocity;
+use throng_kernels::sight::{OCCLUDERS, Occluder, PackedVelocity, WatchBlock, WatchState};
 
 use super::MemorySource;
-use super::packed::{Awareness, Moment};
+use super::moment::Moment;
 use super::profiles::Eyes;
 use crate::base::AgentId;
 use crate::level::Blocker;
 
-/// One row of the perceivers table.
+/// The steps of a stored awareness from 0 to 1.
+pub(super) const AWARENESS_STEPS: f32 = 65535.0;
+
+#[inline]
+pub(super) fn awareness_steps(level: f32) -> u16 {
+    (level * AWARENESS_STEPS + 0.5) as u16
+}
+
+/// One row of the perceivers table: a cache line.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub(super) struct Perceiver {
@@ -19,72 +27,70 @@ pub(super) struct Perceiver {
     /// The low bits of the frame in which its last finished look began. Until then, when it was added.
     pub looked_frame: u32,
     pub looked_at: Moment,
-    /// The rays that its last cull asked for. Kept only under a budget of rays.
-    pub cost: u16,
-    /// Where its next search starts, in 255ths of its range; 0 for no guess.
-    pub reach: u8,
-    pub flags: u8,
+    /// The length of its watch list.
+    pub watched: u32,
+    pub flags: u32,
+    /// The rays that a look is expected to take.
+    pub cost: u32,
+    /// Metres: where its next search starts.
+    pub radius: f32,
+    /// What last blocked it, if the host's physics answered.
+    pub hint: Blocker,
+    pub occluders: [Occluder; OCCLUDERS],
 }
 
 impl Perceiver {
-    pub const HAS_LOOKED: u8 = 1;
-    pub const BOOSTED: u8 = 2;
+    pub const HAS_LOOKED: u32 = 1;
+    pub const BOOSTED: u32 = 2;
+    /// Its last look ran out of rays, and its [`Progress`](super::budget::Progress) says where.
+    pub const UNFINISHED: u32 = 4;
 
     #[inline]
-    pub fn is(&self, flag: u8) -> bool {
+    pub fn is(&self, flag: u32) -> bool {
         self.flags & flag != 0
+    }
+
+    #[inline]
+    pub fn set(&mut self, flag: u32, on: bool) {
+        self.flags = self.flags & !flag | (flag * u32::from(on));
     }
 }
 
-/// A target that a perceiver follows. All zeros is an empty slot. A target keeps its slot.
-#[derive(Clone, Copy, Default, Pod, Zeroable)]
-#[repr(C)]
+/// One entry of a watch list.
+#[derive(Clone, Copy)]
 pub(super) struct Watch {
     pub target: AgentId,
-    /// While seen, the bits of its position at the last check. While hidden, the first is what blocked it.
-    trace: [u32; 3],
+    pub state: WatchState,
+    pub position: Vec3,
     pub velocity: PackedVelocity,
-    /// While seen. Otherwise it decays in the [`Remembered`] entry.
-    pub awareness: Awareness,
-    /// Points that the last check reached, and points that it tried: none until the first.
-    pub visible: u8,
-    pub points: u8,
 }
 
 impl Watch {
     #[inline]
-    pub fn unchecked(target: AgentId) -> Self {
-        Self { target, ..Self::default() }
+    pub fn read(list: &[WatchBlock], entry: usize) -> Self {
+        let block = &list[entry / 8];
+        let lane = entry % 8;
+        Self {
+            target: bytemuck::cast(block.id.each_ref().map(|words| words[lane])),
+            state: block.state[lane],
+            position: block.feet.each_ref().map(|axis| axis[lane]).into(),
+            velocity: block.velocity[lane],
+        }
     }
 
-    #[inline]
-    pub fn hidden(target: AgentId, points: u8, blocker: Blocker) -> Self {
-        Self { target, trace: [blocker.0, 0, 0], points, ..Self::default() }
-    }
-
-    #[inline]
-    pub fn is_empty(&self) -> bool {
-        self.target == AgentId::NONE
+    pub fn write(&self, list: &mut [WatchBlock], entry: usize) {
+        let block = &mut list[entry / 8];
+        let lane = entry % 8;
+        let id: [u32; 2] = bytemuck::cast(self.target);
+        block.id.iter_mut().zip(id).for_each(|(words, word)| words[lane] = word);
+        block.feet.iter_mut().zip(self.position.to_array()).for_each(|(axis, value)| axis[lane] = value);
+        block.state[lane] = self.state;
+        block.velocity[lane] = self.velocity;
     }
 
     #[inline]
     pub fn is_seen(&self) -> bool {
-        self.visible > 0
-    }
-
-    #[inline]
-    pub fn position(&self) -> Vec3 {
-        bytemuck::cast(self.trace)
-    }
-
-    #[inline]
-    pub fn set_position(&mut self, position: Vec3) {
-        self.trace = bytemuck::cast(position);
-    }
-
-    #[inline]
-    pub fn last_blocker(&self) -> Blocker {
-        Blocker(core::hint::select_unpredictable(self.is_seen(), 0, self.trace[0]))
+        self.state.visible > 0
     }
 }
 
@@ -92,13 +98,14 @@ impl Watch {
 #[derive(Clone, Copy, Default, Pod, Zeroable)]
 #[repr(C)]
 pub(super) struct Remembered {
+    /// [`AgentId::NONE`] for a report with no source.
     pub target: AgentId,
     pub position: Vec3,
     pub velocity: PackedVelocity,
     /// When it was lost, heard or felt.
     pub since: Moment,
     /// At that moment.
-    pub awareness: Awareness,
+    pub awareness: u16,
     /// A [`MemorySource`].
     pub source: u8,
     pub priority: u8,
@@ -109,10 +116,10 @@ impl Remembered {
     pub fn lost(watch: &Watch, priority: bool, now: Moment) -> Self {
         Self {
             target: watch.target,
-            position: watch.position(),
+            position: watch.position,
             velocity: watch.velocity,
             since: now,
-            awareness: watch.awareness,
+            awareness: watch.state.awareness,
             source: MemorySource::Sight as u8,
             priority: priority.into(),
         }
@@ -120,12 +127,17 @@ impl Remembered {
 
     #[inline]
     pub fn is_empty(&self) -> bool {
-        self.target == AgentId::NONE
+        (self.target == AgentId::NONE) & (self.source == MemorySource::Sight as u8)
+    }
+
+    #[inline]
+    pub fn is_of(&self, target: AgentId) -> bool {
+        self.target == target && !self.is_empty()
     }
 
     pub fn awareness_at(&self, now: Moment, eyes: &Eyes) -> f32 {
         let decay = now.seconds_since(self.since) / eyes.def.calm_seconds.max(1e-6);
-        (self.awareness.get() - decay).max(0.0)
+        (f32::from(self.awareness) / AWARENESS_STEPS - decay).max(0.0)
     }
 }
 
@@ -141,7 +153,7 @@ impl Memories<'_> {
     /// Removes the memory of `target`, and returns what is left of its awareness.
     #[inline]
     pub fn take(&mut self, target: AgentId, now: Moment) -> f32 {
-        let found = self.slots.iter_mut().find(|memory| memory.target == target);
+        let found = self.slots.iter_mut().find(|memory| memory.is_of(target));
         found.map_or(0.0, |memory| core::mem::take(memory).awareness_at(now, self.eyes))
     }
 
@@ -158,6 +170,7 @@ impl Memories<'_> {
             return Some(memory.target);
         }
         *self.next_expiry = self.next_expiry.earlier(memory.since.after(self.eyes.def.memory_seconds));
-        Some(core::mem::replace(slot, memory).target).filter(|&target| target != AgentId::NONE)
+        let old = core::mem::replace(slot, memory);
+        (!old.is_empty()).then_some(old.target)
     }
 }

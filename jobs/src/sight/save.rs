@@ -1,17 +1,16 @@
 //! Writes sight's tables of a save.
 
-use glam::Vec3;
 use throng_runtime::Store;
 
 use super::Sight;
 use super::answers::Knowledge;
 use super::events::{LostReason, SightEvent, SightEventKind, StoredEvent};
-use super::records::Perceiver;
+use super::records::{AWARENESS_STEPS, Perceiver};
 use super::saved::{
     SavedAges, SavedLoss, SavedMemory, SavedPerceiver, SavedPoint, SavedQuery, SavedReport, SavedSight,
     SavedSighting, SavedTarget, SavedWants,
 };
-use super::settings::SightBudget;
+
 use crate::base::{Columns, Faction};
 use crate::level::Ray;
 
@@ -19,13 +18,11 @@ impl Sight {
     pub(super) fn save_rows(&self, store: &Store, columns: &mut Columns) {
         let sight = &self.state;
         let history = &store.get(sight.history)[0];
-        let (max_age_frames, rays_per_frame) = match self.sight_budget(store) {
-            SightBudget::MaxAgeFrames(frames) => (Some(frames), 0),
-            SightBudget::RaysPerFrame(rays) => (None, rays),
-        };
+        let budget = store.get(sight.budget)[0];
         columns.push(SavedSight {
-            max_age_frames,
-            rays_per_frame,
+            max_age_frames: Some(budget.frames).filter(|&frames| frames > 0),
+            max_age_milliseconds: Some(budget.milliseconds).filter(|&milliseconds| milliseconds > 0),
+            rays_per_frame: budget.rays,
             pairs_checked: history.pairs,
             rays: history.rays,
             longest_standing_frames: history.longest,
@@ -37,12 +34,18 @@ impl Sight {
 
         (0..store.rows(self.agents.perceivers.table))
             .for_each(|row| self.save_perceiver(store, row, columns));
-        for (&agent_row, &place) in
-            store.get(self.agents.targets.agent_row).iter().zip(store.get(sight.outline_places))
-        {
+        for (row, &agent_row) in store.get(self.agents.targets.agent_row).iter().enumerate() {
             let agent = self.agents.ids(store)[agent_row as usize];
-            let def = store.get(sight.outlines.values)[place as usize].def();
-            columns.push(SavedTarget { agent, kind: def.kind, priority: def.priority });
+            let outline = &store.get(sight.outlines.values)[store.get(sight.outline_places)[row] as usize];
+            let def = outline.def();
+            columns.push(SavedTarget {
+                agent,
+                kind: def.kind,
+                priority: def.priority,
+                body_radius: def.points.follows_body.then_some(outline.stature.radius),
+                body_height: def.points.follows_body.then_some(outline.stature.height),
+                visibility: Some(store.get(sight.visibilities)[row]),
+            });
             columns.extend(def.points.as_slice().iter().map(|&offset| SavedPoint { agent, offset }));
         }
 
@@ -79,23 +82,24 @@ impl Sight {
 
     fn save_perceiver(&self, store: &Store, row: usize, columns: &mut Columns) {
         let observer = self.agents.ids(store)[store.get(self.agents.perceivers.agent_row)[row] as usize];
-        let Knowledge { perceiver, eyes, watches, remembered, now, .. } = self.knowledge(store, row);
+        let knowledge @ Knowledge { perceiver, eyes, remembered, now, .. } = self.knowledge(store, row);
         let saved = SavedPerceiver {
             agent: observer,
             boosted: perceiver.is(Perceiver::BOOSTED),
             has_looked: perceiver.is(Perceiver::HAS_LOOKED),
             frames_since_look: (self.clock.frame(store) as u32).wrapping_sub(perceiver.looked_frame),
             seconds_since_look: now.exact_seconds_since(perceiver.looked_at),
+            body_height: Some(eyes.stature.height),
         };
         columns.push((saved, eyes.def.get()));
-        columns.extend(watches.iter().filter(|watch| !watch.is_empty()).map(|watch| SavedSighting {
+        columns.extend(knowledge.watches().map(|watch| SavedSighting {
             observer,
             target: watch.target,
-            points: watch.points,
-            visible_points: watch.visible,
-            position: if watch.is_seen() { watch.position() } else { Vec3::ZERO },
+            points: watch.state.points,
+            visible_points: watch.state.visible,
+            position: watch.position,
             velocity: watch.velocity.get().into(),
-            awareness: watch.awareness.get(),
+            awareness: f32::from(watch.state.awareness) / AWARENESS_STEPS,
         }));
         columns.extend(remembered.iter().filter(|memory| !memory.is_empty()).map(|memory| SavedMemory {
             observer,
@@ -103,7 +107,7 @@ impl Sight {
             position: memory.position,
             velocity: memory.velocity.get().into(),
             age_seconds: now.exact_seconds_since(memory.since),
-            awareness: memory.awareness.get(),
+            awareness: f32::from(memory.awareness) / AWARENESS_STEPS,
             source: memory.source,
             priority: memory.priority != 0,
         }));

@@ -8,7 +8,8 @@ record! {
     pub struct SavedSight in "sight" {
         /// The budget in force is whichever of these is set.
         max_age_frames: Option<u32>,
-        rays_per_frame: u32,
+        max_age_milliseconds: Option<u32>,
+rays_per_frame: u32,
         pairs_checked: u64,
         rays: u64,
         longest_standing_frames: u64,
@@ -32,12 +33,19 @@ record! {
         has_looked: bool,
         frames_since_look: u32,
         seconds_since_look: f64,
+/// Of the body that its eye follows.
+body_height: Option<f32>,
     }
 
     pub struct SavedTarget in "targets" {
         agent: AgentId,
         kind: u8,
-        priority: bool,
+ priority: bool,
+/// Of the body that its points follow, if they do.
+body_radius: Option<f32>,
+body_height: Option<f32>,
+/// None is 1.
+visibility: Option<f32>,
     }
 
     /// In the order of the targets.

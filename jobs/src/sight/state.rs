@@ -1,20 +1,21 @@
 //! Sight's columns.
 
+use throng_kernels::sight::WatchBlock;
 use throng_runtime::{Buffer, ChunkList, Layout};
 
 use super::budget::{Cursor, Progress};
 use super::events::StoredEvent;
 use super::list::List;
-use super::memory::Reports;
-use super::packed::Moment;
+use super::moment::Moment;
 use super::phases::{PhaseTable, Turn};
 use super::profiles::{Eyes, Outline, Pool};
 use super::queries::Queries;
-use super::records::{Perceiver, Remembered, Watch};
+use super::records::{Perceiver, Remembered};
+use super::reports::Reports;
 use super::schedule::{Looks, StoredBudget};
-use super::settings::PerceptionDef;
+use super::settings::{PLANNED_DT, PerceptionDef};
 use super::stats::{History, Summary};
-use super::targets::{PriorityList, TargetGrid};
+use super::targets::TargetTable;
 use crate::agents::Agents;
 use crate::base::{Capacity, Faction};
 
@@ -29,19 +30,19 @@ pub(super) struct SightState {
     // Columns of the perceivers table.
     pub(super) perceivers: Buffer<Perceiver>,
     pub(super) turns: Buffer<Turn>,
-    pub(super) watches: Buffer<Watch>,
+    pub(super) progress: Buffer<Progress>,
+    pub(super) watches: Buffer<WatchBlock>,
     pub(super) memories: Buffer<Remembered>,
     pub(super) next_expiry: Buffer<Moment>,
 
-    /// A column of the targets table: a place in `outlines`.
+    // Columns of the targets table: a place in `outlines`, and the host's factor.
     pub(super) outline_places: Buffer<u32>,
-    pub(super) priority_targets: Buffer<PriorityList>,
-    pub(super) grid: TargetGrid,
+    pub(super) visibilities: Buffer<f32>,
+    pub(super) targets: TargetTable,
 
     pub(super) budget: Buffer<StoredBudget>,
     pub(super) phase_table: Buffer<PhaseTable>,
     pub(super) cursor: Buffer<Cursor>,
-    pub(super) progress: Buffer<Progress>,
     pub(super) looks: Looks,
 
     pub(super) reports: Reports,
@@ -64,24 +65,25 @@ impl SightState {
     ) -> Self {
         let table = agents.perceivers.table;
         let rows = capacity.perceiver_rows();
-        let looks =
-            def.most_looks(def.budget, rows as usize).max(capacity.looks_per_frame.min(rows) as usize);
+        let looks = def
+            .most_looks(def.budget, rows as usize, PLANNED_DT)
+            .max(capacity.looks_per_frame.min(rows) as usize);
         Self {
             wants: layout.state("sight.wants", Faction::COUNT),
             eyes: Pool::declare(layout, "sight.eyes", capacity.sight_definitions),
             outlines: Pool::declare(layout, "sight.outlines", capacity.sight_definitions),
             perceivers: layout.column(table, "perceivers.state"),
             turns: layout.column(table, "perceivers.turn"),
-            watches: layout.wide_column(table, "perceivers.watches", def.watch_slots()),
+            watches: layout.wide_column(table, "perceivers.watches", def.watch_blocks()),
             memories: layout.wide_column(table, "perceivers.memories", def.memory_slots()),
             next_expiry: layout.column(table, "perceivers.next_expiry"),
             outline_places: layout.column(agents.targets.table, "targets.outline"),
-            priority_targets: layout.state("sight.priority_targets", 1),
-            grid: TargetGrid::declare(layout, agents, def),
+            visibilities: layout.column(agents.targets.table, "targets.visibility"),
+            targets: TargetTable::declare(layout, agents, def),
             budget: layout.state("sight.budget", 1),
             phase_table: layout.state("sight.phases", 1),
             cursor: layout.state("sight.cursor", 1),
-            progress: layout.state("sight.progress", 1),
+            progress: layout.column(table, "perceivers.progress"),
             looks: Looks::declare(layout, def, looks),
             reports: Reports::declare(layout, table, def),
             queries: Queries::declare(layout, def),

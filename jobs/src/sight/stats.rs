@@ -3,11 +3,10 @@
 use bytemuck::{Pod, Zeroable};
 use throng_runtime::{JobContext, Store};
 
-use super::batch::Traced;
 use super::records::Perceiver;
-use super::schedule::CHUNK_LOOKS;
+use super::schedule::{CHUNK_LOOKS, Plan};
 use super::settings::MAX_AGE;
-use super::{Sight, queries};
+use super::{Sight, SightBudget, queries};
 use crate::base::Overflow;
 use crate::inputs::{StageFrame, StageJob};
 
@@ -16,7 +15,7 @@ use crate::inputs::{StageFrame, StageJob};
 #[repr(C)]
 #[non_exhaustive]
 pub struct SightStats {
-    /// Perceivers that were culled.
+    /// Perceivers that looked.
     pub looks: u64,
     /// Pairs of a perceiver and a target that got a new result.
     pub pairs_checked: u64,
@@ -26,11 +25,11 @@ pub struct SightStats {
     pub query_rays: u64,
     /// Rays saved, of either kind, because their batch held the same segment.
     pub shared_segments: u64,
-    /// Rays that the pair's last blocker settled.
+    /// Times that a kept triangle settled a target, with no ray.
     pub cache_hits: u64,
     /// Rays, of either kind, for which a visibility field answered in place of the level.
     pub field_hits: u64,
-    /// Rays that this frame's looks needed and the budget put off.
+    /// Rays that this frame's looks wanted next, and the budget put off.
     pub backlog: u64,
     /// The most frames that lay between one of this frame's looks and the same perceiver's last.
     pub oldest_age_frames: u64,
@@ -61,34 +60,22 @@ pub struct SightTotals {
 pub(super) struct Tally {
     pub pairs: u32,
     pub backlog: u32,
-    rays: u32,
-    shared: u32,
-    cache_hits: u32,
-    field_hits: u32,
+    pub rays: u32,
+    pub shared: u32,
+    pub cache_hits: u32,
+    pub field_hits: u32,
     runs: u32,
     /// For runs of looks, the frames for which the results that they replaced had stood, and how many those were.
     replaced: [[u32; 2]; CHUNK_LOOKS],
 }
 
 impl Tally {
-    pub fn clear(&mut self) {
-        (self.pairs, self.backlog, self.rays, self.shared, self.cache_hits, self.field_hits, self.runs) =
-            Default::default();
-    }
-
-    pub fn count_rays(&mut self, traced: Traced) {
-        self.rays += traced.rays as u32;
-        self.shared += traced.shared as u32;
-        self.cache_hits += traced.cache_hits as u32;
-        self.field_hits += traced.field_hits as u32;
-    }
-
     #[inline]
-    pub fn count_replaced(&mut self, frames: u32, results: usize) {
+    pub fn count_replaced(&mut self, frames: u32, results: u32) {
         match self.replaced[..self.runs as usize].last_mut() {
-            Some([last, count]) if *last == frames => *count += results as u32,
+            Some([last, count]) if *last == frames => *count += results,
             _ => {
-                self.replaced[self.runs as usize] = [frames, results as u32];
+                self.replaced[self.runs as usize] = [frames, results];
                 self.runs += 1;
             }
         }
@@ -100,10 +87,13 @@ impl Tally {
 #[repr(C)]
 pub(super) struct Summary {
     stats: SightStats,
-    refused_looks: u64,
     crowded_out: u64,
     departures_left_out: u64,
+    plan: Plan,
     pub departures: u32,
+    pub reports: u32,
+    pub listeners: u32,
+    spare: u32,
     pub queries: u32,
 }
 
@@ -127,7 +117,8 @@ impl History {
     fn percentile(&self, percent: u64) -> u32 {
         let readings: u128 =
             self.stood.iter().zip(0..).map(|(&results, frames)| u128::from(results) * frames).sum();
-        let (mut standing, mut so_far) = (self.stood.iter().sum::<u64>(), 0);
+        let mut standing: u64 = self.stood.iter().sum();
+        let mut so_far = 0;
         let age = (0..MAX_AGE).find(|&age| {
             standing -= self.stood[age as usize];
             so_far += u128::from(standing);
@@ -148,8 +139,12 @@ impl Sight {
             .state
             .departures
             .drained_by(self.state.reports.list.drained_by(self.state.queries.list.drained_by(job)));
-        job.reads(self.state.queries.tallies)
-            .reads(self.state.grid.crowded_out)
+        self.state
+            .targets
+            .read_by(job)
+            .reads(self.state.queries.tallies)
+            .reads(self.state.budget)
+            .writes(self.state.reports.delivered)
             .writes(self.state.reports.reached)
             .writes(self.state.departed)
             .writes(self.state.departures_left_out)
@@ -160,15 +155,25 @@ impl Sight {
     }
 
     fn finish(&self, job: &JobContext, frame: &StageFrame) {
+        let history = &mut job.write(self.state.history)[0];
+        let between_looks = match job.read(self.state.budget)[0].get() {
+            SightBudget::MaxAgeFrames(frames) => frames as f32 * frame.dt,
+            SightBudget::MaxAgeMilliseconds(milliseconds) => milliseconds as f32 / 1000.0,
+            SightBudget::RaysPerFrame(_) => history.longest as f32 * frame.dt,
+        };
+        // With room for frames of uneven length.
+        let sight_seconds = 1.25 * between_looks.max(frame.dt);
         let mut alerts = self.state.reports.alerts.writer(job, frame.stamp);
-        self.state.reports.list.drain(job, |reports| {
+        let reports = self.state.reports.list.drain(job, |reports| {
+            job.write(self.state.reports.delivered)[..reports.len()].copy_from_slice(reports);
             for (report, reached) in
                 reports.iter().zip(job.write(self.state.reports.reached).as_chunks_mut().0)
             {
-                if let Some(alert) = report.alert(core::mem::take(reached)) {
+                if let Some(alert) = report.alert(core::mem::take(reached), sight_seconds) {
                     alerts.push(alert);
                 }
             }
+            reports.len() as u32
         });
         let departures = self.state.departures.drain(job, |events| {
             job.write(self.state.departed)[..events.len()].copy_from_slice(events);
@@ -176,7 +181,7 @@ impl Sight {
         });
         let queries = self.state.queries.list.drain(job, <[_]>::len);
 
-        let (plan, history) = (&job.read(self.state.looks.plan)[0], &mut job.write(self.state.history)[0]);
+        let plan = job.read(self.state.looks.plan)[0];
         let mut stats = SightStats { looks: plan.looks.into(), ..SightStats::default() };
         for tally in &job.read(self.state.looks.tallies)[..plan.chunks()] {
             stats.pairs_checked += u64::from(tally.pairs);
@@ -197,13 +202,16 @@ impl Sight {
         }
         history.pairs += stats.pairs_checked;
         history.rays += stats.rays;
-        let (refused_looks, crowded_out) = (plan.refused.into(), self.crowded_out(job));
+
         let departures_left_out = core::mem::take(&mut job.write(self.state.departures_left_out)[0]).into();
         let summary = Summary {
             stats,
             departures_left_out,
-            refused_looks,
-            crowded_out,
+            plan,
+            crowded_out: self.state.targets.crowded_out(job),
+            reports,
+            listeners: job.rows(self.agents.perceivers.table) as u32,
+            spare: 0,
             departures,
             queries: queries as u32,
         };
@@ -223,17 +231,14 @@ impl Sight {
     pub fn sight_totals(&self, store: &Store) -> SightTotals {
         let sight = &self.state;
         let mut history = store.get(sight.history)[0];
-        let watches = store.get(sight.watches).chunks(self.def.watch_slots());
-        for (perceiver, watches) in store.get(sight.perceivers).iter().zip(watches) {
-            if perceiver.is(Perceiver::HAS_LOOKED) {
-                let standing = watches.iter().filter(|watch| watch.points > 0).count();
-                history.count(
-                    (self.clock.frame(store) as u32).wrapping_sub(perceiver.looked_frame),
-                    standing as u64,
-                );
-            }
+        for perceiver in
+            store.get(sight.perceivers).iter().filter(|perceiver| perceiver.is(Perceiver::HAS_LOOKED))
+        {
+            let frames = (self.clock.frame(store) as u32).wrapping_sub(perceiver.looked_frame);
+            history.count(frames, perceiver.watched.into());
         }
-        let (age_p50, age_p99, age_max) = (history.percentile(50), history.percentile(99), history.oldest());
+        let [age_p50, age_p99] = [50, 99].map(|percent| history.percentile(percent));
+        let age_max = history.oldest();
         SightTotals { pairs_checked: history.pairs, rays: history.rays, age_p50, age_p99, age_max }
     }
 }
@@ -265,8 +270,13 @@ impl Sight {
         });
         report(Overflow {
             what: "priority looks were left to their ordinary turns",
-            count: summary.refused_looks,
+            count: summary.plan.refused.into(),
             setting: "perception.priority.looks_per_frame",
+        });
+        report(Overflow {
+            what: "turns of perceivers came late, since the allocator had no room for a long frame's looks",
+            count: summary.plan.late_turns.into(),
+            setting: "capacity.looks_per_frame",
         });
         report(Overflow {
             what: "targets in crowded cells could not be seen",
@@ -274,8 +284,8 @@ impl Sight {
             setting: "perception.targets_per_cell",
         });
         report(Overflow {
-            what: "memory events were put off, or for noises and damage left out",
-            count: self.state.reports.events.dropped(store, stamp),
+            what: "events of memories that noises and damage pushed out were left out",
+            count: self.state.reports.forgotten.dropped(store, stamp),
             setting: "perception.memory_events",
         });
     }

@@ -1,36 +1,29 @@
 //! The agents as sight reads them, in a job or between frames.
 
+use bytemuck::cast_slice;
 use glam::Vec3;
-use throng_kernels::cull::{Tag, Verdict, View};
 use throng_kernels::lanes::prefetch;
+use throng_kernels::sight::{PackedVelocity, Rank, Tag, Target, Verdict, View};
 use throng_runtime::{Slot, Source};
 
 use super::profiles::{Eyes, Outline};
 use super::{LostReason, Sight};
 use crate::base::{AgentId, Faction};
 use crate::inputs::StageJob;
-use crate::level::Ray;
-
-/// Makes loads that the caller is about to need. A loop with no branch keeps many cache misses in flight, where
-/// the caller's own would wait for them one by one.
-#[inline]
-pub(super) fn warm(loads: impl Iterator<Item = u32>) {
-    core::hint::black_box(loads.fold(0, |all, load| all ^ load));
-}
 
 /// An `agent` here is a row of the agents table.
 pub(super) struct Subjects<'a> {
     pub ids: &'a [AgentId],
     pub slots: &'a [Slot],
-    x: &'a [f32],
-    y: &'a [f32],
-    z: &'a [f32],
+    axes: [&'a [f32]; 3],
     pub facing: &'a [Vec3],
+    velocity: &'a [Vec3],
     pub faction: &'a [Faction],
     user_data: &'a [u64],
     target_rows: &'a [u32],
     outline_places: &'a [u32],
-    pub outlines: &'a [Outline],
+    visibilities: &'a [f32],
+    outlines: &'a [Outline],
     pub eyes: &'a [Eyes],
     pub wants: &'a [u64],
 }
@@ -38,81 +31,57 @@ pub(super) struct Subjects<'a> {
 impl Sight {
     /// Declares what [`subjects`](Self::subjects) reads.
     pub(super) fn reads_subjects(&self, job: StageJob) -> StageJob {
-        let agents = &self.agents;
+        let Self { agents, state, .. } = self;
         let job = job.reads(agents.keys.handles).reads(agents.keys.slots).reads(agents.user_data);
         let job =
             job.reads(agents.x).reads(agents.y).reads(agents.z).reads(agents.facing).reads(agents.velocity);
-        let job =
-            job.reads(agents.faction).reads(agents.targets.row_of_agent).reads(self.state.outline_places);
-        job.reads(self.state.outlines.values).reads(self.state.eyes.values).reads(self.state.wants)
+        let job = job.reads(agents.faction).reads(agents.targets.row_of_agent).reads(state.outline_places);
+        job.reads(state.visibilities).reads(state.outlines.values).reads(state.eyes.values).reads(state.wants)
     }
 
     #[inline]
     pub(super) fn subjects<'a>(&self, source: &'a impl Source) -> Subjects<'a> {
-        let agents = &self.agents;
-        let ids = AgentId::from_handles(source.slice(agents.keys.handles));
+        let Self { agents, state, .. } = self;
+        let ids = agents.ids(source);
         // Cut to one length, so that one bounds check serves them all.
         let len = ids.len();
         Subjects {
             ids,
             slots: source.slice(agents.keys.slots),
-            x: &source.slice(agents.x)[..len],
-            y: &source.slice(agents.y)[..len],
-            z: &source.slice(agents.z)[..len],
+            axes: [agents.x, agents.y, agents.z].map(|axis| &source.slice(axis)[..len]),
             facing: &source.slice(agents.facing)[..len],
+            velocity: &source.slice(agents.velocity)[..len],
             faction: &source.slice(agents.faction)[..len],
             user_data: &source.slice(agents.user_data)[..len],
             target_rows: &source.slice(agents.targets.row_of_agent)[..len],
-            outline_places: source.slice(self.state.outline_places),
-            outlines: source.slice(self.state.outlines.values),
-            eyes: source.slice(self.state.eyes.values),
-            wants: source.slice(self.state.wants),
+            outline_places: source.slice(state.outline_places),
+            visibilities: source.slice(state.visibilities),
+            outlines: source.slice(state.outlines.values),
+            eyes: source.slice(state.eyes.values),
+            wants: source.slice(state.wants),
         }
     }
 }
 
 impl<'a> Subjects<'a> {
-    /// Starts to fetch what rays to these targets will read.
-    pub fn prefetch(&self, targets: &[u32], velocities: &[Vec3]) {
-        // By the low bits of its number, the last group of 8 rows that was listed.
-        let (mut recent, mut groups, mut count) = ([u32::MAX; 64], [0; 128], 0);
-        for group in targets.iter().map(|agent| agent / 8) {
-            groups[count % groups.len()] = group;
-            count += usize::from(core::mem::replace(&mut recent[group as usize % 64], group) != group);
-        }
-        let columns = self.with_one_length();
-        for agent in groups
-            .iter()
-            .take(count)
-            .map(|&group| group as usize * 8)
-            .filter(|&agent| agent < columns.x.len())
-        {
-            [columns.x, columns.y, columns.z].iter().for_each(|axis| prefetch(&axis[agent]));
-            prefetch(&columns.target_rows[agent]);
-            prefetch(&columns.user_data[agent]);
-            // Parts usually have the row of their agent.
-            self.outline_places.get(agent).into_iter().for_each(prefetch);
-            [agent, agent + 5].into_iter().filter_map(|agent| velocities.get(agent)).for_each(prefetch);
-        }
-    }
-
-    /// The same, in a form that shows the compiler that one bounds check serves every column that is read for a target.
+    /// Starts to fetch what [`follow`](Self::follow) reads of a target, or all that [`describe`](Self::describe) does.
     #[inline(always)]
-    pub fn with_one_length(&self) -> Self {
-        let len = self.target_rows.len();
-        Self {
-            x: &self.x[..len],
-            y: &self.y[..len],
-            z: &self.z[..len],
-            user_data: &self.user_data[..len],
-            faction: &self.faction[..len],
-            ..*self
+    pub fn prefetch(&self, agent: usize, all: bool) {
+        self.axes.iter().for_each(|axis| prefetch(&axis[agent]));
+        prefetch(&self.ids[agent]);
+        prefetch(&self.faction[agent]);
+        prefetch(&self.target_rows[agent]);
+        // Parts usually have the row of their agent.
+        self.outline_places.get(agent).into_iter().for_each(prefetch);
+        self.visibilities.get(agent).into_iter().for_each(prefetch);
+        if all {
+            prefetch(&self.velocity[agent]);
         }
     }
 
     #[inline]
     pub fn feet(&self, agent: usize) -> Vec3 {
-        Vec3::new(self.x[agent], self.y[agent], self.z[agent])
+        Vec3::new(self.axes[0][agent], self.axes[1][agent], self.axes[2][agent])
     }
 
     /// The x and z of the agent's facing, levelled. +X if it faces straight up or down.
@@ -128,9 +97,11 @@ impl<'a> Subjects<'a> {
 
     #[inline]
     pub fn eye(&self, agent: usize, eyes: &Eyes) -> Vec3 {
-        Vec3::new(self.x[agent], self.y[agent] + eyes.def.eye_height, self.z[agent])
+        let feet = self.feet(agent);
+        feet.with_y(feet.y + eyes.height)
     }
 
+    /// Its range is the lose-sight range.
     #[inline]
     pub fn view(&self, agent: usize, eyes: &Eyes) -> View {
         let factions = self.wants[self.faction[agent].index()];
@@ -139,8 +110,7 @@ impl<'a> Subjects<'a> {
             facing: self.heading(agent),
             cone: eyes.cone,
             elevations: eyes.elevations(self.facing[agent]),
-            first_radius: eyes.cone.range,
-            own_key: agent as u32,
+            own_key: self.ids[agent].0.slot,
             factions: [factions as u32, (factions >> 32) as u32],
             kinds: eyes.def.kinds,
         }
@@ -149,8 +119,7 @@ impl<'a> Subjects<'a> {
     /// `None` if the agent is not a target.
     #[inline]
     pub fn outline(&self, agent: usize) -> Option<&'a Outline> {
-        let place = self.outline_places.get(*self.target_rows.get(agent)? as usize)?;
-        Some(&self.outlines[*place as usize])
+        Some(&self.outlines[*self.outline_places.get(self.target_rows[agent] as usize)? as usize])
     }
 
     /// The agent and its outline, if it lives and is a target.
@@ -158,6 +127,29 @@ impl<'a> Subjects<'a> {
     pub fn target(&self, id: AgentId) -> Option<(usize, &'a Outline)> {
         let agent = id.0.row_in(self.slots)?;
         Some((agent, self.outline(agent)?))
+    }
+
+    /// `None` if the agent is not a target.
+    #[inline(always)]
+    pub fn describe(&self, agent: usize) -> Option<(Target, &'a Outline)> {
+        let row = self.target_rows[agent] as usize;
+        let place = *self.outline_places.get(row)?;
+        let outline = &self.outlines[place as usize];
+        let is_plain = outline.points == 1 && !outline.turns() && self.visibilities[row] == 1.0;
+        let target = Target {
+            aim: self.aim(agent, outline),
+            marked_key: self.ids[agent].0.slot | (Target::PLAIN * u32::from(is_plain)),
+            feet: self.feet(agent).into(),
+            visibility: self.visibilities[row],
+            id: bytemuck::cast(self.ids[agent]),
+            velocity: PackedVelocity::new(self.velocity[agent].into()),
+            row: agent as u32,
+            heading: if outline.turns() { self.heading(agent) } else { [1.0, 0.0] },
+            first_offset: place * Outline::WORDS,
+            points: outline.points.into(),
+        };
+
+        Some((target, outline))
     }
 
     #[inline]
@@ -168,47 +160,42 @@ impl<'a> Subjects<'a> {
     /// The point to which range and angles are measured.
     #[inline]
     pub fn aim(&self, agent: usize, outline: &Outline) -> [f32; 3] {
-        [self.x[agent], self.y[agent] + outline.offsets[0].y, self.z[agent]]
+        let feet = self.feet(agent);
+        [feet.x, feet.y + outline.offsets[0].y, feet.z]
     }
 
-    #[inline(always)]
-    pub fn point(&self, agent: usize, outline: &Outline, point: usize) -> Vec3 {
-        let (feet, offset) = (self.feet(agent), outline.offsets[point]);
-        if !outline.turns() {
-            return feet.with_y(feet.y + offset.y);
-        }
-        let [x, z] = self.heading(agent);
-        feet + Vec3::new(offset.x * x - offset.z * z, offset.y, offset.x * z + offset.z * x)
-    }
-
-    /// A ray from the observer's eye that ends where it starts.
+    /// The agent must be a target.
     #[inline]
-    pub fn ray_from(&self, observer: usize, eyes: &Eyes) -> Ray {
-        let eye = self.eye(observer, eyes);
-        Ray::new(eye, eye).layers(eyes.def.layers).ignoring([self.user_data[observer], 0])
+    pub fn visibility(&self, agent: usize) -> f32 {
+        self.visibilities[self.target_rows[agent] as usize]
     }
 
-    /// Points such a ray at a target.
     #[inline(always)]
-    pub fn ray_to(&self, from: &Ray, target: usize, outline: &Outline, point: usize) -> Ray {
-        Ray {
-            to: self.point(target, outline, point),
-            ignore: [from.ignore[0], self.user_data[target]],
-            ..*from
-        }
+    pub fn point(&self, target: &Target, point: usize) -> Vec3 {
+        Vec3::from(if target.is_plain() {
+            target.aim
+        } else {
+            target.point(cast_slice(self.outlines), point)
+        })
     }
 
-    /// For a seen target: its agent and squared distance if the view may go on following it, or else why not.
-    pub fn follow(&self, view: &View, eyes: &Eyes, target: AgentId) -> Result<(usize, f32), LostReason> {
-        let (agent, outline) = self.target(target).ok_or(LostReason::Despawned)?;
+    /// Whatever has the observer's or the target's user data does not block a ray between them.
+    #[inline(always)]
+    pub fn ignored(&self, observer: usize, target: &Target) -> [u64; 2] {
+        [self.user_data[observer], self.user_data[target.row as usize]]
+    }
+
+    /// Where a seen [target](Self::target) ranks if the view may go on following it, or else why it may not.
+    #[inline]
+    pub fn follow(&self, view: &View, target: Option<(usize, &Outline)>) -> Result<Rank, LostReason> {
+        let (agent, outline) = target.ok_or(LostReason::Despawned)?;
         if !view.wants(self.tag(agent, outline)) {
             return Err(LostReason::NoLongerWanted);
         }
-        let mut view = *view;
-        view.cone.range = eyes.lose_range;
-        match view.judge(self.aim(agent, outline)) {
-            (Verdict::Covered, squared) => Ok((agent, squared)),
-            (Verdict::OutOfRange, _) => Err(LostReason::OutOfRange),
+        let visibility = self.visibility(agent);
+        match view.judge(self.aim(agent, outline), visibility) {
+            (Verdict::Covered, squared) if visibility > 0.0 => Ok(Rank::new(squared, self.ids[agent].0.slot)),
+            (Verdict::Covered | Verdict::OutOfRange, _) => Err(LostReason::OutOfRange),
             (Verdict::Beside | Verdict::AboveOrBelow, _) => Err(LostReason::OutOfCone),
         }
     }

@@ -1,133 +1,223 @@
-//! The targets in the form that the cull reads: ordinary ones in a grid, priority ones in a short list.
+//! `sight.targets`: the targets in the form that the kernels read.
+//!
+//! Each has a *place*. Priority targets take the first few, as a grid of one cell. The rest follow in cell order.
 
-use bytemuck::{Pod, Zeroable};
-use throng_kernels::KernelTable;
+use bytemuck::{Pod, Zeroable, cast_slice};
 use throng_kernels::cells::GridParams;
-use throng_kernels::cull::{CullParams, Found, Tag, View};
 use throng_kernels::lanes::MAX_WIDTH;
+use throng_kernels::sight::{ChooseParams, Rank, Search, Shortlist, Target, View, WatchBlock};
 use throng_runtime::{Buffer, JobContext, Layout};
 
-use super::subjects::Subjects;
 use super::{PerceptionDef, Sight};
 use crate::agents::Agents;
-use crate::base::{AgentId, Faction};
+use crate::base::AgentId;
 use crate::grid::{Grid, GridSource};
 use crate::inputs::{StageFrame, StageJob};
 
-const CHUNK_ROWS: usize = 2048;
+pub(super) const MAX_PRIORITY_TARGETS: usize = 256;
+/// The first chunk is that of the priority targets.
+const CHUNK_PLACES: usize = MAX_PRIORITY_TARGETS;
+const PREFETCH_AHEAD: usize = 12;
 /// Enough that a crowd of one target a cell, or denser, does not wrap onto itself much.
 const CELLS_PER_TARGET: f32 = 0.25;
-pub(super) const MAX_PRIORITY_TARGETS: usize = 256;
 
-/// Each faction's part of a [`Tag`].
-const FACTION_TAGS: [u32; Faction::COUNT] = {
-    let (mut tags, mut faction) = ([0; Faction::COUNT], 0);
-    while faction < Faction::COUNT {
-        tags[faction] = Tag::new(faction as u32, 0).0 ^ 1;
-        faction += 1;
-    }
-    tags
-};
-
-/// Columns in the grid's cell order.
-#[derive(Clone, Copy)]
-pub(super) struct TargetGrid {
-    pub grid: Grid,
-    y: Buffer<f32>,
-    tags: Buffer<u32>,
-    agent_rows: Buffer<u32>,
-    /// For each chunk, targets past their cell's limit.
-    pub crowded_out: Buffer<u32>,
+/// Targets that compete for the same slots, in the order in which a look takes them.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Group {
+    Priority,
+    Ordinary,
 }
 
-impl TargetGrid {
+impl Group {
+    /// Rings save nothing in a grid of one cell.
+    #[inline]
+    pub fn first_radius(self, guess: f32) -> f32 {
+        if self == Self::Priority { f32::MAX } else { guess }
+    }
+}
+
+/// Columns by place.
+#[derive(Clone, Copy)]
+pub(super) struct TargetTable {
+    pub grid: Grid,
+    pub wanted_cells: Buffer<u8>,
+    pub priority: Buffer<PriorityList>,
+    aim: [Buffer<f32>; 3],
+    tags: Buffer<u32>,
+    records: Buffer<Target>,
+    /// For each chunk, targets past their cell's limit.
+    crowded_out: Buffer<u32>,
+}
+
+impl TargetTable {
     pub fn declare(layout: &mut Layout, agents: &Agents, def: &PerceptionDef) -> Self {
         let table = agents.targets.table;
         let source = GridSource { x: agents.x, z: agents.z, places: agents.targets.agent_row };
-        let chunks = (layout.capacity(table) as usize).div_ceil(CHUNK_ROWS);
+        let grid = Grid::declare(layout, "sight.grid", table, source, def.cell_size, CELLS_PER_TARGET);
+        let (grid, wanted_cells) = grid.filtered(layout, "sight.grid.wanted");
+        let chunks = 1 + (layout.capacity(table) as usize).div_ceil(CHUNK_PLACES);
+        let places = chunks * CHUNK_PLACES + MAX_WIDTH;
         Self {
-            grid: Grid::declare(layout, "sight.grid", table, source, def.cell_size, CELLS_PER_TARGET),
-            y: layout.scratch_column(table, "sight.grid.y"),
-            tags: layout.scratch_column(table, "sight.grid.tags"),
-            agent_rows: layout.scratch_column(table, "sight.grid.agent_rows"),
-            crowded_out: layout.scratch("sight.grid.crowded_out", chunks),
+            grid,
+            wanted_cells,
+            priority: layout.state("sight.priority_targets", 1),
+            aim: ["sight.targets.x", "sight.targets.y", "sight.targets.z"]
+                .map(|name| layout.scratch(name, places)),
+            tags: layout.scratch("sight.targets.tags", places),
+
+            records: layout.scratch("sight.targets", places),
+            crowded_out: layout.scratch("sight.targets.crowded_out", chunks),
         }
     }
 
     pub fn read_by(&self, job: StageJob) -> StageJob {
-        self.grid.read_by(job).reads(self.y).reads(self.tags).reads(self.agent_rows)
+        let job = self.aim.into_iter().fold(self.grid.read_by(job), StageJob::reads);
+        job.reads(self.priority).reads(self.tags).reads(self.records).reads(self.crowded_out)
     }
 
-    /// Fills `kept` with the agent rows of each view's nearest ordinary targets.
-    pub fn cull(
+    fn chunks(&self, job: &JobContext) -> usize {
+        1 + self.grid.len(job).div_ceil(CHUNK_PLACES)
+    }
+
+    pub fn crowded_out(&self, job: &JobContext) -> u64 {
+        job.read(self.crowded_out)[..self.chunks(job)].iter().map(|&count| u64::from(count)).sum()
+    }
+}
+
+/// The table, in a job that it is [read by](TargetTable::read_by).
+pub(super) struct Targets<'a> {
+    pub records: &'a [Target],
+    aim: [&'a [f32]; 3],
+    tags: &'a [u32],
+    offsets: &'a [f32],
+    params: ChooseParams,
+    cell_starts: &'a [u32],
+    priority_count: u32,
+    frame: &'a StageFrame<'a>,
+}
+
+impl Targets<'_> {
+    pub fn is_empty(&self, group: Group) -> bool {
+        group == Group::Priority && self.priority_count == 0
+    }
+
+    pub fn choose(
         &self,
-        job: &JobContext,
-        frame: &StageFrame,
-        def: &PerceptionDef,
-        views: &[View],
-        kept: &mut [u32],
-        found: &mut [Found],
+        group: Group,
+        searches: &[Search],
+        order: &[u32],
+        watches: &[WatchBlock],
+        lists: &mut [Shortlist],
     ) {
-        let params = CullParams {
-            grid: self.grid.shape(job),
-            cell_limit: def.targets_per_cell,
-            keep: def.tracked_targets,
+        let Self { aim: [x, y, z], tags, records, offsets, frame, .. } = *self;
+        let one_cell = GridParams { cells_per_metre: 1.0, columns: 1, rows: 1 };
+        let (params, starts) = match group {
+            Group::Ordinary => (self.params, self.cell_starts),
+            Group::Priority => (
+                ChooseParams { grid: one_cell, cell_limit: u32::MAX, first_place: 0, ..self.params },
+                &[0, self.priority_count][..],
+            ),
         };
-        let [x, y, z] = [self.grid.x, self.y, self.grid.z].map(|column| job.read_padded(column));
-        let (tags, keys) = (job.read_padded(self.tags), job.read_padded(self.agent_rows));
-        frame.kernels.sight.cull(&params, views, self.grid.starts(job), x, y, z, tags, keys, kept, found);
+        // The host's physics need not agree with the level.
+        let leaves = if frame.host.rays.is_some() { &[] } else { frame.level.bvh().leaves };
+        let kernels = &frame.kernels.sight;
+        kernels.choose(
+            &params, searches, order, starts, x, y, z, tags, records, offsets, leaves, watches, lists,
+        );
+    }
+
+    #[inline]
+    pub fn rank(&self, view: &View, place: u32) -> Rank {
+        let target = &self.records[place as usize];
+        Rank::new(view.judge(target.aim, 1.0).1, target.key())
     }
 }
 
 impl Sight {
+    pub(super) fn targets<'a>(&self, job: &'a JobContext, frame: &'a StageFrame) -> Targets<'a> {
+        let table = &self.state.targets;
+        Targets {
+            records: job.read(table.records),
+            aim: table.aim.map(|axis| job.read(axis)),
+            tags: job.read(table.tags),
+
+            offsets: cast_slice(job.read(self.state.outlines.values)),
+            params: ChooseParams {
+                grid: table.grid.shape(job),
+                cell_limit: self.def.targets_per_cell,
+                first_place: CHUNK_PLACES as u32,
+                level_offset: frame.level.offset().into(),
+            },
+            cell_starts: table.grid.starts(job),
+            priority_count: if self.def.priority_targets > 0 { job.read(table.priority)[0].len } else { 0 },
+            frame,
+        }
+    }
+
     pub fn targets_job(self) -> StageJob {
-        let TargetGrid { grid, y, tags, agent_rows, crowded_out } = self.state.grid;
-        grid.read_by(self.reads_subjects(StageJob::default()))
+        let table = self.state.targets;
+        let job = table.grid.read_by(self.reads_subjects(StageJob::default()));
+        table
+            .aim
+            .into_iter()
+            .fold(job, |job, axis| job.writes_chunks(axis, CHUNK_PLACES))
             .reads(self.agents.targets.agent_row)
-            .writes_chunks(y, CHUNK_ROWS)
-            .writes_chunks(tags, CHUNK_ROWS)
-            .writes_chunks(agent_rows, CHUNK_ROWS)
-            .writes_chunks(crowded_out, 1)
-            .per_rows(self.agents.targets.table, CHUNK_ROWS, move |job, _| self.describe(job, &self.def))
+            .reads(table.priority)
+            .writes_chunks(table.tags, CHUNK_PLACES)
+            .writes_chunks(table.records, CHUNK_PLACES)
+            .writes_chunks(table.crowded_out, 1)
+            .chunked(move |job, _| table.chunks(job), move |job, _| self.describe(job))
     }
 
-    pub(super) fn crowded_out(&self, job: &JobContext) -> u64 {
-        let chunks = job.rows(self.agents.targets.table).div_ceil(CHUNK_ROWS);
-        job.read(self.state.grid.crowded_out)[..chunks].iter().map(|&count| u64::from(count)).sum()
-    }
+    fn describe(&self, job: &JobContext) {
+        let table = &self.state.targets;
+        let subjects = self.subjects(job);
+        let [x, y, z] = table.aim.map(|axis| job.write(axis));
+        let tags = job.write(table.tags);
 
-    fn describe(&self, job: &JobContext, def: &PerceptionDef) {
-        let (subjects, grid) = (self.subjects(job), &self.state.grid.grid);
-        let places = job.range(CHUNK_ROWS, job.rows(self.agents.targets.table));
-        let (agent_of_row, outline_places) =
-            (job.read(self.agents.targets.agent_row), job.read(self.state.outline_places));
-        let columns = job
-            .write(self.state.grid.y)
+        let records = job.write(table.records);
+        let mut write = |place: usize, agent: usize, group: Group| {
+            let Some((target, outline)) = subjects.describe(agent) else { return };
+            [x[place], y[place], z[place]] = target.aim;
+            // A tag of 0 matches no view.
+            let counts = self.def.group(outline.has_priority()) == group && target.visibility > 0.0;
+            tags[place] = subjects.tag(agent, outline).0 * u32::from(counts);
+
+            records[place] = target;
+        };
+
+        job.write(table.crowded_out)[0] = 0;
+        let Some(chunk) = job.chunk().checked_sub(1) else {
+            let agents =
+                job.read(table.priority)[0].ids().iter().filter_map(|id| id.0.row_in(subjects.slots));
+            return agents.enumerate().for_each(|(place, agent)| write(place, agent, Group::Priority));
+        };
+        let items = chunk * CHUNK_PLACES..table.grid.len(job).min((chunk + 1) * CHUNK_PLACES);
+        job.set_items(items.len());
+        let agent_rows = job.read(self.agents.targets.agent_row);
+        let agents = job.arena().take_dirty::<u32>(items.len());
+        agents
             .iter_mut()
-            .zip(job.write(self.state.grid.tags))
-            .zip(job.write(self.state.grid.agent_rows));
-        // Most targets share an outline with the one before.
-        let (subjects, mut last) = (subjects.with_one_length(), (u32::MAX, 0, 0.0));
-        for (((y, tag), agent_row), &row) in columns.zip(&job.read(grid.rows)[places.clone()]) {
-            let (agent, place) =
-                (agent_of_row[row as usize], outline_places[..agent_of_row.len()][row as usize]);
-            if place != last.0 {
-                let outline = &subjects.outlines[place as usize];
-                // A tag with no kind matches no view.
-                let elsewhere = outline.has_priority() && def.priority_targets > 0;
-                last = (place, u32::from(!elsewhere) << outline.kind, outline.offsets[0].y);
-            }
-            *tag = FACTION_TAGS[subjects.faction[agent as usize].index() % Faction::COUNT] | last.1;
-            (*y, *agent_row) = (subjects.feet(agent as usize).y + last.2, agent);
+            .zip(&job.read(table.grid.rows)[items.clone()])
+            .for_each(|(agent, &row)| *agent = agent_rows[row as usize]);
+        for (place, &agent) in agents.iter().enumerate() {
+            agents
+                .get(place + PREFETCH_AHEAD)
+                .into_iter()
+                .for_each(|&later| subjects.prefetch(later as usize, true));
+            write(place, agent as usize, Group::Ordinary);
         }
 
-        // Each chunk takes the cells that start in it.
-        let starts = grid.starts(job);
-        let [first, end] =
-            [places.start, places.end].map(|place| starts.partition_point(|&start| (start as usize) < place));
-        let sizes = starts[first..end].iter().zip(&starts[first + 1..]).map(|(start, end)| end - start);
-        job.write(self.state.grid.crowded_out)[0] =
-            sizes.map(|size| size.saturating_sub(def.targets_per_cell)).sum();
+        // A target is past the limit if the one that many places before it is in its cell.
+        let grid = table.grid.shape(job);
+        let [cell_x, cell_z] = [table.grid.x, table.grid.z].map(|axis| job.read(axis));
+        let cell = |item: usize| grid.cell(cell_x[item], cell_z[item]);
+        let limit = self.def.targets_per_cell as usize;
+        let is_excess = |&item: &usize| item >= limit && cell(item - limit) == cell(item);
+        let starts = table.grid.starts(job);
+        if items.end - starts[cell(items.start) as usize] as usize > limit {
+            job.write(table.crowded_out)[0] = items.filter(is_excess).count() as u32;
+        }
     }
 }
 
@@ -155,26 +245,5 @@ impl PriorityList {
             self.ids.swap(place, self.len as usize);
             self.ids[self.len as usize] = AgentId::NONE;
         }
-    }
-
-    /// As [`TargetGrid::cull`], over this list as a grid of one cell.
-    pub fn cull(
-        &self,
-        subjects: &Subjects,
-        kernels: &KernelTable,
-        keep: u32,
-        views: &[View],
-        kept: &mut [u32],
-        found: &mut [Found],
-    ) {
-        const ROOM: usize = MAX_PRIORITY_TARGETS + MAX_WIDTH;
-        let ([mut x, mut y, mut z], [mut tags, mut keys]) = ([[0.0; ROOM]; 3], [[0; ROOM]; 2]);
-        for (place, (agent, outline)) in self.ids().iter().filter_map(|&id| subjects.target(id)).enumerate() {
-            [x[place], y[place], z[place]] = subjects.aim(agent, outline);
-            (tags[place], keys[place]) = (subjects.tag(agent, outline).0, agent as u32);
-        }
-        let grid = GridParams { cells_per_metre: 1.0, columns: 1, rows: 1 };
-        let params = CullParams { grid, cell_limit: u32::MAX, keep };
-        kernels.sight.cull(&params, views, &[0, self.len], &x, &y, &z, &tags, &keys, kept, found);
     }
 }

@@ -16,13 +16,13 @@ impl Sight {
             "each target uses one definition",
         )?;
         for row in 0..perceivers {
-            let Knowledge { watches, remembered, .. } = self.knowledge(store, row);
-            for (slot, watch) in watches.iter().enumerate().filter(|(_, watch)| !watch.is_empty()) {
-                ensure(watch.visible <= watch.points, "no more points are seen than were tried")?;
-                let twice =
-                    watches[..slot].iter().any(|other| other.is_seen() && other.target == watch.target);
+            let knowledge @ Knowledge { perceiver, remembered, .. } = self.knowledge(store, row);
+            ensure(perceiver.watched as usize <= self.def.watch_slots(), "a watch list fits its slots")?;
+            for (entry, watch) in knowledge.watches().enumerate() {
+                ensure(watch.state.visible <= watch.state.points, "no more points are seen than were tried")?;
+                let twice = knowledge.watches().take(entry).any(|other| other.target == watch.target);
                 let remembers = remembered.iter().any(|memory| memory.target == watch.target);
-                ensure(!watch.is_seen() || !(twice || remembers), "a seen target has one record")?;
+                ensure(!(twice || watch.is_seen() && remembers), "a seen target has one record")?;
             }
             ensure(remembered.iter().all(|memory| memory.source <= 2), "every memory has a source")?;
         }

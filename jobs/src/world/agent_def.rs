@@ -32,6 +32,8 @@ pub struct AgentDef {
     pub sight: Option<SightDef>,
     /// How it can be seen, if it is a target.
     pub target: Option<TargetDef>,
+    /// The [factor](crate::World::set_visibility) that a target starts with: 1 by default.
+    pub visibility: f32,
 }
 
 impl Default for AgentDef {
@@ -45,6 +47,7 @@ impl Default for AgentDef {
 
             sight: None,
             target: None,
+            visibility: 1.0,
         }
     }
 }

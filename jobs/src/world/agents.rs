@@ -12,6 +12,7 @@ impl World {
         check::position("position", def.position)?;
         let facing = check::direction("facing", def.facing)?;
         def.faction.check("faction")?;
+        check::range("visibility", def.visibility, 0.0..=1.0, "from 0 to 1")?;
         let Stages { agents, movement, sight, .. } = &self.stages;
         agents.check_room(&self.store)?;
         def.body.iter().try_for_each(|body| movement.check_new_body(&self.store, body))?;
@@ -30,8 +31,10 @@ impl World {
         store.get_mut(stages.agents.user_data)[row] = def.user_data;
         stages.each().for_each(|stage| stage.spawned(store, kernels, row));
         def.body.iter().try_for_each(|body| stages.movement.attach_body(store, row, body))?;
-        def.sight.iter().try_for_each(|sight| stages.sight.write_sight(store, row, sight))?;
-        def.target.iter().try_for_each(|target| stages.sight.write_target(store, row, target))?;
+        let stature = super::sight::stature(def.body.as_ref());
+        def.sight.iter().try_for_each(|sight| stages.sight.write_sight(store, row, sight, stature))?;
+        def.target.iter().try_for_each(|target| stages.sight.write_target(store, row, target, stature))?;
+        def.target.iter().try_for_each(|_| stages.sight.set_visibility(store, agent, def.visibility))?;
         Ok(agent)
     }
 

@@ -9,12 +9,12 @@ use crate::movement::{BodyDef, BodyState, MovementEvent, MovementStats};
 impl World {
     /// Gives the agent a body, or changes the one that it has. It keeps its order, unless `host_moved` changes.
     pub fn set_body(&mut self, agent: AgentId, def: &BodyDef) -> Result<(), Error> {
-        self.stages.movement.set_body(&mut self.store, agent, def)
+        self.change_body(agent, |world| world.stages.movement.set_body(&mut world.store, agent, def))
     }
 
     /// Takes the agent's body away. The agent stays where it is.
     pub fn remove_body(&mut self, agent: AgentId) -> Result<(), Error> {
-        self.stages.movement.remove_body(&mut self.store, agent)
+        self.change_body(agent, |world| world.stages.movement.remove_body(&mut world.store, agent))
     }
 
     /// The definition of the agent's body.

@@ -41,7 +41,8 @@ impl World {
         Ok(self.stages.sight.results(&self.store, self.stamp).of(observer)?.sighting(target))
     }
 
-    /// Every target that `observer` follows, seen or not.
+    /// The targets that `observer` sees, nearest first, and in the slots that they leave the nearest hidden ones. Priority
+    /// targets come before the rest. None has despawned.
     pub fn sightings(&self, observer: AgentId) -> Result<impl Iterator<Item = Sighting> + '_, Error> {
         Ok(self.stages.sight.results(&self.store, self.stamp).of(observer)?.sightings())
     }
@@ -51,7 +52,7 @@ impl World {
         Ok(self.memories(observer)?.find(|memory| memory.target == target))
     }
 
-    /// Every target that `observer` sees or remembers.
+    /// Every living target that `observer` sees or remembers.
     pub fn memories(&self, observer: AgentId) -> Result<impl Iterator<Item = Memory> + '_, Error> {
         Ok(self.stages.sight.results(&self.store, self.stamp).of(observer)?.memories())
     }

@@ -10,7 +10,8 @@ use crate::obstacles::HostPhysics;
 
 impl World {
     /// Simulates `dt` seconds, from 0 to [`MAX_DT`]. A frame allocates nothing, unless the
-    /// executor has more workers than [`Capacity::workers`](crate::Capacity::workers).
+    /// executor has more workers than [`Capacity::workers`](crate::Capacity::workers), or it is the longest
+    /// yet and needs more than [`Capacity::looks_per_frame`](crate::Capacity::looks_per_frame).
     ///
     /// The executor is [`Serial`](crate::Serial), `Threaded`, or the host's own.
     pub fn step(&mut self, dt: f32, executor: &dyn Executor) -> Result<(), Error> {
@@ -28,11 +29,10 @@ impl World {
         if self.poisoned {
             return Err(Error::Poisoned);
         }
-        self.make_room(self.stages.sight.room_for_looks(
-            &self.store,
-            self.def.capacity,
-            self.sight_budget(),
-        ))?;
+        let budget = self.sight_budget();
+        self.make_room(self.stages.sight.room_for_looks(&self.store, self.def.capacity, budget, 0.0))?;
+        // If the allocator has no room for a long frame's looks, some come late, and the frame reports an overflow.
+        let _ = self.make_room(self.stages.sight.room_for_looks(&self.store, self.def.capacity, budget, dt));
         self.make_room_for_workers(executor);
         self.stamp += 1;
         let frame = StageFrame {

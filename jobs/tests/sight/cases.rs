@@ -21,28 +21,26 @@ fn watched_crowd(rays: u32) -> (World, Vec<AgentId>, Vec<AgentId>) {
 #[test]
 fn sixty_rays_a_frame_check_480_pairs_in_every_8_frames() {
     let (mut world, guards, thieves) = watched_crowd(60);
-    for frame in 0..40 {
-        let events = run(&mut world, 1);
-        assert_eq!(events.len(), if frame < 8 { 60 } else { 0 });
+    // The first round finds out what each look costs.
+    assert_eq!(run(&mut world, 16).len(), 480);
+    for _ in 0..40 {
+        assert_eq!(run(&mut world, 1), []);
         assert_eq!((world.sight_stats().rays, world.sight_stats().pairs_checked), (60, 60));
-        for (&guard, &thief) in
-            guards.iter().flat_map(|guard| thieves.iter().map(move |thief| (guard, thief)))
-        {
-            let sighting = world.sighting(guard, thief).unwrap();
-            // A look that is split over two frames has the age of the first.
-            assert!(frame < 7 || sighting.visibility == Visibility::Seen && sighting.age_frames <= Some(8));
-        }
     }
-    assert_eq!(world.sight_totals().pairs_checked, 2400);
+    for (&guard, &thief) in guards.iter().flat_map(|guard| thieves.iter().map(move |thief| (guard, thief))) {
+        let sighting = world.sighting(guard, thief).unwrap();
+        // A look that is split over two frames has the age of the first.
+        assert!(sighting.visibility == Visibility::Seen && sighting.age_frames <= Some(8));
+    }
 }
 
 #[test]
 fn one_ray_a_frame_reaches_every_pair() {
     let (mut world, ..) = watched_crowd(1);
-    for _ in 0..480 {
-        assert!(matches!(run(&mut world, 1)[..], [(Seen, _)]));
-        assert_eq!(world.sight_stats().rays, 1);
-    }
+    // Unfinished looks have every other ray, so a first round takes up to twice as long.
+    let events = run(&mut world, 2 * 480);
+    assert!(events.len() == 480 && events.iter().all(|event| event.0 == Seen), "{}", events.len());
+    assert_eq!(world.sight_totals().rays, 2 * 480);
     assert_eq!(run(&mut world, 500), []);
 }
 

@@ -1,6 +1,9 @@
 //! Queries, counters, explanations and debug lines.
 
-use throng::{AgentDef, DebugKind, Mesh, Piece, Ray, SightBudget, SightDef, TargetDef, Vec3, Visibility};
+use throng::{
+    AgentDef, DebugKind, HostPhysics, KernelTable, Level, Mesh, Piece, Ray, Serial, SightBudget, SightDef,
+    TargetDef, Vec3, Visibility,
+};
 
 use crate::stage::*;
 
@@ -26,20 +29,23 @@ fn queued_queries_equal_immediate_ones() {
 }
 
 #[test]
-fn two_who_look_each_other_in_the_eye_share_one_ray() {
+fn two_who_look_each_other_in_the_eye_share_one_ray_of_the_hosts() {
     let mut world = world(EVERY_FRAME);
     world.set_wants_to_see(GUARDS, GUARDS, true).unwrap();
     for side in [-1.0, 1.0] {
         let def = AgentDef::at(Vec3::X * side).facing(Vec3::X * -side);
         world.spawn(&def.sight(SightDef::default()).target(TargetDef::default())).unwrap();
     }
-    assert_eq!(run(&mut world, 1).len(), 2);
+    let level = Level::default();
+    let kernels = KernelTable::best();
+    world.step_with_physics(DT, &Serial, HostPhysics::default().rays(&level.rays(&kernels))).unwrap();
+    assert_eq!(world.sight_events().count(), 2);
     let stats = world.sight_stats();
     assert_eq!((stats.pairs_checked, stats.rays, stats.shared_segments), (2, 1, 1));
 }
 
 #[test]
-fn the_last_blocker_settles_a_pair_until_its_piece_goes() {
+fn a_kept_triangle_settles_a_pair_until_its_piece_goes() {
     let mut world = world(EVERY_FRAME);
     let wall = Mesh::cuboid(Vec3::new(4.0, 0.0, -3.0), Vec3::new(4.2, 3.0, 3.0)).unwrap();
     let piece = world.add_piece(Piece::new(&wall, 2)).unwrap();

@@ -48,7 +48,7 @@ fn covered(scene: &RandomWorld, own: &AgentDef, other: &AgentDef, was_seen: bool
     let to = offset(raised(own.position, sight.eye_height), aim);
     let distance = to[0].hypot(to[1]).hypot(to[2]);
     let range = if was_seen { sight.lose_range.unwrap_or(sight.range * 1.1) } else { sight.range };
-    if distance > range.into() || sight.kinds >> target.kind & 1 == 0 {
+    if distance > (range * other.visibility).into() || sight.kinds >> target.kind & 1 == 0 {
         return None;
     }
     let [yaw, pitch] = yaw_and_pitch(to);
@@ -79,7 +79,7 @@ fn has_priority(scene: &RandomWorld, target: AgentId) -> bool {
     def.is_some_and(|def| def.priority) && scene.world.def().perception.priority_targets > 0
 }
 
-/// The targets that a look would follow now, each with its visible fraction.
+/// What a look would list now, each with its visible fraction: the nearest visible, and then the nearest hidden.
 fn look(scene: &RandomWorld, observer: AgentId, seen: impl Fn(Pair) -> bool) -> BTreeMap<AgentId, f32> {
     let own = &scene.agents[&observer];
     let def = &scene.world.def().perception;
@@ -90,11 +90,14 @@ fn look(scene: &RandomWorld, observer: AgentId, seen: impl Fn(Pair) -> bool) -> 
     found.sort_by(|a, b| a.0.total_cmp(&b.0));
     let (special, ordinary): (Vec<_>, Vec<_>) =
         found.into_iter().partition(|found| has_priority(scene, found.1));
-    let followed = special
-        .iter()
-        .take(def.priority_targets as usize)
-        .chain(ordinary.iter().take(def.tracked_targets as usize));
-    followed.map(|&(_, id, other)| (id, visible_fraction(scene, own, other))).collect()
+    let mut listed = BTreeMap::new();
+    for (group, slots) in [(special, def.priority_targets), (ordinary, def.tracked_targets)] {
+        let mut group: Vec<_> =
+            group.iter().map(|&(_, id, other)| (id, visible_fraction(scene, own, other))).collect();
+        group.sort_by_key(|&(_, fraction)| fraction == 0.0);
+        listed.extend(group.into_iter().take(slots as usize));
+    }
+    listed
 }
 
 /// Runs a frame, and holds each perceiver that looked to the oracle. Returns every pair that the oracle sees.
@@ -102,7 +105,6 @@ fn step_and_compare(scene: &mut RandomWorld) -> BTreeSet<Pair> {
     // Taken from the events, except where a perceiver has been replaced and its losses are still to come.
     let is_seen = |(observer, target)| {
         scene.world.sighting(observer, target).is_ok_and(|it| it.visibility == Visibility::Seen)
-            && scene.seen_with_priority.contains(&(observer, target)) == has_priority(scene, target)
     };
     let before: BTreeSet<Pair> = scene.seen.iter().copied().filter(|&pair| is_seen(pair)).collect();
     scene.step(&Serial);
@@ -119,10 +121,6 @@ fn step_and_compare(scene: &mut RandomWorld) -> BTreeSet<Pair> {
             assert_eq!(found, expected, "{observer} in frame {}", scene.world.frame());
             let told = scene.seen.range((observer, AgentId::NONE)..).take_while(|pair| pair.0 == observer);
             assert_eq!(told.copied().collect::<Vec<_>>(), visible);
-            let special: Vec<_> =
-                visible.iter().copied().filter(|pair| has_priority(scene, pair.1)).collect();
-            scene.seen_with_priority.retain(|pair| pair.0 != observer);
-            scene.seen_with_priority.extend(special);
         }
         in_view.extend(visible);
     }

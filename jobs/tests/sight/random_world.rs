@@ -21,8 +21,7 @@ pub struct RandomWorld {
     pub boxes: Vec<[Vec3; 2]>,
     /// The pairs that the events say are seen.
     pub seen: BTreeSet<Pair>,
-    /// Those of them whose target had a slot of its own at the last look.
-    pub seen_with_priority: BTreeSet<Pair>,
+
     pub rng: Rng,
     side: f32,
 }
@@ -41,9 +40,8 @@ impl RandomWorld {
         def.perception.remembered_targets = rng.u32(1..4);
         def.perception.cell_size = 1.0 + rng.f32() * 9.0;
         let world = World::new(&def).unwrap();
-        let (agents_by_id, wants, boxes, seen, seen_with_priority) = Default::default();
-        let mut this =
-            Self { world, agents: agents_by_id, wants, boxes, seen, seen_with_priority, rng, side };
+        let (agents_by_id, wants, boxes, seen) = Default::default();
+        let mut this = Self { world, agents: agents_by_id, wants, boxes, seen, rng, side };
         let mut mesh = Mesh::default();
         for _ in 0..agents / 8 {
             let min = this.place().with_y(-1.0);
@@ -98,6 +96,7 @@ impl RandomWorld {
         let mut def = AgentDef::at(self.place()).facing(self.facing()).faction(self.faction());
         def.sight = (self.rng.u32(..5) > 0).then(|| self.sight());
         def.target = (self.rng.u32(..5) > 0).then(|| self.target());
+        def.visibility = if def.target.is_some() { (self.rng.f32() * 3.0).min(1.0) } else { 1.0 };
         self.agents.insert(self.world.spawn(&def).unwrap(), def);
     }
 
@@ -144,7 +143,10 @@ impl RandomWorld {
                     self.world.set_target(id, target).unwrap();
                 }
                 6 if def.sight.take().is_some() => self.world.remove_sight(id).unwrap(),
-                7 if def.target.take().is_some() => self.world.remove_target(id).unwrap(),
+                7 if def.target.take().is_some() => {
+                    def.visibility = 1.0;
+                    self.world.remove_target(id).unwrap();
+                }
                 8 if def.sight.is_some() => self.world.set_sight_boost(id, self.rng.bool()).unwrap(),
                 _ => {}
             }

@@ -104,7 +104,7 @@ fn a_noise_reaches_those_in_earshot_who_want_its_source() {
     let thief = thief(&mut world, at(-50.0, 0.0));
 
     world.report_noise(thief, Vec3::Y, 10.0).unwrap();
-    world.despawn(thief).unwrap();
+    world.set_faction(thief, GUARDS).unwrap();
     world.step(DT, &Serial).unwrap();
     let heard: Vec<_> = world.sight_events().map(|event| (event.observer, event.kind)).collect();
     assert_eq!(heard, [(near, Heard), (keen, Heard)]);
@@ -137,7 +137,7 @@ fn damage_tells_the_victim_alone_and_only_of_enemies() {
 }
 
 #[test]
-fn forgetting_that_finds_no_room_is_put_off_and_reported() {
+fn forgetting_past_the_limit_is_put_off() {
     let mut world = world_with(EVERY_FRAME, |def| def.perception.memory_events = 4);
     (0..10).for_each(|_| _ = guard(&mut world));
     let thief = thief(&mut world, at(9.0, 0.0));
@@ -145,9 +145,6 @@ fn forgetting_that_finds_no_room_is_put_off_and_reported() {
     world.remove_target(thief).unwrap();
     assert_eq!(run(&mut world, 300), [(Lost(LostReason::Despawned), thief); 10]);
     assert_eq!(run(&mut world, 1).len(), 4);
-    let mut overflows = Vec::new();
-    world.overflows(|overflow| overflows.push((overflow.setting, overflow.count)));
-    assert_eq!(overflows, [("perception.memory_events", 6)]);
     assert_eq!(run(&mut world, 9), [(Forgotten, thief); 6]);
 }
 

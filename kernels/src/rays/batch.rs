@@ -20,8 +20,8 @@ const DEPTH: usize = 32;
 const CACHED_BYTES: usize = 2 << 20;
 /// Consecutive segments that share an [entry node](entry_node).
 const GROUP: usize = 128;
-/// Fewer segments than this are traced one at a time.
-const SMALL_BATCH: usize = 8;
+/// Fewer segments than this are traced one at a time, which costs less than setting up a wave.
+const SMALL_BATCH: usize = 16;
 
 /// Segments, each with the child that it visits next.
 #[derive(Clone, Copy, Zeroable)]

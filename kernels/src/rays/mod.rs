@@ -93,3 +93,16 @@ pub fn one_any_hit(params: &RayParams, bvh: Bvh, segment: &Segment) -> u32 {
 pub fn one_closest_hit(params: &RayParams, bvh: Bvh, segment: &Segment) -> Nearest {
     single::closest_hit::<Wide>(params, bvh, segment, &mut Walk::new())
 }
+
+/// The first triangle of one leaf along a segment. `leaf` is an answer of [`RayKernels::any_hit`], or any other number.
+#[inline]
+pub fn hit_in_leaf(params: &RayParams, leaves: &[Leaf], leaf: u32, segment: &Segment) -> Nearest {
+    let mut nearest = Nearest::NONE;
+    let index = leaf.wrapping_sub(1) as usize;
+    if let Some(leaf) = leaves.get(index)
+        && let Some((_, ray)) = triangle::prepare(params, segment)
+    {
+        triangle::cross::<Wide>(leaf, &ray).improve(index, &mut nearest);
+    }
+    nearest
+}

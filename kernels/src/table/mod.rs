@@ -98,8 +98,8 @@ table! {
     /// Upright capsules against a level.
     sweeps: crate::sweep::SweepKernels,
 
-    /// The view-cone cull.
-    sight: crate::cull::SightKernels,
+    /// Choosing targets, and merging watch lists.
+    sight: crate::sight::SightKernels,
 
     /// LOD ranking and movement among other bodies.
     crowd: crate::crowd::CrowdKernels,

@@ -99,7 +99,7 @@ fn sightings(world: &World, present: &[Option<AgentId>], roster: &Roster) -> Val
 /// What blocks the line to a hidden target's first point now, and how far along it, from 0 to 1.
 fn blocker(world: &World, observer: AgentId, target: AgentId) -> Option<(State, f32)> {
     let sight = world.sight(observer).ok()?;
-    let eye = world.position(observer).ok()? + Vec3::Y * sight.eye_height;
+    let eye = world.eye(observer).ok()?;
     let height = world.target(target).ok()?.points.as_slice().first()?.y;
     let point = world.position(target).ok()? + Vec3::Y * height;
     let ray = Ray::new(eye, point).layers(sight.layers);

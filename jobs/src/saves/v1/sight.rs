@@ -124,6 +124,7 @@ pub(super) fn migrate(old: &Buffers<'_>, clock: SavedClock, columns: &mut Column
         pairs_checked: at(&history, 0)?,
         rays: at(&history, 1)?,
         longest_standing_frames: at(&history, 2)?,
+        ..Default::default()
     });
     columns.extend((0..).zip(&history[3..]).map(|(frames, &results)| SavedAges { frames, results }));
     let wants = old.get("sight.wants")?.into_iter().zip(0..64);
@@ -132,7 +133,12 @@ pub(super) fn migrate(old: &Buffers<'_>, clock: SavedClock, columns: &mut Column
     let outlines: Vec<Outline> = old.get("sight.outlines")?;
     for (agent, place) in old.owners("targets")?.into_iter().zip(old.get::<u32>("targets.outline")?) {
         let outline = at(&outlines, place as usize)?;
-        columns.push(SavedTarget { agent, kind: outline.kind, priority: outline.priority != 0 });
+        columns.push(SavedTarget {
+            agent,
+            kind: outline.kind,
+            priority: outline.priority != 0,
+            ..Default::default()
+        });
         columns.extend(
             outline.offsets.iter().take(outline.points.into()).map(|&offset| SavedPoint { agent, offset }),
         );
@@ -175,6 +181,7 @@ fn perceivers(old: &Buffers<'_>, clock: SavedClock, columns: &mut Columns) -> Re
             has_looked: perceiver.flags & 1 != 0,
             frames_since_look: (clock.frame as u32).wrapping_sub(perceiver.looked_frame),
             seconds_since_look: seconds_since(perceiver.looked_tick),
+            ..Default::default()
         };
         columns.push((saved, at(&definitions, perceiver.eyes as usize)?.def()));
     }

@@ -15,7 +15,9 @@ const DEFAULT_COUNT: u64 = 100;
 /// Reads the factions, agents and crowds. `trial` is an empty world in which each definition is tried.
 pub(super) fn read(root: Value<'_>, scene: &mut Scene, trial: &mut World) -> Result<(), SceneError> {
     let mut factions = Factions::read(root.get("factions"))?;
-    let shared = [&["faction", "facing", "sight", "target", "target_points"], keys::<BodyDef>()].concat();
+    let shared =
+        [&["faction", "facing", "sight", "target", "target_points", "visibility"], keys::<BodyDef>()]
+            .concat();
     for table in root.tables("agent", &[&["position", "path"], &shared[..]].concat())? {
         let def = definition(table, trial)?.faction(factions.of(table)?);
         let path = table.get("path").map_or(Ok(Vec::new()), |path| path.list("a list of points"))?;
@@ -40,38 +42,34 @@ fn definition(table: Value<'_>, trial: &mut World) -> Result<AgentDef, SceneErro
     let mut def = AgentDef::default().body(body);
     def.position = table.get("position").map_or(Ok(def.position), |position| position.point())?;
     def.facing = table.get("facing").map_or(Ok(def.facing), |facing| facing.point())?;
+    def.visibility = table.get("visibility").map_or(Ok(def.visibility), Value::read)?;
     let agent = trial.spawn(&def).map_err(refused)?;
 
-    // Eyes and target points that the file leaves out move with the height.
-    let stature = body.height / BodyDef::default().height;
-    def.sight = sight(table.get("sight"), stature)?;
-    def.target = target(table, stature)?;
+    def.sight = sight(table.get("sight"))?;
+    def.target = target(table)?;
     def.sight.map_or(Ok(()), |sight| trial.set_sight(agent, &sight)).map_err(refused)?;
     def.target.map_or(Ok(()), |target| trial.set_target(agent, &target)).map_err(refused)?;
     trial.despawn(agent)?;
     Ok(def)
 }
 
-fn sight(value: Option<Value<'_>>, stature: f32) -> Result<Option<SightDef>, SceneError> {
-    let mut sight = match value.map(|value| (value, value.flag())) {
-        Some((_, Some(false))) => return Ok(None),
-        Some((table, None)) => table.read()?,
-        _ => SightDef::default(),
-    };
-    if value.and_then(|table| table.get("eye_height")).is_none() {
-        sight.eye_height *= stature;
-    }
-    Ok(Some(sight))
+fn sight(value: Option<Value<'_>>) -> Result<Option<SightDef>, SceneError> {
+    Ok(match value.map(|value| (value, value.flag())) {
+        Some((_, Some(false))) => None,
+        Some((table, None)) => Some(table.read()?),
+        _ => Some(SightDef::default()),
+    })
 }
 
-fn target(table: Value<'_>, stature: f32) -> Result<Option<TargetDef>, SceneError> {
+fn target(table: Value<'_>) -> Result<Option<TargetDef>, SceneError> {
     let points = table.get("target_points");
-    let heights = points.map_or(Ok(TARGET_POINTS.map(|height| height * stature).to_vec()), Value::read)?;
+    let heights = points.map_or(Ok(TARGET_POINTS.to_vec()), Value::read)?;
     let settings = table.get("target");
     if heights.is_empty() {
         return settings.map_or(Ok(None), |it| Err(it.error("there is none with `target_points = []`")));
     }
     let mut target = settings.map_or(Ok(TargetDef::default()), Value::read)?;
-    target.points = TargetPoints::heights(&heights).map_err(|error| points.unwrap_or(table).error(error))?;
+    let place = if points.is_some() { TargetPoints::heights } else { TargetPoints::of_body };
+    target.points = place(&heights).map_err(|error| points.unwrap_or(table).error(error))?;
     Ok(Some(target))
 }

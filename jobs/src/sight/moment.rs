@@ -1,4 +1,4 @@
-//! Small encodings that keep a perceiver's records compact.
+//! Time in four bytes.
 
 use bytemuck::{Pod, Zeroable};
 
@@ -48,31 +48,6 @@ impl Moment {
     #[inline]
     pub fn has_reached(self, other: Self) -> bool {
         self.0.wrapping_sub(other.0) as i32 >= 0
-    }
-}
-
-/// A level from 0 to 1 in two bytes.
-#[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
-#[repr(transparent)]
-pub(super) struct Awareness(u16);
-
-impl Awareness {
-    /// The steps from 0 to 1.
-    pub const STEPS: f32 = 65535.0;
-
-    #[inline]
-    pub fn new(level: f32) -> Self {
-        Self((level * Self::STEPS + 0.5) as u16)
-    }
-
-    #[inline]
-    pub fn raised(self, steps: u32) -> Self {
-        Self((u32::from(self.0) + steps).min(u16::MAX.into()) as u16)
-    }
-
-    #[inline]
-    pub fn get(self) -> f32 {
-        f32::from(self.0) * (1.0 / Self::STEPS)
     }
 }
 

@@ -59,8 +59,6 @@ pub struct View {
     pub cone: Cone,
     /// The lowest and the highest angle above the horizon, each as its sine times the size of that sine.
     pub elevations: [f32; 2],
-    /// Metres. A guess at the distance within which enough targets lie; the search starts there.
-    pub first_radius: f32,
     /// The key of the perceiver itself.
     pub own_key: u32,
     /// A bit for each wanted faction: 0 to 31, then 32 to 63.
@@ -93,16 +91,17 @@ impl View {
         self.factions[(tag.0 >> 31) as usize] >> faction & 1 == 1 && tag.0 & self.kinds != 0
     }
 
-    /// Where `point` lies, and its squared distance. The order of these operations is the kernel's rounding.
+    /// Where `point` lies, and its squared distance. `visibility` multiplies the range. The order of these
+    /// operations is the kernel's rounding.
     #[inline]
-    pub fn judge(&self, point: [f32; 3]) -> (Verdict, f32) {
+    pub fn judge(&self, point: [f32; 3], visibility: f32) -> (Verdict, f32) {
         let [dx, dy, dz] = [point[0] - self.eye[0], point[1] - self.eye[1], point[2] - self.eye[2]];
         let level_squared = dx * dx + dz * dz;
         let squared = level_squared + dy * dy;
         let ahead = dx * self.facing[0] + dz * self.facing[1];
         let cone = &self.cone;
         let rise = dy * dy.abs();
-        let verdict = if squared > cone.range * cone.range {
+        let verdict = if squared > cone.range * cone.range * (visibility * visibility) {
             Verdict::OutOfRange
         } else if squared <= cone.near_radius * cone.near_radius {
             Verdict::Covered
