@@ -42,11 +42,11 @@ impl Stages {
         let clock = WorldClock::declare(layout);
         let agents = Agents::declare(layout, capacity);
         let obstacles = Obstacles::declare(layout, capacity);
-        let lod = Lod::declare(layout, &def.lod, clock, agents)?;
+        let lod = Lod::declare(layout, &def.lod, capacity, clock, agents)?;
         let order = RowOrder::declare(layout, capacity, agents, clock);
         let movement = Movement::declare(layout, &def.movement, capacity, agents, obstacles, &lod)?;
         let sight = Sight::declare(layout, &def.perception, capacity, clock, agents, obstacles, &lod)?;
-        let blackboard = Blackboard::declare(layout, &def.blackboard, capacity, obstacles, &lod, &sight)?;
+        let blackboard = Blackboard::declare(layout, &def.blackboard, capacity, &order, obstacles, &lod, &sight)?;
         Ok(Self { clock, agents, order, obstacles, lod, movement, sight, blackboard })
     }
 

@@ -20,6 +20,7 @@ pub mod ground;
 pub mod sweep;
 
 pub mod cells;
+pub mod cover;
 pub mod crowd;
 pub mod cull;
 

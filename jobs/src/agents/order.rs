@@ -43,6 +43,8 @@ pub(crate) struct RowOrder {
     plan: Buffer<u32>,
     progress: Buffer<Progress>,
     tile_starts: Buffer<u32>,
+    /// For each [block](Self::BLOCK_ROWS) of the agents table, 1 if `rows.reorder` changed its rows in this frame.
+    pub(crate) reordered: Buffer<u8>,
 }
 
 /// A power of four, so that the tiles make a square.
@@ -76,6 +78,8 @@ fn tile_of(x: f32, z: f32, tiles_per_metre: f32) -> usize {
 }
 
 impl RowOrder {
+    pub(crate) const BLOCK_ROWS: usize = 64;
+
     pub(crate) fn declare(
         layout: &mut Layout,
         capacity: &Capacity,
@@ -88,6 +92,7 @@ impl RowOrder {
             plan: layout.state("rows.plan", capacity.agents as usize),
             progress: layout.state("rows.progress", 1),
             tile_starts: layout.scratch("rows.tile_starts", tile_count(capacity.agents as usize)),
+            reordered: layout.scratch("rows.reordered", (capacity.agents as usize).div_ceil(Self::BLOCK_ROWS)),
         }
     }
 
@@ -149,6 +154,11 @@ impl RowOrder {
                 continue;
             };
             agents.keys.swap_rows(store, place, row);
+            if place / Self::BLOCK_ROWS != row / Self::BLOCK_ROWS {
+                let reordered = store.get_mut(self.reordered);
+                reordered[place / Self::BLOCK_ROWS] = 1;
+                reordered[row / Self::BLOCK_ROWS] = 1;
+            }
             progress.next_agent += 1;
             for (part, next) in agents.parts().iter().zip(&mut progress.next_part) {
                 part.follow_agent(store, row);
@@ -170,6 +180,7 @@ impl RowOrder {
 
     pub(crate) fn reorder_job<E: Environment>(self) -> JobDef<E> {
         JobDef::default().exclusive(move |store, _| {
+            store.get_mut(self.reordered).fill(0);
             let rows = store.rows(self.agents.table());
             if rows < MIN_ROWS {
                 return;

@@ -40,6 +40,10 @@ pub struct Capacity {
     pub workers: u32,
     /// What a snapshot needed, kept apart from `waypoints` so that `None` still follows the bodies.
     pub(crate) restored_waypoints: u32,
+    /// What calls have needed beyond `blackboard.factions_per_threat`, or 0.
+    pub(crate) factions_per_threat: u32,
+    /// What calls have needed beyond `lod.max_viewers`, or 0.
+    pub(crate) viewers: u32,
 }
 
 impl Default for Capacity {
@@ -57,6 +61,8 @@ impl Default for Capacity {
             cover_points: 256,
             workers: 4,
             restored_waypoints: 0,
+            factions_per_threat: 0,
+            viewers: 0,
         }
     }
 }
@@ -103,6 +109,8 @@ impl Capacity {
             departure_events: self.departure_events.max(other.departure_events),
             looks_per_frame: self.looks_per_frame.max(other.looks_per_frame),
             restored_waypoints: self.restored_waypoints.max(other.restored_waypoints),
+            factions_per_threat: self.factions_per_threat.max(other.factions_per_threat),
+            viewers: self.viewers.max(other.viewers),
             ..self
         }
     }

@@ -2,7 +2,7 @@
 
 use glam::Vec3;
 
-use crate::base::{Error, Faction, MAX_COORDINATE, check, settings};
+use crate::base::{Capacity, Error, Faction, MAX_COORDINATE, check, settings};
 
 settings! {
     /// How factions remember threats, and how cover is judged against them.
@@ -19,7 +19,8 @@ settings! {
     pub struct BlackboardDef in "blackboard." {
         /// A threat is forgotten this long after the last news of it.
         memory_seconds: f32 = 10.0, from 0 to 3600 "seconds";
-        /// How many factions can know of one agent at once, at 28 bytes an agent each.
+        /// Room for this many factions to know of one agent, rounded up to a power of two, at 28 bytes an agent each.
+        /// The `set_wants_to_see` that needs more makes more.
         factions_per_threat: u32 = 4, from 1 to 64;
         /// How cover is judged.
         cover: CoverRules = CoverRules::default();
@@ -83,6 +84,11 @@ impl CoverRules {
 }
 
 impl BlackboardDef {
+    /// How many beliefs about one agent there is room for.
+    pub(super) fn room(&self, capacity: &Capacity) -> u32 {
+        self.factions_per_threat.max(capacity.factions_per_threat).min(Faction::COUNT as u32).next_power_of_two()
+    }
+
     pub(super) fn validate(&self) -> Result<(), Error> {
         let cover = &self.cover;
         self.check_ranges()?;

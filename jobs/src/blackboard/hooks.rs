@@ -5,7 +5,7 @@ use throng_runtime::Store;
 
 use super::Blackboard;
 use super::state::BlackboardState;
-use crate::base::{Capacity, Columns, DebugKind, DebugLine, Error, Loading, Overflow, Stage, check};
+use crate::base::{Capacity, Columns, DebugKind, DebugLine, Error, Loading, Stage, check};
 
 impl Stage for Blackboard {
     fn despawning(&self, store: &mut Store, row: usize) {
@@ -25,7 +25,7 @@ impl Stage for Blackboard {
     }
 
     fn rows_sorted(&self, store: &mut Store) {
-        self.state.threats.retake_footprints(store);
+        self.state.threats.reindex(store);
     }
 
     fn check_shift(&self, store: &Store, origin: Vec3) -> Result<(), Error> {
@@ -41,10 +41,6 @@ impl Stage for Blackboard {
 
     fn counters(&self, store: &Store, stamp: u64, report: &mut dyn FnMut(&'static str, f64)) {
         self.report_counters(store, stamp, report);
-    }
-
-    fn overflows(&self, store: &Store, stamp: u64, report: &mut dyn FnMut(Overflow)) {
-        self.report_overflows(store, stamp, report);
     }
 
     fn draw(&self, store: &Store, kind: DebugKind, line: &mut dyn FnMut(DebugLine)) {

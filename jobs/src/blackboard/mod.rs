@@ -13,12 +13,12 @@ mod stats;
 mod threats;
 mod validate;
 
-use throng_runtime::Layout;
+use throng_runtime::{Buffer, Layout};
 
 use self::cover::CoverBuffers;
 use self::state::BlackboardState;
 use self::threats::Threats;
-use crate::agents::Agents;
+use crate::agents::{Agents, RowOrder};
 use crate::base::{Capacity, Error, WorldClock};
 use crate::lod::{Lod, LodState};
 use crate::obstacles::Obstacles;
@@ -34,6 +34,8 @@ pub(crate) struct Blackboard {
     def: BlackboardDef,
     clock: WorldClock,
     agents: Agents,
+    /// See [`RowOrder::reordered`].
+    reordered: Buffer<u8>,
     obstacles: Obstacles,
     lod: LodState,
     sight: SightOutputs,
@@ -45,6 +47,7 @@ impl Blackboard {
         layout: &mut Layout,
         def: &BlackboardDef,
         capacity: &Capacity,
+        order: &RowOrder,
         obstacles: Obstacles,
         lod: &Lod,
         sight: &Sight,
@@ -52,9 +55,9 @@ impl Blackboard {
         def.validate()?;
         let Lod { clock, agents, .. } = *lod;
         let state = BlackboardState {
-            threats: Threats::declare(layout, agents.table(), def),
+            threats: Threats::declare(layout, agents.table(), def.room(capacity)),
             cover: CoverBuffers::declare(layout, def, capacity),
         };
-        Ok(Self { def: *def, clock, agents, obstacles, lod: lod.state, sight: sight.outputs(), state })
+        Ok(Self { def: *def, clock, agents, reordered: order.reordered, obstacles, lod: lod.state, sight: sight.outputs(), state })
     }
 }

@@ -55,6 +55,8 @@ impl Blackboard {
 
     pub(super) fn room_for_rows(&self, columns: &Columns, capacity: &mut Capacity) -> Result<(), Error> {
         capacity.cover_points = columns.count::<SavedCover>() + columns.count::<NextCover>();
+        let beliefs = Self::most_beliefs(columns)?;
+        capacity.factions_per_threat = if beliefs > self.def.factions_per_threat { beliefs } else { 0 };
         Ok(())
     }
 

@@ -4,7 +4,6 @@ use throng_runtime::Store;
 
 use super::Blackboard;
 use super::state::BlackboardState;
-use crate::base::Overflow;
 
 /// What the blackboard did in the last frame.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -14,7 +13,7 @@ pub struct BlackboardStats {
     pub threats: u64,
     /// Cover points checked, each for every faction and both stances.
     pub cover_checks: u64,
-    /// Lines of sight that those checks asked for.
+    /// Lines of sight that those checks traced. Those in the shadow of a known wall need not be.
     pub cover_queries: u64,
     /// How many of them a baked field answered.
     pub answered_by_field: u64,
@@ -44,15 +43,5 @@ impl Blackboard {
         report("blackboard.cover_checks", stats.cover_checks as f64);
         report("blackboard.cover_queries", stats.cover_queries as f64);
         report("blackboard.answered_by_field", stats.answered_by_field as f64);
-    }
-
-    pub(super) fn report_overflows(&self, store: &Store, stamp: u64, report: &mut dyn FnMut(Overflow)) {
-        let lists = self.state.threats.displaced;
-        let counts = lists.iter().flat_map(|list| list.iter(store, stamp));
-        report(Overflow {
-            what: "beliefs were dropped early, to make room for another faction's",
-            count: counts.copied().map(u64::from).sum(),
-            setting: "blackboard.factions_per_threat",
-        });
     }
 }

@@ -9,8 +9,8 @@ use throng_runtime::{Buffer, Store};
 
 use super::state::Ranking;
 use super::tiers::Edges;
-use super::{Lod, MAX_TIERS, scan};
-use crate::base::{AgentId, Error, check};
+use super::{Lod, MAX_TIERS, MAX_VIEWERS, scan};
+use crate::base::{AgentId, Capacity, Error, check};
 
 /// Metres. A viewer that moves further than this in one call has every agent measured in the next frame.
 const VIEWER_JUMP: f32 = 4.0;
@@ -51,13 +51,21 @@ pub struct LodColumns {
 }
 
 impl Lod {
-    pub fn set_viewers(&self, store: &mut Store, viewers: &[Vec3]) -> Result<(), Error> {
+    /// `capacity`, with room for `count` viewers.
+    pub fn room_for_viewers(&self, capacity: Capacity, count: usize) -> Result<Capacity, Error> {
+        let count = u32::try_from(count).unwrap_or(u32::MAX);
+        check::count("viewers", count, 0..=MAX_VIEWERS as u32, "16384 at most")?;
+        let fits = count <= self.def.max_viewers.max(capacity.viewers);
+        Ok(if fits { capacity } else { Capacity { viewers: count.next_power_of_two(), ..capacity } })
+    }
+
+    pub fn check_viewers(viewers: &[Vec3]) -> Result<(), Error> {
+        viewers.iter().try_for_each(|&viewer| check::position("viewer", viewer))
+    }
+
+    /// They have been checked, and there is room for them.
+    pub fn write_viewers(&self, store: &mut Store, viewers: &[Vec3]) {
         let lod = self.state;
-        let capacity = self.def.max_viewers;
-        if viewers.len() > capacity as usize {
-            return Err(Error::Full { setting: "lod.max_viewers", capacity });
-        }
-        viewers.iter().try_for_each(|&viewer| check::position("viewer", viewer))?;
         let before = self.viewers(store);
         let jumped = |(old, new): (&Vec3, &Vec3)| old.distance_squared(*new) > VIEWER_JUMP * VIEWER_JUMP;
         let full_scan = before.len() != viewers.len() || before.iter().zip(viewers).any(jumped);
@@ -71,7 +79,6 @@ impl Lod {
         if full_scan {
             control.full_scan_frame = frame;
         }
-        Ok(())
     }
 
     pub fn viewers<'a>(&'a self, store: &'a Store) -> &'a [Vec3] {

@@ -8,7 +8,7 @@ use crate::base::{Error, check, settings};
 /// The most tiers that a world can have.
 pub const MAX_TIERS: usize = 8;
 /// The most viewers that a world can have.
-pub const MAX_VIEWERS: usize = 64;
+pub const MAX_VIEWERS: usize = 16_384;
 /// Frames. No body waits longer, whatever the budget.
 pub(super) const MAX_INTERVAL: u32 = 64;
 const MAX_RANKED: u32 = 16_384;
@@ -80,8 +80,8 @@ settings! {
         exact_distance: f32 = 25.0, from 0 "m";
         /// How many of its nearest agents each viewer lists. It is raised to cover the tiers' counts.
         listed_agents: u32 = 16, from 0 to 16384;
-        /// Room for this many viewers.
-        max_viewers: u32 = 64, from 0 to 64;
+        /// Room for this many viewers at first. The `set_viewers` that needs more makes more.
+        max_viewers: u32 = 64, from 0 to 16384;
         /// The tier of every agent while there is no viewer.
         tier_without_viewers: u8 = 0;
     }

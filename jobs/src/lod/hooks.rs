@@ -5,7 +5,8 @@ use throng_kernels::KernelTable;
 use throng_runtime::Store;
 
 use super::Lod;
-use crate::base::{Columns, DebugKind, DebugLine, Error, Loading, Stage, check};
+use super::save::SavedViewer;
+use crate::base::{Capacity, Columns, DebugKind, DebugLine, Error, Loading, Stage, check};
 
 impl Stage for Lod {
     fn created(&self, store: &mut Store) {
@@ -43,6 +44,11 @@ impl Stage for Lod {
 
     fn save(&self, store: &Store, columns: &mut Columns) {
         self.save_rows(store, columns);
+    }
+
+    fn room_to_load(&self, columns: &Columns, capacity: &mut Capacity) -> Result<(), Error> {
+        *capacity = self.room_for_viewers(*capacity, columns.count::<SavedViewer>() as usize)?;
+        Ok(())
     }
 
     fn load(&self, store: &mut Store, loading: &mut Loading<'_>) -> Result<(), Error> {

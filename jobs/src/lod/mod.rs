@@ -19,7 +19,7 @@ mod validate;
 use throng_runtime::Layout;
 
 use crate::agents::Agents;
-use crate::base::{Error, WorldClock};
+use crate::base::{Capacity, Error, WorldClock};
 
 pub use api::{AgentLod, LodColumns, RankedAgent};
 pub use def::{LodDef, LodTier, MAX_TIERS, MAX_VIEWERS};
@@ -42,10 +42,11 @@ impl Lod {
     pub fn declare(
         layout: &mut Layout,
         def: &LodDef,
+        capacity: &Capacity,
         clock: WorldClock,
         agents: Agents,
     ) -> Result<Self, Error> {
         def.validate()?;
-        Ok(Self { def: def.clone(), clock, agents, state: LodState::declare(layout, &agents, def) })
+        Ok(Self { def: def.clone(), clock, agents, state: LodState::declare(layout, &agents, def, capacity) })
     }
 }

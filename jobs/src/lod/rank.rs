@@ -1,7 +1,9 @@
 //! Each viewer's nearest agents in order, and the distances at which the tiers' counts run out.
 
 use glam::Vec3;
-use throng_runtime::JobContext;
+use throng_kernels::KernelTable;
+use throng_kernels::crowd::Circle;
+use throng_runtime::{JobContext, LANE_PADDING};
 
 use super::state::Ranking;
 use super::{BLOCK_ROWS, Lod, RankedAgent};
@@ -22,11 +24,11 @@ impl Lod {
             .writes_chunks(lod.rankings, 1)
             .writes_chunks(lod.nearest, lod.list_len)
             .writes_chunks(lod.candidates, 2 * lod.list_len)
-            .chunked(move |job, _| job.read(lod.control)[0].viewers as usize, move |job, _| rank(job, &stage))
+            .chunked(move |job, _| job.read(lod.control)[0].viewers as usize, move |job, frame| rank(job, frame.kernels, &stage))
     }
 }
 
-fn rank(job: &JobContext<'_>, stage: &Lod) {
+fn rank(job: &JobContext<'_>, kernels: &KernelTable, stage: &Lod) {
     let lod = &stage.state;
     let ranking = &mut job.write(lod.rankings)[0];
     let list = job.write(lod.nearest);
@@ -37,7 +39,7 @@ fn rank(job: &JobContext<'_>, stage: &Lod) {
     let mut found = 0;
     for reach in [guess, f32::INFINITY] {
         if found < wanted {
-            found = collect(job, stage, reach, keys);
+            found = collect(job, kernels, stage, reach, keys);
         }
     }
     keys[..found].sort_unstable();
@@ -66,11 +68,12 @@ fn distance_of(key: u64) -> f32 {
 
 /// Fills `keys` with the distance and row of agents within `reach` of this chunk's viewer, and returns how many.
 /// When it is full the further half is dropped, so the nearest half always survives.
-fn collect(job: &JobContext<'_>, stage: &Lod, mut reach: f32, keys: &mut [u64]) -> usize {
+fn collect(job: &JobContext<'_>, kernels: &KernelTable, stage: &Lod, mut reach: f32, keys: &mut [u64]) -> usize {
     let Lod { agents, state: lod, .. } = stage;
     let viewer = job.read(lod.viewers)[job.chunk()];
     let [x, y, z] = [agents.x, agents.y, agents.z].map(|axis| job.read(axis));
     let mut found = 0;
+    let mut near = [0; BLOCK_ROWS + LANE_PADDING];
     // No agent is nearer to this viewer than to its nearest viewer, so the scan's distances rule most out.
     for (number, (block, distances)) in
         job.read(lod.blocks).iter().zip(job.read(lod.distance).chunks(BLOCK_ROWS)).enumerate()
@@ -78,10 +81,12 @@ fn collect(job: &JobContext<'_>, stage: &Lod, mut reach: f32, keys: &mut [u64]) 
         if block.least_distance > reach {
             continue;
         }
-        for (row, &to_nearest) in (number * BLOCK_ROWS..).zip(distances) {
-            if to_nearest > reach {
-                continue;
-            }
+        // Among many viewers most blocks are near some other one. The circle is wider than any rounding.
+        let first = number * BLOCK_ROWS;
+        let circle = Circle { x: viewer.x, z: viewer.z, range: reach * 1.001 + 0.02 };
+        let [block_x, block_z] = [x, z].map(|axis| &axis[first..][..distances.len()]);
+        let count = kernels.crowd.points_in_circle(&circle, block_x, block_z, &mut near) as usize;
+        for row in near[..count].iter().map(|&index| first + index as usize) {
             let distance = libm::sqrtf(Vec3::new(x[row], y[row], z[row]).distance_squared(viewer));
             keys[found] = u64::from(distance.to_bits()) << 32 | row as u64;
             found += usize::from(distance <= reach);

@@ -61,11 +61,9 @@ impl Lod {
         let lod = &self.state;
         let Loading { columns, report, .. } = loading;
         self.set_move_budget(store, columns.one::<SavedLod>()?.move_budget);
-        let mut viewers: Vec<_> =
-            columns.rows::<SavedViewer>()?.iter().map(|viewer| viewer.position).collect();
-        viewers.truncate(self.def.max_viewers as usize);
-        report.add(columns.count::<SavedViewer>() as usize - viewers.len(), "viewers", "`lod.max_viewers`");
-        self.set_viewers(store, &viewers)?;
+        let viewers: Vec<_> = columns.rows::<SavedViewer>()?.iter().map(|viewer| viewer.position).collect();
+        Self::check_viewers(&viewers)?;
+        self.write_viewers(store, &viewers);
 
         let last_tier = self.def.tiers.len() as u8 - 1;
         for saved in columns.rows::<SavedRank>()? {

@@ -53,7 +53,7 @@ pub(super) fn measure(
     viewers: &[Vec3],
     [x, y, z]: [&[f32]; 3],
     distance: &mut [f32],
-    viewer: &mut [u8],
+    viewer: &mut [u16],
 ) {
     let params = RankingParams { viewers: viewers.len() as u32 };
     let mut nearest = [0; BLOCK_ROWS];
@@ -66,7 +66,7 @@ pub(super) fn measure(
         distance,
         &mut nearest[..x.len()],
     );
-    viewer.iter_mut().zip(nearest).for_each(|(viewer, nearest)| *viewer = nearest as u8);
+    viewer.iter_mut().zip(nearest).for_each(|(viewer, nearest)| *viewer = nearest as u16);
 }
 
 /// Distances are never negative, so their bits sort as they do, and an integer minimum vectorises.

@@ -8,6 +8,7 @@ use super::BLOCK_ROWS;
 use super::api::RankedAgent;
 use super::def::{LodDef, MAX_TIERS};
 use crate::agents::Agents;
+use crate::base::Capacity;
 
 /// What the host has set.
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -47,7 +48,7 @@ pub(crate) struct LodState {
     /// Agents: the tier. Written by `lod.tiers`.
     pub(crate) tier: Buffer<u8>,
     /// Agents: the nearest viewer.
-    pub(super) viewer: Buffer<u8>,
+    pub(super) viewer: Buffer<u16>,
     /// Agents: 1 where the host has fixed the tier.
     pub(super) pinned: Buffer<u8>,
     pub(crate) control: Buffer<LodControl>,
@@ -62,9 +63,9 @@ pub(crate) struct LodState {
 }
 
 impl LodState {
-    pub(crate) fn declare(layout: &mut Layout, agents: &Agents, def: &LodDef) -> Self {
+    pub(crate) fn declare(layout: &mut Layout, agents: &Agents, def: &LodDef, capacity: &Capacity) -> Self {
         let table = agents.table();
-        let viewers = def.max_viewers as usize;
+        let viewers = def.max_viewers.max(capacity.viewers) as usize;
         let list_len = def.list_len() as usize;
         Self {
             distance: layout.column(table, "lod.distance"),

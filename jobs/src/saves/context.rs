@@ -46,7 +46,7 @@ pub(crate) struct Context {
     pub capacity: [u32; CAPACITIES],
 }
 
-const CAPACITIES: usize = 10;
+const CAPACITIES: usize = 12;
 
 /// The order is part of the saved formats: a new entry goes last.
 fn capacity_list(capacity: &Capacity) -> [u32; CAPACITIES] {
@@ -61,6 +61,8 @@ fn capacity_list(capacity: &Capacity) -> [u32; CAPACITIES] {
         capacity.looks_per_frame,
         capacity.obstacles,
         capacity.cover_points,
+        capacity.factions_per_threat,
+        capacity.viewers,
     ]
 }
 
@@ -81,6 +83,8 @@ impl Context {
             looks_per_frame,
             obstacles,
             cover_points,
+            factions_per_threat,
+            viewers,
         ] = self.capacity;
         Capacity {
             agents,
@@ -93,6 +97,8 @@ impl Context {
             looks_per_frame,
             obstacles,
             cover_points,
+            factions_per_threat,
+            viewers,
             workers: 0,
             ..Capacity::default()
         }
@@ -120,7 +126,9 @@ impl Context {
 
     pub fn write(&self, writer: &mut Writer) {
         [self.geometry, self.field, self.fingerprints.settings].into_iter().for_each(|hash| writer.u64(hash));
-        writer.list(&self.capacity, |writer, &count| writer.u32(count));
+        // A missing entry reads as 0.
+        let listed = self.capacity.iter().rposition(|&count| count > 0).map_or(0, |last| last + 1);
+        writer.list(&self.capacity[..listed], |writer, &count| writer.u32(count));
         if self.version() > 1 {
             writer.u64(self.fingerprints.layout);
         }

@@ -6,12 +6,16 @@ use glam::Vec3;
 
 use super::World;
 use crate::base::{AgentId, Error};
-use crate::lod::{AgentLod, LodColumns, MAX_TIERS, RankedAgent};
+use crate::lod::{AgentLod, Lod, LodColumns, MAX_TIERS, RankedAgent};
 
 impl World {
     /// Sets the points that LOD is measured from, such as players and cameras. The next frame takes them in.
+    /// The world grows if they are more than it has held, up to [`MAX_VIEWERS`](crate::MAX_VIEWERS).
     pub fn set_viewers(&mut self, viewers: &[Vec3]) -> Result<(), Error> {
-        self.stages.lod.set_viewers(&mut self.store, viewers)
+        Lod::check_viewers(viewers)?;
+        self.make_room(self.stages.lod.room_for_viewers(self.def.capacity, viewers.len())?)?;
+        self.stages.lod.write_viewers(&mut self.store, viewers);
+        Ok(())
     }
 
     /// The points that LOD is measured from.

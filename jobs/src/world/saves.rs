@@ -108,6 +108,7 @@ impl World {
         self.stages.obstacles.find_shapes(&mut self.store, &self.shapes, loading)?;
         let first = self.first_host_buffer();
         load_host_buffers(&mut self.store, first, self.stages.agents.table(), loading);
+        self.make_room(self.stages.blackboard.room_for_beliefs(&self.store, self.def.capacity, None))?;
         self.validate()
     }
 

@@ -57,12 +57,19 @@ impl World {
     }
 
     /// Sets whether perceivers of one faction look for, and hear, those of another. At first none does.
+    /// The world grows if more factions now want `targets` than it had room for.
     pub fn set_wants_to_see(
         &mut self,
         observers: Faction,
         targets: Faction,
         wanted: bool,
     ) -> Result<(), Error> {
+        observers.check("observers")?;
+        targets.check("targets")?;
+        if wanted {
+            let wish = Some((observers, targets));
+            self.make_room(self.stages.blackboard.room_for_beliefs(&self.store, self.def.capacity, wish))?;
+        }
         self.stages.sight.set_wants_to_see(&mut self.store, observers, targets, wanted)
     }
 

@@ -106,6 +106,9 @@ table! {
 
     /// Visibility fields.
     fields: crate::fields::FieldKernels,
+
+    /// Cover checks.
+    cover: crate::cover::CoverKernels,
 }
 
 impl KernelTable {

@@ -156,7 +156,8 @@ impl Layout {
         self.wide_column(table, name, 1)
     }
 
-    /// Declares a column with `per_row` consecutive elements a row.
+    /// Declares a column with `per_row` consecutive elements a row. With 0 it is empty until the store
+    /// [grows](crate::Store::grow) to a layout that gives it a width; empty and all zeros hash alike.
     pub fn wide_column<T: Pod>(
         &mut self,
         table: Table,

@@ -85,7 +85,7 @@ impl Store {
     }
 
     /// Moves to a layout that repeats this one, with the same or larger capacities, and may add to it.
-    /// Contents and ids are kept, and so are arenas beyond the layout's count.
+    /// A column of width 0 may take any width. Contents and ids are kept, and so are arenas beyond the layout's count.
     pub fn grow(&mut self, mut layout: Layout) -> Result<(), StoreError> {
         self.check_extends(&layout)?;
         let mut fresh = Vec::new();
@@ -116,7 +116,7 @@ impl Store {
         self.rows.resize(layout.tables.len(), 0);
         self.columns = alloc::vec![Vec::new(); layout.tables.len()];
         for (index, info) in layout.buffers.iter().enumerate() {
-            if let (Role::Column, Some(table)) = (info.role, info.table) {
+            if let (Role::Column, Some(table), 1..) = (info.role, info.table, info.per_row) {
                 self.columns[table.0 as usize].push(index as u32);
             }
         }
@@ -131,10 +131,11 @@ impl Store {
                 return Err(StoreError::DoesNotFit(old.name.clone()));
             }
         }
-        let shape = |info: &BufferInfo| (info.role, info.element, info.table, info.per_row);
+        let shape = |info: &BufferInfo| (info.role, info.element, info.table);
         for (index, old) in self.layout.buffers.iter().enumerate() {
-            let new =
-                layout.buffers.get(index).filter(|new| new.name == old.name && shape(new) == shape(old));
+            let new = layout.buffers.get(index).filter(|new| {
+                new.name == old.name && shape(new) == shape(old) && (old.per_row == 0 || old.per_row == new.per_row)
+            });
             if new.ok_or_else(|| StoreError::Mismatch(old.name.clone()))?.capacity < old.capacity {
                 return Err(StoreError::DoesNotFit(old.name.clone()));
             }

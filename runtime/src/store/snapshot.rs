@@ -107,7 +107,8 @@ impl Store {
         }
     }
 
-    /// Replaces all state with a snapshot of a store with the same buffers, without allocating.
+    /// Replaces all state with a snapshot of a store with the same buffers, without allocating. A column that had
+    /// width 0 there becomes zeros.
     pub fn restore(&mut self, snapshot: &Snapshot) -> Result<(), StoreError> {
         match snapshot.buffers.get(self.state_buffers().count()) {
             Some(extra) => Err(StoreError::Mismatch(extra.name.clone())),
@@ -123,7 +124,7 @@ impl Store {
         for ((info, block), saved) in state.zip(&snapshot.buffers) {
             let (front, rest) = block.bytes_mut().split_at_mut(saved.bytes.len());
             front.copy_from_slice(&saved.bytes);
-            if info.table.is_none() {
+            if info.table.is_none() || front.is_empty() {
                 rest.fill(0);
             }
         }
@@ -150,7 +151,7 @@ impl Store {
                 info.table.map(|table| snapshot.rows[table.0 as usize] as usize * info.row_bytes());
             if saved.name != info.name
                 || saved.element_size as usize != info.element_size
-                || column_bytes.is_some_and(|bytes| bytes != saved.bytes.len())
+                || column_bytes.is_some_and(|bytes| bytes != saved.bytes.len() && !saved.bytes.is_empty())
             {
                 return Err(mismatch());
             }

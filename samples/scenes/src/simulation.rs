@@ -119,9 +119,5 @@ fn make_room(scene: &mut Scene) -> Result<(), SceneError> {
     let capacity = &mut scene.world.capacity;
     capacity.agents = capacity.agents.max(count as u32);
     capacity.waypoints = capacity.waypoints.max(Some(waypoints));
-    let watchers =
-        |target| scene.factions.iter().filter(|it| it.wants_to_see.contains(&Faction(target))).count();
-    let room = &mut scene.world.blackboard.factions_per_threat;
-    *room = (0..Faction::COUNT as u8).map(|target| watchers(target) as u32).fold(*room, u32::max);
     Ok(())
 }

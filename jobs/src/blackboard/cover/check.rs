@@ -1,17 +1,21 @@
 //! Checks cover points against every believed threat in range.
 //!
 //! One clear line settles a point, so the likeliest lines go first: to the threat that exposed it
-//! last time, then to the others in widening rings. Only valid cover pays for every threat.
+//! last time, then to the others in widening rings. Only valid cover pays for every threat, and
+//! where those are many, the shadows of its [walls](super::walls) settle most of them in lanes.
 
+use bytemuck::{Zeroable, cast_slice_mut};
 use glam::Vec3;
-use throng_kernels::crowd::Circle;
+use throng_kernels::cover::{Shadow, ShadowParams, Shell};
+use throng_kernels::lanes::MAX_WIDTH;
 use throng_runtime::{Arena, JobContext, Scatter, Slot};
 
+use super::walls::{WALLS, Walls};
 use super::{Answer, CHUNK_POINTS, Exposure, Stance, Tally};
 use crate::base::{AgentId, CoverId, Faction, factions_in};
 use crate::blackboard::Blackboard;
-use crate::blackboard::def::{CoverRules, with_rounding_room};
-use crate::blackboard::threats::Beliefs;
+use crate::blackboard::def::CoverRules;
+use crate::blackboard::threats::{Beliefs, Place};
 use crate::inputs::{StageFrame, StageJob};
 use crate::level::{Blocker, Ray};
 use crate::obstacles::Scene;
@@ -20,8 +24,14 @@ use crate::obstacles::Scene;
 const BATCH: usize = 128;
 /// The outer edges of the rings, as shares of the range.
 const RINGS: [f32; 4] = [0.125, 0.25, 0.5, 1.0];
-/// Beliefs tested against a ring at a time.
-const RUN: usize = 256;
+/// Threats that are gathered before their lines are asked about.
+const GATHERED: usize = 1024;
+/// Room for those, one more run, and the kernels' padding.
+const LISTED: usize = GATHERED + Beliefs::LONGEST_RUN + MAX_WIDTH;
+/// Fewer lines than this cost less to trace than shadows do to cast, or a wall to learn.
+const FEW_LINES: usize = 8;
+/// The most walls that a point replaces at a time, which bounds the waste where too many hide it.
+const REPLACED_WALLS: usize = 2;
 
 impl Blackboard {
     pub fn check_job(self) -> StageJob {
@@ -38,6 +48,7 @@ impl Blackboard {
             .scatters(cover.answers)
             .scatters(cover.claims)
             .scatters(cover.exposers)
+            .scatters(cover.walls)
             .appends(cover.exposures)
             .appends(cover.tallies)
             .chunked(
@@ -51,25 +62,25 @@ fn check_chunk(stage: &Blackboard, job: &JobContext<'_>, frame: &StageFrame<'_>)
     let cover = &stage.state.cover;
     let rows = &job.read(cover.due)[job.range(CHUNK_POINTS, job.read(cover.due_count)[0] as usize)];
     let answers = job.scatter(cover.answers);
-    let mut checker = Checker::new(stage, job, frame);
+    let beliefs = Beliefs::new(&stage.state.threats, job, job.rows(stage.agents.table()));
+    let mut arena = job.arena();
+    let mut near = Near { len: 0, places: arena.take_dirty(LISTED), axes: [(); 3].map(|()| arena.take_dirty(LISTED)), open: arena.take_dirty(LISTED) };
+    let mut checker = Checker::new(stage, job, frame, &beliefs, arena);
     let factions = checker.rules.factions & checker.beliefs.factions();
 
     for (point, row) in rows.iter().map(|&row| row as usize).enumerate() {
         let position = job.read(cover.points)[row].position;
-        checker.checks[point] = Check { row, position, factions, ..Check::default() };
-        checker.ask_last_exposers(point, &answers.get(row));
+        let last = answers.get(row);
+        let was_exposed = if last.frames_run == 0 { u64::MAX } else { last.exposed[Stance::Standing as usize] };
+        checker.checks[point] = Check { row, position, factions, was_exposed, ..Check::default() };
+        checker.ask_last_exposers(point, &last);
     }
     checker.trace();
     let zone = job.zone("cover.rings");
     zone.set_items(rows.len());
-    for stance in [Stance::Crouched, Stance::Standing] {
-        let mut inner = -1.0;
-        for outer in RINGS.map(|share| share * checker.rules.threat_range) {
-            (0..rows.len()).for_each(|point| checker.ask_ring(point, stance, inner, outer));
-            checker.trace();
-            inner = outer * outer;
-        }
-        checker.checks.iter_mut().for_each(|check| check.factions = check.threatened);
+    for ring in 0..RINGS.len() {
+        (0..rows.len()).for_each(|point| checker.search_ring(point, ring, &mut near));
+        checker.trace();
     }
     drop(zone);
 
@@ -108,13 +119,30 @@ fn warn_claimants(stage: &Blackboard, job: &JobContext<'_>, frame: &StageFrame<'
 struct Check {
     row: usize,
     position: Vec3,
-    /// The factions worth a search, and those for which one has found a threat in range.
+    /// The factions worth a search. None, once their whole range has been searched.
     factions: u64,
-    threatened: u64,
+    /// The factions for which the last check found it exposed: all, if there was none.
+    was_exposed: u64,
     /// As in [`Answer`].
     exposed: [u64; 2],
     /// What blocked its latest line. The wall that it stands behind blocks most of them.
     hint: Blocker,
+}
+
+impl Check {
+    /// The factions for which no clear line has been found yet.
+    fn open(&self, stance: Stance) -> u64 {
+        self.factions & !self.exposed[stance as usize]
+    }
+}
+
+/// Some of the threats in one ring round one point.
+struct Near<'a> {
+    len: usize,
+    places: &'a mut [Place],
+    axes: [&'a mut [f32]; 3],
+    /// The indices of those whose lines no shadow settles.
+    open: &'a mut [u32],
 }
 
 /// What a line decides if it is clear.
@@ -132,11 +160,12 @@ struct Checker<'a> {
     frame: StageFrame<'a>,
     rules: &'a CoverRules,
     scene: Scene<'a>,
-    beliefs: Beliefs<'a>,
+    beliefs: &'a Beliefs<'a>,
     agent_slots: &'a [Slot],
     agent_ids: &'a [AgentId],
     user_data: &'a [u64],
     exposers: Scatter<'a, AgentId>,
+    walls: Scatter<'a, Walls>,
     checks: [Check; CHUNK_POINTS],
     /// How many of the next three are waiting to be traced.
     waiting: usize,
@@ -147,18 +176,18 @@ struct Checker<'a> {
 }
 
 impl<'a> Checker<'a> {
-    fn new(stage: &'a Blackboard, job: &'a JobContext<'_>, frame: &StageFrame<'a>) -> Self {
-        let mut arena = job.arena();
+    fn new(stage: &'a Blackboard, job: &'a JobContext<'_>, frame: &StageFrame<'a>, beliefs: &'a Beliefs<'a>, mut arena: Arena<'a>) -> Self {
         Self {
             job,
             frame: *frame,
             rules: &stage.def.cover,
             scene: frame.scene(job, stage.obstacles),
-            beliefs: Beliefs::in_job(&stage.state.threats, job),
+            beliefs,
             agent_slots: job.read(stage.agents.keys.slots),
             agent_ids: AgentId::from_handles(job.read(stage.agents.keys.handles)),
             user_data: job.read(stage.agents.user_data),
             exposers: job.scatter(stage.state.cover.exposers),
+            walls: job.scatter(stage.state.cover.walls),
             checks: [Check::default(); CHUNK_POINTS],
             waiting: 0,
             questions: [Question { point: 0, stance: Stance::Crouched, threat_row: 0, factions: 0 }; BATCH],
@@ -172,68 +201,146 @@ impl<'a> Checker<'a> {
     fn ask_last_exposers(&mut self, point: usize, last: &Answer) {
         let Check { row, position, .. } = self.checks[point];
         let range = self.rules.threat_range;
-        for faction in factions_in(last.exposed[Stance::Standing as usize]) {
-            let threat = self.exposers.get(self.rules.exposer_place(row, faction));
-            let place = threat.0.row_in(self.agent_slots).and_then(|row| self.beliefs.find(row, faction));
-            let in_range =
-                |&place: &usize| self.beliefs.position(place).distance_squared(position) <= range * range;
-            if let Some(place) = place.filter(in_range) {
-                let crouched = last.exposed[Stance::Crouched as usize] >> faction.0 & 1 == 1;
-                self.ask(point, if crouched { Stance::Crouched } else { Stance::Standing }, place);
+        let crouched = last.exposed[Stance::Crouched as usize];
+        let only_standing = last.exposed[Stance::Standing as usize] & !crouched;
+        for (stance, mut unasked) in [(Stance::Crouched, crouched), (Stance::Standing, only_standing)] {
+            while let Some(faction) = factions_in(unasked).next() {
+                let threat = self.exposers.get(self.rules.exposer_place(row, faction));
+                let place = threat.0.row_in(self.agent_slots).and_then(|row| self.beliefs.find(row, faction));
+                let in_range =
+                    |&place: &Place| self.beliefs.position(place).distance_squared(position) <= range * range;
+                if let Some(place) = place.filter(in_range) {
+                    let factions = self.agreeing(place, unasked).fold(0, |all, (_, faction)| all | faction);
+                    self.ask(point, stance, place, factions);
+                    unasked &= !factions;
+                }
+                unasked &= !(1 << faction.0);
             }
         }
     }
 
-    /// Asks about the threats from a squared distance of `inner`, exclusive, out to `outer` metres.
-    fn ask_ring(&mut self, point: usize, stance: Stance, inner: f32, outer: f32) {
-        let open = |check: &Check| check.factions & !check.exposed[stance as usize];
+    /// The beliefs of `factions` that put the same threat at the same spot as this one, and so can share its line.
+    fn agreeing(&self, place: Place, factions: u64) -> impl Iterator<Item = (Place, u64)> + use<'a> {
         let beliefs = self.beliefs;
-        let position = self.checks[point].position;
-        let factions = open(&self.checks[point]);
+        let feet = beliefs.position(place);
+        let all = beliefs.about(place.row()).map(|other| (other, beliefs.faction_bit(other)));
+        all.filter(move |&(other, faction)| faction & factions != 0 && beliefs.position(other) == feet)
+    }
+
+    fn search_ring(&mut self, point: usize, ring: usize, near: &mut Near<'_>) {
+        let check = self.checks[point];
+        // Whatever exposes a point crouched exposes it standing, so this has every open faction.
+        let factions = check.open(Stance::Crouched);
         if factions == 0 {
             return;
         }
-        let circle = Circle { x: position.x, z: position.z, range: with_rounding_room(outer) };
-        let mut places = [0; RUN + throng_runtime::LANE_PADDING];
-        for run in beliefs.runs_near(position, outer, factions) {
-            for start in run.clone().step_by(RUN) {
-                let [x, z] = [beliefs.x, beliefs.z].map(|axis| &axis[start..run.end.min(start + RUN)]);
-                let found = self.scene.kernels.crowd.points_in_circle(&circle, x, z, &mut places);
-                for place in places[..found as usize].iter().map(|&place| start + place as usize) {
-                    let faction = beliefs.faction_bit(place) & open(&self.checks[point]);
-                    let squared = beliefs.position(place).distance_squared(position);
-                    if (faction != 0) & (squared > inner) & (squared <= outer * outer) {
-                        self.checks[point].threatened |= faction;
-                        self.ask(point, stance, place);
+        // Cover that was valid is likely to need every threat, which one search finds sooner than four.
+        let whole = check.open(Stance::Standing) & check.was_exposed == 0;
+        let outer = self.rules.threat_range * if whole { 1.0 } else { RINGS[ring] };
+        let inner = ring.checked_sub(1).map(|before| self.rules.threat_range * RINGS[before]);
+        let mut shell = Shell {
+            centre: check.position.into(),
+            inner_squared: inner.map_or(-1.0, |inner| inner * inner),
+            outer_squared: outer * outer,
+            first: 0,
+        };
+        let beliefs = self.beliefs;
+        for rows in beliefs.rows_near(check.position, outer, factions) {
+            for run in beliefs.runs(rows) {
+                let [x, y, z] = run.axes;
+                let [to_x, to_y, to_z] = &mut near.axes;
+                let at = near.len;
+                shell.first = run.first.0;
+                let places = cast_slice_mut(&mut near.places[at..]);
+                let kernels = &self.scene.kernels.cover;
+                near.len += kernels.points_in_shell(&shell, run.tags, x, y, z, places, &mut to_x[at..], &mut to_y[at..], &mut to_z[at..]) as usize;
+                if near.len >= GATHERED {
+                    self.ask_near(point, near);
+                    if self.checks[point].open(Stance::Crouched) == 0 {
+                        return;
                     }
-                }
-                if open(&self.checks[point]) == 0 {
-                    return;
                 }
             }
         }
+        self.ask_near(point, near);
+        if whole {
+            self.checks[point].factions = 0;
+        }
     }
 
-    fn ask(&mut self, point: usize, stance: Stance, place: usize) {
-        let check = &self.checks[point];
-        let row = self.beliefs.row(place);
+    /// Asks about the gathered threats, and empties the list.
+    fn ask_near(&mut self, point: usize, near: &mut Near<'_>) {
+        for stance in [Stance::Crouched, Stance::Standing] {
+            if self.checks[point].open(stance) == 0 {
+                continue;
+            }
+            let count = self.list_open(point, stance, near);
+            for &index in &near.open[..count] {
+                let place = near.places[index as usize];
+                let open = self.checks[point].open(stance);
+                if open == 0 {
+                    break;
+                }
+                if self.beliefs.faction_bit(place) & open == 0 {
+                    continue;
+                }
+                // The first of those that agree asks for them all.
+                let mut agreeing = self.agreeing(place, open);
+                if let Some((_, faction)) = agreeing.next().filter(|&(first, _)| first == place) {
+                    self.ask(point, stance, place, agreeing.fold(faction, |all, (_, faction)| all | faction));
+                }
+            }
+        }
+        near.len = 0;
+    }
+
+    /// Lists the threats that the point's walls do not surely hide it from, and returns how many. While they are
+    /// many, it looks for another wall.
+    fn list_open(&mut self, point: usize, stance: Stance, near: &mut Near<'_>) -> usize {
+        let check = self.checks[point];
+        let level = self.scene.level;
+        let source = self.rules.source(check.position, stance);
+        // The host's physics and a field answer in the level's place, and need not agree with it.
+        let in_field = self.frame.field.is_some_and(|field| field.source_at(source - level.offset()).is_some());
+        if near.len < FEW_LINES || self.scene.host.rays.is_some() || in_field {
+            (0..).zip(&mut near.open[..near.len]).for_each(|(index, open)| *open = index);
+            return near.len;
+        }
+        let from = source - level.offset();
+        let params =
+            ShadowParams { lift: self.rules.threat_eye_height, offset: level.offset().into(), from: from.into() };
+        let [x, y, z] = near.axes.each_ref().map(|axis| &axis[..near.len]);
+        let mut walls = self.walls.get(check.row);
+        let mut lessons = walls.free().max(REPLACED_WALLS);
+        let mut shadows = [Shadow::zeroed(); WALLS];
+        loop {
+            let cast = walls.shadows(level, self.rules.layers, from, &mut shadows);
+            let count = self.scene.kernels.cover.outside_shadows(&params, &shadows[..cast], x, y, z, near.open) as usize;
+            if count < FEW_LINES || lessons == 0 {
+                return count;
+            }
+            // A line that teaches nothing is not tried at every check.
+            let tried = near.open[((self.frame.number + lessons as u64) as u32).wrapping_mul(0x9e37_79b9) as usize / 256 % count];
+            if !walls.learn(level, &self.line(point, stance, near.places[tried as usize])) {
+                return count;
+            }
+            self.walls.set(check.row, walls);
+            lessons -= 1;
+        }
+    }
+
+    fn line(&self, point: usize, stance: Stance, place: Place) -> Ray {
         let feet = self.beliefs.position(place);
         let eye = feet.with_y(feet.y + self.rules.threat_eye_height);
-        let factions = self.beliefs.faction_bit(place);
-        let question = Question { point: point as u8, stance, threat_row: row as u32, factions };
-        // Factions that agree on where a threat is share a line.
-        if let Some(last) = self.waiting.checked_sub(1)
-            && let asked = &mut self.questions[last]
-            && (asked.threat_row, asked.point, asked.stance) == (question.threat_row, question.point, stance)
-            && self.rays[last].to == eye
-        {
-            asked.factions |= factions;
-            return;
-        }
-        let ray = Ray::new(self.rules.source(check.position, stance), eye).layers(self.rules.layers);
-        self.rays[self.waiting] = ray.ignoring([self.user_data[row], 0]);
-        self.questions[self.waiting] = question;
-        self.blockers[self.waiting] = check.hint;
+        let ray = Ray::new(self.rules.source(self.checks[point].position, stance), eye);
+        ray.layers(self.rules.layers).ignoring([self.user_data[place.row()], 0])
+    }
+
+    fn ask(&mut self, point: usize, stance: Stance, place: Place, factions: u64) {
+        let threat_row = place.row() as u32;
+        self.rays[self.waiting] = self.line(point, stance, place);
+        self.questions[self.waiting] = Question { point: point as u8, stance, threat_row, factions };
+        self.blockers[self.waiting] = self.checks[point].hint;
         self.waiting += 1;
         if self.waiting == BATCH {
             self.trace();

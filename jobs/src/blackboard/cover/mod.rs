@@ -7,11 +7,13 @@ mod index;
 mod save;
 mod schedule;
 mod types;
+mod walls;
 
 use bytemuck::{Pod, Zeroable};
 use glam::Vec3;
 use throng_runtime::{Buffer, ChunkList, KeyedTable, Layout};
 
+use self::walls::Walls;
 use super::Stance;
 use super::def::BlackboardDef;
 use crate::base::{AgentId, Capacity, CoverId};
@@ -75,6 +77,7 @@ pub(super) struct CoverBuffers {
     pub(super) claims: Buffer<Claim>,
     /// For each point and each faction that uses cover, the threat that last exposed it.
     exposers: Buffer<AgentId>,
+    walls: Buffer<Walls>,
     /// For each cell of the index, the slot of its first point, plus one.
     cell_heads: Buffer<u32>,
     /// For each agent's slot, the slot of the point that it has claimed, plus one.
@@ -108,6 +111,7 @@ impl CoverBuffers {
             answers: layout.column(table, "cover.answers"),
             claims: layout.column(table, "cover.claims"),
             exposers: layout.wide_column(table, "cover.exposers", factions),
+            walls: layout.column(table, "cover.walls"),
             cell_heads: layout.state("cover.cell_heads", if_cover(index::CELLS)),
             claim_of_agent: layout.state("cover.claim_of_agent", if_cover(agents)),
             seekers: layout.state("cover.seekers", agents.div_ceil(64)),

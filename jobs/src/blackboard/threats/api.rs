@@ -3,8 +3,8 @@
 use glam::Vec3;
 use throng_runtime::Store;
 
-use super::belief::{Beliefs, Clock, TICKS_PER_SECOND};
-use crate::base::{AgentId, Error, Faction};
+use super::belief::{Beliefs, Clock, Place, TICKS_PER_SECOND};
+use crate::base::{AgentId, Capacity, Error, Faction, factions_in};
 use crate::blackboard::Blackboard;
 use crate::blackboard::def::look_up_radius;
 use crate::sight::MemorySource;
@@ -71,25 +71,41 @@ impl Blackboard {
     ) -> Result<impl Iterator<Item = Threat> + use<'a>, Error> {
         faction.check("faction")?;
         let beliefs = self.beliefs(store);
-        let bit = 1 << faction.0;
-        let places = beliefs.runs_near(point, look_up_radius(point, radius)?, bit).flatten();
-        let near = places.filter(move |&place| {
-            (beliefs.faction_bit(place) == bit)
-                & (beliefs.position(place).distance_squared(point) <= radius * radius)
-        });
-        Ok(near.map(move |place| self.threat_at(store, &beliefs, place)))
+        let rows = beliefs.rows_near(point, look_up_radius(point, radius)?, 1 << faction.0).flatten();
+        Ok(rows.filter_map(move |row| {
+            let place = beliefs.find(row, faction)?;
+            let near = beliefs.position(place).distance_squared(point) <= radius * radius;
+            near.then(|| self.threat_at(store, &beliefs, place))
+        }))
     }
 
-    fn beliefs<'a>(&'a self, store: &'a Store) -> Beliefs<'a> {
-        Beliefs::between_frames(&self.state.threats, store)
+    /// `capacity`, with a place in every row for each faction that wants its agent. `extra` is a wish that is about
+    /// to be made: who will want to see whom.
+    pub fn room_for_beliefs(
+        &self,
+        store: &Store,
+        capacity: Capacity,
+        extra: Option<(Faction, Faction)>,
+    ) -> Capacity {
+        let watchers = |target: Faction| {
+            let wants = (0..).map(Faction).zip(store.get(self.sight.wants));
+            wants.filter(|&(by, wants)| wants >> target.0 & 1 == 1 || extra == Some((by, target))).count() as u32
+        };
+        let targets = extra.map_or(u64::MAX, |(_, target)| 1 << target.0);
+        let needed = factions_in(targets).map(watchers).fold(0, u32::max);
+        if needed <= self.def.room(&capacity) { capacity } else { Capacity { factions_per_threat: needed, ..capacity } }
     }
 
-    pub(super) fn threat_at(&self, store: &Store, beliefs: &Beliefs<'_>, place: usize) -> Threat {
-        let tag = beliefs.tags[place];
+    pub(super) fn beliefs<'a>(&self, store: &'a Store) -> Beliefs<'a> {
+        Beliefs::new(&self.state.threats, store, store.rows(self.agents.table()))
+    }
+
+    pub(super) fn threat_at(&self, store: &Store, beliefs: &Beliefs<'_>, place: Place) -> Threat {
+        let tag = beliefs.tag(place);
         Threat {
-            target: self.agents.ids(store)[beliefs.row(place)],
+            target: self.agents.ids(store)[place.row()],
             position: beliefs.position(place),
-            velocity: beliefs.details[place].velocity,
+            velocity: store.get(self.state.threats.shelves[place.shelf()].velocity)[place.index()],
             source: tag.source(),
             age_seconds: tag.age_ticks(Clock::at(self.clock.time(store))) as f32 / TICKS_PER_SECOND,
         }

@@ -1,31 +1,35 @@
-//! How beliefs are stored, read and written. A *place* is an index into their columns.
+//! How beliefs are stored and read.
 
 use core::ops::Range;
 
-use bytemuck::{Pod, Zeroable};
+use bytemuck::{Pod, Zeroable, cast_slice};
 use glam::Vec3;
-use throng_runtime::{JobContext, Store};
+use throng_runtime::Source;
 
-use super::Threats;
-use super::footprint::{BLOCK_ROWS, Footprint, GROUP_ROWS};
+use super::index::{BLOCK_ROWS, Block, Footprint, GROUP_ROWS};
+use super::{SHELVES, Threats, width_log2};
 use crate::base::{Faction, set_bits};
-use crate::blackboard::Blackboard;
-use crate::inputs::StageFrame;
 use crate::sight::MemorySource;
 
 pub(super) const TICKS_PER_SECOND: f32 = 4096.0;
 
-/// Simulated time in ticks, in the upper 24 bits. It wraps after 4,096 s, which no belief lives to see.
+/// Simulated time in ticks.
 #[derive(Clone, Copy)]
-pub(super) struct Clock(u32);
+pub(super) struct Clock(pub(super) u64);
 
 impl Clock {
     pub(super) fn at(seconds: f64) -> Self {
-        Self(((seconds * f64::from(TICKS_PER_SECOND)) as u64 as u32) << 8)
+        Self((seconds * f64::from(TICKS_PER_SECOND)) as u64)
     }
 
     pub(super) fn back(self, seconds: f32) -> Self {
         Self(self.0.wrapping_sub(Self::at(seconds.into()).0))
+    }
+
+    /// In the upper 24 bits. It wraps after 4,096 s, which no belief lives to see.
+    #[inline]
+    fn packed(self) -> u32 {
+        (self.0 as u32) << 8
     }
 }
 
@@ -39,7 +43,7 @@ impl Tag {
 
     #[inline]
     pub(super) fn new(now: Clock, faction: Faction, source: MemorySource) -> Self {
-        Self(now.0 | u32::from(faction.0) << 2 | (source as u32 + 1))
+        Self(now.packed() | u32::from(faction.0) << 2 | (source as u32 + 1))
     }
 
     #[inline]
@@ -59,78 +63,120 @@ impl Tag {
 
     #[inline]
     pub(super) fn age_ticks(self, now: Clock) -> u32 {
-        (now.0 | 0xff).wrapping_sub(self.0) >> 8
+        (now.packed() | 0xff).wrapping_sub(self.0) >> 8
     }
 }
 
-/// The part of a belief that searches need not read.
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C)]
-pub(super) struct Detail {
-    pub(super) y: f32,
-    pub(super) velocity: Vec3,
-}
+/// Where a belief lies: its shelf in the top four bits, and its index in that shelf's columns below.
+#[derive(Clone, Copy, PartialEq, Eq, Pod, Zeroable)]
+#[repr(transparent)]
+pub struct Place(pub u32);
 
-/// Every belief, for reading.
-#[derive(Clone, Copy)]
-pub struct Beliefs<'a> {
-    per_row: usize,
-    pub(super) tags: &'a [Tag],
-    pub x: &'a [f32],
-    pub z: &'a [f32],
-    pub(super) details: &'a [Detail],
-    blocks: &'a [Footprint],
-    groups: &'a [Footprint],
-}
-
-impl<'a> Beliefs<'a> {
-    pub(super) fn between_frames(threats: &Threats, store: &'a Store) -> Self {
-        let rows = store.rows(threats.agents);
-        Self {
-            per_row: threats.per_row,
-            tags: store.get(threats.tags),
-            x: store.get(threats.x),
-            z: store.get(threats.z),
-            details: store.get(threats.details),
-            blocks: &store.get(threats.blocks)[..rows.div_ceil(BLOCK_ROWS)],
-            groups: &store.get(threats.groups)[..rows.div_ceil(GROUP_ROWS)],
-        }
+impl Place {
+    #[inline]
+    pub(super) fn new(shelf: usize, index: usize) -> Self {
+        Self((shelf << 28 | index) as u32)
     }
 
-    pub fn in_job(threats: &Threats, job: &'a JobContext<'_>) -> Self {
-        let rows = job.rows(threats.agents);
-        Self {
-            per_row: threats.per_row,
-            tags: job.read(threats.tags),
-            x: job.read(threats.x),
-            z: job.read(threats.z),
-            details: job.read(threats.details),
-            blocks: &job.read(threats.blocks)[..rows.div_ceil(BLOCK_ROWS)],
-            groups: &job.read(threats.groups)[..rows.div_ceil(GROUP_ROWS)],
-        }
+    /// A row's places on the first `shelves`, in rising order.
+    #[inline]
+    pub(super) fn of_row(shelves: usize, row: usize) -> impl Iterator<Item = Self> + Clone {
+        (0..(1usize << shelves) / 2).map(move |rank| {
+            let shelf = (usize::BITS - rank.leading_zeros()) as usize;
+            Self::new(shelf, (row << width_log2(shelf)) + rank - (1 << shelf) / 2)
+        })
+    }
+
+    #[inline]
+    pub(super) fn shelf(self) -> usize {
+        (self.0 >> 28) as usize
+    }
+
+    #[inline]
+    pub(super) fn index(self) -> usize {
+        (self.0 & ((1 << 28) - 1)) as usize
     }
 
     /// The row of the agent that the belief is about.
     #[inline]
-    pub fn row(&self, place: usize) -> usize {
-        (place as u32 / self.per_row as u32) as usize
+    pub fn row(self) -> usize {
+        self.index() >> width_log2(self.shelf())
+    }
+}
+
+/// Up to [`Beliefs::LONGEST_RUN`] consecutive places.
+pub struct Run<'a> {
+    pub first: Place,
+    /// 0 for a free place.
+    pub tags: &'a [u32],
+    pub axes: [&'a [f32]; 3],
+}
+
+/// Every belief, for reading.
+pub struct Beliefs<'a> {
+    rows: usize,
+    tags: [&'a [Tag]; SHELVES],
+    axes: [[&'a [f32]; 3]; SHELVES],
+    blocks: &'a [Block],
+    groups: &'a [Footprint],
+}
+
+impl<'a> Beliefs<'a> {
+    pub const LONGEST_RUN: usize = BLOCK_ROWS << (SHELVES - 2);
+
+    /// `rows` is the number of agents.
+    pub fn new(threats: &Threats, source: &'a impl Source, rows: usize) -> Self {
+        let mut beliefs = Self {
+            rows,
+            tags: [&[]; SHELVES],
+            axes: [[&[]; 3]; SHELVES],
+            blocks: &source.slice(threats.blocks)[..rows.div_ceil(BLOCK_ROWS)],
+            groups: &source.slice(threats.groups)[..rows.div_ceil(GROUP_ROWS)],
+        };
+        for (number, shelf) in threats.shelves.iter().enumerate() {
+            beliefs.tags[number] = source.slice(shelf.tags);
+            if beliefs.tags[number].is_empty() {
+                break;
+            }
+            beliefs.axes[number] = shelf.axes.map(|axis| source.slice(axis));
+        }
+        beliefs
+    }
+
+    pub(super) fn shelves_with_room(&self) -> usize {
+        self.tags.iter().take_while(|tags| !tags.is_empty()).count()
     }
 
     #[inline]
-    pub fn position(&self, place: usize) -> Vec3 {
-        Vec3::new(self.x[place], self.details[place].y, self.z[place])
+    pub(super) fn tag(&self, place: Place) -> Tag {
+        self.tags[place.shelf()][place.index()]
+    }
+
+    #[inline]
+    pub fn position(&self, place: Place) -> Vec3 {
+        self.axes[place.shelf()].map(|axis| axis[place.index()]).into()
     }
 
     /// The bit of the faction that holds the belief, or 0 for a free place.
     #[inline]
-    pub fn faction_bit(&self, place: usize) -> u64 {
-        self.tags[place].faction_bit()
+    pub fn faction_bit(&self, place: Place) -> u64 {
+        self.tag(place).faction_bit()
     }
 
     #[inline]
-    pub fn find(&self, row: usize, faction: Faction) -> Option<usize> {
-        (row * self.per_row..(row + 1) * self.per_row)
-            .find(|&place| self.faction_bit(place) == 1 << faction.0)
+    pub(super) fn held_on(&self, shelves: usize, row: usize) -> impl Iterator<Item = Place> {
+        Place::of_row(shelves, row).filter(|&place| self.tag(place) != Tag::FREE)
+    }
+
+    /// The beliefs about one agent, in rising order.
+    #[inline]
+    pub fn about(&self, row: usize) -> impl Iterator<Item = Place> {
+        self.held_on(self.blocks[row / BLOCK_ROWS].shelves as usize, row)
+    }
+
+    #[inline]
+    pub fn find(&self, row: usize, faction: Faction) -> Option<Place> {
+        self.about(row).find(|&place| self.tag(place).faction() == faction)
     }
 
     /// The factions that may know of any threat.
@@ -138,103 +184,38 @@ impl<'a> Beliefs<'a> {
         self.groups.iter().fold(0, |factions, group| factions | group.factions)
     }
 
-    /// Rising runs of places that hold, among others, every belief of `factions` within `radius` of `point`.
+    /// Rising blocks of rows that hold, among others, every belief of `factions` within `radius` of `point`.
     #[inline]
-    pub fn runs_near(
-        self,
+    pub fn rows_near(
+        &self,
         point: Vec3,
         radius: f32,
         factions: u64,
     ) -> impl Iterator<Item = Range<usize>> + use<'a> {
         const BLOCKS: usize = GROUP_ROWS / BLOCK_ROWS;
+        let rows = self.rows;
         let area = Footprint::around(point, radius, factions);
-        let per_block = BLOCK_ROWS * self.per_row;
         let groups = self.groups.iter().zip(self.blocks.chunks(BLOCKS)).enumerate();
         let blocks =
             groups.filter(move |(_, (group, _))| group.meets(area)).flat_map(move |(group, (_, blocks))| {
                 // A mask first, so that only the blocks that match cost a branch.
-                let met = blocks.iter().rev().fold(0, |met, block| met << 1 | u64::from(block.meets(area)));
+                let met = blocks.iter().rev().fold(0, |met, block| met << 1 | u64::from(block.footprint.meets(area)));
                 set_bits(met).map(move |block| group * BLOCKS + block)
             });
-        blocks.map(move |block| block * per_block..self.tags.len().min((block + 1) * per_block))
-    }
-}
-
-/// The beliefs of one chunk's rows, for writing.
-pub(super) struct BeliefWriter<'a> {
-    pub(super) per_row: usize,
-    pub(super) tags: &'a mut [Tag],
-    pub(super) x: &'a mut [f32],
-    pub(super) z: &'a mut [f32],
-    details: &'a mut [Detail],
-    now: Clock,
-    memory_ticks: u32,
-    /// Beliefs pushed out before their time.
-    pub(super) displaced: u32,
-}
-
-impl<'a> BeliefWriter<'a> {
-    pub(super) fn new(stage: &Blackboard, job: &'a JobContext<'_>, frame: &StageFrame<'_>) -> Self {
-        let threats = &stage.state.threats;
-        Self {
-            per_row: threats.per_row,
-            tags: job.write(threats.tags),
-            x: job.write(threats.x),
-            z: job.write(threats.z),
-            details: job.write(threats.details),
-            // The frame's end, so that news of the last frame has age 0.
-            now: Clock::at(frame.time + f64::from(frame.dt)),
-            // A tick short, so that a sum of rounded time steps does not arrive a frame late.
-            memory_ticks: ((stage.def.memory_seconds * TICKS_PER_SECOND) as u32).max(2) - 1,
-            displaced: 0,
-        }
+        blocks.map(move |block| block * BLOCK_ROWS..rows.min((block + 1) * BLOCK_ROWS))
     }
 
-    #[inline(always)]
-    pub(super) fn believe(
-        &mut self,
-        row: usize,
-        faction: Faction,
-        source: MemorySource,
-        position: Vec3,
-        velocity: Vec3,
-    ) {
-        let mut place = row * self.per_row;
-        if self.tags[place].faction_bit() != 1 << faction.0 {
-            place = self.place_for(place..place + self.per_row, faction);
-        }
-        self.tags[place] = Tag::new(self.now, faction, source);
-        self.x[place] = position.x;
-        self.z[place] = position.z;
-        self.details[place] = Detail { y: position.y, velocity };
-    }
-
-    /// The faction's own place, else a free one, else the one with the oldest news.
-    fn place_for(&mut self, places: Range<usize>, faction: Faction) -> usize {
-        let mut oldest = places.start;
-        let mut oldest_age = 0;
-        for place in places {
-            let tag = self.tags[place];
-            if tag.faction_bit() == 1 << faction.0 {
-                return place;
+    /// The places of one block of rows, on each shelf that it uses.
+    #[inline]
+    pub fn runs(&self, rows: Range<usize>) -> impl Iterator<Item = Run<'a>> {
+        (0..self.blocks[rows.start / BLOCK_ROWS].shelves as usize).map(move |shelf| {
+            let places = rows.start << width_log2(shelf)..rows.end << width_log2(shelf);
+            let [x, y, z] = self.axes[shelf];
+            Run {
+                first: Place::new(shelf, places.start),
+                tags: cast_slice(&self.tags[shelf][places.clone()]),
+                axes: [&x[places.clone()], &y[places.clone()], &z[places]],
             }
-            let age = if tag == Tag::FREE { u32::MAX } else { tag.age_ticks(self.now) };
-            if age > oldest_age {
-                oldest = place;
-                oldest_age = age;
-            }
-        }
-        self.displaced += u32::from(oldest_age < self.memory_ticks);
-        oldest
-    }
-
-    /// Frees the places whose time is up, and counts the rest.
-    pub(super) fn forget_old(&mut self) -> u32 {
-        let mut kept = 0;
-        for tag in self.tags.iter_mut() {
-            *tag = if tag.age_ticks(self.now) < self.memory_ticks { *tag } else { Tag::FREE };
-            kept += u32::from(*tag != Tag::FREE);
-        }
-        kept
+        })
     }
 }
