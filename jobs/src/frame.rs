@@ -46,7 +46,8 @@ impl Stages {
         let order = RowOrder::declare(layout, capacity, agents, clock);
         let movement = Movement::declare(layout, &def.movement, capacity, agents, obstacles, &lod)?;
         let sight = Sight::declare(layout, &def.perception, capacity, clock, agents, obstacles, &lod)?;
-        let blackboard = Blackboard::declare(layout, &def.blackboard, capacity, &order, obstacles, &lod, &sight)?;
+        let blackboard =
+            Blackboard::declare(layout, &def.blackboard, capacity, &order, obstacles, &lod, &sight)?;
         Ok(Self { clock, agents, order, obstacles, lod, movement, sight, blackboard })
     }
 

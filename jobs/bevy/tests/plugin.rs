@@ -90,3 +90,15 @@ fn a_bad_component_is_reported_with_its_entity_and_the_rest_go_on() {
     assert!(refusals[0].error.to_string().contains("radius"));
     assert!(app.world().get::<Transform>(good).unwrap().translation.z > 0.9);
 }
+
+#[test]
+fn a_thousand_viewers_all_count() {
+    let mut app = app();
+    for x in 0..1000 {
+        app.world_mut().spawn((bevy_throng::Viewer, Transform::from_xyz(x as f32 * 10.0, 0.0, 0.0)));
+    }
+    app.world_mut().spawn((Agent::default(), Transform::from_xyz(7770.0, 0.0, 3.0)));
+    run::<MovementMessage>(&mut app, 2);
+    let throng = app.world().resource::<Throng>();
+    assert_eq!((throng.viewers().len(), throng.lod(throng.agent_ids()[0]).unwrap().distance), (1000, 3.0));
+}

@@ -1,6 +1,6 @@
 //! The built-in level, moving obstacles, and rays against them.
 
-use throng::{Mesh, ObstacleDef, ObstacleId, Piece, PieceId, Quat, Ray, Shape, ShapeId, Surface};
+use throng::{Mesh, ObstacleDef, ObstacleId, Piece, PieceId, Quat, Ray, Shape, ShapeId, Surface, TriangleId};
 
 use crate::convert::{FromC, ToC};
 use crate::physics::{ThrongRay, ThrongRayHit};
@@ -231,6 +231,88 @@ pub extern "C" fn throng_cast_ray(
     read(world, error, |world| answer(hit, || cast(world)))
 }
 
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[repr(C)]
+pub enum ThrongHitKind {
+    /// The ray is clear.
+    #[default]
+    Nothing = 0,
+    Level = 1,
+    Obstacle = 2,
+}
+
+/// What a ray hit in the built-in geometry. Fields that do not apply to its kind are 0.
+#[derive(Clone, Copy, Debug, Default)]
+#[repr(C)]
+pub struct ThrongHit {
+    pub kind: ThrongHitKind,
+    /// The triangle's index in the mesh of `piece`. `throng_level_triangle` has its corners.
+    pub triangle: u32,
+    pub piece: u64,
+    pub obstacle: u64,
+    /// Metres from the ray's start.
+    pub distance: f32,
+    pub position: ThrongVec3,
+    /// Of unit length, on the side of the ray's start.
+    pub normal: ThrongVec3,
+}
+
+/// As `throng_cast_ray`, and says what was hit: which piece and triangle, or which obstacle.
+#[unsafe(no_mangle)]
+pub extern "C" fn throng_first_hit(
+    world: Option<&ThrongWorld>,
+    ray: ThrongRay,
+    hit: Option<&mut ThrongHit>,
+    error: Option<&mut ThrongError>,
+) -> ThrongStatus {
+    let cast = |world: &throng::World| {
+        let Some(hit) = world.cast_ray(&bytemuck::cast(ray))? else { return Ok(ThrongHit::default()) };
+        let place = ThrongHit {
+            distance: hit.distance,
+            position: hit.position.to_c(),
+            normal: hit.normal.to_c(),
+            ..ThrongHit::default()
+        };
+        Ok(match hit.surface {
+            Surface::Level(TriangleId { piece, index }) => {
+                ThrongHit { kind: ThrongHitKind::Level, piece: piece.to_bits(), triangle: index, ..place }
+            }
+            Surface::Obstacle(id) => {
+                ThrongHit { kind: ThrongHitKind::Obstacle, obstacle: id.to_bits(), ..place }
+            }
+            other => unreachable!("the built-in geometry has no {other}"),
+        })
+    };
+    read(world, error, |world| answer(hit, || cast(world)))
+}
+
+/// One triangle of the level.
+#[derive(Clone, Copy, Debug)]
+#[repr(C)]
+pub struct ThrongTriangle {
+    /// In the world.
+    pub corners: [ThrongVec3; 3],
+    /// Its piece's layer mask.
+    pub layers: u32,
+}
+
+/// The triangle at `index` in a piece's mesh.
+#[unsafe(no_mangle)]
+pub extern "C" fn throng_level_triangle(
+    world: Option<&ThrongWorld>,
+    piece: u64,
+    index: u32,
+    triangle: Option<&mut ThrongTriangle>,
+    error: Option<&mut ThrongError>,
+) -> ThrongStatus {
+    let id = TriangleId { piece: PieceId::from_bits(piece), index };
+    let find = |world: &throng::World| {
+        let found = world.level().triangle(id).ok_or_else(|| invalid(format!("{id} does not exist")))?;
+        Ok(ThrongTriangle { corners: found.corners.map(|corner| corner.to_c()), layers: found.layers })
+    };
+    read(world, error, |world| answer(triangle, || find(world)))
+}
+
 /// Frees a shape that no obstacle has. Its number is never used again.
 #[unsafe(no_mangle)]
 pub extern "C" fn throng_remove_shape(
@@ -239,4 +321,39 @@ pub extern "C" fn throng_remove_shape(
     error: Option<&mut ThrongError>,
 ) -> ThrongStatus {
     edit(world, error, |world| Ok(world.remove_shape(throng::ShapeId(shape)).map(drop)?))
+}
+
+#[cfg(test)]
+mod tests {
+    use throng::{Vec3, WorldDef};
+
+    use super::*;
+
+    #[test]
+    fn a_hit_names_its_triangle_or_its_obstacle() {
+        let mut world = throng::World::new(&WorldDef::default()).unwrap();
+        let wall = Mesh::cuboid(Vec3::new(4.0, -1.0, -1.0), Vec3::new(5.0, 2.0, 1.0)).unwrap();
+        let piece = world.add_piece(Piece::new(&wall, 2)).unwrap();
+        let shape = world.add_shape(Shape::ball(1.0).unwrap());
+        let ball = world.add_obstacle(&ObstacleDef::new(shape, Vec3::Z * 3.0)).unwrap();
+        let world = ThrongWorld::from(world);
+        let cast = |to: Vec3| {
+            let mut hit = ThrongHit::default();
+            let ray = bytemuck::cast(Ray::new(Vec3::ZERO, to * 8.0));
+            assert_eq!(throng_first_hit(Some(&world), ray, Some(&mut hit), None), ThrongStatus::Ok);
+            hit
+        };
+        assert_eq!(cast(Vec3::Y).kind, ThrongHitKind::Nothing);
+        let hit = cast(Vec3::Z);
+        assert_eq!((hit.kind, hit.obstacle, hit.piece), (ThrongHitKind::Obstacle, ball.to_bits(), 0));
+        let hit = cast(Vec3::X);
+        assert_eq!((hit.kind, hit.piece, hit.distance), (ThrongHitKind::Level, piece.to_bits(), 4.0));
+
+        let mut triangle = ThrongTriangle { corners: Default::default(), layers: 0 };
+        let mut ask =
+            |index| throng_level_triangle(Some(&world), hit.piece, index, Some(&mut triangle), None);
+        assert_eq!([ask(12), ask(hit.triangle)], [ThrongStatus::InvalidArgument, ThrongStatus::Ok]);
+        assert_eq!(Some(triangle.corners.map(Vec3::from)), wall.corners().nth(hit.triangle as usize));
+        assert_eq!(triangle.corners.map(|corner| corner.x), [4.0; 3]);
+    }
 }

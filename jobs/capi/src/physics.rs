@@ -36,7 +36,7 @@ pub struct ThrongRayHit {
     /// The share of the ray before the hit, 0 to 1. Anything else is a miss.
     pub fraction: f32,
     pub normal: ThrongVec3,
-    /// From the host: any number. From the built-in geometry: the bits of the piece or the obstacle.
+    /// From the host: any number. From `throng_cast_ray`: the piece or the obstacle. `throng_first_hit` says which.
     pub surface: u64,
 }
 

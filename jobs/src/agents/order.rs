@@ -92,7 +92,8 @@ impl RowOrder {
             plan: layout.state("rows.plan", capacity.agents as usize),
             progress: layout.state("rows.progress", 1),
             tile_starts: layout.scratch("rows.tile_starts", tile_count(capacity.agents as usize)),
-            reordered: layout.scratch("rows.reordered", (capacity.agents as usize).div_ceil(Self::BLOCK_ROWS)),
+            reordered: layout
+                .scratch("rows.reordered", (capacity.agents as usize).div_ceil(Self::BLOCK_ROWS)),
         }
     }
 

@@ -102,7 +102,8 @@ impl fmt::Display for Faction {
 #[repr(transparent)]
 pub struct ShapeId(pub u32);
 
-/// Names a piece of a level. It goes stale when the piece is removed.
+/// Names a piece of a level. It goes stale when the piece is removed. It prints as 1 for the first that the level was
+/// given, and so on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Pod, Zeroable)]
 #[repr(C)]
 pub struct PieceId {
@@ -124,6 +125,12 @@ impl PieceId {
     /// The inverse of [`to_bits`](Self::to_bits).
     pub fn from_bits(bits: u64) -> Self {
         Self { slot: bits as u32, serial: (bits >> 32) as u32 }
+    }
+}
+
+impl fmt::Display for PieceId {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "level piece {}", self.serial)
     }
 }
 

@@ -86,7 +86,10 @@ impl CoverRules {
 impl BlackboardDef {
     /// How many beliefs about one agent there is room for.
     pub(super) fn room(&self, capacity: &Capacity) -> u32 {
-        self.factions_per_threat.max(capacity.factions_per_threat).min(Faction::COUNT as u32).next_power_of_two()
+        self.factions_per_threat
+            .max(capacity.factions_per_threat)
+            .min(Faction::COUNT as u32)
+            .next_power_of_two()
     }
 
     pub(super) fn validate(&self) -> Result<(), Error> {

@@ -58,6 +58,15 @@ impl Blackboard {
             threats: Threats::declare(layout, agents.table(), def.room(capacity)),
             cover: CoverBuffers::declare(layout, def, capacity),
         };
-        Ok(Self { def: *def, clock, agents, reordered: order.reordered, obstacles, lod: lod.state, sight: sight.outputs(), state })
+        Ok(Self {
+            def: *def,
+            clock,
+            agents,
+            reordered: order.reordered,
+            obstacles,
+            lod: lod.state,
+            sight: sight.outputs(),
+            state,
+        })
     }
 }

@@ -29,6 +29,8 @@ struct Contents {
     arena: Arena,
     /// By slot.
     pieces: Vec<Option<PieceInfo>>,
+    /// By slot, then by a triangle's index: which of the piece's leaves holds it.
+    triangle_leaves: Vec<Vec<u32>>,
     last_serial: u32,
     hash: u64,
     ground: GroundMap,
@@ -93,9 +95,11 @@ impl Level {
     }
 
     fn edit(&mut self, remove: &[u16], add: Vec<Piece>) -> Vec<PieceId> {
-        let Contents { arena, pieces, last_serial, hash, ground } = Arc::make_mut(&mut self.contents);
+        let Contents { arena, pieces, triangle_leaves, last_serial, hash, ground } =
+            Arc::make_mut(&mut self.contents);
         for &slot in remove {
             pieces[usize::from(slot)] = None;
+            triangle_leaves[usize::from(slot)] = Vec::new();
         }
         let mut ids = Vec::with_capacity(add.len());
         let mut slot = 0;
@@ -109,6 +113,14 @@ impl Level {
             ids.push(id);
         }
         arena.edit(remove, ids.iter().zip(add).map(|(id, piece)| (id.slot as u16, piece.tree)));
+        triangle_leaves.resize(pieces.len(), Vec::new());
+        for piece in ids.iter().filter_map(|id| pieces[usize::from(id.slot())]) {
+            let leaves = &mut triangle_leaves[usize::from(piece.id.slot())];
+            leaves.resize(piece.triangles, 0);
+            for (number, leaf) in (0..).zip(arena.piece_leaves(piece.id.slot())) {
+                (0..leaf.len.into()).for_each(|lane| leaves[leaf.index(lane) as usize] = number);
+            }
+        }
         *hash = pieces.iter().flatten().fold(0, |sum, piece| sum.wrapping_add(piece.hash));
         *ground = ground.updated(arena, pieces);
         ids
@@ -138,6 +150,14 @@ impl Level {
     /// How many triangles it has.
     pub fn triangle_count(&self) -> usize {
         self.pieces().map(|piece| piece.triangles).sum()
+    }
+
+    /// One triangle, such as [what a ray hit](Surface::Level), unless its piece is stale or has no such index.
+    pub fn triangle(&self, id: TriangleId) -> Option<LevelTriangle> {
+        let slot = self.piece(id.piece)?.id.slot();
+        let leaf = *self.contents.triangle_leaves[usize::from(slot)].get(id.index as usize)?;
+        let leaf = self.contents.arena.piece_leaves(slot).get(leaf as usize)?;
+        self.leaf_triangles(leaf).find(|triangle| triangle.id == id)
     }
 
     /// Every triangle, piece by piece, in the hierarchy's order.

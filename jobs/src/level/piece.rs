@@ -1,5 +1,7 @@
 //! The parts that a level is streamed in.
 
+use core::fmt;
+
 use glam::Vec3;
 use throng_kernels::bvh::Tree;
 use xxhash_rust::xxh3::Xxh3Default;
@@ -72,6 +74,12 @@ pub struct TriangleId {
     pub piece: PieceId,
     /// Its index in that piece's mesh.
     pub index: u32,
+}
+
+impl fmt::Display for TriangleId {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "triangle {} of {}", self.index, self.piece)
+    }
 }
 
 /// One triangle of a level.

@@ -1,5 +1,7 @@
 //! The batch interface for rays, which the built-in geometry and a host's physics both implement.
 
+use core::fmt;
+
 use bytemuck::{Pod, Zeroable};
 use glam::Vec3;
 
@@ -56,7 +58,9 @@ impl Ray {
     }
 }
 
-/// What blocked a ray: 0 for nothing, and otherwise any number that helps its physics find the blocker again.
+/// Whether a ray is blocked: 0 for no, and otherwise any number that helps its physics find the blocker again.
+///
+/// The number names no triangle, piece or obstacle. To learn what was hit, ask for a [`RayHit`].
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Pod, Zeroable)]
 #[repr(transparent)]
 pub struct Blocker(pub u32);
@@ -85,12 +89,22 @@ impl From<bool> for Blocker {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Surface {
-    /// A triangle of the level.
+    /// A triangle of the level, and its piece. [`Level::triangle`](crate::Level::triangle) has its corners.
     Level(TriangleId),
     /// A moving obstacle.
     Obstacle(ObstacleId),
     /// Something in the host's physics, by a number of the host's choice.
     Host(u64),
+}
+
+impl fmt::Display for Surface {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Level(triangle) => triangle.fmt(f),
+            Self::Obstacle(obstacle) => obstacle.fmt(f),
+            Self::Host(number) => write!(f, "surface {number} of the host's physics"),
+        }
+    }
 }
 
 /// The first thing along a ray.
@@ -105,6 +119,13 @@ pub struct RayHit {
     pub normal: Vec3,
     /// What was hit.
     pub surface: Surface,
+}
+
+impl fmt::Display for RayHit {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Vec3 { x, y, z } = self.position;
+        write!(f, "{}, after {:.2} m, at ({x:.2}, {y:.2}, {z:.2})", self.surface, self.distance)
+    }
 }
 
 impl RayHit {

@@ -24,7 +24,10 @@ impl Lod {
             .writes_chunks(lod.rankings, 1)
             .writes_chunks(lod.nearest, lod.list_len)
             .writes_chunks(lod.candidates, 2 * lod.list_len)
-            .chunked(move |job, _| job.read(lod.control)[0].viewers as usize, move |job, frame| rank(job, frame.kernels, &stage))
+            .chunked(
+                move |job, _| job.read(lod.control)[0].viewers as usize,
+                move |job, frame| rank(job, frame.kernels, &stage),
+            )
     }
 }
 
@@ -68,7 +71,13 @@ fn distance_of(key: u64) -> f32 {
 
 /// Fills `keys` with the distance and row of agents within `reach` of this chunk's viewer, and returns how many.
 /// When it is full the further half is dropped, so the nearest half always survives.
-fn collect(job: &JobContext<'_>, kernels: &KernelTable, stage: &Lod, mut reach: f32, keys: &mut [u64]) -> usize {
+fn collect(
+    job: &JobContext<'_>,
+    kernels: &KernelTable,
+    stage: &Lod,
+    mut reach: f32,
+    keys: &mut [u64],
+) -> usize {
     let Lod { agents, state: lod, .. } = stage;
     let viewer = job.read(lod.viewers)[job.chunk()];
     let [x, y, z] = [agents.x, agents.y, agents.z].map(|axis| job.read(axis));

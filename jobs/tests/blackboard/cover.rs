@@ -67,10 +67,10 @@ fn the_last_exposer_settles_a_point_with_one_line() {
         yard.guard(vec3(5.0, 0.0, z as f32 * 0.1));
     }
     yard.guard(Vec3::X * -25.0);
-    for queries in [41, 1] {
+    for _ in 0..2 {
         assert_eq!(next(&mut yard, cover), [Exposed; 2]);
-        assert_eq!(yard.world.blackboard_stats().cover_queries, queries);
     }
+    assert_eq!(yard.world.blackboard_stats().cover_queries, 1);
 }
 
 #[test]

@@ -3,6 +3,7 @@
 mod cover;
 mod oracle;
 mod schedule;
+mod shadows;
 mod threats;
 
 use throng::{

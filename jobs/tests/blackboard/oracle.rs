@@ -11,7 +11,7 @@ use throng::{
 
 use crate::level_of;
 
-const FACTIONS: [Faction; 3] = [Faction(0), Faction(5), Faction(63)];
+const FACTIONS: [Faction; 6] = [Faction(0), Faction(1), Faction(5), Faction(31), Faction(32), Faction(63)];
 const DT: f32 = 0.125;
 const MEMORY_FRAMES: u64 = 8;
 const MAX_AGE: u32 = 5;
@@ -33,7 +33,7 @@ impl Game {
         def.capacity.cover_points = 150 + spare;
         def.perception.budget = SightBudget::MaxAgeFrames(3);
         def.blackboard.memory_seconds = MEMORY_FRAMES as f32 * DT;
-        def.blackboard.factions_per_threat = 3;
+        def.blackboard.factions_per_threat = 1 + spare % 64;
         def.blackboard.cover.max_age_frames = MAX_AGE;
         def.blackboard.cover.threat_range = RANGE;
         def.blackboard.cover.nearby_per_frame = 3;
@@ -68,7 +68,7 @@ impl Game {
     }
 
     fn faction(&mut self) -> Faction {
-        FACTIONS[self.rng.u8(..3) as usize]
+        FACTIONS[self.rng.u8(..6) as usize]
     }
 
     fn agent(&mut self) -> AgentId {

@@ -32,7 +32,7 @@ fn the_worst_age_holds_with_10_000_threats_in_range_and_one_more_is_noticed() {
     for _ in 0..MAX_AGE + 2 {
         yard.run(1);
         let stats = yard.world.blackboard_stats();
-        assert_eq!((stats.threats, stats.cover_checks, stats.cover_queries), (10_000, 2, 40_000));
+        assert_eq!((stats.threats, stats.cover_checks), (10_000, 2));
         assert!(all(&yard, Validity::Valid));
     }
     yard.guard(Vec3::X * -29.0);

@@ -1,7 +1,10 @@
 //! Beliefs: how they are formed, and how they end.
 
 use throng::glam::vec3;
-use throng::{AgentDef, Error, Faction, MemorySource, Serial, SightDef, TargetDef, Vec3, World, WorldDef};
+use throng::{
+    AgentDef, AgentId, CoverDef, Error, Faction, LoadReport, MemorySource, Recorder, Serial, SightDef,
+    Snapshot, Stance, TargetDef, Vec3, World, WorldDef,
+};
 
 use crate::{DT, GUARDS, HIDERS, Yard, wall};
 
@@ -70,29 +73,94 @@ fn an_agent_that_is_no_longer_wanted_is_no_threat() {
     assert_eq!(yard.world.threats(HIDERS).unwrap().count(), 0);
 }
 
+/// A watcher of `faction`, who sees all round the origin.
+fn watch(world: &mut World, faction: Faction) {
+    world.set_wants_to_see(faction, GUARDS, true).unwrap();
+    world.spawn(&AgentDef::at(Vec3::X).faction(faction).sight(SightDef::new(9.0, 360.0))).unwrap();
+}
+
+fn knowing(world: &World, target: AgentId) -> usize {
+    (0..64).filter(|&faction| world.threat(Faction(faction), target).unwrap().is_some()).count()
+}
+
+fn world_with_guard() -> (World, AgentId) {
+    let mut world = World::new(&WorldDef::default()).unwrap();
+    let guard = world.spawn(&AgentDef::at(Vec3::ZERO).faction(GUARDS).target(TargetDef::default())).unwrap();
+    (world, guard)
+}
+
 #[test]
-fn all_64_factions_can_know_one_agent_and_too_little_room_is_reported() {
-    for (room, overflow) in [(64, None), (60, Some((4, "blackboard.factions_per_threat")))] {
-        let mut yard =
-            Yard::new(&[], |def| (def.capacity.agents, def.blackboard.factions_per_threat) = (70, room));
-        let factions = (0..64).map(Faction);
-        for faction in factions.clone() {
-            yard.world.set_wants_to_see(faction, GUARDS, true).unwrap();
-            yard.world
-                .spawn(&AgentDef::at(Vec3::X).faction(faction).sight(SightDef::new(9.0, 360.0)))
-                .unwrap();
+fn any_number_of_factions_know_one_agent_and_open_ground_hides_none_of_them() {
+    let (mut world, guard) = world_with_guard();
+    let cover = world.add_cover(&CoverDef::at(Vec3::Z * 5.0)).unwrap();
+    for count in 1..=64 {
+        watch(&mut world, Faction(count - 1));
+        for frame in 0..48 {
+            world.step(DT, &Serial).unwrap();
+            // The newcomer needs a look, and then a check.
+            let settled = if frame < 32 { count - 1 } else { count };
+            for faction in (0..settled).map(Faction) {
+                assert_eq!(world.threat(faction, guard).unwrap().unwrap().position, Vec3::ZERO);
+                assert_eq!(
+                    world.cover_status(cover, faction, Stance::Crouched).unwrap().exposed_to,
+                    Some(guard)
+                );
+            }
         }
-        let guard =
-            yard.world.spawn(&AgentDef::at(Vec3::ZERO).faction(GUARDS).target(TargetDef::default())).unwrap();
-        yard.run(1);
-        assert_eq!(
-            factions.filter(|&faction| yard.world.threat(faction, guard).unwrap().is_some()).count(),
-            room as usize
-        );
-        let mut reported = None;
-        yard.world.overflows(|overflow| reported = Some((overflow.count, overflow.setting)));
-        assert_eq!(reported, overflow);
+        assert_eq!(world.blackboard_stats().threats, u64::from(count));
+        assert!(world.blackboard_stats().cover_queries <= 1, "factions that agree share a line");
     }
+}
+
+#[test]
+fn rollback_replay_and_loading_cross_the_growth_for_factions_and_viewers() {
+    let (mut world, guard) = world_with_guard();
+    watch(&mut world, HIDERS);
+    (0..20).for_each(|_| world.step(DT, &Serial).unwrap());
+    let before = world.snapshot().unwrap();
+    let hash_before = world.state_hash();
+    let play = |world: &mut World| {
+        let mut recorder = Recorder::new(world).unwrap();
+        for frame in 0..40 {
+            if frame < 20 {
+                watch(world, Faction(frame + 2));
+                world.set_viewers(&vec![Vec3::Y; usize::from(frame) * 20]).unwrap();
+            }
+            recorder.step(world, DT, &Serial).unwrap();
+        }
+        recorder.finish()
+    };
+    let recording = play(&mut world);
+    let after = Snapshot::from_bytes(&world.snapshot().unwrap().to_bytes()).unwrap();
+    let hash_after = world.state_hash();
+    assert_eq!(knowing(&world, guard), 21);
+
+    world.restore(&before).unwrap();
+    assert_eq!((world.state_hash(), knowing(&world, guard)), (hash_before, 1));
+    assert_eq!(play(&mut world).diff(&recording), Ok(None));
+    assert_eq!(world.state_hash(), hash_after);
+
+    let fresh = || World::new(&WorldDef::default()).unwrap();
+    assert_eq!(recording.replay(&mut fresh(), &Serial), Ok(None));
+    let mut restored = fresh();
+    restored.restore(&after).unwrap();
+    assert_eq!(restored.state_hash(), hash_after);
+    let mut loaded = fresh();
+    assert_eq!(loaded.load(&after), Ok(LoadReport::default()));
+    assert_eq!((knowing(&loaded, guard), loaded.viewers().len()), (21, 380));
+}
+
+#[test]
+fn a_save_from_before_anyone_looked_brings_room_for_its_factions() {
+    let mut def = WorldDef::default();
+    def.blackboard.factions_per_threat = 64;
+    let mut roomy = World::new(&def).unwrap();
+    let guard = roomy.spawn(&AgentDef::at(Vec3::ZERO).faction(GUARDS).target(TargetDef::default())).unwrap();
+    (0..9).for_each(|faction| watch(&mut roomy, Faction(faction)));
+    let mut world = World::new(&WorldDef::default()).unwrap();
+    world.load(&roomy.snapshot().unwrap()).unwrap();
+    (0..20).for_each(|_| world.step(DT, &Serial).unwrap());
+    assert_eq!(knowing(&world, guard), 9);
 }
 
 #[test]

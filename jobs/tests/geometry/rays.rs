@@ -56,11 +56,12 @@ fn hits_match_brute_force_near_and_far_from_the_origin() {
             crossings.retain(|((_, margin), ..)| *margin > 0.0);
             let first = crossings.into_iter().min_by(|a, b| a.0.0.total_cmp(&b.0.0));
             assert_eq!(hit.map(|hit| hit.surface), first.map(|first| Surface::Level(first.1)));
-            let (Some(hit), Some(((fraction, _), _, [a, b, c]))) = (hit, first) else {
+            let (Some(hit), Some(((fraction, _), id, [a, b, c]))) = (hit, first) else {
                 clear_count += 1;
                 continue;
             };
             hit_count += 1;
+            assert_eq!(level.triangle(id).map(|triangle| triangle.corners), Some([a, b, c]));
             assert!((hit.distance - fraction as f32 * ray.from.distance(ray.to)).abs() < 2e-3);
             assert!(hit.position.distance(ray.from.lerp(ray.to, fraction as f32)) < 4e-3);
             assert!(hit.normal.dot(b - a).abs() < 1e-3 && hit.normal.dot(c - a).abs() < 1e-3);

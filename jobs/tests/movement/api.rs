@@ -29,7 +29,7 @@ fn bad_calls_name_their_cause_and_change_nothing() {
         (world.propose_position(player, Vec3::X * 17.0), "`proposed step` is 17"),
         (world.pin_tier(walker, Some(4)), "agent 0v1: `tier` is 4"),
         (world.set_viewers(&[Vec3::INFINITY]), "`viewer` is inf"),
-        (world.set_viewers(&[Vec3::X; 65]), "raise `lod.max_viewers` from 64"),
+        (world.set_viewers(&vec![Vec3::X; throng::MAX_VIEWERS + 1]), "16384 at most"),
         (world.drawn_position(walker, -1.0).map(drop), "`seconds` is -1"),
     ] {
         let error = result.unwrap_err().to_string();

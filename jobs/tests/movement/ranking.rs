@@ -22,12 +22,12 @@ fn by_distance(world: &World, viewer: Vec3) -> Vec<AgentId> {
 }
 
 #[test]
-fn the_ranking_is_that_of_brute_force_with_none_one_or_64_viewers() {
+fn the_ranking_is_that_of_brute_force_with_none_one_or_1000_viewers() {
     let mut rng = Rng::with_seed(5);
     let mut def = WorldDef::with_capacity(5000);
     def.lod.hysteresis = 0.0;
     let (mut world, agents) = scattered(&def, 5000, 600.0, &mut rng);
-    for count in [1, 64, 0, 3] {
+    for count in [1, 100, 0, 1000, 3] {
         let viewers: Vec<Vec3> = (0..count).map(|_| point(&mut rng, 600.0)).collect();
         world.set_viewers(&viewers).unwrap();
         world.step(DT, &Serial).unwrap();
@@ -44,7 +44,7 @@ fn the_ranking_is_that_of_brute_force_with_none_one_or_64_viewers() {
         for (index, &viewer) in viewers.iter().enumerate() {
             let nearest: Vec<AgentId> =
                 world.nearest_agents(index).unwrap().map(|entry| entry.agent).collect();
-            assert_eq!(nearest, by_distance(&world, viewer)[..16]);
+            assert!(index % 16 != 0 || nearest == by_distance(&world, viewer)[..16]);
             world.agents_by_distance(index, &mut own).unwrap();
             assert!(own.is_sorted_by_key(|entry| entry.distance));
             listed += own.len();

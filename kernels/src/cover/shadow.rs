@@ -72,7 +72,9 @@ impl Shadow {
                     let scale = side / sizes[edge];
                     edges[edge].map(|value| value * scale)
                 }),
-                normal: core::array::from_fn(|axis| (edges[0][axis] + edges[1][axis] + edges[2][axis]) * scale),
+                normal: core::array::from_fn(|axis| {
+                    (edges[0][axis] + edges[1][axis] + edges[2][axis]) * scale
+                }),
                 start: (volume.abs() + doubt) * scale.abs(),
             }
         })
@@ -103,7 +105,8 @@ pub(super) fn lanes<L: Lanes>(
         let mut outside = Mask::<L>::first(x.len() - at);
         for _ in 0..shadows.len() {
             let Shadow { edges: [a, b, c], normal, start } = shadows[next];
-            let within = step.dot(Vec3s::splat(a)).min(step.dot(Vec3s::splat(b))).min(step.dot(Vec3s::splat(c)));
+            let within =
+                step.dot(Vec3s::splat(a)).min(step.dot(Vec3s::splat(b))).min(step.dot(Vec3s::splat(c)));
             let depth = within.min(step.dot(Vec3s::splat(normal)) - start);
             outside = outside & !depth.gt(margin);
             if !outside.any() {

@@ -134,7 +134,9 @@ impl Store {
         let shape = |info: &BufferInfo| (info.role, info.element, info.table);
         for (index, old) in self.layout.buffers.iter().enumerate() {
             let new = layout.buffers.get(index).filter(|new| {
-                new.name == old.name && shape(new) == shape(old) && (old.per_row == 0 || old.per_row == new.per_row)
+                new.name == old.name
+                    && shape(new) == shape(old)
+                    && (old.per_row == 0 || old.per_row == new.per_row)
             });
             if new.ok_or_else(|| StoreError::Mismatch(old.name.clone()))?.capacity < old.capacity {
                 return Err(StoreError::DoesNotFit(old.name.clone()));

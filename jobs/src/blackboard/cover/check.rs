@@ -64,14 +64,20 @@ fn check_chunk(stage: &Blackboard, job: &JobContext<'_>, frame: &StageFrame<'_>)
     let answers = job.scatter(cover.answers);
     let beliefs = Beliefs::new(&stage.state.threats, job, job.rows(stage.agents.table()));
     let mut arena = job.arena();
-    let mut near = Near { len: 0, places: arena.take_dirty(LISTED), axes: [(); 3].map(|()| arena.take_dirty(LISTED)), open: arena.take_dirty(LISTED) };
+    let mut near = Near {
+        len: 0,
+        places: arena.take_dirty(LISTED),
+        axes: [(); 3].map(|()| arena.take_dirty(LISTED)),
+        open: arena.take_dirty(LISTED),
+    };
     let mut checker = Checker::new(stage, job, frame, &beliefs, arena);
     let factions = checker.rules.factions & checker.beliefs.factions();
 
     for (point, row) in rows.iter().map(|&row| row as usize).enumerate() {
         let position = job.read(cover.points)[row].position;
         let last = answers.get(row);
-        let was_exposed = if last.frames_run == 0 { u64::MAX } else { last.exposed[Stance::Standing as usize] };
+        let was_exposed =
+            if last.frames_run == 0 { u64::MAX } else { last.exposed[Stance::Standing as usize] };
         checker.checks[point] = Check { row, position, factions, was_exposed, ..Check::default() };
         checker.ask_last_exposers(point, &last);
     }
@@ -176,7 +182,13 @@ struct Checker<'a> {
 }
 
 impl<'a> Checker<'a> {
-    fn new(stage: &'a Blackboard, job: &'a JobContext<'_>, frame: &StageFrame<'a>, beliefs: &'a Beliefs<'a>, mut arena: Arena<'a>) -> Self {
+    fn new(
+        stage: &'a Blackboard,
+        job: &'a JobContext<'_>,
+        frame: &StageFrame<'a>,
+        beliefs: &'a Beliefs<'a>,
+        mut arena: Arena<'a>,
+    ) -> Self {
         Self {
             job,
             frame: *frame,
@@ -253,7 +265,17 @@ impl<'a> Checker<'a> {
                 shell.first = run.first.0;
                 let places = cast_slice_mut(&mut near.places[at..]);
                 let kernels = &self.scene.kernels.cover;
-                near.len += kernels.points_in_shell(&shell, run.tags, x, y, z, places, &mut to_x[at..], &mut to_y[at..], &mut to_z[at..]) as usize;
+                near.len += kernels.points_in_shell(
+                    &shell,
+                    run.tags,
+                    x,
+                    y,
+                    z,
+                    places,
+                    &mut to_x[at..],
+                    &mut to_y[at..],
+                    &mut to_z[at..],
+                ) as usize;
                 if near.len >= GATHERED {
                     self.ask_near(point, near);
                     if self.checks[point].open(Stance::Crouched) == 0 {
@@ -301,26 +323,35 @@ impl<'a> Checker<'a> {
         let level = self.scene.level;
         let source = self.rules.source(check.position, stance);
         // The host's physics and a field answer in the level's place, and need not agree with it.
-        let in_field = self.frame.field.is_some_and(|field| field.source_at(source - level.offset()).is_some());
+        let in_field =
+            self.frame.field.is_some_and(|field| field.source_at(source - level.offset()).is_some());
         if near.len < FEW_LINES || self.scene.host.rays.is_some() || in_field {
             (0..).zip(&mut near.open[..near.len]).for_each(|(index, open)| *open = index);
             return near.len;
         }
         let from = source - level.offset();
-        let params =
-            ShadowParams { lift: self.rules.threat_eye_height, offset: level.offset().into(), from: from.into() };
+        let params = ShadowParams {
+            lift: self.rules.threat_eye_height,
+            offset: level.offset().into(),
+            from: from.into(),
+        };
         let [x, y, z] = near.axes.each_ref().map(|axis| &axis[..near.len]);
         let mut walls = self.walls.get(check.row);
         let mut lessons = walls.free().max(REPLACED_WALLS);
         let mut shadows = [Shadow::zeroed(); WALLS];
         loop {
             let cast = walls.shadows(level, self.rules.layers, from, &mut shadows);
-            let count = self.scene.kernels.cover.outside_shadows(&params, &shadows[..cast], x, y, z, near.open) as usize;
+            let count =
+                self.scene.kernels.cover.outside_shadows(&params, &shadows[..cast], x, y, z, near.open)
+                    as usize;
             if count < FEW_LINES || lessons == 0 {
                 return count;
             }
             // A line that teaches nothing is not tried at every check.
-            let tried = near.open[((self.frame.number + lessons as u64) as u32).wrapping_mul(0x9e37_79b9) as usize / 256 % count];
+            let tried = near.open[((self.frame.number + lessons as u64) as u32).wrapping_mul(0x9e37_79b9)
+                as usize
+                / 256
+                % count];
             if !walls.learn(level, &self.line(point, stance, near.places[tried as usize])) {
                 return count;
             }

@@ -23,10 +23,17 @@ impl Walls {
     }
 
     /// Writes the shadows that those on `layers` cast from a point in the level's own space, and returns how many.
-    pub(super) fn shadows(&self, level: &Level, layers: u32, from: Vec3, shadows: &mut [Shadow; WALLS]) -> usize {
+    pub(super) fn shadows(
+        &self,
+        level: &Level,
+        layers: u32,
+        from: Vec3,
+        shadows: &mut [Shadow; WALLS],
+    ) -> usize {
         let leaves = level.bvh().leaves;
         let cast = self.0.iter().take_while(|&&wall| wall != 0).filter_map(|&wall| {
-            let leaf = leaves.get((wall as usize / 8).wrapping_sub(1)).filter(|leaf| leaf.layers & layers != 0)?;
+            let leaf =
+                leaves.get((wall as usize / 8).wrapping_sub(1)).filter(|leaf| leaf.layers & layers != 0)?;
             Shadow::new(from.into(), leaf.triangle(wall as usize % 8))
         });
         shadows.iter_mut().zip(cast).map(|(place, shadow)| *place = shadow).count()
@@ -34,7 +41,8 @@ impl Walls {
 
     /// Keeps the first triangle along `ray` in place of the oldest. False if there is none, or it is kept already.
     pub(super) fn learn(&mut self, level: &Level, ray: &Ray) -> bool {
-        let nearest = one_closest_hit(&RayParams { offset: level.offset().into() }, level.bvh(), cast_ref(ray));
+        let nearest =
+            one_closest_hit(&RayParams { offset: level.offset().into() }, level.bvh(), cast_ref(ray));
         let wall = nearest.leaf.wrapping_mul(8) | nearest.lane;
         let is_new = nearest.leaf != 0 && !self.0.contains(&wall);
         if is_new {

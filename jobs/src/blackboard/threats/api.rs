@@ -89,11 +89,16 @@ impl Blackboard {
     ) -> Capacity {
         let watchers = |target: Faction| {
             let wants = (0..).map(Faction).zip(store.get(self.sight.wants));
-            wants.filter(|&(by, wants)| wants >> target.0 & 1 == 1 || extra == Some((by, target))).count() as u32
+            wants.filter(|&(by, wants)| wants >> target.0 & 1 == 1 || extra == Some((by, target))).count()
+                as u32
         };
         let targets = extra.map_or(u64::MAX, |(_, target)| 1 << target.0);
         let needed = factions_in(targets).map(watchers).fold(0, u32::max);
-        if needed <= self.def.room(&capacity) { capacity } else { Capacity { factions_per_threat: needed, ..capacity } }
+        if needed <= self.def.room(&capacity) {
+            capacity
+        } else {
+            Capacity { factions_per_threat: needed, ..capacity }
+        }
     }
 
     pub(super) fn beliefs<'a>(&self, store: &'a Store) -> Beliefs<'a> {

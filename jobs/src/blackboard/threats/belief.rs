@@ -199,7 +199,10 @@ impl<'a> Beliefs<'a> {
         let blocks =
             groups.filter(move |(_, (group, _))| group.meets(area)).flat_map(move |(group, (_, blocks))| {
                 // A mask first, so that only the blocks that match cost a branch.
-                let met = blocks.iter().rev().fold(0, |met, block| met << 1 | u64::from(block.footprint.meets(area)));
+                let met = blocks
+                    .iter()
+                    .rev()
+                    .fold(0, |met, block| met << 1 | u64::from(block.footprint.meets(area)));
                 set_bits(met).map(move |block| group * BLOCKS + block)
             });
         blocks.map(move |block| block * BLOCK_ROWS..rows.min((block + 1) * BLOCK_ROWS))

@@ -87,9 +87,10 @@ impl Threats {
 
     /// Declares what [`Beliefs::new`] reads.
     pub(super) fn read_by(&self, job: StageJob) -> StageJob {
-        let job = self.shelves.iter().fold(job, |job, shelf| {
-            shelf.axes.into_iter().fold(job.reads(shelf.tags), StageJob::reads)
-        });
+        let job = self
+            .shelves
+            .iter()
+            .fold(job, |job, shelf| shelf.axes.into_iter().fold(job.reads(shelf.tags), StageJob::reads));
         job.reads(self.blocks).reads(self.groups)
     }
 
@@ -112,7 +113,8 @@ impl Threats {
             let mut block = Block::default();
             for (shelf, Shelf { tags, axes: [x, _, z], .. }) in self.shelves.into_iter().enumerate() {
                 let tags = store.get(tags);
-                let places = first << width_log2(shelf)..tags.len().min((first + BLOCK_ROWS) << width_log2(shelf));
+                let places =
+                    first << width_log2(shelf)..tags.len().min((first + BLOCK_ROWS) << width_log2(shelf));
                 for place in places.filter(|&place| tags[place] != Tag::FREE) {
                     block.note(shelf, tags[place].faction(), store.get(x)[place], store.get(z)[place]);
                 }
@@ -135,7 +137,8 @@ impl Threats {
             }
             let block = store.get(self.blocks)[row / BLOCK_ROWS];
             let footprints = [block.footprint, store.get(self.groups)[row / GROUP_ROWS]];
-            let indexed = block.shelves >= own.shelves && footprints.iter().all(|all| all.holds(own.footprint));
+            let indexed =
+                block.shelves >= own.shelves && footprints.iter().all(|all| all.holds(own.footprint));
             ensure(indexed, "the index holds every belief")?;
         }
         ensure(store.get(self.seen_by).iter().all(|&word| word == 0), "every sighting has become a belief")

@@ -31,7 +31,10 @@ impl Blackboard {
     /// The most factions that know of one agent in a save.
     pub fn most_beliefs(columns: &Columns) -> Result<u32, Error> {
         let mut counts = BTreeMap::<AgentId, u32>::new();
-        columns.rows::<SavedThreat>()?.iter().for_each(|threat| *counts.entry(threat.target).or_default() += 1);
+        columns
+            .rows::<SavedThreat>()?
+            .iter()
+            .for_each(|threat| *counts.entry(threat.target).or_default() += 1);
         let most = counts.into_values().fold(0, u32::max);
         (most as usize <= Faction::COUNT).then_some(most).ok_or(DAMAGED)
     }
@@ -44,10 +47,14 @@ impl Blackboard {
             threat.faction.check("faction")?;
             let source =
                 (threat.source <= 2).then(|| MemorySource::from_code(threat.source.into())).ok_or(DAMAGED)?;
-            let is_free = |place: &Place| store.get(threats.shelves[place.shelf()].tags)[place.index()] == Tag::FREE;
-            let place = Place::of_row(shelves, self.agents.row(store, threat.target)?).find(is_free).ok_or(DAMAGED)?;
+            let is_free =
+                |place: &Place| store.get(threats.shelves[place.shelf()].tags)[place.index()] == Tag::FREE;
+            let place = Place::of_row(shelves, self.agents.row(store, threat.target)?)
+                .find(is_free)
+                .ok_or(DAMAGED)?;
             let shelf = threats.shelves[place.shelf()];
-            store.get_mut(shelf.tags)[place.index()] = Tag::new(now.back(threat.age_seconds), threat.faction, source);
+            store.get_mut(shelf.tags)[place.index()] =
+                Tag::new(now.back(threat.age_seconds), threat.faction, source);
             store.get_mut(shelf.velocity)[place.index()] = threat.velocity;
             (0..3).for_each(|axis| store.get_mut(shelf.axes[axis])[place.index()] = threat.position[axis]);
         }

@@ -42,7 +42,9 @@ impl<'a> BeliefWriter<'a> {
             let job = job.writes_chunks(shelf.tags, rows).writes_chunks(shelf.velocity, rows);
             shelf.axes.into_iter().fold(job, |job, axis| job.writes_chunks(axis, rows))
         });
-        job.writes_chunks(threats.blocks, rows / BLOCK_ROWS).reads(stage.agents.faction).reads(stage.sight.wants)
+        job.writes_chunks(threats.blocks, rows / BLOCK_ROWS)
+            .reads(stage.agents.faction)
+            .reads(stage.sight.wants)
     }
 
     pub(super) fn new(stage: &Blackboard, job: &'a JobContext<'_>, frame: &StageFrame<'_>) -> Self {
@@ -80,7 +82,8 @@ impl<'a> BeliefWriter<'a> {
 
     /// The place of what `faction` believes about a row.
     fn find(&self, row: usize, faction: Faction) -> Option<Place> {
-        Place::of_row(self.shelves_with_room, row).find(|&place| self.tag(place).faction_bit() == 1 << faction.0)
+        Place::of_row(self.shelves_with_room, row)
+            .find(|&place| self.tag(place).faction_bit() == 1 << faction.0)
     }
 
     /// Replaces what `faction` believes about a row, unless it does not want that agent.
@@ -94,7 +97,8 @@ impl<'a> BeliefWriter<'a> {
         velocity: Vec3,
     ) {
         let is_first = self.shelves[0].tags[row].faction_bit() == 1 << faction.0;
-        let Some(place) = (if is_first { Some(Place::new(0, row)) } else { self.place_for(row, faction) }) else {
+        let Some(place) = (if is_first { Some(Place::new(0, row)) } else { self.place_for(row, faction) })
+        else {
             return;
         };
         let shelf = &mut self.shelves[place.shelf()];

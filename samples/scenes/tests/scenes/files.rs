@@ -110,7 +110,6 @@ fn errors_name_the_file_the_line_and_the_key() {
         ),
         ("[[lod.tiers]]\ninterval = 0\n[[lod.tiers]]\ninterval = 2", "line 2: `interval`: it is 0"),
         ("[[lod.tiers]]\ndistance = 9\n[[lod.tiers]]\ndistance = 5", "line 4: `distance`: it is 5"),
-        ("[lod]\nmax_viewers = 0\n[[viewer]]", "line 3: `viewer`: "),
         (
             "\n[blackboard.cover]\nstanding_height = 0.5",
             "line 2: `cover`: `blackboard.cover.crouched_height` is 0.9",
@@ -164,4 +163,13 @@ fn mutated_files_never_panic() {
         }
     }
     assert!(ran > 0);
+}
+
+#[test]
+fn a_thousand_viewers_all_count() {
+    let viewers: String = (0..1000).map(|x| format!("[[viewer]]\nposition = [{x}, 0, 0]\n")).collect();
+    let scene = read(&format!("version = 1\n{viewers}[[agent]]\nposition = [999, 0, 3]")).unwrap();
+    let mut simulation = Simulation::new(scene).unwrap();
+    simulation.step(&Serial).unwrap();
+    assert_eq!(simulation.world().lod(simulation.agents()[0]).unwrap().viewer, Some(999));
 }

@@ -1,9 +1,11 @@
 //! Unlimited, capped and managed cover queries in `hide-and-seek`, after Champandard's article on
-//! sensory reasoning. It prints counts, so its figures are the same on every machine.
+//! sensory reasoning. It prints counts, so its figures are the same on every machine. Then it times [`crowd`].
 //!
 //! One game is played, on the blackboard. Beside it, hiders without a blackboard ask for what they
 //! would need to make the same decisions: their own point now and then, and the points around
 //! them when they must move.
+
+mod crowd;
 
 use std::collections::{HashMap, VecDeque};
 use std::sync::Mutex;
@@ -168,5 +170,5 @@ fn main() -> Outcome<()> {
         Log::on_demand(&requests, cap).print(name);
     }
     managed.print("managed");
-    Ok(())
+    crowd::report()
 }
