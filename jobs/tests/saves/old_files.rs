@@ -43,7 +43,7 @@ fn a_snapshot_opens_whole() {
 #[test]
 fn a_look_that_was_under_way_starts_again() {
     let (world, host) = restored(include_bytes!("../data/rationed-v1.snapshot"));
-    let age = |line: &str| match line.starts_with("agent 8v1") {
+    let age = |line: &str| match line.starts_with("agent 8v1") && !line.contains(" lod ") {
         true => line.replace("Some(0)", "Some(15)").replace("true, 0.016601563", "true, 0.26660156"),
         false => line.into(),
     };

@@ -8,7 +8,7 @@ use alloc::vec::Vec;
 use bytemuck::{Pod, Zeroable};
 use fastrand::Rng;
 
-use crate::lanes::{F32, I32, Lanes, MAX_WIDTH, Mask, Vec3s, min};
+use crate::lanes::{F32, I32, Lanes, MAX_WIDTH, Vec3s, min};
 use crate::table::{Case, awkward_f32};
 
 /// About radians. Both tests' edge functions together are out by under 60 roundings of 2^-24, relative to the
@@ -81,6 +81,36 @@ impl Shadow {
     }
 }
 
+/// A vector of segments, and how deep in a shadow each must end.
+#[derive(Clone, Copy)]
+struct Steps<L: Lanes> {
+    step: Vec3s<L>,
+    margin: F32<L>,
+}
+
+impl<L: Lanes> Steps<L> {
+    #[inline(always)]
+    fn load(params: &ShadowParams, x: &[f32], y: &[f32], z: &[f32]) -> Self {
+        let end = Vec3s::<L> {
+            x: F32::load_partial(x),
+            y: F32::<L>::load_partial(y) + params.lift,
+            z: F32::load_partial(z),
+        };
+        let step = end - Vec3s::splat(params.offset) - Vec3s::splat(params.from);
+        let extent = step.x.abs() + step.y.abs() + step.z.abs();
+        Self { step, margin: extent.gt(NEAREST).select(extent * MARGIN, F32::splat(f32::INFINITY)) }
+    }
+
+    /// A bit for each that ends in `shadow`.
+    #[inline(always)]
+    fn inside(self, shadow: &Shadow) -> u32 {
+        let [a, b, c] = shadow.edges;
+        let step = self.step;
+        let within = step.dot(Vec3s::splat(a)).min(step.dot(Vec3s::splat(b))).min(step.dot(Vec3s::splat(c)));
+        within.min(step.dot(Vec3s::splat(shadow.normal)) - shadow.start).gt(self.margin).bits()
+    }
+}
+
 #[inline(always)]
 pub(super) fn lanes<L: Lanes>(
     params: &ShadowParams,
@@ -93,28 +123,24 @@ pub(super) fn lanes<L: Lanes>(
     let mut count = 0;
     // Neighbours in the list are mostly in one shadow, so each search starts where the last ended.
     let mut next = 0;
-    for at in (0..x.len()).step_by(L::WIDTH) {
-        let end = Vec3s::<L> {
-            x: F32::load_partial(&x[at..]),
-            y: F32::<L>::load_partial(&y[at..]) + params.lift,
-            z: F32::load_partial(&z[at..]),
-        };
-        let step = end - Vec3s::splat(params.offset) - Vec3s::splat(params.from);
-        let extent = step.x.abs() + step.y.abs() + step.z.abs();
-        let margin = extent.gt(NEAREST).select(extent * MARGIN, F32::splat(f32::INFINITY));
-        let mut outside = Mask::<L>::first(x.len() - at);
+    // Two vectors at a time share each shadow's loads, and the branch that ends the search.
+    for at in (0..x.len()).step_by(2 * L::WIDTH) {
+        let second = x.len().min(at + L::WIDTH);
+        let low = Steps::<L>::load(params, &x[at..], &y[at..], &z[at..]);
+        let high = Steps::<L>::load(params, &x[second..], &y[second..], &z[second..]);
+        let mut outside = u32::MAX >> (32 - (x.len() - at).min(2 * L::WIDTH));
         for _ in 0..shadows.len() {
-            let Shadow { edges: [a, b, c], normal, start } = shadows[next];
-            let within =
-                step.dot(Vec3s::splat(a)).min(step.dot(Vec3s::splat(b))).min(step.dot(Vec3s::splat(c)));
-            let depth = within.min(step.dot(Vec3s::splat(normal)) - start);
-            outside = outside & !depth.gt(margin);
-            if !outside.any() {
+            outside &= !(low.inside(&shadows[next]) | high.inside(&shadows[next]) << L::WIDTH);
+            if outside == 0 {
                 break;
             }
             next = if next + 1 == shadows.len() { 0 } else { next + 1 };
         }
-        count += (I32::<L>::iota() + at as i32).compress_store(outside, &mut found[count..]);
+        if outside != 0 {
+            let index = I32::<L>::iota() + at as i32;
+            count += index.compress_store_bits(outside & ((1 << L::WIDTH) - 1), &mut found[count..]);
+            count += (index + L::WIDTH as i32).compress_store_bits(outside >> L::WIDTH, &mut found[count..]);
+        }
     }
     count as u32
 }

@@ -44,6 +44,12 @@ impl Footprint {
         self.factions |= other.factions;
     }
 
+    #[inline]
+    pub(super) fn add_point(&mut self, x: f32, z: f32) {
+        self.x |= 1u64.wrapping_shl(strip(x));
+        self.z |= 1u64.wrapping_shl(strip(z));
+    }
+
     /// Adds the places that are not free.
     #[inline]
     pub(super) fn add_held(&mut self, tags: &[Tag], x: &[f32], z: &[f32]) {
@@ -85,8 +91,8 @@ pub(super) struct Block {
 impl Block {
     #[inline]
     pub(super) fn note(&mut self, shelf: usize, faction: Faction, x: f32, z: f32) {
-        let [x, z] = [x, z].map(|metres| 1u64.wrapping_shl(strip(metres)));
-        self.footprint.add(Footprint { x, z, factions: 1 << faction.0 });
+        self.footprint.add_point(x, z);
+        self.footprint.factions |= 1 << faction.0;
         self.shelves = self.shelves.max(shelf as u32 + 1);
     }
 

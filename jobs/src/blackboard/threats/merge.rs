@@ -12,26 +12,32 @@ use super::writer::{BeliefWriter, keep_wanted};
 use crate::base::{Faction, MAX_AGENTS, factions_in, set_bits};
 use crate::blackboard::Blackboard;
 use crate::inputs::{StageFrame, StageJob};
-use crate::sight::MemorySource;
+use crate::sight::{MemorySource, SightOutputs};
 
 const GROUP_BLOCKS: usize = GROUP_ROWS / BLOCK_ROWS;
+
+/// A bit for each faction that wants to see any.
+fn watchers(wants: &[u64]) -> u64 {
+    wants.iter().rev().fold(0, |watchers, &wanted| watchers << 1 | u64::from(wanted != 0))
+}
 
 impl Blackboard {
     /// Notes which factions saw each agent. In chunks it would need atomics, which cost more than all of this.
     pub fn mark_job(self) -> StageJob {
-        let threats = self.state.threats;
-        let sighted = self.sight.sighted;
-        let job = StageJob::default().reads_list(sighted).writes(threats.seen_by).writes(threats.seen_rows);
-        job.once(move |job, frame| {
-            let seen_by = job.write(threats.seen_by);
-            let seen_rows = job.write(threats.seen_rows);
-            seen_rows.fill(0);
+        let seen = self.state.threats.seen;
+        let SightOutputs { sighted, wants, .. } = self.sight;
+        let agents = self.agents.table();
+        StageJob::default().reads_list(sighted).reads(wants).writes(seen).once(move |job, frame| {
+            let blocks = job.rows(agents).div_ceil(BLOCK_ROWS);
+            let seen = job.write(seen);
+            set_bits(watchers(job.read(wants)))
+                .for_each(|faction| seen[faction * blocks..][..blocks].fill(0));
             let mut sightings = 0;
             for segment in sighted.segments(job, frame.stamp) {
-                for seen in segment {
-                    let row = seen.bit() / Faction::COUNT;
-                    seen_by[row] |= 1 << (seen.bit() % Faction::COUNT);
-                    seen_rows[row / BLOCK_ROWS] |= 1 << (row % BLOCK_ROWS);
+                for sighting in segment {
+                    let row = sighting.bit() / Faction::COUNT;
+                    let faction = sighting.bit() % Faction::COUNT;
+                    seen[faction * blocks + row / BLOCK_ROWS] |= 1 << (row % BLOCK_ROWS);
                 }
                 sightings += segment.len();
             }
@@ -88,8 +94,7 @@ impl Blackboard {
             .reads(agents.z)
             .reads(agents.velocity)
             .reads(self.reordered)
-            .reads(threats.seen_rows)
-            .writes_chunks(threats.seen_by, GROUP_ROWS)
+            .reads(threats.seen)
             .writes_chunks(threats.groups, 1)
             .appends(threats.known)
             .per_rows(agents.table(), GROUP_ROWS, move |job, frame| merge(&self, job, frame))
@@ -100,23 +105,23 @@ fn merge(stage: &Blackboard, job: &JobContext<'_>, frame: &StageFrame<'_>) {
     let threats = &stage.state.threats;
     let agents = &stage.agents;
     let rows = job.range(GROUP_ROWS, job.rows(agents.table()));
-    let [x, y, z] = [agents.x, agents.y, agents.z].map(|column| &job.read(column)[rows.clone()]);
+    let axes = [agents.x, agents.y, agents.z].map(|column| &job.read(column)[rows.clone()]);
     let velocity = &job.read(agents.velocity)[rows];
-    let seen_by = job.write(threats.seen_by);
-    let seen_rows = &job.read(threats.seen_rows)[job.chunk() * GROUP_BLOCKS..];
     let reordered = &job.read(stage.reordered)[job.chunk() * GROUP_BLOCKS..];
     let mut beliefs = BeliefWriter::new(stage, job, frame);
 
+    let blocks = job.rows(agents.table()).div_ceil(BLOCK_ROWS);
+    for faction in factions_in(watchers(job.read(stage.sight.wants))) {
+        let seen = &job.read(threats.seen)[faction.index() * blocks..][job.range(GROUP_BLOCKS, blocks)];
+        for (block, &rows) in seen.iter().enumerate().filter(|&(_, &rows)| rows != 0) {
+            beliefs.see(block, rows, faction, axes, velocity);
+        }
+    }
+
     let mut group = Footprint::default();
     let mut known = 0;
-    for block in 0..beliefs.blocks.len() {
-        for row in set_bits(seen_rows[block]).map(|bit| block * BLOCK_ROWS + bit) {
-            let position = Vec3::new(x[row], y[row], z[row]);
-            for faction in factions_in(core::mem::take(&mut seen_by[row])) {
-                beliefs.believe(row, faction, MemorySource::Sight, position, velocity[row]);
-            }
-        }
-        if beliefs.is_due(block) | (reordered[block] != 0) {
+    for (block, &reordered) in reordered[..beliefs.blocks.len()].iter().enumerate() {
+        if beliefs.is_due(block) | (reordered != 0) {
             beliefs.review(block);
         }
         group.add(beliefs.blocks[block].footprint);

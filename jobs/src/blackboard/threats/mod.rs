@@ -49,10 +49,8 @@ pub(super) struct Threats {
     shelves: [Shelf; SHELVES],
     blocks: Buffer<Block>,
     groups: Buffer<Footprint>,
-    /// For each row, the factions that saw the agent in this frame. Zero between frames.
-    seen_by: Buffer<u64>,
-    /// For each block, the rows that were seen in this frame.
-    seen_rows: Buffer<u64>,
+    /// For each faction and each block, the rows that it saw in this frame. Junk for a faction that wants nobody.
+    seen: Buffer<u64>,
     /// Who wanted to see whom in the last frame.
     last_wants: Buffer<u64>,
     /// For each group, how many beliefs it holds.
@@ -78,8 +76,7 @@ impl Threats {
             shelves,
             blocks: layout.state("threats.blocks", rows.div_ceil(BLOCK_ROWS)),
             groups: layout.state("threats.groups", rows.div_ceil(GROUP_ROWS)),
-            seen_by: layout.state("threats.seen_by", rows),
-            seen_rows: layout.scratch("threats.seen_rows", rows.div_ceil(BLOCK_ROWS)),
+            seen: layout.scratch("threats.seen", Faction::COUNT * rows.div_ceil(BLOCK_ROWS)),
             last_wants: layout.state("threats.last_wants", Faction::COUNT),
             known: ChunkList::declare(layout, "threats.known", rows.div_ceil(GROUP_ROWS), 1),
         }
@@ -141,7 +138,7 @@ impl Threats {
                 block.shelves >= own.shelves && footprints.iter().all(|all| all.holds(own.footprint));
             ensure(indexed, "the index holds every belief")?;
         }
-        ensure(store.get(self.seen_by).iter().all(|&word| word == 0), "every sighting has become a belief")
+        Ok(())
     }
 
     pub(super) fn shift(&self, store: &mut Store, origin: Vec3) {

@@ -6,7 +6,7 @@ use throng_runtime::JobContext;
 use super::belief::{Clock, Place, TICKS_PER_SECOND, Tag};
 use super::index::{BLOCK_ROWS, Block, GROUP_ROWS};
 use super::{SHELVES, width_log2};
-use crate::base::Faction;
+use crate::base::{Faction, set_bits};
 use crate::blackboard::Blackboard;
 use crate::inputs::{StageFrame, StageJob};
 use crate::sight::MemorySource;
@@ -86,8 +86,45 @@ impl<'a> BeliefWriter<'a> {
             .find(|&place| self.tag(place).faction_bit() == 1 << faction.0)
     }
 
+    /// `faction` has seen the `rows` of a block, where they stand.
+    pub(super) fn see(
+        &mut self,
+        block: usize,
+        rows: u64,
+        faction: Faction,
+        axes: [&[f32]; 3],
+        velocity: &[Vec3],
+    ) {
+        // Nearly every sighting renews a belief on the first shelf, which needs no search.
+        let len = velocity.len();
+        let [x, y, z] = axes.map(|axis| &axis[..len]);
+        let shelf = &mut self.shelves[0];
+        let tags = &mut shelf.tags[..len];
+        let [to_x, to_y, to_z] = [&mut shelf.x[..len], &mut shelf.y[..len], &mut shelf.z[..len]];
+        let to_velocity = &mut shelf.velocity[..len];
+        let tag = Tag::new(self.now, faction, MemorySource::Sight);
+        let mut footprint = self.blocks[block].footprint;
+        let mut others = 0;
+        for bit in set_bits(rows) {
+            let row = block * BLOCK_ROWS + bit;
+            if tags[row] == Tag::FREE || tags[row].faction() != faction {
+                others |= 1 << bit;
+                continue;
+            }
+            tags[row] = tag;
+            to_x[row] = x[row];
+            to_y[row] = y[row];
+            to_z[row] = z[row];
+            to_velocity[row] = velocity[row];
+            footprint.add_point(x[row], z[row]);
+        }
+        self.blocks[block].footprint = footprint;
+        for row in set_bits(others).map(|bit| block * BLOCK_ROWS + bit) {
+            self.believe(row, faction, MemorySource::Sight, Vec3::new(x[row], y[row], z[row]), velocity[row]);
+        }
+    }
+
     /// Replaces what `faction` believes about a row, unless it does not want that agent.
-    #[inline(always)]
     pub(super) fn believe(
         &mut self,
         row: usize,
@@ -96,11 +133,7 @@ impl<'a> BeliefWriter<'a> {
         position: Vec3,
         velocity: Vec3,
     ) {
-        let is_first = self.shelves[0].tags[row].faction_bit() == 1 << faction.0;
-        let Some(place) = (if is_first { Some(Place::new(0, row)) } else { self.place_for(row, faction) })
-        else {
-            return;
-        };
+        let Some(place) = self.place_for(row, faction) else { return };
         let shelf = &mut self.shelves[place.shelf()];
         shelf.tags[place.index()] = Tag::new(self.now, faction, source);
         shelf.x[place.index()] = position.x;
@@ -111,7 +144,6 @@ impl<'a> BeliefWriter<'a> {
     }
 
     /// The faction's own place, or else a free one.
-    #[inline(never)]
     fn place_for(&mut self, row: usize, faction: Faction) -> Option<Place> {
         if self.wants[faction.index()] >> self.factions[row].0 & 1 == 0 {
             return None;
