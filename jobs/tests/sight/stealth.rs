@@ -48,7 +48,7 @@ fn a_bad_factor_is_refused_alone_and_factors_are_saved() {
     let error = world.set_visibilities(&[a, guard, b], &[f32::NAN, 0.5, 0.25]).unwrap_err();
     assert!(error.to_string().contains("visibility"), "{error}");
     let mut patched = world_with(EVERY_FRAME, |def| def.perception.tracked_targets = 3);
-    patched.load(&world.snapshot()).unwrap();
+    patched.load(&world.snapshot().unwrap()).unwrap();
     assert_eq!([a, b].map(|thief| patched.visibility(thief).unwrap()), [1.0, 0.25]);
 }
 

@@ -64,7 +64,9 @@ impl Blackboard {
                 let Some(row) = alert.target.0.row_in(job.read(slots)) else { continue };
                 let source = MemorySource::from_code(alert.source);
                 for faction in factions_in(alert.factions) {
-                    beliefs.believe(row, faction, source, alert.position.into(), Vec3::ZERO);
+                    if !beliefs.has_seen(row, faction, alert.sight_seconds) {
+                        beliefs.believe(row, faction, source, alert.position.into(), Vec3::ZERO);
+                    }
                 }
             }
         })

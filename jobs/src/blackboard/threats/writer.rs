@@ -143,6 +143,14 @@ impl<'a> BeliefWriter<'a> {
         self.blocks[row / BLOCK_ROWS].note(place.shelf(), faction, position.x, position.z);
     }
 
+    /// Whether `faction` has seen the row within `seconds`.
+    pub(super) fn has_seen(&self, row: usize, faction: Faction, seconds: f32) -> bool {
+        self.find(row, faction).map(|place| self.tag(place)).is_some_and(|tag| {
+            tag.source() == MemorySource::Sight
+                && tag.age_ticks(self.now) as f32 <= seconds * TICKS_PER_SECOND
+        })
+    }
+
     /// The faction's own place, or else a free one.
     fn place_for(&mut self, row: usize, faction: Faction) -> Option<Place> {
         if self.wants[faction.index()] >> self.factions[row].0 & 1 == 0 {
