@@ -16,7 +16,7 @@ use super::records::{Perceiver, Remembered, Watch, awareness_steps};
 use super::reports::Report;
 use super::saved::*;
 use super::schedule::StoredBudget;
-use crate::base::{Capacity, Columns, DAMAGED, Error, LoadReport, Loading};
+use crate::base::{AgentId, Capacity, Columns, DAMAGED, Error, LoadReport, Loading};
 use crate::level::Ray;
 
 /// The places of the definitions loaded so far, so that equal ones take one place.
@@ -137,6 +137,11 @@ impl Sight {
         Ok(())
     }
 
+    /// Whether a query would list this target.
+    fn lives(&self, store: &Store, target: AgentId) -> bool {
+        target == AgentId::NONE || self.agents.row(store, target).is_ok()
+    }
+
     /// With too few slots, those that it is least aware of are lost.
     fn load_sightings(
         &self,
@@ -148,7 +153,11 @@ impl Sight {
         let slots = self.def.watch_slots();
         if list.len() > slots {
             list.sort_by_key(|saved| {
-                (saved.visible_points == 0, core::cmp::Reverse(saved.awareness.to_bits()))
+                (
+                    !self.lives(store, saved.target),
+                    saved.visible_points == 0,
+                    core::cmp::Reverse(saved.awareness.to_bits()),
+                )
             });
         }
         let (kept, displaced) = list.split_at(list.len().min(slots));
@@ -163,7 +172,11 @@ impl Sight {
             };
             watch.write(&mut store.get_mut(self.state.watches)[row * self.def.watch_blocks()..], entry);
         }
-        report.add(displaced.len(), "sightings", "`perception.tracked_targets`");
+        report.add(
+            displaced.iter().filter(|saved| self.lives(store, saved.target)).count(),
+            "sightings",
+            "`perception.tracked_targets`",
+        );
         displaced.iter().filter(|saved| saved.visible_points > 0).try_for_each(|saved| {
             self.push_loss(
                 store,
@@ -177,9 +190,11 @@ impl Sight {
         let now = Moment::at(self.clock.time(store));
         let slots = self.def.memory_slots();
         for list in loading.columns.rows::<SavedMemory>()?.chunk_by_mut(|a, b| a.observer == b.observer) {
-            list.sort_by_key(|saved| (!saved.priority, saved.age_seconds.to_bits()));
+            list.sort_by_key(|saved| {
+                (!self.lives(store, saved.target), !saved.priority, saved.age_seconds.to_bits())
+            });
             loading.report.add(
-                list.len().saturating_sub(slots),
+                list.iter().skip(slots).filter(|saved| self.lives(store, saved.target)).count(),
                 "memories",
                 "`perception.remembered_targets`",
             );

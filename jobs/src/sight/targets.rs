@@ -186,7 +186,8 @@ impl Sight {
             records[place] = target;
         };
 
-        job.write(table.crowded_out)[0] = 0;
+        let crowded_out = &mut job.write(table.crowded_out)[0];
+        *crowded_out = 0;
         let Some(chunk) = job.chunk().checked_sub(1) else {
             let agents =
                 job.read(table.priority)[0].ids().iter().filter_map(|id| id.0.row_in(subjects.slots));
@@ -216,7 +217,7 @@ impl Sight {
         let is_excess = |&item: &usize| item >= limit && cell(item - limit) == cell(item);
         let starts = table.grid.starts(job);
         if items.end - starts[cell(items.start) as usize] as usize > limit {
-            job.write(table.crowded_out)[0] = items.filter(is_excess).count() as u32;
+            *crowded_out = items.filter(is_excess).count() as u32;
         }
     }
 }

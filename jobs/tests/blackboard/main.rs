@@ -23,6 +23,7 @@ struct Yard {
 impl Yard {
     fn new(boxes: &[(Vec3, Vec3)], edit: impl FnOnce(&mut WorldDef)) -> Self {
         let mut def = WorldDef::with_capacity(64);
+        def.perception.aware_at = 0.0;
         def.perception.budget = SightBudget::MaxAgeFrames(1);
         edit(&mut def);
         let mut world = World::new(&def).unwrap();

@@ -30,6 +30,7 @@ struct Game {
 impl Game {
     fn new(seed: u64, agents: u32, half_side: f32, spare: u32) -> Self {
         let mut def = WorldDef::with_capacity(agents + spare);
+        def.perception.aware_at = 0.0;
         def.capacity.cover_points = 150 + spare;
         def.perception.budget = SightBudget::MaxAgeFrames(3);
         def.blackboard.memory_seconds = MEMORY_FRAMES as f32 * DT;

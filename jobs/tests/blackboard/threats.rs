@@ -73,10 +73,12 @@ fn an_agent_that_is_no_longer_wanted_is_no_threat() {
     assert_eq!(yard.world.threats(HIDERS).unwrap().count(), 0);
 }
 
-/// A watcher of `faction`, who sees all round the origin.
+/// A watcher of `faction`, who notices at once all round the origin.
 fn watch(world: &mut World, faction: Faction) {
     world.set_wants_to_see(faction, GUARDS, true).unwrap();
-    world.spawn(&AgentDef::at(Vec3::X).faction(faction).sight(SightDef::new(9.0, 360.0))).unwrap();
+    let mut sight = SightDef::new(9.0, 360.0);
+    sight.notice_seconds = 0.0;
+    world.spawn(&AgentDef::at(Vec3::X).faction(faction).sight(sight)).unwrap();
 }
 
 fn knowing(world: &World, target: AgentId) -> usize {

@@ -16,8 +16,12 @@ fn restored(bytes: &[u8]) -> (World, Host) {
     (world, host)
 }
 
+/// Without what was known of the three agents that had despawned, which queries no longer list.
 fn lines(text: &str) -> Vec<&str> {
-    text.lines().collect()
+    let is_of_gone = |line: &str, slot| {
+        ["sighting", "memory"].iter().any(|what| line.contains(&format!(" {what} agent {slot}v1 ")))
+    };
+    text.lines().filter(|line| ![3, 12, 20].iter().any(|slot| is_of_gone(line, slot))).collect()
 }
 
 /// The first agent to have had this slot.
@@ -47,7 +51,7 @@ fn a_look_that_was_under_way_starts_again() {
         true => line.replace("Some(0)", "Some(15)").replace("true, 0.016601563", "true, 0.26660156"),
         false => line.into(),
     };
-    let expected: Vec<_> = include_str!("../data/rationed-v1.txt").lines().map(age).collect();
+    let expected: Vec<_> = lines(include_str!("../data/rationed-v1.txt")).into_iter().map(age).collect();
     assert_same(&describe(&world, host), &expected);
 }
 

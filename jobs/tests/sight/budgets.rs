@@ -102,7 +102,8 @@ fn priority_can_go_to_those_near_a_viewer_and_those_that_see_anything() {
 
 #[test]
 fn extra_looks_past_the_limit_are_reported() {
-    let mut world = world_with(SightBudget::default(), |def| def.perception.priority.looks_per_frame = 2);
+    let mut world =
+        world_with(SightBudget::MaxAgeFrames(12), |def| def.perception.priority.looks_per_frame = 2);
     let guards: Vec<_> = (0..120).map(|_| guard(&mut world)).collect();
     guards.iter().for_each(|&guard| world.set_sight_boost(guard, true).unwrap());
     assert!(count_looks(&mut world, &guards, 24).iter().all(|&count| count >= 2));
