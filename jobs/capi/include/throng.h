@@ -70,6 +70,13 @@ typedef enum ThrongProgress {
   THRONG_PROGRESS_OVER = 2,
 } ThrongProgress;
 
+typedef enum ThrongHitKind {
+  // The ray is clear.
+  THRONG_HIT_KIND_NOTHING = 0,
+  THRONG_HIT_KIND_LEVEL = 1,
+  THRONG_HIT_KIND_OBSTACLE = 2,
+} ThrongHitKind;
+
 typedef enum ThrongMovementEventKind {
   // A kind that this header has no name for.
   THRONG_MOVEMENT_EVENT_KIND_OTHER = 0,
@@ -199,6 +206,7 @@ typedef struct ThrongSightDef {
   // Negative for no limit.
   float vertical_fov_degrees;
   float near_radius;
+  // The default, the float just above 1.6, follows the height of the body.
   float eye_height;
   // Bit n wants targets of kind n.
   uint16_t kinds;
@@ -209,7 +217,8 @@ typedef struct ThrongSightDef {
   float hearing;
 } ThrongSightDef;
 
-// The points at which an agent can be seen, as offsets from its feet.
+// The points at which an agent can be seen, as offsets from its feet. The default, one point at the float just above
+// 1.6, follows the size of the body.
 typedef struct ThrongTargetPoints {
   struct ThrongVec3 offsets[6];
   // 1 to 6.
@@ -381,9 +390,31 @@ typedef struct ThrongRayHit {
   // The share of the ray before the hit, 0 to 1. Anything else is a miss.
   float fraction;
   struct ThrongVec3 normal;
-  // From the host: any number. From the built-in geometry: the bits of the piece or the obstacle.
+  // From the host: any number. From `throng_cast_ray`: the piece or the obstacle. `throng_first_hit` says which.
   uint64_t surface;
 } ThrongRayHit;
+
+// What a ray hit in the built-in geometry. Fields that do not apply to its kind are 0.
+typedef struct ThrongHit {
+  enum ThrongHitKind kind;
+  // The triangle's index in the mesh of `piece`. `throng_level_triangle` has its corners.
+  uint32_t triangle;
+  uint64_t piece;
+  uint64_t obstacle;
+  // Metres from the ray's start.
+  float distance;
+  struct ThrongVec3 position;
+  // Of unit length, on the side of the ray's start.
+  struct ThrongVec3 normal;
+} ThrongHit;
+
+// One triangle of the level.
+typedef struct ThrongTriangle {
+  // In the world.
+  struct ThrongVec3 corners[3];
+  // Its piece's layer mask.
+  uint32_t layers;
+} ThrongTriangle;
 
 // A buffer's bytes, 64-byte aligned.
 typedef struct ThrongSpan {
@@ -637,6 +668,8 @@ typedef struct ThrongSightBudget {
   // Whether `value` is rays a frame. Otherwise it is the greatest age in frames.
   bool in_rays;
   uint32_t value;
+  // The greatest age in time, which counts if `in_rays` is false and `value` is 0.
+  uint32_t milliseconds;
 } ThrongSightBudget;
 
 // See docs/perception.md.
@@ -660,6 +693,8 @@ typedef struct ThrongPerceptionDef {
   uint32_t reports_per_frame;
   uint32_t memory_events;
   uint32_t queries_per_frame;
+  float aware_at;
+  float noise_awareness;
 } ThrongPerceptionDef;
 
 // See docs/blackboard.md.
@@ -728,6 +763,7 @@ typedef struct ThrongMemory {
   // Whether it is in sight now.
   bool seen;
   float age_seconds;
+  float awareness;
 } ThrongMemory;
 
 // The source of a world's buffers. It is called only while the world is created, grown or destroyed,
@@ -975,6 +1011,19 @@ enum ThrongStatus throng_cast_ray(const struct ThrongWorld *world,
                                   struct ThrongRayHit *hit,
                                   struct ThrongError *error);
 
+// As `throng_cast_ray`, and says what was hit: which piece and triangle, or which obstacle.
+enum ThrongStatus throng_first_hit(const struct ThrongWorld *world,
+                                   struct ThrongRay ray,
+                                   struct ThrongHit *hit,
+                                   struct ThrongError *error);
+
+// The triangle at `index` in a piece's mesh.
+enum ThrongStatus throng_level_triangle(const struct ThrongWorld *world,
+                                        uint64_t piece,
+                                        uint32_t index,
+                                        struct ThrongTriangle *triangle,
+                                        struct ThrongError *error);
+
 // Frees a shape that no obstacle has. Its number is never used again.
 enum ThrongStatus throng_remove_shape(struct ThrongWorld *world, uint32_t shape, struct ThrongError *error);
 
@@ -1214,6 +1263,19 @@ enum ThrongStatus throng_set_target(struct ThrongWorld *world,
                                     const struct ThrongTargetDef *def,
                                     struct ThrongError *error);
 
+// Sets how easy each target is to see, from 0 to 1. Bad rows are refused alone, and the message names the first.
+enum ThrongStatus throng_set_visibilities(struct ThrongWorld *world,
+                                          const struct ThrongAgent *agents,
+                                          const float *factors,
+                                          size_t count,
+                                          struct ThrongError *error);
+
+// Where the perceiver's eye is.
+enum ThrongStatus throng_eye(const struct ThrongWorld *world,
+                             struct ThrongAgent agent,
+                             struct ThrongVec3 *eye,
+                             struct ThrongError *error);
+
 // At first no faction wants to see any.
 enum ThrongStatus throng_set_wants_to_see(struct ThrongWorld *world,
                                           uint8_t observers,
@@ -1231,6 +1293,7 @@ enum ThrongStatus throng_set_sight_budget(struct ThrongWorld *world,
                                           struct ThrongSightBudget budget,
                                           struct ThrongError *error);
 
+// A `source` of all zeros is nobody, as for a thrown stone: every perceiver in earshot hears that.
 enum ThrongStatus throng_report_noise(struct ThrongWorld *world,
                                       struct ThrongAgent source,
                                       struct ThrongVec3 position,

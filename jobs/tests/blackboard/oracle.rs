@@ -131,8 +131,8 @@ impl Game {
     }
 
     fn believed_near(&self, faction: Faction, point: Vec3, radius: f32) -> BTreeMap<AgentId, Vec3> {
-        let near =
-            self.beliefs.iter().filter(|(key, (at, _))| key.0 == faction && at.distance(point) <= radius);
+        let own = self.beliefs.range((faction, AgentId::NONE)..(Faction(faction.0 + 1), AgentId::NONE));
+        let near = own.filter(|(_, (at, _))| at.distance(point) <= radius);
         near.map(|(key, (at, _))| (key.1, *at)).collect()
     }
 
