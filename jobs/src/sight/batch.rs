@@ -68,6 +68,23 @@ impl Batch {
         self.request_count += 1;
     }
 
+    /// As [`push`](Self::push) for each, with no hint and no search for repeats.
+    #[inline(always)]
+    pub fn extend(&mut self, rays: impl ExactSizeIterator<Item = Ray>) {
+        let len = rays.len();
+        let slots = self.rays[self.ray_count as usize..][..len]
+            .iter_mut()
+            .zip(&mut self.blockers[self.ray_count as usize..]);
+        let requests = self.requests[self.request_count as usize..].iter_mut().zip(self.ray_count as u16..);
+        for (((slot, blocker), (request, index)), ray) in slots.zip(requests).zip(rays) {
+            *slot = ray;
+            *blocker = Blocker::NONE;
+            *request = index;
+        }
+        self.ray_count += len as u32;
+        self.request_count += len as u32;
+    }
+
     /// The first ray that is the same segment as this one.
     #[inline(never)]
     fn first_like(&mut self, ray: usize) -> usize {

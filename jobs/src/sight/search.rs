@@ -149,23 +149,26 @@ impl Looker<'_> {
         let end = list.len.min(look.next + look.wanted(group, self.def.slots(group)));
         let first = self.batch.requests();
         let room = (BATCH_RAYS - first).min(look.rays_left as usize);
-        let mut count = 0;
-        let mut all_plain = true;
-        for &place in &list.places[look.next as usize..end as usize] {
-            let target = &self.targets.records[place as usize];
+        let places = &list.places[look.next as usize..end as usize];
+        let targets = places.iter().map(|&place| &self.targets.records[place as usize]);
+        let ray = |target, to: Vec3| {
             let ignored = if ignores { self.subjects.ignored(look.agent as usize, target) } else { [0; 2] };
-            let ray = |to: Vec3| Ray::new(eye, to).layers(search.layers).ignoring(ignored);
-            if target.is_plain() && count < room {
-                self.batch.push(ray(target.aim.into()), hint);
-                count += 1;
-                continue;
+            Ray::new(eye, to).layers(search.layers).ignoring(ignored)
+        };
+        let all_plain =
+            targets.clone().fold(self.frame.host.rays.is_none(), |all, target| all & target.is_plain());
+        let mut count = 0;
+        if all_plain {
+            count = room.min(places.len());
+            self.batch.extend(targets.take(count).map(|target| ray(target, target.aim.into())));
+        } else {
+            for target in targets {
+                let traced = if count == 0 { look.progress.traced_of(target) } else { 0 };
+                let points = traced..(target.points as usize).min(traced + room - count);
+                count += points.len();
+                points
+                    .for_each(|point| self.batch.push(ray(target, self.subjects.point(target, point)), hint));
             }
-            let traced = if count == 0 { look.progress.traced_of(target) } else { 0 };
-            let points = (target.points as usize - traced).min(room - count);
-            (traced..traced + points)
-                .for_each(|point| self.batch.push(ray(self.subjects.point(target, point)), hint));
-            count += points;
-            all_plain = false;
         }
         look.requests = [first as u32, (first + count) as u32];
         look.all_plain = all_plain.into();
@@ -184,15 +187,20 @@ impl Looker<'_> {
         let [mut request, end] = look.requests.map(|request| request as usize);
         let [mut next, mut len] = [look.next, look.answers];
         let full = len + slots - look.seen[group as usize];
+        // Most looks need only this loop.
+        while look.all_plain == 1 && request < end && len < full && !self.batch.answer(request).1.is_blocked()
+        {
+            answers[len as usize] = Answer::new(list.places[next as usize], 1, 1);
+            len += 1;
+            next += 1;
+            request += 1;
+        }
         let mut wants_nearest = look.blocked >= MANY_BLOCKED;
         while request < end && len < full {
             let place = list.places[next as usize];
             let target = &self.targets.records[place as usize];
-            let (points, mut traced) = if look.all_plain == 1 {
-                (1, 0)
-            } else {
-                (target.points, look.progress.traced_of(target) as u32)
-            };
+            let points = target.points;
+            let mut traced = look.progress.traced_of(target) as u32;
             let mut visible = look.progress.visible.min(traced);
             while traced < points && request < end {
                 let (ray, blocker) = self.batch.answer(request);

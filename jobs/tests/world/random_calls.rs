@@ -288,8 +288,8 @@ fn no_call_panics_or_breaks_an_invariant_and_any_machine_agrees() {
         let mut twin = Host::new(seed);
         twin.world.set_kernels(KernelTable::reference());
         assert!(host.play(&Serial) == twin.play(&pool), "the twins parted");
-        sightings = sightings + host.sightings;
-        refusals = refusals + host.refusals;
+        sightings += host.sightings;
+        refusals += host.refusals;
     }
     assert!(sightings > 1000 && refusals > 1000, "only {sightings} sightings and {refusals} refusals");
 }

@@ -1,5 +1,7 @@
 //! `choose` on lanes, in three steps that each pack their survivors for the next: the cone, the shadows, and the order.
-//! None has a branch that depends on one target.
+//!
+//! No branch depends on one target. Each step tests in one loop and packs in another: where a packed store goes depends on
+//! the test, and the CPU may hold the next loads back until it knows.
 
 use core::ops::Range;
 
@@ -11,8 +13,9 @@ use super::{ChooseParams, MAX_CHOSEN, Search, Shortlist, Tag, Target, View, Watc
 use crate::bvh::Leaf;
 use crate::lanes::{F32, I32, Lanes, MAX_WIDTH, Mask, Vec3s, min};
 
-/// Targets in the cone wait for the shadows until there are this many.
-const WAITING: usize = 64;
+/// The vectors of targets that are tested in one loop.
+const VECTORS: usize = 32;
+const LANES: usize = (VECTORS + 1) * MAX_WIDTH;
 /// The list is cut back to the nearest when it passes `keep` by this much, since ordering is quadratic.
 const SLACK: usize = 16;
 const ROOM: usize = MAX_CHOSEN + SLACK + 2 * MAX_WIDTH;
@@ -33,7 +36,12 @@ struct Chooser<'a> {
     offsets: &'a [u32],
     watches: &'a [WatchBlock],
     shadows: Shadows,
-    in_cone: [i32; WAITING + 2 * MAX_WIDTH],
+    /// For each vector to test: its first place, the end of its span, and then the lanes that passed.
+    firsts: [u32; VECTORS + MAX_WIDTH],
+    ends: [u32; VECTORS + MAX_WIDTH],
+    passed: [u32; VECTORS],
+    /// The places that are in the cone, with their squared distances and keys.
+    in_cone: [[i32; LANES]; 3],
     unhidden: Entries,
     /// No target farther than this can still be among the nearest.
     bound: i32,
@@ -67,7 +75,10 @@ pub(super) fn choose<L: Lanes>(
         offsets: cast_slice(offsets),
         watches,
         shadows: Shadows::default(),
-        in_cone: [0; WAITING + 2 * MAX_WIDTH],
+        firsts: [0; _],
+        ends: [0; _],
+        passed: [0; _],
+        in_cone: [[0; LANES]; 3],
         unhidden: Entries::zeroed(),
         bound: 0,
         found: 0,
@@ -88,20 +99,16 @@ pub(super) fn choose<L: Lanes>(
         let mut radius = min(search.radius, range);
         loop {
             let ring = [inner, (radius * radius).to_bits() as i32];
-            let mut waiting = 0;
-            for span in Spans::new(params, cell_start, &search.view, radius) {
-                let mut first = span.start;
-                while first < span.end {
-                    if waiting >= WAITING {
-                        chooser.drop_hidden::<L>(search, core::mem::take(&mut waiting), list);
-                    }
-                    // No more than `in_cone` has room for, if all pass.
-                    let end = span.end.min(first + WAITING + MAX_WIDTH - waiting);
-                    waiting = chooser.cull::<L>(&search.view, ring, first..end, waiting);
-                    first = end;
+            let mut spans = Spans::new(params, cell_start, &search.view, radius);
+            let mut span = 0..0;
+            loop {
+                let vectors = chooser.list_vectors::<L>(&mut spans, &mut span);
+                let count = chooser.cull::<L>(&search.view, ring, vectors);
+                chooser.drop_hidden::<L>(search, count, list);
+                if vectors < VECTORS {
+                    break;
                 }
             }
-            chooser.drop_hidden::<L>(search, waiting, list);
             if chooser.found >= search.wanted || radius >= range {
                 break;
             }
@@ -121,18 +128,35 @@ pub(super) fn choose<L: Lanes>(
 }
 
 impl Chooser<'_> {
-    /// Adds the places of `span` that are [wanted](View::wants), in the ring and within the [angles](View::judge) to the
-    /// `count` in `in_cone`, and returns the new count.
+    /// Cuts what is left of `span`, and the spans after it, into up to [`VECTORS`] vectors. Returns how many.
     #[inline(always)]
-    fn cull<L: Lanes>(&mut self, view: &View, ring: [i32; 2], span: Range<usize>, mut count: usize) -> usize {
-        let cone = &view.cone;
+    fn list_vectors<L: Lanes>(&mut self, spans: &mut Spans, span: &mut Range<usize>) -> usize {
+        let mut count = 0;
+        while count < VECTORS {
+            if span.start >= span.end {
+                let Some(next) = spans.next() else { break };
+                *span = next;
+            }
+            (I32::<L>::iota() * L::WIDTH as i32 + span.start as i32).store(&mut self.firsts[count..]);
+            I32::<L>::splat(span.end as i32).store(&mut self.ends[count..]);
+            let taken = (span.end - span.start).div_ceil(L::WIDTH).min(L::WIDTH).min(VECTORS - count);
+            span.start += taken * L::WIDTH;
+            count += taken;
+        }
+        count
+    }
+
+    /// Packs the places that are [wanted](View::wants), in the ring and within the [angles](View::judge) into `in_cone`,
+    /// and returns how many.
+    #[inline(always)]
+    fn cull<L: Lanes>(&mut self, view: &View, ring: [i32; 2], vectors: usize) -> usize {
+        let cone = view.cone;
         let eye = Vec3s::<L>::splat(view.eye);
         let signed_cosine_squared = cone.cosine * cone.cosine.abs();
         let has_vertical_limit = view.elevations != View::ALL_ELEVATIONS;
-        let mut places = I32::<L>::iota() + span.start as i32;
-        let mut first = span.start;
-        while first < span.end {
-            let block = first..first + L::WIDTH;
+        let firsts = &self.firsts[..vectors];
+        for ((&first, &end), passed) in firsts.iter().zip(&self.ends).zip(&mut self.passed) {
+            let block = first as usize..first as usize + L::WIDTH;
             let tags = I32::<L>::load(&self.tags[block.clone()]);
             // 2^31 does not fit and becomes `i32::MIN`, which is the bit wanted.
             let faction_bit = F32::<L>::from_bits(tags & Tag::EXPONENT).to_i32();
@@ -153,10 +177,12 @@ impl Chooser<'_> {
             }
             let covered = in_angles | squared.le(cone.near_radius * cone.near_radius);
             let in_ring = squared.to_bits().gt(ring[0]) & !(squared.to_bits().gt(ring[1]) | unwanted);
-            count += places
-                .compress_store(covered & in_ring & places.lt(span.end as i32), &mut self.in_cone[count..]);
-            places += L::WIDTH as i32;
-            first += L::WIDTH;
+            *passed = (covered & in_ring).bits() & ((1 << (end - first).min(L::WIDTH as u32)) - 1);
+        }
+        let mut count = 0;
+        for (&first, &passed) in firsts.iter().zip(&self.passed) {
+            count +=
+                (I32::<L>::iota() + first as i32).compress_store_bits(passed, &mut self.in_cone[0][count..]);
         }
         count
     }
@@ -165,9 +191,12 @@ impl Chooser<'_> {
     #[inline(always)]
     fn drop_hidden<L: Lanes>(&mut self, search: &Search, count: usize, list: &mut Shortlist) {
         let open_squared = search.open_range * search.open_range.abs();
-        for at in (0..count).step_by(L::WIDTH) {
+        let vectors = count.div_ceil(L::WIDTH).min(VECTORS);
+        let mut useful = 0;
+        for vector in 0..vectors {
+            let at = vector * L::WIDTH;
             let live = Mask::first(count - at);
-            let places = live.select(I32::<L>::load(&self.in_cone[at..]), I32::splat(self.in_cone[at]));
+            let places = live.select(I32::<L>::load(&self.in_cone[0][at..]), I32::splat(self.in_cone[0][at]));
             let [x, y, z, marked_keys] = I32::<L>::gather_quads(self.targets, places * Target::WORDS);
             let aims = Vec3s { x: F32::from_bits(x), y: F32::from_bits(y), z: F32::from_bits(z) };
             let line = aims - Vec3s::splat(search.view.eye);
@@ -182,16 +211,26 @@ impl Chooser<'_> {
             }
             if !self.shadows.is_empty() {
                 let hidden = if plain.all() {
-                    self.shadows.hide(aims, candidates, &mut list.useful)
+                    self.shadows.hide(aims, candidates, &mut useful)
                 } else {
-                    self.hide_points(places, plain, aims, candidates, &mut list.useful)
+                    self.hide_points(places, plain, aims, candidates, &mut useful)
                 };
                 list.hidden += hidden.count() as u32;
                 candidates &= !hidden;
             }
-            self.found += candidates.count() as u32;
+            self.passed[vector] = candidates.bits();
+            squared.store(&mut self.in_cone[1][at..]);
+            keys.store(&mut self.in_cone[2][at..]);
+        }
+        list.useful |= useful;
 
-            let near = (candidates & squared.le(self.bound)).bits();
+        for (vector, &passed) in self.passed[..vectors].iter().enumerate() {
+            let at = vector * L::WIDTH;
+            let places = I32::<L>::load(&self.in_cone[0][at..]);
+            let squared = I32::<L>::load(&self.in_cone[1][at..]);
+            let keys = I32::<L>::load(&self.in_cone[2][at..]);
+            self.found += passed.count_ones();
+            let near = if self.bound == i32::MAX { passed } else { passed & squared.le(self.bound).bits() };
             let to = &mut self.unhidden;
             squared.compress_store_bits(near, &mut to.squared[to.len..]);
             keys.compress_store_bits(near, &mut to.keys[to.len..]);

@@ -60,8 +60,8 @@ pub(super) fn lanes<L: Lanes>(
             for (old, changes) in old.iter().zip(&mut *changes) {
                 let mut lanes = I32x8::<L>::splat(-1);
                 let mut stay = 0;
-                for lane in 0..8 {
-                    let same = low.eq(old[0][lane]) & high.eq(old[1][lane]) & live;
+                for (lane, (&old_low, &old_high)) in old[0].iter().zip(&old[1]).enumerate() {
+                    let same = low.eq(old_low) & high.eq(old_high) & live;
                     lanes = same.select(I32::splat(lane as i32), lanes);
                     stay |= u8::from((same & (is_seen | unchecked)).any()) << lane;
                 }

@@ -65,6 +65,9 @@ impl Shadows {
             kept &= kept - 1;
             let occluder = search.occluders[at].0 as usize;
             let Some(leaf) = leaves.get((occluder / 8).wrapping_sub(1)) else { continue };
+            if leaf.layers & search.layers == 0 {
+                continue;
+            }
             let corner =
                 |[x, y, z]: &[[f32; 8]; 3]| minus([x[occluder % 8], y[occluder % 8], z[occluder % 8]], eye);
             let [a, b, c] = [corner(&leaf.corners[0]), corner(&leaf.corners[1]), corner(&leaf.corners[2])];
@@ -73,9 +76,12 @@ impl Shadows {
             let scale = (1.0 / (MARGIN * size * size)).copysign(volume);
             let scaled = |[x, y, z]: [f32; 3]| [x * scale, y * scale, z * scale];
             let sides = [scaled(cross(b, c)), scaled(cross(c, a)), scaled(cross(a, b))];
-            self.list[self.len] = Shadow { sides, depth: volume * scale + size, bit: 1 << at };
+
             // From an eye that is nearly in the triangle's plane, the sign is not to be trusted.
-            self.len += usize::from((volume * scale > size) & (leaf.layers & search.layers != 0));
+            if volume * scale > size {
+                self.list[self.len] = Shadow { sides, depth: volume * scale + size, bit: 1 << at };
+                self.len += 1;
+            }
         }
     }
 

@@ -44,6 +44,15 @@ fn version_1_is_still_written_and_read() {
     assert_eq!(conform::check_vectors(&KernelTable::best(), VERSION_1).unwrap().cases, 1);
 }
 
+/// The file has one call each of `cull`, `notice` and `probe_moves`.
+#[test]
+fn calls_to_retired_kernels_are_kept_and_the_rest_replayed() {
+    let bytes = include_bytes!("../data/retired-v1.vectors");
+    let vectors = Vectors::from_bytes(bytes).unwrap();
+    assert_eq!((vectors.len(), vectors.retired(), vectors.to_bytes().len()), (3, 2, bytes.len()));
+    assert_eq!(conform::check_vectors(&KernelTable::best(), bytes).unwrap().cases, 1);
+}
+
 #[test]
 fn every_truncation_and_changed_byte_is_refused() {
     for at in 0..VERSION_1.len() {

@@ -9,7 +9,7 @@ use rayon::prelude::*;
 use throng_scenes::{Building, Town};
 
 use super::grid::Grid;
-use super::{Baseline, COS_HALF_FOV, EYE, LOOK_FRAMES, Npc, RANGE, Strolls, TRACKED, keep_nearest};
+use super::{Baseline, COS_HALF_FOV, LOOK_FRAMES, Npc, RANGE, Strolls, TRACKED, keep_nearest};
 use crate::avoidance::{DT, HORIZON, NEIGHBOURS, SPEED};
 use crate::rapier::{CENTRE, RapierLevel};
 
@@ -106,25 +106,26 @@ impl Shared {
         self.level.shape().intersects_local_ray(&parry3d::query::Ray::new(from, to - from), 1.0)
     }
 
-    /// Searches the cone's box at half its range first, where the nearest enemies usually are.
+    /// Searches the cone's box at half its range first, where enough enemies are usually visible.
     fn look(&self, npc: &mut Npc, enemies: &mut Vec<(f32, Vec3)>) {
-        for range in [RANGE / 2.0, RANGE] {
+        npc.seen = 0;
+        for (inner, range) in [(-1.0, RANGE / 2.0), (RANGE * RANGE / 4.0, RANGE)] {
             let middle = npc.feet.xz() + npc.facing * (range * COS_HALF_FOV);
             let min = middle - 0.87 * range;
             let max = middle + 0.87 * range;
             let around = self.grid.within(min.max(npc.feet.xz() - range), max.min(npc.feet.xz() + range));
             enemies.clear();
             for (other, _) in around {
-                let near = npc.notices(other.feet, other.faction).filter(|&squared| squared <= range * range);
+                let near = npc
+                    .notices(other.feet, other.faction)
+                    .filter(|&squared| inner < squared && squared <= range * range);
                 enemies.extend(near.map(|squared| (squared, other.feet)));
             }
-            if enemies.len() >= TRACKED {
+            npc.see_nearest(enemies, |eye, head| !self.is_blocked(eye, head));
+            if usize::from(npc.seen) == TRACKED {
                 break;
             }
         }
-        keep_nearest(enemies, TRACKED);
-        npc.seen =
-            enemies.iter().filter(|enemy| !self.is_blocked(npc.feet + EYE, enemy.1 + EYE)).count() as u8;
     }
 
     fn walk(&self, npc: &mut Npc, index: usize, dt: f32, Scratch { near, neighbours, .. }: &mut Scratch) {

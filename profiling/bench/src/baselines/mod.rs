@@ -49,6 +49,13 @@ pub struct Npc {
 }
 
 impl Npc {
+    /// Casts a ray at each enemy, nearest first, until it sees enough.
+    fn see_nearest(&mut self, enemies: &mut [(f32, Vec3)], is_clear: impl Fn(Vec3, Vec3) -> bool) {
+        enemies.sort_unstable_by_key(|enemy| enemy.0.to_bits());
+        let visible = enemies.iter().filter(|enemy| is_clear(self.feet + EYE, enemy.1 + EYE));
+        self.seen += visible.take(TRACKED - usize::from(self.seen)).count() as u8;
+    }
+
     /// The squared distance to `other`, if that is an enemy in the cone.
     #[inline]
     fn notices(&self, other: Vec3, faction: u8) -> Option<f32> {

@@ -2,7 +2,7 @@
 
 use parry3d::query::Ray;
 
-use super::{Baseline, EYE, LOOK_FRAMES, Npc, Strolls, TRACKED, keep_nearest};
+use super::{Baseline, LOOK_FRAMES, Npc, Strolls};
 use crate::avoidance::DT;
 use crate::rapier::{CENTRE, RapierLevel};
 
@@ -35,9 +35,10 @@ impl Baseline for PerAgent {
             enemies.clear();
             let noticed = |other: &Npc| Some((npc.notices(other.feet, other.faction)?, other.feet));
             enemies.extend(self.npcs.iter().filter_map(noticed));
-            keep_nearest(&mut enemies, TRACKED);
-            let clear = |feet| !shape.intersects_local_ray(&Ray::new(npc.feet + EYE, feet - npc.feet), 1.0);
-            self.npcs[index].seen = enemies.iter().filter(|enemy| clear(enemy.1)).count() as u8;
+            self.npcs[index].seen = 0;
+            self.npcs[index].see_nearest(&mut enemies, |eye, head| {
+                !shape.intersects_local_ray(&Ray::new(eye, head - eye), 1.0)
+            });
         }
         for npc in &mut self.npcs {
             let step = npc.wanted_velocity(DT) * DT;

@@ -84,7 +84,12 @@ fn version_1_spellings_keep_their_meaning() {
     assert_eq!(perception.tracked_targets, 3);
 
     let def = |keys: &str| read(&format!("[[agent]]\nheight = 0.9\n{keys}")).unwrap().agents.remove(0).def;
-    let eye = |keys| def(keys).sight.map(|sight| sight.eye_height);
+    let eye = |keys| {
+        let mut world = throng::World::new(&Default::default()).unwrap();
+        let agent = world.spawn(&def(keys)).unwrap();
+        world.eye(agent).ok().map(|eye| eye.y)
+    };
+    assert_eq!(def("visibility = 0.25").visibility, 0.25);
     for keys in ["", "sight = true", "sight = { range = 5 }"] {
         assert_eq!(eye(keys), Some(0.8));
     }
@@ -92,7 +97,10 @@ fn version_1_spellings_keep_their_meaning() {
     assert_eq!(eye("sight = false"), None);
 
     let points = |keys| def(keys).target.map(|it| it.points.as_slice().iter().map(|it| it.y).collect());
-    assert_eq!(points("target = { kind = 1 }"), Some(vec![0.85, 0.5]));
+    assert_eq!(
+        def("target = { kind = 1 }").target.unwrap().points,
+        throng::TargetPoints::of_body(&[1.7, 1.0]).unwrap()
+    );
     assert_eq!(points("target_points = [2]"), Some(vec![2.0]));
     assert_eq!(points("target_points = []"), None);
 }
