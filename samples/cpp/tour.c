@@ -191,10 +191,34 @@ static void the_host_adds_a_job_and_rolls_back(void) {
     throng_world_destroy(game.world);
 }
 
+static void darkness_hides_a_stone_is_heard_and_a_save_loads(void) {
+    const Game game = new_game();
+    const float dark = 0.2f;
+    OK(throng_set_visibilities(game.world, &game.thief, &dark, 1, &error));
+    REQUIRE(run(game, NULL).observer.bits == 0);
+    ThrongSnapshot* save = throng_snapshot_create();
+    OK(throng_save(game.world, save, &error));
+    OK(throng_clear(game.world, &error));
+    REQUIRE(throng_stop(game.world, game.thief, NULL) == THRONG_STATUS_NO_SUCH_AGENT);
+    ThrongLoadReport report;
+    OK(throng_load(game.world, save, &report, &error));
+    REQUIRE(report.dropped == 0 && run(game, NULL).observer.bits == 0);
+
+    OK(throng_report_noise(game.world, (ThrongAgent){0}, (ThrongVec3){0, 0, 3}, 5, &error));
+    run(game, NULL);
+    ThrongMemory memory;
+    size_t count;
+    OK(throng_memories(game.world, game.guard, &memory, 1, &count, &error));
+    REQUIRE(count == 1 && memory.target.bits == 0 && memory.position.z == 3 && memory.awareness > 0);
+    throng_snapshot_destroy(save);
+    throng_world_destroy(game.world);
+}
+
 int main(void) {
     REQUIRE(throng_abi_version() == THRONG_ABI_VERSION);
     errors_have_codes_and_messages();
     a_door_hides_the_thief_and_gives_cover();
+    darkness_hides_a_stone_is_heard_and_a_save_loads();
     the_host_answers_rays_and_sweeps();
     the_host_adds_a_job_and_rolls_back();
     puts("the tour of the C API passed");

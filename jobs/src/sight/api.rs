@@ -8,6 +8,7 @@ use super::moment::Moment;
 use super::profiles::{Eyes, Outline};
 use super::records::{Perceiver, Watch};
 use super::schedule::StoredBudget;
+use super::search::USUAL_RADIUS;
 use super::targets::MAX_PRIORITY_TARGETS;
 use super::{LostReason, Sight, SightBudget, SightDef, SightEventKind, Stature, TargetDef};
 use crate::base::{AgentId, Capacity, Error, Faction, check};
@@ -144,6 +145,7 @@ impl Sight {
         if is_new {
             perceiver.looked_frame = frame as u32;
             perceiver.looked_at = now;
+            perceiver.radius = USUAL_RADIUS;
             store.get_mut(sight.turns)[row] = store.get_mut(sight.phase_table)[0].join(row);
             let cursor = &mut store.get_mut(sight.cursor)[0];
             cursor.slots_used = cursor.slots_used.max(id.0.slot + 1);

@@ -17,6 +17,8 @@ use crate::level::{Blocker, Level, Ray};
 
 /// A shortlist has this many to spare, so that a few blocked rays need no second search.
 const SPARE: u32 = 8;
+/// Metres: where a search starts when nothing better is known.
+pub(super) const USUAL_RADIUS: f32 = 16.0;
 /// How far past the last look's farthest target the next search starts.
 const RADIUS_MARGIN: f32 = 1.25;
 /// After this many hidden targets a look keeps the nearest blocker, which hides more than any other.
@@ -297,7 +299,9 @@ impl Looker<'_> {
             search.open_range =
                 self.subjects.eyes[self.perceivers[look.row as usize].eyes as usize].def.range;
             search.after = Rank::FIRST;
-            search.radius = group.first_radius(16.0);
+            // With few in the whole cone, rings would only add up to more.
+            let is_crowded = look.blocked + look.shadowed > 2 * slots;
+            search.radius = if is_crowded { group.first_radius(USUAL_RADIUS) } else { f32::MAX };
             search.wanted = slots;
             search.keep = slots;
             search.layers = 0;

@@ -115,7 +115,7 @@ settings! {
         /// that, the oldest ordinary one is forgotten early.
         remembered_targets: u32 = 8, from 1 to 256;
         /// A faction learns of a target when a member's awareness of it is this or more.
-        aware_at: f32 = 0.5, from 0 to 1;
+        aware_at: f32 = 0.25, from 0 to 1;
         /// What a noise adds to a listener's awareness of its source. Damage makes it 1.
         noise_awareness: f32 = 0.5, from 0 to 1;
         /// It affects speed alone, which is best with 5 to 10 targets a cell.

@@ -5,7 +5,9 @@
 use bytemuck::{Pod, Zeroable, cast_slice};
 use throng_kernels::cells::GridParams;
 use throng_kernels::lanes::MAX_WIDTH;
-use throng_kernels::sight::{ChooseParams, Rank, Search, Shortlist, Target, View, WatchBlock};
+use throng_kernels::sight::{
+    ChooseParams, Rank, SUMMED_PLACES, Search, Shortlist, Tag, Target, View, WatchBlock,
+};
 use throng_runtime::{Buffer, JobContext, Layout};
 
 use super::{PerceptionDef, Sight};
@@ -44,6 +46,8 @@ pub(super) struct TargetTable {
     pub priority: Buffer<PriorityList>,
     aim: [Buffer<f32>; 3],
     tags: Buffer<u32>,
+    /// For each [`SUMMED_PLACES`].
+    factions: Buffer<u32>,
     records: Buffer<Target>,
     /// For each chunk, targets past their cell's limit.
     crowded_out: Buffer<u32>,
@@ -65,6 +69,7 @@ impl TargetTable {
                 .map(|name| layout.scratch(name, places)),
             tags: layout.scratch("sight.targets.tags", places),
 
+            factions: layout.scratch("sight.targets.factions", places / SUMMED_PLACES + 2),
             records: layout.scratch("sight.targets", places),
             crowded_out: layout.scratch("sight.targets.crowded_out", chunks),
         }
@@ -72,7 +77,11 @@ impl TargetTable {
 
     pub fn read_by(&self, job: StageJob) -> StageJob {
         let job = self.aim.into_iter().fold(self.grid.read_by(job), StageJob::reads);
-        job.reads(self.priority).reads(self.tags).reads(self.records).reads(self.crowded_out)
+        job.reads(self.priority)
+            .reads(self.tags)
+            .reads(self.factions)
+            .reads(self.records)
+            .reads(self.crowded_out)
     }
 
     fn chunks(&self, job: &JobContext) -> usize {
@@ -89,6 +98,7 @@ pub(super) struct Targets<'a> {
     pub records: &'a [Target],
     aim: [&'a [f32]; 3],
     tags: &'a [u32],
+    factions: &'a [u32],
     offsets: &'a [f32],
     params: ChooseParams,
     cell_starts: &'a [u32],
@@ -109,7 +119,7 @@ impl Targets<'_> {
         watches: &[WatchBlock],
         lists: &mut [Shortlist],
     ) {
-        let Self { aim: [x, y, z], tags, records, offsets, frame, .. } = *self;
+        let Self { aim: [x, y, z], tags, factions, records, offsets, frame, .. } = *self;
         let one_cell = GridParams { cells_per_metre: 1.0, columns: 1, rows: 1 };
         let (params, starts) = match group {
             Group::Ordinary => (self.params, self.cell_starts),
@@ -122,7 +132,8 @@ impl Targets<'_> {
         let leaves = if frame.host.rays.is_some() { &[] } else { frame.level.bvh().leaves };
         let kernels = &frame.kernels.sight;
         kernels.choose(
-            &params, searches, order, starts, x, y, z, tags, records, offsets, leaves, watches, lists,
+            &params, searches, order, starts, x, y, z, tags, factions, records, offsets, leaves, watches,
+            lists,
         );
     }
 
@@ -140,6 +151,7 @@ impl Sight {
             records: job.read(table.records),
             aim: table.aim.map(|axis| job.read(axis)),
             tags: job.read(table.tags),
+            factions: job.read(table.factions),
 
             offsets: cast_slice(job.read(self.state.outlines.values)),
             params: ChooseParams {
@@ -164,6 +176,7 @@ impl Sight {
             .reads(self.agents.targets.agent_row)
             .reads(table.priority)
             .writes_chunks(table.tags, CHUNK_PLACES)
+            .writes_chunks(table.factions, CHUNK_PLACES / SUMMED_PLACES)
             .writes_chunks(table.records, CHUNK_PLACES)
             .writes_chunks(table.crowded_out, 1)
             .chunked(move |job, _| table.chunks(job), move |job, _| self.describe(job))
@@ -174,6 +187,8 @@ impl Sight {
         let subjects = self.subjects(job);
         let [x, y, z] = table.aim.map(|axis| job.write(axis));
         let tags = job.write(table.tags);
+        let factions = job.write(table.factions);
+        factions.fill(0);
 
         let records = job.write(table.records);
         let mut write = |place: usize, agent: usize, group: Group| {
@@ -183,6 +198,7 @@ impl Sight {
             let counts = self.def.group(outline.has_priority()) == group && target.visibility > 0.0;
             tags[place] = subjects.tag(agent, outline).0 * u32::from(counts);
 
+            factions[place / SUMMED_PLACES] |= Tag(tags[place]).faction_bit();
             records[place] = target;
         };
 

@@ -59,7 +59,7 @@ fn a_faction_learns_of_a_target_when_a_member_becomes_aware() {
     let thief = thief(&mut world, at(22.0, 0.0));
     for _ in 0..120 {
         run(&mut world, 1);
-        assert_eq!(belief(&world, thief).is_some(), world.sighting(guard, thief).unwrap().awareness >= 0.5);
+        assert_eq!(belief(&world, thief).is_some(), world.sighting(guard, thief).unwrap().awareness >= 0.25);
     }
     assert_eq!(belief(&world, thief), Some((at(22.0, 0.0), MemorySource::Sight)));
 }
@@ -77,14 +77,14 @@ fn with_no_time_to_notice_the_faction_learns_at_once() {
 
 #[test]
 fn soft_noises_add_up_until_the_faction_knows() {
-    let mut world = world_with(EVERY_FRAME, |def| def.perception.noise_awareness = 0.2);
+    let mut world = world_with(EVERY_FRAME, |def| def.perception.noise_awareness = 0.1);
     let guard = guard(&mut world);
     let thief = thief(&mut world, at(-5.0, 0.0));
-    for expected in [0.2, 0.4, 0.6] {
+    for expected in [0.1, 0.2, 0.3] {
         world.report_noise(thief, at(-5.0, 0.0), 9.0).unwrap();
         world.step(0.0, &Serial).unwrap();
         assert!((world.memory(guard, thief).unwrap().unwrap().awareness - expected).abs() < 1e-4);
-        assert_eq!(belief(&world, thief).is_some(), expected > 0.5);
+        assert_eq!(belief(&world, thief).is_some(), expected > 0.25);
     }
 }
 

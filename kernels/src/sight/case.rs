@@ -7,7 +7,7 @@ use fastrand::Rng;
 
 use super::{
     Answer, Changes, ChooseParams, Cone, MAX_CHOSEN, MergeParams, Observer, Occluder, PackedVelocity, Rank,
-    Search, Shortlist, Tag, Target, View, WatchBlock, WatchState,
+    SUMMED_PLACES, Search, Shortlist, Tag, Target, View, WatchBlock, WatchState,
 };
 use crate::bvh::Leaf;
 use crate::cells::GridParams;
@@ -125,6 +125,8 @@ pub(super) fn choose(rng: &mut Rng, len: usize) -> Case {
     };
     let tags: Vec<u32> =
         (0..count as usize + MAX_WIDTH).map(|_| Tag::new(pick(rng, &FACTIONS), rng.u32(..16)).0).collect();
+    let sum = |tags: &[u32]| tags.iter().fold(0, |bits, &tag| bits | Tag(tag).faction_bit());
+    let factions: Vec<u32> = tags.chunks(SUMMED_PLACES).map(sum).chain([0]).collect();
     let offsets: Vec<f32> = (0..6 * POINTS).map(|_| awkward_f32(rng, 1.0)).collect();
     let leaves = [1, 2].map(|layers| {
         let corners = [(); 3].map(|()| [(); 3].map(|()| [(); 8].map(|()| awkward_f32(rng, spread))));
@@ -138,6 +140,7 @@ pub(super) fn choose(rng: &mut Rng, len: usize) -> Case {
     (0..3)
         .fold(case, |case, axis| case.input(&column(&|target| target.feet[axis])))
         .input(&tags)
+        .input(&factions)
         .input(&targets)
         .input(&offsets)
         .input(&leaves)

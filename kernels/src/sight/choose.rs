@@ -9,7 +9,7 @@ use bytemuck::{Zeroable, cast_slice};
 
 use super::extent::{Spans, widen};
 use super::shadow::Shadows;
-use super::{ChooseParams, MAX_CHOSEN, Search, Shortlist, Tag, Target, View, WatchBlock};
+use super::{ChooseParams, MAX_CHOSEN, SUMMED_PLACES, Search, Shortlist, Tag, Target, View, WatchBlock};
 use crate::bvh::Leaf;
 use crate::lanes::{F32, I32, Lanes, MAX_WIDTH, Mask, Vec3s, min};
 
@@ -32,6 +32,7 @@ struct Entries {
 struct Chooser<'a> {
     axes: [&'a [f32]; 3],
     tags: &'a [u32],
+    factions: &'a [u32],
     targets: &'a [u32],
     offsets: &'a [u32],
     watches: &'a [WatchBlock],
@@ -59,6 +60,7 @@ pub(super) fn choose<L: Lanes>(
     y: &[f32],
     z: &[f32],
     tags: &[u32],
+    factions: &[u32],
 
     targets: &[Target],
     offsets: &[f32],
@@ -70,6 +72,7 @@ pub(super) fn choose<L: Lanes>(
     let mut chooser = Chooser {
         axes: [&x[..len], &y[..len], &z[..len]],
         tags,
+        factions,
 
         targets: cast_slice(targets),
         offsets: cast_slice(offsets),
@@ -102,7 +105,7 @@ pub(super) fn choose<L: Lanes>(
             let mut spans = Spans::new(params, cell_start, &search.view, radius);
             let mut span = 0..0;
             loop {
-                let vectors = chooser.list_vectors::<L>(&mut spans, &mut span);
+                let vectors = chooser.list_vectors::<L>(&search.view, &mut spans, &mut span);
                 let count = chooser.cull::<L>(&search.view, ring, vectors);
                 chooser.drop_hidden::<L>(search, count, list);
                 if vectors < VECTORS {
@@ -128,9 +131,10 @@ pub(super) fn choose<L: Lanes>(
 }
 
 impl Chooser<'_> {
-    /// Cuts what is left of `span`, and the spans after it, into up to [`VECTORS`] vectors. Returns how many.
+    /// Cuts what is left of `span`, and the spans after it, into up to [`VECTORS`] vectors that may hold a wanted
+    /// faction. Returns how many.
     #[inline(always)]
-    fn list_vectors<L: Lanes>(&mut self, spans: &mut Spans, span: &mut Range<usize>) -> usize {
+    fn list_vectors<L: Lanes>(&mut self, view: &View, spans: &mut Spans, span: &mut Range<usize>) -> usize {
         let mut count = 0;
         while count < VECTORS {
             if span.start >= span.end {
@@ -139,9 +143,12 @@ impl Chooser<'_> {
             }
             (I32::<L>::iota() * L::WIDTH as i32 + span.start as i32).store(&mut self.firsts[count..]);
             I32::<L>::splat(span.end as i32).store(&mut self.ends[count..]);
-            let taken = (span.end - span.start).div_ceil(L::WIDTH).min(L::WIDTH).min(VECTORS - count);
+            let most = L::WIDTH.min(SUMMED_PLACES / L::WIDTH).min(VECTORS - count);
+            let taken = (span.end - span.start).div_ceil(L::WIDTH).min(most);
+            let present =
+                self.factions[span.start / SUMMED_PLACES] | self.factions[span.start / SUMMED_PLACES + 1];
             span.start += taken * L::WIDTH;
-            count += taken;
+            count += taken * usize::from(present & (view.factions[0] | view.factions[1]) != 0);
         }
         count
     }

@@ -16,6 +16,7 @@ pub(super) fn choose(
     y: &[f32],
     z: &[f32],
     tags: &[u32],
+    _factions: &[u32],
 
     targets: &[Target],
     offsets: &[f32],

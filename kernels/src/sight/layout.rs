@@ -7,6 +7,8 @@ use crate::cells::GridParams;
 
 /// The most targets in a [`Shortlist`].
 pub const MAX_CHOSEN: usize = 64;
+/// The places that one element of `factions` sums up.
+pub const SUMMED_PLACES: usize = 64;
 /// The triangles that a perceiver keeps.
 pub const OCCLUDERS: usize = 8;
 

@@ -15,8 +15,8 @@ use crate::bvh::Leaf;
 use crate::table::kernels;
 
 pub use layout::{
-    Answer, Changes, ChooseParams, MAX_CHOSEN, MergeParams, OCCLUDERS, Observer, Occluder, Rank, Search,
-    Shortlist, Target, WatchBlock, WatchState,
+    Answer, Changes, ChooseParams, MAX_CHOSEN, MergeParams, OCCLUDERS, Observer, Occluder, Rank,
+    SUMMED_PLACES, Search, Shortlist, Target, WatchBlock, WatchState,
 };
 pub use velocity::PackedVelocity;
 pub use view::{Cone, Tag, Verdict, View};
@@ -35,12 +35,14 @@ kernels! {
     ///   `searches[i]`. Lists that `order` does not name, and places past a list's length, are left alone.
     /// - **Padding.** The four columns hold each [aim](Target::aim) and [`Tag`], and have 16 more elements than there are places, of any value. `offsets` goes on for
     ///   one element past every point.
+    /// - **Skipping.** Element `i` of `factions` has at least the [bit](Tag::faction_bit) of each of the [`SUMMED_PLACES`]
+    ///   places from `i * SUMMED_PLACES`, and one more element follows. It changes the time taken, never the result.
     /// - **Rings.** A search starts at [`Search::radius`], and widens as the reference does until it has enough.
     /// - **Occluders.** One hides a point only by a margin, so that the ray kernels find that line blocked too.
     /// - **Rounding.** As the reference orders its operations, with nothing fused.
     fn choose(ChooseParams)
         reads(
-            searches: Search, order: u32, cell_start: u32, x: f32, y: f32, z: f32, tags: u32,
+            searches: Search, order: u32, cell_start: u32, x: f32, y: f32, z: f32, tags: u32, factions: u32,
             targets: Target, offsets: f32, leaves: Leaf, watches: WatchBlock,
         )
         writes(lists: Shortlist)

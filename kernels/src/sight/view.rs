@@ -18,6 +18,12 @@ impl Tag {
     pub const fn new(faction: u32, kind: u32) -> Self {
         Self(1 << (kind & 15) | (127 + (faction & 31)) << 23 | (faction >> 5) << 31)
     }
+
+    /// `1 << faction % 32`, or 0 for a tag of 0, which no view wants.
+    #[inline]
+    pub fn faction_bit(self) -> u32 {
+        u32::from(self.0 != 0) << ((self.0 >> 23).wrapping_sub(127) & 31)
+    }
 }
 
 /// The shape of what a perceiver covers, in the form that the tests use.
