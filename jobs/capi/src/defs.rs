@@ -13,6 +13,8 @@ pub struct ThrongBodyDef {
     pub radius: f32,
     pub height: f32,
     pub speed: f32,
+    /// Negative for the natural one: 10 m/s², or more for a body faster than 5 m/s.
+    pub acceleration: f32,
     /// 0 leaves the facing to the host.
     pub turn_degrees_per_second: f32,
     /// Two bodies collide if each has a group that the other lists in `collides_with`.
@@ -21,11 +23,11 @@ pub struct ThrongBodyDef {
     /// The layers of the level and of obstacles that stop it.
     pub layers: u32,
     pub host_moved: bool,
-    /// While standing, it steps aside for a walker that is held up.
+    /// While standing, it steps aside for a walker that is held up, and then goes back.
     pub makes_way: bool,
 }
 
-mirror_def!(BodyDef => ThrongBodyDef { radius, height, speed, turn_degrees_per_second, groups, collides_with, layers, host_moved, makes_way });
+mirror_def!(BodyDef => ThrongBodyDef { radius, height, speed, acceleration, turn_degrees_per_second, groups, collides_with, layers, host_moved, makes_way });
 
 /// Eyes. docs/perception.md gives each field's meaning and range.
 #[derive(Clone, Copy)]

@@ -57,6 +57,17 @@ pub extern "C" fn throng_set_speed(
     edit(world, error, |world| Ok(world.set_speed(agent.into(), speed)?))
 }
 
+/// Adds `change`, in m/s, to the velocity of a body that walks. It wears off, and collides on the way.
+#[unsafe(no_mangle)]
+pub extern "C" fn throng_add_impulse(
+    world: Option<&mut ThrongWorld>,
+    agent: ThrongAgent,
+    change: ThrongVec3,
+    error: Option<&mut ThrongError>,
+) -> ThrongStatus {
+    edit(world, error, |world| Ok(world.add_impulse(agent.into(), bytemuck::cast(change))?))
+}
+
 #[repr(C)]
 pub struct ThrongBodyState {
     pub walking: bool,
@@ -65,11 +76,12 @@ pub struct ThrongBodyState {
     pub overlapping: bool,
     pub squeezed: bool,
     pub fallen: bool,
+    pub unreachable: bool,
     pub waypoints_left: u32,
     pub frames_since_move: u32,
 }
 
-mirror_result!(BodyState => ThrongBodyState { walking, grounded, stuck, overlapping, squeezed, fallen, waypoints_left, frames_since_move });
+mirror_result!(BodyState => ThrongBodyState { walking, grounded, stuck, overlapping, squeezed, fallen, unreachable, waypoints_left, frames_since_move });
 
 #[unsafe(no_mangle)]
 pub extern "C" fn throng_body_state(
@@ -109,9 +121,10 @@ pub enum ThrongMovementEventKind {
     Squeezed = 4,
     Fell = 5,
     SentBack = 6,
+    Unreachable = 7,
 }
 
-mirror_enum!(MovementEventKind => ThrongMovementEventKind { Arrived, Stuck, ForcedOverlap, Squeezed, Fell, SentBack });
+mirror_enum!(MovementEventKind => ThrongMovementEventKind { Arrived, Stuck, ForcedOverlap, Squeezed, Fell, SentBack, Unreachable });
 
 #[derive(Clone, Copy)]
 #[repr(C)]

@@ -7,6 +7,7 @@ use super::error::Error;
 
 /// The most agents that a world can hold.
 pub const MAX_AGENTS: u32 = 1 << 22;
+pub(crate) const MAX_WAYPOINTS: u32 = 1 << 27;
 /// The most that [`Capacity::workers`] may be.
 pub(crate) const MAX_WORKERS: u32 = 1024;
 
@@ -29,7 +30,8 @@ pub struct Capacity {
     /// Perceivers that can look in one frame, if that is more than `perception.budget` needs.
     /// [A larger budget](crate::World::set_sight_budget) raises it.
     pub looks_per_frame: u32,
-    /// The waypoints of all paths together. `None` is 4 for each body and 1,024 more.
+    /// The waypoints of all paths together. `None` starts with 4 for each body and 1,024 more, and the call
+    /// that needs more raises it.
     pub waypoints: Option<u32>,
     /// Moving obstacles, up to 1,048,576.
     pub obstacles: u32,
@@ -38,8 +40,8 @@ pub struct Capacity {
     /// Chunks that can hold a 128 KB scratch arena at once, up to 1,024. A step raises it to what the
     /// executor hints or the last frame needed, if the allocator has room. No result depends on it.
     pub workers: u32,
-    /// What a snapshot needed, kept apart from `waypoints` so that `None` still follows the bodies.
-    pub(crate) restored_waypoints: u32,
+    /// What a path or a snapshot needed, kept apart from `waypoints` so that `None` still follows the bodies.
+    pub(crate) raised_waypoints: u32,
 }
 
 impl Default for Capacity {
@@ -56,7 +58,7 @@ impl Default for Capacity {
             obstacles: 64,
             cover_points: 256,
             workers: 4,
-            restored_waypoints: 0,
+            raised_waypoints: 0,
         }
     }
 }
@@ -67,7 +69,7 @@ impl Capacity {
     }
 
     pub(crate) fn waypoint_slots(&self) -> u32 {
-        self.waypoints.unwrap_or((4 * self.body_rows() + 1024).max(self.restored_waypoints))
+        self.waypoints.unwrap_or((4 * self.body_rows() + 1024).max(self.raised_waypoints))
     }
 
     pub(crate) fn perceiver_rows(&self) -> u32 {
@@ -91,7 +93,7 @@ impl Capacity {
             ..self.keeping_raised(other)
         };
         if grown.waypoint_slots() < other.waypoint_slots() {
-            grown.restored_waypoints = other.waypoint_slots();
+            grown.raised_waypoints = other.waypoint_slots();
         }
         grown
     }
@@ -102,7 +104,7 @@ impl Capacity {
             sight_definitions: self.sight_definitions.max(other.sight_definitions),
             departure_events: self.departure_events.max(other.departure_events),
             looks_per_frame: self.looks_per_frame.max(other.looks_per_frame),
-            restored_waypoints: self.restored_waypoints.max(other.restored_waypoints),
+            raised_waypoints: self.raised_waypoints.max(other.raised_waypoints),
             ..self
         }
     }
@@ -117,7 +119,7 @@ impl Capacity {
         for (field, rows) in parts {
             check::count(field, rows, 0..=self.agents, "no more than `capacity.agents`")?;
         }
-        check::count("capacity.waypoints", self.waypoint_slots(), 0..=1 << 27, "134217728 at most")?;
+        check::count("capacity.waypoints", self.waypoint_slots(), 0..=MAX_WAYPOINTS, "134217728 at most")?;
         check::count("capacity.sight_definitions", self.sight_definitions, 0..=1 << 24, "2^24 at most")?;
         check::count("capacity.departure_events", self.departure_events, 0..=1 << 30, "2^30 at most")?;
         check::count("capacity.workers", self.workers, 0..=MAX_WORKERS, "1024 at most")?;

@@ -17,6 +17,7 @@ mod settings;
 mod stage;
 
 pub(crate) use bits::{factions_in, set_bits};
+pub(crate) use capacity::MAX_WAYPOINTS;
 pub(crate) use capacity::MAX_WORKERS;
 pub use capacity::{Capacity, MAX_AGENTS, Overflow};
 pub use check::{MAX_COORDINATE, MAX_DT};

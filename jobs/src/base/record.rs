@@ -41,6 +41,7 @@ stored! {
     u16 as u32: u32::from, |plain| plain as u16;
     Faction as u32: |faction: Faction| faction.0.into(), |plain| Faction(plain as u8);
     Option<u32> as u32: |value: Self| value.unwrap_or(u32::MAX), |plain| (plain != u32::MAX).then_some(plain);
+    Option<Vec2> as Vec2: |value: Self| value.unwrap_or(Vec2::MIN), |plain| (plain != Vec2::MIN).then_some(plain);
     Option<f32> as f32: |value: Self| value.unwrap_or(f32::MIN), |plain| (plain != f32::MIN).then_some(plain);
 }
 

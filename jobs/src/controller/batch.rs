@@ -24,7 +24,7 @@ fn stage(moves: &mut GroundMoves, at: usize, mover: &Mover, feet: Vec3, displace
     (moves.move_x[at], moves.move_z[at]) = displacement.into();
     moves.radius[at] = mover.radius;
     moves.height[at] = max(mover.height, 2.0 * mover.radius);
-    moves.layers[at] = if mover.floating == 0 { mover.layers } else { 0 };
+    moves.layers[at] = if mover.floating == 0 && mover.state.fall_speed() >= 0.0 { mover.layers } else { 0 };
 }
 
 #[inline(always)]

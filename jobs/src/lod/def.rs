@@ -17,7 +17,7 @@ settings! {
     /// One tier. An agent takes the first tier that both its distance and its rank allow; the last takes all the rest.
     #[derive(Copy)]
     pub struct LodTier in "lod.tiers." {
-        /// A body in this tier moves once in this many frames.
+        /// A body in this tier moves once in this many frames, or in as many 30ths of a second if that is sooner.
         interval: u32 = 1, from 1 to 64;
         /// Agents up to this far from the nearest viewer qualify.
         distance: f32 = f32::INFINITY, from 0 "m";

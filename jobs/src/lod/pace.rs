@@ -10,9 +10,18 @@ use super::{LodDef, MAX_TIERS};
 #[repr(transparent)]
 pub(crate) struct Pace(pub(crate) [u8; MAX_TIERS]);
 
+/// Frames a second. At a lower rate, intervals last as many seconds as they do at this one.
+const SLOWEST_RATE: f32 = 30.0;
+
 impl Pace {
     pub(crate) fn unthrottled(def: &LodDef) -> Self {
         Self(core::array::from_fn(|tier| def.tiers.get(tier).map_or(1, |tier| tier.interval as u8)))
+    }
+
+    /// Shortens the intervals for frames of `dt` seconds.
+    pub(crate) fn bounded(self, dt: f32) -> Self {
+        let share = (1.001 / (SLOWEST_RATE * dt.max(1e-6))).min(1.0);
+        Self(self.0.map(|interval| ((f32::from(interval) * share) as u8).max(1)))
     }
 
     /// Slows the tiers until `bodies`, counted by tier, take `budget` moves a frame on average. The outer tiers slow

@@ -1,9 +1,10 @@
 //! The host's calls that add, change, inspect and remove bodies.
 
-use glam::Vec2;
+use glam::{Vec2, Vec3};
 use throng_runtime::Store;
 
-use super::body::{Claim, Flags, Order, ShortFloat};
+use super::arrival::GoalKind;
+use super::body::{Claim, Flags, Order, ShortFloat, level};
 use super::{BodyDef, Movement};
 use crate::base::{AgentId, Error};
 
@@ -19,6 +20,8 @@ pub struct BodyState {
     pub grounded: bool,
     /// See [`MovementEventKind::Stuck`](crate::MovementEventKind::Stuck).
     pub stuck: bool,
+    /// See [`MovementEventKind::Unreachable`](crate::MovementEventKind::Unreachable).
+    pub unreachable: bool,
     /// See [`MovementEventKind::ForcedOverlap`](crate::MovementEventKind::ForcedOverlap).
     pub overlapping: bool,
     /// See [`MovementEventKind::Squeezed`](crate::MovementEventKind::Squeezed).
@@ -53,6 +56,7 @@ impl Movement {
             radius: body.radius,
             height: body.height,
             speed: walker.speed,
+            acceleration: (walker.acceleration > 0.0).then_some(walker.acceleration),
             turn_degrees_per_second: walker.turn_degrees_per_second,
             groups: body.groups,
             collides_with: body.collides_with,
@@ -71,6 +75,7 @@ impl Movement {
             waypoints_left: if walker.order == Order::PATH { 1 + following() } else { 0 },
             grounded: store.get(movement.characters)[row].is_grounded(),
             stuck: walker.flags.contains(Flags::STUCK),
+            unreachable: walker.flags.contains(Flags::UNREACHABLE),
             overlapping: walker.flags.contains(Flags::OVERLAPPING),
             squeezed: walker.flags.contains(Flags::SQUEEZED),
             fallen: walker.flags.contains(Flags::FALLEN),
@@ -104,13 +109,20 @@ impl Movement {
         }
         shared.add_radius(def.radius);
 
+        self.settle_order(store, row);
+        if store.get(movement.walkers)[row].flags.contains(Flags::HOST_MOVED) != def.host_moved {
+            store.get_mut(movement.goals)[row].kind = GoalKind::NONE;
+        }
         let walker = &mut store.get_mut(movement.walkers)[row];
         if old_radius == 0.0 {
             walker.look_range = self.def.avoidance_range;
+            walker.leeway = ShortFloat::new(f32::INFINITY);
         }
         if walker.flags.contains(Flags::HOST_MOVED) != def.host_moved {
             walker.begin(Order::STAND);
+            walker.halt();
         }
+        walker.acceleration = def.acceleration.unwrap_or(0.0);
         (walker.speed, walker.layers) = (def.speed, def.layers);
         walker.turn_degrees_per_second = def.turn_degrees_per_second;
         walker.flags.set(Flags::HOST_MOVED, def.host_moved);
@@ -129,20 +141,36 @@ impl Movement {
     }
 
     /// Forgets whatever tied the body to where it was.
-    pub(super) fn body_was_moved(&self, store: &mut Store, row: usize, feet: Vec2) {
+    pub(super) fn body_was_moved(&self, store: &mut Store, row: usize, feet: Vec3) {
         let movement = self.state;
         store.get_mut(movement.characters)[row] = Default::default();
         store.get_mut(movement.trails)[row] = bytemuck::Zeroable::zeroed();
         let seconds = store.get(movement.clocks)[row].seconds;
         let walker = &mut store.get_mut(movement.walkers)[row];
-        for flag in [Flags::FALLEN, Flags::PERCHED, Flags::RETURNING] {
-            walker.flags.set(flag, false);
+        if walker.flags.contains(Flags::KNOCKED) {
+            walker.motion = walker.drive;
         }
-        (walker.leg_start, walker.wall, walker.owed) = (feet, [0; 2], -seconds);
+        walker.flags.remove(
+            Flags::FALLEN
+                | Flags::PERCHED
+                | Flags::RETURNING
+                | Flags::KNOCKED
+                | Flags::UNREACHABLE
+                | Flags::ASIDE,
+        );
+        walker.leg_start = level(feet);
+        walker.leg_height = feet.y;
+        walker.wall = [0; 2];
+        walker.owed = -seconds;
+        walker.earned = Vec2::ZERO;
+        walker.remainder = Vec2::ZERO;
         if walker.flags.contains(Flags::HOST_MOVED) {
             // A proposal was made from the old position. A turn in the next frame shows others its velocity.
             walker.begin(Order::STAND);
             store.get_mut(movement.clocks)[row].patience = ShortFloat::new(0.0);
+        }
+        if store.get(movement.walkers)[row].order == Order::STAND {
+            store.get_mut(movement.goals)[row].kind = GoalKind::NONE;
         }
     }
 }

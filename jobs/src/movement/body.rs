@@ -32,16 +32,23 @@ const _: () = assert!(
         && size_of::<Presence>() == size_of::<Body>()
 );
 
-/// How much a body needs others to make room, from 0 to 1. It only takes values in 32nds.
+/// How much a body needs others to make room, from 0 to 1 in 128ths, under a bit for whether it is on their heads.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(transparent)]
 pub(super) struct Pressure(u8);
 
 impl Pressure {
+    pub(super) const FROM_ABOVE: Self = Self(255);
+
     #[inline]
     pub(super) fn new(pressure: f32) -> Self {
-        // Adding 2^18 leaves the 32nds in the low bits.
-        Self((pressure + 262_144.0).to_bits() as u8)
+        // Adding 2^16 leaves the 128ths in the low bits.
+        Self(((pressure + 65_536.0).to_bits() as u8).min(127))
+    }
+
+    #[inline]
+    pub(super) fn get(self) -> f32 {
+        f32::from(self.0 & 127) * (1.0 / 128.0)
     }
 }
 
@@ -57,6 +64,12 @@ impl Claim {
         let mixed = slot.wrapping_add(1).wrapping_mul(0x9e37_79b1) & 0xff_ffff;
         let mixed = (mixed ^ mixed >> 12).wrapping_mul(0x85eb_ca6b) & 0xff_ffff;
         Self((mixed ^ mixed >> 11) << 8)
+    }
+
+    /// Its seniority, from 0 to 1.
+    #[inline]
+    pub(super) fn rank(self) -> f32 {
+        (self.0 >> 8) as f32 * (1.0 / 16_777_216.0)
     }
 
     #[inline]
@@ -107,7 +120,7 @@ impl Order {
 bitflags! {
     #[derive(Clone, Copy, Pod, Zeroable)]
     #[repr(transparent)]
-    pub(super) struct Flags: u16 {
+    pub(super) struct Flags: u32 {
         const HOST_MOVED = 1;
         const MAKES_WAY = 1 << 1;
         const STUCK = 1 << 2;
@@ -118,8 +131,22 @@ bitflags! {
         const SENT_BACK = 1 << 6;
         /// By a body above or below it. Its next step keeps its height, and slides off.
         const PERCHED = 1 << 7;
-        /// It is walking back to the start of its leg, to try again.
+        /// It is walking back to its leg, to try again.
         const RETURNING = 1 << 8;
+        /// It has not moved since it got its path.
+        const NEW_PATH = 1 << 16;
+        /// It may still be going away from its new waypoint, which is no failure to walk.
+        const TURNING = 1 << 17;
+        /// An impulse has not worn off.
+        const KNOCKED = 1 << 18;
+        /// It waits above or below the end of its path.
+        const UNREACHABLE = 1 << 19;
+        /// It has left its place to make way.
+        const ASIDE = 1 << 20;
+        /// It is going round a gathering, to find a place further in.
+        const CIRCLING = 1 << 22;
+        /// Its path came from a save that holds no heights.
+        const ANY_FLOOR = 1 << 21;
     }
 }
 
@@ -141,6 +168,31 @@ pub(super) struct Walker {
     pub(super) speed: f32,
     /// The last waypoint passed, or where the path was given.
     pub(super) leg_start: Vec2,
+    /// The height of its feet there.
+    pub(super) leg_height: f32,
+    /// Those of the waypoint at `target`.
+    pub(super) room: f32,
+    pub(super) rest: f32,
+    /// The velocity that its orders alone would have given it.
+    pub(super) drive: Vec2,
+    /// The velocity that it last chose. A wall may have taken some of it.
+    pub(super) motion: Vec2,
+    /// What orders that have been replaced since its last move have earned it.
+    pub(super) earned: Vec2,
+    /// Metres of its moves that were too small for its coordinates.
+    pub(super) remainder: Vec2,
+    /// From its place to where making way has taken it.
+    pub(super) aside: Vec2,
+    /// Seconds for which a walker has been slowed, less credit since; or for which an idle body has been left alone.
+    pub(super) waited: f32,
+    /// How far it was from its waypoint when it last had to go back to its leg.
+    pub(super) missed_at: f32,
+    /// Seconds for which it has gone round those who have gathered at its goal.
+    pub(super) circled: f32,
+    /// Seconds on the heads of others.
+    pub(super) perched: f32,
+    /// 0 for the natural one.
+    pub(super) acceleration: f32,
     /// The path's first waypoint, and the one after `target`.
     pub(super) path: Link,
     pub(super) following: Link,
@@ -154,8 +206,10 @@ pub(super) struct Walker {
     pub(super) layers: u32,
     pub(super) flags: Flags,
     pub(super) order: Order,
-    /// How often it has gone back to `leg_start`.
+    /// How often it has tried to get back to its leg, or to its place.
     pub(super) retries: u8,
+    /// Seconds in which its order would take it half way to a body that is ahead of it or behind.
+    pub(super) leeway: ShortFloat,
     /// The normal of a wall that it has just met, in 32767ths.
     pub(super) wall: [i16; 2],
 }
@@ -166,6 +220,12 @@ impl Walker {
     pub(super) fn is_untroubled(&self) -> bool {
         let troubles = Flags::OVERLAPPING | Flags::SQUEEZED | Flags::SENT_BACK | Flags::PERCHED;
         !self.flags.intersects(troubles) & (self.wall == [0; 2])
+    }
+
+    /// Whether it has nowhere to go.
+    #[inline]
+    pub(super) fn is_idle(&self) -> bool {
+        self.order == Order::STAND || self.flags.contains(Flags::UNREACHABLE)
     }
 
     /// Whether the level and other bodies move it.
@@ -211,6 +271,8 @@ bitflags! {
         /// An obstacle forced the step, so it stands whatever it hits.
         const PUSHED = MoveFlags::PUSHED.bits() as u8;
         const SQUEEZED = MoveFlags::SQUEEZED.bits() as u8;
+        /// Others stand between it and the end of its path, and stay there.
+        const GATHERED = 1 << 5;
         /// It started inside another body,
         const OVERLAP = 1 << 6;
         /// and by more than rounding explains.

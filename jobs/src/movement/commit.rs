@@ -4,12 +4,15 @@ use glam::{Vec2, Vec3};
 use throng_kernels::lanes::{max, min};
 use throng_runtime::JobContext;
 
-use super::body::{Contacts, Flags, Order, ShortFloat, Step, Walker, length, level};
+use super::body::{Flags, Order, ShortFloat, length, level};
 use super::collide::Outcome;
+use super::drive::Course;
 use super::events::Events;
+use super::probe::Probe;
+use super::result::StepResult;
 use super::select::{Movers, Phases};
 use super::steer::INSTANT;
-use super::{CHUNK_ROWS, Movement, MovementDef, MovementEventKind as Kind};
+use super::{CHUNK_ROWS, Movement, MovementEventKind as Kind};
 use crate::base::{AgentId, MAX_COORDINATE};
 use crate::inputs::{StageFrame, StageJob};
 
@@ -18,12 +21,14 @@ impl Movement {
         let Movement { agents, lod, state: movement, .. } = self;
         [agents.x, agents.y, agents.z]
             .into_iter()
-            .fold(StageJob::default(), StageJob::scatters)
+            .fold(self.obstacles.read_by(StageJob::default()), StageJob::scatters)
             .scatters(agents.facing)
             .scatters(agents.velocity)
             .reads(agents.keys.handles)
             .reads(agents.bodies.agent_row)
+            .reads(agents.user_data)
             .reads(lod.tier)
+            .reads(movement.waypoints)
             .reads(movement.shared)
             .reads(movement.pace)
             .reads(movement.movers)
@@ -31,6 +36,7 @@ impl Movement {
             .reads(movement.outcomes)
             .writes_chunks(movement.presence, CHUNK_ROWS)
             .writes_chunks(movement.walkers, CHUNK_ROWS)
+            .writes_chunks(movement.goals, CHUNK_ROWS)
             .writes_chunks(movement.clocks, CHUNK_ROWS)
             .writes_chunks(movement.characters, CHUNK_ROWS)
             .writes_chunks(movement.trails, CHUNK_ROWS)
@@ -62,6 +68,10 @@ fn commit(job: &JobContext<'_>, frame: &StageFrame<'_>, stage: &Movement, movers
     let (kill_height, pace) =
         (max(job.read(movement.shared)[0].kill_height, -MAX_COORDINATE), job.read(movement.pace)[0]);
     let block_bits = Phases::block_bits(agent_rows.len());
+    let goals = job.write(movement.goals);
+    let user_data = job.read(agents.user_data);
+    let scene = frame.scene(job, stage.obstacles);
+    let course = Course { def, waypoints: job.read(movement.waypoints), dt: frame.dt };
     let mut events = movement.events.writer(job, frame.stamp);
 
     for local in movers.iter().copied().map(usize::from) {
@@ -75,28 +85,39 @@ fn commit(job: &JobContext<'_>, frame: &StageFrame<'_>, stage: &Movement, movers
             y.set(agent, end.y);
             z.set(agent, end.z);
         }
-        let mut velocity = (end - start) * if clock.seconds > INSTANT { 1.0 / clock.seconds } else { 0.0 };
-        if walker.flags.contains(Flags::HOST_MOVED) && walker.order != Order::PROPOSAL {
+        let mut velocity = (end - start) * if clock.seconds >= INSTANT { 1.0 / clock.seconds } else { 0.0 };
+        // Far from the origin, a short step is mostly rounding.
+        let rounding = f32::EPSILON * (start.x.abs() + start.z.abs());
+        let miss = level(end - start) - walker.motion * clock.seconds;
+        let unhindered =
+            !outcome.has(Outcome::SENT_BACK) & step.contacts.is_empty() & (walker.wall == [0; 2]);
+        if unhindered & (miss.length_squared() <= rounding * rounding) {
+            velocity = Vec3::new(walker.motion.x, velocity.y, walker.motion.y);
+        }
+        if walker.flags.contains(Flags::HOST_MOVED)
+            && (walker.order != Order::PROPOSAL || clock.seconds < INSTANT)
+        {
             velocity = velocities.get(agent);
         }
-        let (wanted_squared, along) = (step.wanted.length_squared(), level(velocity).dot(step.wanted));
-        let walks = wanted_squared > 1e-12;
+        let walks = step.wanted.length_squared() > 1e-12;
         let heading = if walks { unit(step.wanted) } else { Vec2::ZERO };
-        let progress = walks.then(|| along / wanted_squared);
-        if walks && walker.turn_degrees_per_second > 0.0 {
+        if walks && walker.turn_degrees_per_second > 0.0 && !walker.flags.contains(Flags::KNOCKED) {
             // A body that is shuffling in a crush looks where it wants to go.
-            let towards = if along > 0.3 * wanted_squared { level(velocity) } else { step.wanted };
+            let towards = level(velocity) + step.wanted;
             let angle = walker.turn_degrees_per_second.to_radians() * clock.seconds;
-            let facing = turned(level(facings.get(agent)), towards, angle);
-            facings.set(agent, Vec3::new(facing.x, 0.0, facing.y));
+            if towards.length_squared() > 1e-12 {
+                let facing = turned(level(facings.get(agent)), towards, angle);
+                facings.set(agent, Vec3::new(facing.x, 0.0, facing.y));
+            }
         }
 
-        let result = StepResult { step, outcome, end, progress, seconds: clock.seconds };
-        let happened = result.apply(walker, def, kill_height);
+        let probe = Probe::new(&scene, def, &presence[local], walker, user_data[agent]);
+        let result = StepResult { step, outcome, start, end, velocity, seconds: clock.seconds, kill_height };
+        let happened = result.apply(walker, &mut goals[local], &mut characters[local], &course, &probe);
         if happened != 0 {
             events.push(Events::new(ids[agent], happened));
         }
-        let walks_on = happened & Kind::Arrived.bit() == 0;
+        let walks_on = happened & (Kind::Arrived.bit() | Kind::Unreachable.bit()) == 0;
         let body = &mut presence[local];
         [body.heading, body.velocity] = if walks_on { [heading, level(velocity)] } else { [Vec2::ZERO; 2] };
         body.claim.set_pressure(step.pressure);
@@ -109,63 +130,6 @@ fn commit(job: &JobContext<'_>, frame: &StageFrame<'_>, stage: &Movement, movers
             if walker.flags.contains(Flags::HOST_MOVED) { frame.dt } else { min(turn, patience + frame.dt) };
         trails[local].extend(end - start, clock.seconds, next_move);
         (clock.seconds, clock.frames, clock.patience) = (0.0, 0, ShortFloat::new(patience));
-    }
-}
-
-/// How one step went.
-struct StepResult<'a> {
-    step: &'a Step,
-    outcome: Outcome,
-    end: Vec3,
-    /// The part of the commanded distance that was covered, if any was commanded.
-    progress: Option<f32>,
-    seconds: f32,
-}
-
-impl StepResult<'_> {
-    /// Updates the walker, and returns the bits of the events that it has earned.
-    #[inline]
-    fn apply(&self, walker: &mut Walker, def: &MovementDef, kill_height: f32) -> u32 {
-        let Self { step, outcome, end, .. } = *self;
-        let (sent_back, walled) = (outcome.has(Outcome::SENT_BACK), step.contacts.contains(Contacts::WALLED));
-        let mut happened = 0;
-        let mut report = |kind: Kind, now: bool| happened |= if now { kind.bit() } else { 0 };
-
-        let (mut overlapping, mut squeezed) = (false, false);
-        if sent_back | !step.contacts.is_empty() | !walker.is_untroubled() {
-            walker.flags.set(Flags::SENT_BACK, sent_back);
-            walker.flags.set(Flags::PERCHED, outcome.has(Outcome::STACKED) && walker.is_simulated());
-            walker.note_wall(walled.then_some(step.wall), sent_back);
-            let was_overlapping = walker.flags.contains(Flags::OVERLAPPING);
-            overlapping = step.contacts.contains(if was_overlapping {
-                Contacts::OVERLAP
-            } else {
-                Contacts::NOTICEABLE_OVERLAP
-            });
-            report(Kind::ForcedOverlap, walker.flags.update(Flags::OVERLAPPING, overlapping));
-            squeezed = step.contacts.contains(Contacts::SQUEEZED)
-                || (overlapping && (walled || walker.flags.contains(Flags::SQUEEZED)));
-            report(Kind::Squeezed, walker.flags.update(Flags::SQUEEZED, squeezed));
-        }
-
-        // Parting from an overlap is no failure to walk.
-        if let Some(progress) = self.progress.filter(|_| !overlapping || squeezed) {
-            report(Kind::Stuck, walker.book_progress(progress, self.seconds, def));
-            if walled {
-                walker.consider_going_back(level(end));
-            }
-        }
-        if walker.order == Order::PROPOSAL {
-            report(Kind::SentBack, sent_back);
-            walker.begin(Order::STAND);
-        } else if walker.is_simulated() && end.y <= kill_height {
-            report(Kind::Fell, walker.flags.update(Flags::FALLEN, true));
-            walker.begin(Order::STAND);
-        } else if walker.has_arrived(level(end), self.progress.unwrap_or(0.0), def) {
-            report(Kind::Arrived, true);
-            walker.begin(Order::STAND);
-        }
-        happened
     }
 }
 

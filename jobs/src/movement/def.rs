@@ -5,6 +5,8 @@ use crate::controller::CharacterLimits;
 
 /// Metres. No step is longer: it bounds the search for contacts.
 pub(super) const MAX_STEP: f32 = 16.0;
+/// Metres a second squared: a brisk start for a person, and the rate at which the ground slows a thrown body.
+pub(super) const NATURAL_ACCELERATION: f32 = 10.0;
 pub(super) const MAX_SEARCH_LIMIT: usize = 8192;
 
 settings! {
@@ -28,6 +30,9 @@ settings! {
         height: f32 = 1.8, from 0.02 to 100 "m";
         /// The speed along a path.
         speed: f32 = 1.5, from 0 to 100 "m/s";
+        /// How fast its velocity may change, unless a wall or another body stops it. `None` is 10 m/s², or for a
+        /// body faster than 5 m/s, what brings it to its speed in half a second.
+        acceleration: Option<f32> = None, from 0.1 to 1000000 "m/s²";
         /// How fast the agent turns to face where it walks. 0 leaves its facing to the host.
         turn_degrees_per_second: f32 = 720.0, from 0 to 1000000;
         /// The groups that it belongs to.
@@ -39,8 +44,8 @@ settings! {
         /// The host moves it, with [`set_position`](crate::World::set_position) or
         /// [`propose_position`](crate::World::propose_position). Nothing else does: no path, gravity, wall or push.
         host_moved: bool = false;
-        /// While standing, it steps aside for a walker that is held up.
-        makes_way: bool = false;
+        /// While standing, it steps aside for a walker that is held up, and then goes back.
+        makes_way: bool = true;
     }
 }
 

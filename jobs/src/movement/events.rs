@@ -30,17 +30,26 @@ pub enum MovementEventKind {
     Squeezed,
     /// It has fallen below the [`kill_height`](crate::MovementDef::kill_height), and stays there until it is moved.
     Fell,
-    /// The position that the host proposed for it collided, and was not taken.
+    /// The position that the host proposed for it collided. It has slid along the other body, or stayed where it was.
     SentBack,
+    /// It has come to the x and z of the end of its path, but that is on another floor. It waits there.
+    Unreachable,
 }
 
 impl MovementEventKind {
-    const ALL: [Self; 6] =
-        [Self::Arrived, Self::Stuck, Self::ForcedOverlap, Self::Squeezed, Self::Fell, Self::SentBack];
+    const ALL: [Self; 7] = [
+        Self::Arrived,
+        Self::Stuck,
+        Self::ForcedOverlap,
+        Self::Squeezed,
+        Self::Fell,
+        Self::SentBack,
+        Self::Unreachable,
+    ];
 
     /// The name in lower case, for logs.
     pub fn name(self) -> &'static str {
-        ["arrived", "stuck", "forced_overlap", "squeezed", "fell", "sent_back"][self as usize]
+        ["arrived", "stuck", "forced_overlap", "squeezed", "fell", "sent_back", "unreachable"][self as usize]
     }
 
     /// Above the bits of a slot.
@@ -57,7 +66,7 @@ pub(super) struct Events(AgentId);
 
 impl Events {
     pub(super) fn new(mut agent: AgentId, bits: u32) -> Self {
-        const { assert!(MAX_AGENTS.is_power_of_two() && MAX_AGENTS.leading_zeros() >= 6) };
+        const { assert!(MAX_AGENTS.is_power_of_two() && MAX_AGENTS.leading_zeros() >= 7) };
         agent.0.slot |= bits;
         Self(agent)
     }

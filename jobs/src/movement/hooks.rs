@@ -19,7 +19,7 @@ impl Stage for Movement {
 
     fn moved(&self, store: &mut Store, _: &KernelTable, row: usize, _: Vec3) {
         if let Some(body) = self.agents.bodies.row(store, row) {
-            self.body_was_moved(store, body, level(self.agents.position(store, row)));
+            self.body_was_moved(store, body, self.agents.position(store, row));
         }
     }
 
@@ -34,11 +34,11 @@ impl Stage for Movement {
         let shared = &mut store.get_mut(movement.shared)[0];
         shared.kill_height -= origin.y;
         let touched = shared.pool.touched as usize;
-        store.get_mut(movement.waypoints)[..touched]
-            .iter_mut()
-            .for_each(|waypoint| waypoint.at -= level(origin));
+        store.get_mut(movement.waypoints)[..touched].iter_mut().for_each(|waypoint| waypoint.at -= origin);
+        store.get_mut(movement.goals).iter_mut().for_each(|goal| goal.at -= origin);
         for walker in store.get_mut(movement.walkers) {
             walker.leg_start -= level(origin);
+            walker.leg_height -= origin.y;
             if matches!(walker.order, Order::PATH | Order::PROPOSAL) {
                 walker.target -= origin;
             }

@@ -12,19 +12,26 @@
 //! One grid of the frame's starting positions serves both steering and collision.
 
 mod api;
+mod arrival;
 mod body;
 mod collide;
 mod commit;
 mod def;
 mod draw;
 mod drawn;
+mod drive;
 mod events;
 mod hooks;
+mod impulses;
+mod making_way;
 mod nearby;
 mod neighbours;
 mod orders;
 mod paths;
+mod probe;
 mod propagate;
+mod proposals;
+mod result;
 mod route;
 pub(crate) mod save;
 mod select;

@@ -4,6 +4,7 @@ use glam::Vec3;
 use throng_kernels::crowd::{BLOCK, BodyLanes, Clearance, Lookers, NEIGHBOURS, Near};
 use throng_kernels::lanes::{min, prefetch};
 
+use super::arrival::Goal;
 use super::body::{Presence, Starts, level};
 use super::select::Movers;
 
@@ -11,6 +12,7 @@ use super::select::Movers;
 pub(super) struct Crowd<'a> {
     pub(super) starts: Starts<'a>,
     pub(super) presence: &'a [Presence],
+    pub(super) goals: &'a [Goal],
     pub(super) movers: Movers<'a>,
 }
 

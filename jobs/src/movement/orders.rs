@@ -1,52 +1,83 @@
 //! The host's calls that tell bodies where to go.
 
-use glam::{Vec2, Vec3};
+use glam::Vec3;
 use throng_runtime::Store;
 
 use super::Movement;
+use super::arrival::{Goal, GoalKind};
 use super::body::{Flags, Order, ShortFloat, Walker, length, level};
 use super::def::{MAX_STEP, check_speed};
+use super::drive::Course;
 use super::paths::Link;
-use crate::base::{AgentId, Error, check};
+use crate::base::{AgentId, Capacity, Error, MAX_WAYPOINTS, check};
 
 impl Movement {
+    /// Checks a path, and returns a capacity that has room for it. One that the host has set is not raised.
+    pub fn room_for_path(
+        &self,
+        store: &Store,
+        mut capacity: Capacity,
+        agent: AgentId,
+        waypoints: &[Vec3],
+    ) -> Result<Capacity, Error> {
+        if waypoints.is_empty() {
+            return Ok(capacity);
+        }
+        let row = self.ordered_row(store, agent, false)?;
+        let checked = waypoints.iter().try_for_each(|&point| check::position("waypoint", point));
+        checked.map_err(|error| error.for_agent(agent))?;
+        let stored = store.get(self.state.waypoints);
+        let mut needed = store.get(self.state.shared)[0].pool.in_use as usize + waypoints.len();
+        if needed > stored.len() {
+            needed -= self.walker(store, row).path.walk(stored).count();
+        }
+        if needed > stored.len() {
+            if capacity.waypoints.is_some() || needed > MAX_WAYPOINTS as usize {
+                return Err(Error::Full { setting: "capacity.waypoints", capacity: stored.len() as u32 });
+            }
+            capacity.raised_waypoints = (2 * needed as u32).min(MAX_WAYPOINTS);
+        }
+        Ok(capacity)
+    }
+
+    /// The path has been through [`room_for_path`](Self::room_for_path).
     pub fn set_path(&self, store: &mut Store, agent: AgentId, waypoints: &[Vec3]) -> Result<(), Error> {
         if waypoints.is_empty() {
             return self.stop(store, agent);
         }
-        let (movement, row) = (self.state, self.ordered_row(store, agent, false)?);
-        let (stored, pool) = (store.get(movement.waypoints), store.get(movement.shared)[0].pool);
-        let free = stored.len() - pool.in_use as usize;
-        if waypoints.len() > free
-            && waypoints.len() > free + self.walker(store, row).path.walk(stored).count()
-        {
-            return Err(Error::Full { setting: "capacity.waypoints", capacity: stored.len() as u32 });
-        }
-        let checked = waypoints.iter().try_for_each(|&point| check::position("waypoint", point));
-        checked.map_err(|error| error.for_agent(agent))?;
-
-        self.store_path(
-            store,
-            row,
-            waypoints,
-            level(self.agents.position(store, self.agents.row(store, agent)?)),
-        );
+        self.store_path(store, self.ordered_row(store, agent, false)?, waypoints);
         Ok(())
     }
 
-    /// There must be room for the waypoints.
-    pub(super) fn store_path(&self, store: &mut Store, row: usize, waypoints: &[Vec3], feet: Vec2) {
-        let movement = self.state;
-        self.release_path(store, row);
+    /// There must be room for the waypoints, and at least one.
+    pub(super) fn store_path(&self, store: &mut Store, row: usize, waypoints: &[Vec3]) {
+        let movement = &self.state;
+        let feet = self.feet(store, row);
+        let goal = Goal { at: waypoints[waypoints.len() - 1], kind: GoalKind::AHEAD };
+        let old = self.walker(store, row);
+        let same_way = old.order == Order::PATH
+            && store.get(movement.goals)[row].at == goal.at
+            && waypoints.contains(&old.target);
+        let still_waits = same_way && old.flags.contains(Flags::UNREACHABLE);
+        self.give_order(store, row, Order::PATH, goal);
         let mut pool = store.get(movement.shared)[0].pool;
         let stored = store.get_mut(movement.waypoints);
-        let path = pool.store(stored, waypoints);
+        let path = pool.store(stored, feet, waypoints, self.def.waypoint_distance);
         let first = stored[path.index().unwrap_or(0)];
         store.get_mut(movement.shared)[0].pool = pool;
-        self.give_order(store, row, Order::PATH, |walker| {
-            walker.path = path;
-            walker.aim_at(&first, feet);
-        });
+        if still_waits {
+            store.get_mut(movement.goals)[row].kind = GoalKind::REACHED;
+        }
+        let walker = &mut store.get_mut(movement.walkers)[row];
+        // A host that renews a path hears once that the body is stuck on it, and again if it is stuck on another.
+        if !same_way && walker.flags.intersects(Flags::STUCK | Flags::UNREACHABLE) {
+            walker.begin(Order::PATH);
+        }
+        walker.path = path;
+        walker.aim_at(&first, feet);
+        walker.flags.insert(Flags::NEW_PATH);
+        walker.flags.remove(Flags::ANY_FLOOR);
+        self.renew_patience(store, row);
     }
 
     pub fn set_desired_velocity(
@@ -59,22 +90,21 @@ impl Movement {
         check::velocity("desired velocity", velocity)
             .and_then(|()| check_speed("desired velocity", length(level(velocity))))
             .map_err(|error| error.for_agent(agent))?;
-        self.release_path(store, row);
         let order = if length(level(velocity)) > 0.0 { Order::VELOCITY } else { Order::STAND };
-        self.give_order(store, row, order, |walker| walker.target = velocity);
+        self.give_order(store, row, order, Goal { at: velocity, kind: GoalKind::NONE });
         Ok(())
     }
 
     pub fn stop(&self, store: &mut Store, agent: AgentId) -> Result<(), Error> {
         let row = self.body_row(store, agent)?;
-        self.release_path(store, row);
-        self.give_order(store, row, Order::STAND, |_| {});
+        self.give_order(store, row, Order::STAND, Goal { at: Vec3::ZERO, kind: GoalKind::NONE });
         Ok(())
     }
 
     pub fn set_speed(&self, store: &mut Store, agent: AgentId, speed: f32) -> Result<(), Error> {
         let row = self.body_row(store, agent)?;
         check_speed("speed", speed).map_err(|error| error.for_agent(agent))?;
+        self.settle_order(store, row);
         store.get_mut(self.state.walkers)[row].speed = speed;
         self.renew_patience(store, row);
         Ok(())
@@ -88,7 +118,7 @@ impl Movement {
         check::position("proposed position", position)
             .and_then(|()| check::range("proposed step", across, 0.0..=MAX_STEP, "16 m at most"))
             .map_err(|error| error.for_agent(agent))?;
-        self.give_order(store, row, Order::PROPOSAL, |walker| walker.target = position);
+        self.give_order(store, row, Order::PROPOSAL, Goal { at: position, kind: GoalKind::PROPOSED });
         Ok(())
     }
 
@@ -97,32 +127,59 @@ impl Movement {
     }
 
     /// The agent's body, if it is of the kind that can take the order.
-    fn ordered_row(&self, store: &Store, agent: AgentId, host_moved: bool) -> Result<usize, Error> {
+    pub(super) fn ordered_row(
+        &self,
+        store: &Store,
+        agent: AgentId,
+        host_moved: bool,
+    ) -> Result<usize, Error> {
         let row = self.body_row(store, agent)?;
         let part = if host_moved { "host-moved body" } else { "body that walks: its body is host-moved" };
         let fits = self.walker(store, row).flags.contains(Flags::HOST_MOVED) == host_moved;
         if fits { Ok(row) } else { Err(Error::MissingPart { agent, part }) }
     }
 
-    fn give_order(&self, store: &mut Store, row: usize, order: Order, fill_in: impl FnOnce(&mut Walker)) {
-        let movement = self.state;
-        let seconds = store.get(movement.clocks)[row].seconds;
-        let walker = &mut store.get_mut(movement.walkers)[row];
-        if walker.order == Order::STAND {
-            // The time that it has saved up was spent standing.
-            walker.owed = -seconds;
+    fn feet(&self, store: &Store, row: usize) -> Vec3 {
+        self.agents.position(store, store.get(self.agents.bodies.agent_row)[row] as usize)
+    }
+
+    /// Gives the body what its order has earned since its last move, so that the order can change.
+    pub(super) fn settle_order(&self, store: &mut Store, row: usize) {
+        let movement = &self.state;
+        let clock = store.get(movement.clocks)[row];
+        if clock.seconds == 0.0 {
+            return;
         }
+        let mut walker = *self.walker(store, row);
+        let dt = clock.seconds / f32::from(clock.frames.max(1));
+        let course = Course { def: &self.def, waypoints: store.get(movement.waypoints), dt };
+        let radius = store.get(movement.presence)[row].radius;
+        walker.earned = walker.travel(level(self.feet(store, row)), radius, clock.seconds, &course).offset;
+        walker.owed -= clock.seconds;
+        store.get_mut(movement.walkers)[row] = walker;
+    }
+
+    fn give_order(&self, store: &mut Store, row: usize, order: Order, goal: Goal) {
+        let movement = &self.state;
+        self.settle_order(store, row);
+        self.release_path(store, row);
+        let walker = &mut store.get_mut(movement.walkers)[row];
+        let stood = walker.order == Order::STAND;
         // A host that renews an order every frame still gets to hear that the body is stuck.
-        if walker.order != order || walker.flags.contains(Flags::STUCK) && order == Order::PATH {
+        if walker.order != order {
             walker.begin(order);
         }
-        fill_in(walker);
+        walker.target = goal.at;
+        // One who has arrived and is told to stop is still part of the gathering.
+        if !(stood && order == Order::STAND) {
+            store.get_mut(movement.goals)[row] = goal;
+        }
         self.renew_patience(store, row);
     }
 
     pub(super) fn renew_patience(&self, store: &mut Store, row: usize) {
-        store.get_mut(self.state.clocks)[row].patience =
-            ShortFloat::new(self.walker(store, row).patience(&self.def));
+        let patience = self.walker(store, row).patience(&self.def);
+        store.get_mut(self.state.clocks)[row].patience = ShortFloat::new(patience);
     }
 
     pub(super) fn release_path(&self, store: &mut Store, row: usize) {

@@ -1,9 +1,10 @@
 //! Paths, as linked lists in one pool, so that a long path can use the room that short ones leave.
 
 use bytemuck::{Pod, Zeroable};
-use glam::{Vec2, Vec3};
+use glam::Vec3;
+use throng_kernels::lanes::{max, min};
 
-use super::body::level;
+use super::body::{length, level};
 
 /// A place in the pool plus one, or 0 for none.
 #[derive(Clone, Copy, PartialEq, Eq, Pod, Zeroable)]
@@ -27,7 +28,11 @@ impl Link {
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub(super) struct Waypoint {
-    pub(super) at: Vec2,
+    pub(super) at: Vec3,
+    /// Metres past it within which a walker must be able to stop, to take the corners ahead and the end.
+    pub(super) room: f32,
+    /// The length of the path after it.
+    pub(super) rest: f32,
     pub(super) next: Link,
 }
 
@@ -42,10 +47,23 @@ pub(super) struct Pool {
 }
 
 impl Pool {
-    /// Stores `points`, for which there must be room.
-    pub(super) fn store(&mut self, waypoints: &mut [Waypoint], points: &[Vec3]) -> Link {
+    /// Stores `points`, for which there must be room, for a walker at `from` that may swing `swing` metres wide.
+    pub(super) fn store(
+        &mut self,
+        waypoints: &mut [Waypoint],
+        from: Vec3,
+        points: &[Vec3],
+        swing: f32,
+    ) -> Link {
         self.in_use += points.len() as u32;
-        points.iter().rev().fold(Link::NONE, |next, &point| {
+        points.iter().enumerate().rev().fold(Link::NONE, |next, (place, &at)| {
+            let mut waypoint = Waypoint { at, room: 0.0, rest: 0.0, next };
+            if let Some(after) = next.index().map(|index| waypoints[index]) {
+                let before = place.checked_sub(1).map_or(from, |place| points[place]);
+                let leg = length(level(after.at - at));
+                waypoint.rest = after.rest + leg;
+                waypoint.room = min(corner_room([before, at, after.at], swing), after.room + leg);
+            }
             let link = match self.free.index() {
                 Some(index) => core::mem::replace(&mut self.free, waypoints[index].next),
                 None => {
@@ -53,7 +71,7 @@ impl Pool {
                     Link(self.touched)
                 }
             };
-            waypoints[link.0 as usize - 1] = Waypoint { at: level(point), next };
+            waypoints[link.0 as usize - 1] = waypoint;
             link
         })
     }
@@ -64,4 +82,15 @@ impl Pool {
             self.in_use -= before_last as u32 + 1;
         }
     }
+}
+
+/// The braking distance of the highest speed at which a corner can be taken: half of the radius of the turn.
+fn corner_room([before, at, after]: [Vec3; 3], swing: f32) -> f32 {
+    let legs = [level(at - before), level(after - at)];
+    let [inward, onward] = legs.map(length);
+    if min(inward, onward) < 1e-4 {
+        return f32::MAX;
+    }
+    let turn = length(legs[1] / onward - legs[0] / inward);
+    0.5 * min(swing, 0.5 * (inward + onward)) / max(turn, 1e-9)
 }

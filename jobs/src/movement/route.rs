@@ -1,103 +1,70 @@
-//! Following an order: which way a body wants to go, and whether it is getting there.
+//! A walker's place on its path: passing waypoints, getting back to the path, and whether it is getting anywhere.
 
 use glam::{Vec2, Vec3};
 use throng_kernels::lanes::{max, min};
 
 use super::MovementDef;
 use super::body::{Flags, Order, Walker, length, level};
-use super::def::MAX_STEP;
-use super::paths::{Link, Waypoint};
+use super::drive::Course;
+use super::paths::Waypoint;
+use super::probe::Probe;
 
-/// Metres from the end of a path that count as being there.
-const ARRIVED: f32 = 0.005;
 /// Seconds of stall after which a walker tries something else: settles for being near, or goes back.
 pub(super) const HELD_UP: f32 = 0.3;
 /// A walker that covers less than this part of its commanded distance is getting nowhere.
 const SLOWEST_PROGRESS: f32 = 0.2;
 /// Metres. A waypoint that a walker has been carried past is not gone back for, within this distance.
 const OVERSHOOT: f32 = 1.5;
-/// Metres. A walker that a wall stops this near the start of its leg has missed a door or a corner.
-const RETRY_RANGE: f32 = 3.0;
-const MAX_RETRIES: u8 = 2;
-/// Seconds. Time owed beyond this is forgiven.
-const MAX_OWED: f32 = 1.0;
-
-/// Added to the time to the next waypoint. A table, because the branch could not be predicted.
-const UNLESS_IT_STOPS: [f32; 2] = [f32::INFINITY, 0.0];
-
-/// What a body wants of one step.
-#[derive(Clone, Copy, Default)]
-pub(super) struct Steering {
-    pub(super) heading: Vec2,
-    pub(super) speed: f32,
-    /// Seconds until it turns or stops, beyond which meetings do not matter.
-    pub(super) horizon: f32,
-}
+/// Metres beyond a waypoint that must be clear of walls for its corner to be cut.
+const LOOK_PAST: f32 = 1.0;
+const MAX_RETRIES: u8 = 3;
+/// Metres. A walker that has got this far past the wall that sent it back to its leg is over that.
+const WELL_PAST: f32 = 1.5;
 
 impl Walker {
-    pub(super) fn aim_at(&mut self, waypoint: &Waypoint, from: Vec2) {
-        (self.target, self.following) = (Vec3::new(waypoint.at.x, 0.0, waypoint.at.y), waypoint.next);
-        (self.leg_start, self.retries) = (from, 0);
-        self.flags.set(Flags::RETURNING, false);
+    pub(super) fn aim_at(&mut self, waypoint: &Waypoint, from: Vec3) {
+        self.target = waypoint.at;
+        self.following = waypoint.next;
+        self.room = waypoint.room;
+        self.rest = waypoint.rest;
+        self.leg_start = level(from);
+        self.leg_height = from.y;
+        self.retries = 0;
+        self.flags.remove(Flags::RETURNING);
+        self.flags.insert(Flags::TURNING);
     }
 
-    /// Plans a step of `seconds`, which is above zero.
+    /// Moves on from every waypoint but the last that a step from `start` to `end` has passed.
     #[inline]
-    pub(super) fn steering(
-        &mut self,
-        feet: Vec2,
-        seconds: f32,
-        waypoints: &[Waypoint],
-        def: &MovementDef,
-    ) -> Steering {
-        let time = max(seconds + core::mem::take(&mut self.owed), 0.0);
-        let (offset, speed, reach) = match self.order {
-            _ if !self.is_simulated() => return Steering::default(),
-            Order::VELOCITY => (level(self.target), length(level(self.target)), f32::INFINITY),
-            Order::PATH => {
-                let offset = self.next_point(feet, waypoints, def) - feet;
-                (offset, self.speed, length(offset))
-            }
-            _ => return Steering::default(),
-        };
-        if speed < 1e-6 || reach < 1e-6 {
-            return Steering::default();
-        }
-        let stops = self.order == Order::PATH && self.following == Link::NONE;
-        if speed * time > reach && !stops {
-            self.owed = (time - reach / speed).min(MAX_OWED);
-        }
-        Steering {
-            heading: offset * (1.0 / length(offset)),
-            speed: min(min(speed * time, reach), MAX_STEP) / seconds,
-            horizon: min(def.avoidance_seconds, reach / speed + UNLESS_IT_STOPS[usize::from(stops)]),
-        }
-    }
-
-    #[inline]
-    fn next_point(&mut self, feet: Vec2, waypoints: &[Waypoint], def: &MovementDef) -> Vec2 {
+    pub(super) fn pass_waypoints(&mut self, start: Vec2, end: Vec3, course: &Course<'_>, probe: &Probe<'_>) {
+        let near = course.def.waypoint_distance;
         // Whether a waypoint follows is hard to predict, and being near one is not.
-        let within = max(def.waypoint_distance, OVERSHOOT);
-        while feet.distance_squared(level(self.target)) < within * within
+        while let squared =
+            nearest_on(start, level(end), level(self.target)).distance_squared(level(self.target))
+            && squared < max(near * near, OVERSHOOT * OVERSHOOT)
             && let Some(next) = self.following.index()
         {
-            let (here, past) = (level(self.target), feet - level(self.target));
-            let passed = past.length_squared() < def.waypoint_distance * def.waypoint_distance
-                || (past.length_squared() < OVERSHOOT * OVERSHOOT
-                    && past.dot(here - self.leg_start) > 0.0
-                    && past.dot(waypoints[next].at - here) > 0.0);
-            if !passed {
+            let next = &course.waypoints[next];
+            let here = level(self.target);
+            let inward = here - self.leg_start;
+            let onward = level(next.at) - here;
+            let past = level(end) - here;
+            let carried_past = past.dot(inward) > 0.0 && past.dot(onward) > 0.0;
+            let miss = libm::sqrtf(squared);
+            if miss >= near && !carried_past {
                 break;
             }
-            self.aim_at(&waypoints[next], here);
-        }
-        if self.flags.contains(Flags::RETURNING) {
-            if length(self.leg_start - feet) > 0.1 && self.stall < 3.0 * HELD_UP {
-                return self.leg_start;
+            // A body that covers a waypoint is on its side of every wall, but a sharp turn may lead back behind one.
+            let covers = miss < probe.radius && (carried_past || inward.dot(onward) > 0.0);
+            if !covers && miss > 0.5 * min(near, probe.radius) {
+                let way = (level(next.at) - level(end)).extend(next.at.y - self.target.y);
+                let way = way * min((miss + LOOK_PAST) / length(way.truncate()), 1.0);
+                if !probe.reaches(end, end + Vec3::new(way.x, way.z, way.y)) {
+                    break;
+                }
             }
-            self.flags.set(Flags::RETURNING, false);
+            self.aim_at(next, self.target.with_y(end.y));
         }
-        level(self.target)
     }
 
     /// Books a step that took `seconds`, where `progress` is the part of the commanded distance that it covered.
@@ -106,7 +73,7 @@ impl Walker {
     pub(super) fn book_progress(&mut self, progress: f32, seconds: f32, def: &MovementDef) -> bool {
         // Linear in the progress, so that shuffling to and fro counts as standing still.
         let stall = self.stall + seconds * (1.0 - min(max(progress, -1.0), 1.0) * (1.0 / SLOWEST_PROGRESS));
-        self.stall = min(max(stall, 0.0), def.stuck_seconds);
+        self.stall = min(max(stall, 0.0), max(def.stuck_seconds, 4.0 * HELD_UP));
         let stuck = stall >= def.stuck_seconds || (stall > 0.0 && self.flags.contains(Flags::STUCK));
         self.flags.update(Flags::STUCK, stuck)
     }
@@ -125,46 +92,71 @@ impl Walker {
         };
     }
 
-    /// A crowd can push a walker off its path so that a wall comes between it and its waypoint.
-    #[inline]
-    pub(super) fn consider_going_back(&mut self, feet: Vec2) {
-        if self.order == Order::PATH
-            && self.stall > HELD_UP
-            && self.retries < MAX_RETRIES
-            && length(self.leg_start - feet) < RETRY_RANGE
-            && self.flags.update(Flags::RETURNING, true)
-        {
-            (self.retries, self.stall) = (self.retries + 1, 0.0);
-        }
+    /// The point of its leg that a walker goes back to: a little behind where it is abreast of it.
+    pub(super) fn way_back(&self, feet: Vec2, radius: f32) -> Vec2 {
+        let abreast = nearest_on(self.leg_start, level(self.target), feet);
+        let back = self.leg_start - abreast;
+        abreast + back * min(2.0 * radius / max(length(back), 1e-6), 1.0)
     }
 
-    #[inline]
-    pub(super) fn has_arrived(&self, feet: Vec2, progress: f32, def: &MovementDef) -> bool {
-        let squared = feet.distance_squared(level(self.target));
-        let within = |metres: f32| squared <= metres * metres;
-        // Few walkers are this near, which makes it the one test that can be predicted.
-        if !within(max(def.waypoint_distance, ARRIVED)) {
-            return false;
+    /// A crowd can push a walker off its leg, so that a wall comes between it and its waypoint. It then goes back to
+    /// the leg. If the wall is across the leg itself, that would be no use, and it waits.
+    #[cold]
+    pub(super) fn keep_to_leg(&mut self, feet: Vec3, walled: bool, probe: &Probe<'_>) {
+        let abreast = nearest_on(self.leg_start, level(self.target), level(feet));
+        let astray = length(abreast - level(feet));
+        if self.flags.contains(Flags::RETURNING) {
+            if astray < 0.5 * probe.radius || self.stall > 3.0 * HELD_UP {
+                self.flags.remove(Flags::RETURNING);
+                self.flags.insert(Flags::TURNING);
+            }
+            return;
         }
-        let settles = self.stall > HELD_UP && progress < SLOWEST_PROGRESS;
-        self.order == Order::PATH && self.following == Link::NONE && (settles || within(ARRIVED))
+        if length(level(self.target - feet)) < self.missed_at - WELL_PAST {
+            self.retries = 0;
+        }
+        if !walled || self.stall <= HELD_UP || self.retries >= MAX_RETRIES || astray < 0.5 * probe.radius {
+            return;
+        }
+        let ahead = level(self.target) - abreast;
+        let beyond = abreast + ahead * min((astray + 2.0 * probe.radius) / max(length(ahead), 1e-6), 1.0);
+        let back = self.way_back(level(feet), probe.radius);
+        let height = if back.distance_squared(self.leg_start) < 1.0 { self.leg_height } else { feet.y };
+        if probe.reaches(Vec3::new(back.x, height, back.y), Vec3::new(beyond.x, feet.y, beyond.y)) {
+            self.flags.insert(Flags::RETURNING | Flags::TURNING);
+            self.retries += 1;
+            self.missed_at = length(level(self.target - feet));
+            self.stall = min(self.stall, HELD_UP);
+        }
     }
 
     /// Takes a new order, and forgets how the last one went.
     pub(super) fn begin(&mut self, order: Order) {
-        (self.order, self.stall) = (order, 0.0);
-        self.flags.set(Flags::STUCK, false);
+        self.order = order;
+        self.stall = 0.0;
+        self.waited = 0.0;
+        self.circled = 0.0;
+        self.flags
+            .remove(Flags::STUCK | Flags::UNREACHABLE | Flags::ASIDE | Flags::RETURNING | Flags::CIRCLING);
     }
 
     /// The seconds after which it must move, whatever its tier.
     #[inline]
     pub(super) fn patience(&self, def: &MovementDef) -> f32 {
-        match self.order {
-            _ if self.owed > 0.0 => 0.0,
+        let own = match self.order {
+            _ if self.owed > 0.0 || self.flags.contains(Flags::KNOCKED) => 0.0,
             Order::PROPOSAL => 0.0,
             Order::PATH => def.longest_step / max(self.speed, 1e-6),
             Order::VELOCITY => def.longest_step / length(level(self.target)).max(1e-6),
-            _ => f32::INFINITY,
-        }
+            _ => return f32::INFINITY,
+        };
+        min(own, self.leeway.get())
     }
+}
+
+/// The point of a segment that is nearest to `point`.
+#[inline]
+fn nearest_on(from: Vec2, to: Vec2, point: Vec2) -> Vec2 {
+    let line = to - from;
+    from + line * min(max((point - from).dot(line) / (line.length_squared() + 1e-20), 0.0), 1.0)
 }

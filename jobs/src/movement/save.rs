@@ -6,6 +6,7 @@ use glam::{Vec2, Vec3};
 use throng_runtime::Store;
 
 use super::Movement;
+use super::arrival::{Goal, GoalKind};
 use super::body::{Flags, Order, level};
 use super::def::BodyDef;
 use super::drawn::Trail;
@@ -39,12 +40,29 @@ record! {
         trail_offset: Vec3,
         trail_lag: f32,
         trail_span: f32,
+        /// The height of the feet at `leg_start`.
+        leg_height: Option<f32>,
+        /// The velocity that its orders alone have given it, and the one that it last chose.
+        drive: Option<Vec2>,
+        motion: Option<Vec2>,
+        /// Metres that it has yet to be moved.
+        earned: Vec2,
+        /// From the place that it left to make way.
+        aside: Option<Vec2>,
+        waited_seconds: f32,
+        knocked: bool,
+        unreachable: bool,
+        /// The end of the path that it has finished, round which others gather.
+        reached: bool,
+        goal: Vec3,
     }
 
     /// What is left of each path, in order.
     pub struct SavedWaypoint in "waypoints" {
         agent: AgentId,
         x: f32,
+        /// Without one, any floor will do.
+        y: Option<f32>,
         z: f32,
     }
 }
@@ -61,6 +79,7 @@ impl Movement {
             let walker = &store.get(movement.walkers)[row];
             let clock = store.get(movement.clocks)[row];
             let trail = store.get(movement.trails)[row];
+            let goal = store.get(movement.goals)[row];
             let body = SavedBody {
                 agent,
                 order: walker.order.0,
@@ -81,6 +100,16 @@ impl Movement {
                 trail_offset: trail.behind,
                 trail_lag: trail.lag,
                 trail_span: trail.span,
+                leg_height: Some(walker.leg_height),
+                drive: Some(walker.drive),
+                motion: Some(walker.motion),
+                earned: walker.earned,
+                aside: walker.flags.contains(Flags::ASIDE).then_some(walker.aside),
+                waited_seconds: walker.waited,
+                knocked: walker.flags.contains(Flags::KNOCKED),
+                unreachable: walker.flags.contains(Flags::UNREACHABLE),
+                reached: goal.kind == GoalKind::REACHED,
+                goal: if goal.kind == GoalKind::REACHED { goal.at } else { Vec3::ZERO },
             };
             columns.push::<BodyRow>((
                 (body, self.def_of(store, row)),
@@ -89,8 +118,14 @@ impl Movement {
             if walker.order == Order::PATH {
                 let waypoints = store.get(movement.waypoints);
                 let following = walker.following.walk(waypoints).map(|index| waypoints[index].at);
-                let path = core::iter::once(level(walker.target)).chain(following);
-                columns.extend(path.map(|at| SavedWaypoint { agent, x: at.x, z: at.y }));
+                let path = core::iter::once(walker.target).chain(following);
+                let has_heights = !walker.flags.contains(Flags::ANY_FLOOR);
+                columns.extend(path.map(|at| SavedWaypoint {
+                    agent,
+                    x: at.x,
+                    y: has_heights.then_some(at.y),
+                    z: at.z,
+                }));
             }
         }
     }
@@ -115,12 +150,34 @@ impl Movement {
             self.attach_body(store, self.agents.row(store, body.agent)?, def)?;
         }
         for path in loading.columns.rows::<SavedWaypoint>()?.chunk_by(|a, b| a.agent == b.agent) {
-            let points: Vec<_> = path.iter().map(|point| Vec3::new(point.x, 0.0, point.z)).collect();
-            self.store_path(store, self.body_row(store, path[0].agent)?, &points, Vec2::ZERO);
+            let points: Vec<_> =
+                path.iter().map(|point| Vec3::new(point.x, point.y.unwrap_or(0.0), point.z)).collect();
+            let row = self.body_row(store, path[0].agent)?;
+            self.store_path(store, row, &points);
+            store.get_mut(movement.walkers)[row].flags.set(Flags::ANY_FLOOR, path[0].y.is_none());
         }
         for ((body, _), footing) in bodies {
             let row = self.body_row(store, body.agent)?;
+            let agent_row = self.agents.row(store, body.agent)?;
+            let height = self.agents.position(store, agent_row).y;
+            let velocity = level(store.get(self.agents.velocity)[agent_row]);
+            if body.reached {
+                store.get_mut(movement.goals)[row] = Goal { at: body.goal, kind: GoalKind::REACHED };
+            } else if Order(body.order) == Order::PROPOSAL {
+                store.get_mut(movement.goals)[row] = Goal { at: body.wanted, kind: GoalKind::PROPOSED };
+            }
             let walker = &mut store.get_mut(movement.walkers)[row];
+            let walks = walker.is_simulated() && Order(body.order) != Order::STAND;
+            walker.drive = body.drive.unwrap_or(if walks { velocity } else { Vec2::ZERO });
+            walker.motion = body.motion.unwrap_or(walker.drive);
+            walker.leg_height = body.leg_height.unwrap_or(height);
+            walker.earned = body.earned;
+            walker.aside = body.aside.unwrap_or_default();
+            walker.waited = body.waited_seconds;
+            walker.flags.set(Flags::ASIDE, body.aside.is_some());
+            walker.flags.set(Flags::KNOCKED, body.knocked);
+            walker.flags.set(Flags::UNREACHABLE, body.unreachable);
+            walker.flags.remove(Flags::NEW_PATH);
             if walker.order != Order::PATH {
                 walker.order = Order(body.order);
                 walker.target = body.wanted;
@@ -138,7 +195,6 @@ impl Movement {
             store.get_mut(movement.trails)[row] =
                 Trail { behind: body.trail_offset, lag: body.trail_lag, span: body.trail_span };
             store.get_mut(movement.characters)[row] = CharacterState::from_parts(footing);
-            let velocity = level(store.get(self.agents.velocity)[self.agents.row(store, body.agent)?]);
             store.get_mut(movement.presence)[row].velocity = velocity;
             self.renew_patience(store, row);
         }

@@ -3,6 +3,8 @@
 //! Turns are staggered by blocks of rows. Rows are in spatial order, so a block's bodies move together, share cache
 //! lines and see each other's moves, while the frames stay level.
 
+use super::body::Order;
+use super::steer::INSTANT;
 use super::{CHUNK_ROWS, Movement};
 use crate::inputs::StageJob;
 use crate::lod::{MAX_TIERS, Pace};
@@ -47,13 +49,14 @@ impl Movement {
             .reads(movement.presence)
             .writes(movement.shared)
             .writes(movement.pace)
-            .once(move |job, _| {
+            .once(move |job, frame| {
                 let shared = &mut job.write(movement.shared)[0];
                 if shared.largest_count == 0 {
                     shared.largest_radius = 0.0;
                     job.read(movement.presence).iter().for_each(|body| shared.add_radius(body.radius));
                 }
-                let (mut pace, budget) = (self.full_pace, job.read(lod.control)[0].move_budget);
+                let (mut pace, budget) =
+                    (self.full_pace.bounded(frame.dt), job.read(lod.control)[0].move_budget);
                 if (budget as usize) < job.rows(agents.bodies.table) {
                     let (mut bodies, tiers) = ([0; MAX_TIERS], job.read(lod.tier));
                     job.read(agents.bodies.agent_row)
@@ -110,6 +113,7 @@ impl Movement {
             .reads(lod.tier)
             .reads(agents.bodies.agent_row)
             .reads(movement.pace)
+            .reads(movement.walkers)
             .writes_chunks(movement.clocks, CHUNK_ROWS)
             .writes_chunks(movement.movers, CHUNK_WORDS)
             .per_rows(agents.bodies.table, CHUNK_ROWS, move |job, frame| {
@@ -117,18 +121,27 @@ impl Movement {
                 let bits = Phases::block_bits(job.rows(agents.bodies.table));
                 let mut phases = Phases::new(job.read(movement.pace)[0], frame.number, first >> bits);
                 let agent_rows = job.read(agents.bodies.agent_row)[first..].chunks(1 << bits);
-                let blocks = job.write(movement.clocks).chunks_mut(1 << bits).zip(agent_rows);
+                let clocks = job.write(movement.clocks);
+                let blocks = clocks.chunks_mut(1 << bits).zip(agent_rows);
                 let mut due = [0u8; CHUNK_ROWS];
                 for ((clocks, agent_rows), due) in blocks.zip(due.chunks_mut(1 << bits)) {
                     let waits = phases.waits();
                     for ((clock, &agent_row), due) in clocks.iter_mut().zip(agent_rows).zip(due) {
-                        (clock.seconds, clock.frames) =
-                            (clock.seconds + frame.dt, clock.frames.wrapping_add(1));
+                        clock.seconds += frame.dt;
+                        clock.frames = clock.frames.saturating_add(u16::from(frame.dt > 0.0));
                         let wait = waits[usize::from(tiers[agent_row as usize]) % MAX_TIERS];
                         *due =
                             u8::from((clock.frames >= wait.into()) | (clock.seconds >= clock.patience.get()));
                     }
                     phases.next_block();
+                }
+                if frame.dt < INSTANT {
+                    // Next to no time has passed. It is saved up, and only proposals cannot wait.
+                    let walkers = &job.read(movement.walkers)[first..];
+                    for ((due, walker), clock) in due.iter_mut().zip(walkers).zip(&*clocks) {
+                        let has_time = frame.dt > 0.0 && clock.seconds >= INSTANT;
+                        *due &= u8::from(has_time || walker.order == Order::PROPOSAL);
+                    }
                 }
                 for (word, due) in job.write(movement.movers).iter_mut().zip(due.as_chunks::<64>().0) {
                     // The product gathers the low bit of each of eight bytes in its top byte.

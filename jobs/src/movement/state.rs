@@ -2,6 +2,7 @@
 
 use throng_runtime::{Buffer, ChunkList, Layout};
 
+use super::arrival::Goal;
 use super::body::{Clock, Presence, Shared, Step, Walker};
 use super::collide::{Dependency, Outcome};
 use super::def::MovementDef;
@@ -21,6 +22,7 @@ pub(super) struct MovementState {
     // Columns of the bodies table.
     pub(super) presence: Buffer<Presence>,
     pub(super) walkers: Buffer<Walker>,
+    pub(super) goals: Buffer<Goal>,
     pub(super) clocks: Buffer<Clock>,
     pub(super) characters: Buffer<CharacterState>,
     pub(super) trails: Buffer<Trail>,
@@ -60,6 +62,7 @@ impl MovementState {
         Self {
             presence: layout.column(table, "bodies.presence"),
             walkers: layout.column(table, "bodies.walker"),
+            goals: layout.column(table, "bodies.goal"),
             clocks: layout.column(table, "bodies.clock"),
             characters: layout.column(table, "bodies.character"),
             trails: layout.column(table, "bodies.trail"),

@@ -6,14 +6,18 @@ use core::slice;
 use bytemuck::Zeroable;
 use glam::{Vec2, Vec3};
 use throng_kernels::crowd::{
-    AvoidBlock, AvoidParams, Avoided, BLOCK, Circles, Clearance, Lookers, Near, NeighbourParams,
+    AvoidBlock, AvoidParams, Avoided, BLOCK, Circles, Clearance, Lookers, NOTICE, Near, NeighbourParams,
 };
 use throng_kernels::lanes::{max, min};
 use throng_runtime::JobContext;
 
-use super::body::{Contacts, Flags, Order, Pressure, ShortFloat, Starts, Step, Walker, level};
+use super::body::{Contacts, Flags, Order, Pressure, ShortFloat, Starts, Step, Walker, length, level};
+use super::def::{MAX_STEP, NATURAL_ACCELERATION};
+use super::drive::Course;
+use super::making_way::{FIRM, IMPATIENCE};
 use super::nearby::{Finder, SearchRoom, contact_range};
 use super::neighbours::{Crowd, put};
+use super::probe::Probe;
 use super::route::HELD_UP;
 use super::select::Movers;
 use super::{CHUNK_ROWS, CollisionMode, Movement};
@@ -21,23 +25,24 @@ use crate::inputs::{StageFrame, StageJob};
 
 /// Seconds. Stands in for a step of no time, so that nothing divides by zero.
 pub(super) const INSTANT: f32 = 1e-5;
-/// The pressure of a walker that is held up. Only bodies that make way respond to it.
-const IMPATIENCE: f32 = 0.25;
-/// Other bodies respond only to pressure above this, which comes from a forced overlap.
-const FIRM: f32 = 0.5;
+/// Seconds on the heads of others after which they make room.
+const PERCHED_SECONDS: f32 = 1.25;
 /// Weights in right of way, where position runs from -2 to 2. Nobody gives way to a body that is going nowhere.
 const CLAIMS: NeighbourParams = NeighbourParams { senior: 0.4, still: -4.0 };
 /// A search that finds this many neighbours is of the right size.
 const ENOUGH: RangeInclusive<u32> = 6..=8;
 /// How the range of the next search changes after one with too few, enough and too many.
 const GROWTH: [f32; 3] = [1.15, 1.0, 0.8];
-/// The part of a neighbour's last move that a body behind it counts on being repeated.
+/// The least part of a neighbour's last move that a body behind it counts on being repeated.
 const FOLLOWING: f32 = 0.5;
 
 impl Movement {
     pub fn steer_job(self) -> StageJob {
         let movement = self.state;
-        Starts::read_by(movement.grid.read_by(StageJob::default()), &self)
+        Starts::read_by(self.obstacles.read_by(movement.grid.read_by(StageJob::default())), &self)
+            .reads(self.agents.user_data)
+            .reads(movement.goals)
+            .reads(movement.pace)
             .reads(movement.shared)
             .reads(movement.movers)
             .reads(movement.clocks)
@@ -70,15 +75,22 @@ fn steer(job: &JobContext<'_>, frame: &StageFrame<'_>, stage: &Movement, movers:
     let crowd = Crowd {
         starts: Starts::new(job, stage),
         presence: job.read(movement.presence),
+        goals: job.read(movement.goals),
         movers: Movers(job.read(movement.movers)),
     };
     let params = AvoidParams {
+        impatience: IMPATIENCE,
         personal_space: def.personal_space,
         parting_speed: def.parting_speed,
         following: if def.collision == CollisionMode::Propagate { FOLLOWING } else { 0.0 },
     };
     let block = arena.take_one::<AvoidBlock>();
     let lookers = arena.take_one::<Lookers>();
+    let course = Course { def, waypoints, dt: frame.dt };
+    let scene = frame.scene(job, stage.obstacles);
+    let user_data = job.read(stage.agents.user_data);
+    // A budget comes before the pace of a crowd.
+    let throttled = job.read(movement.pace)[0] != stage.full_pace.bounded(frame.dt);
     let mut avoided = Avoided::zeroed();
     let mut circles = Circles::zeroed();
 
@@ -86,20 +98,44 @@ fn steer(job: &JobContext<'_>, frame: &StageFrame<'_>, stage: &Movement, movers:
         (lookers.count, lookers.vertical_slack) = ([0; BLOCK], [0.0; BLOCK]);
         for (lane, &local) in (0..BLOCK).zip(batch) {
             let (row, walker) = (first + usize::from(local), &mut walkers[usize::from(local)]);
-            let (feet, seconds) = (crowd.starts.feet(row), max(clocks[row].seconds, INSTANT));
-            let steering = walker.steering(level(feet), seconds, waypoints, def);
-            [block.heading[0][lane], block.heading[1][lane]] = steering.heading.to_array();
+            let feet = crowd.starts.feet(row);
+            let me = &crowd.presence[row];
+            if walker.flags.contains(Flags::NEW_PATH) && walker.order == Order::PATH {
+                let user_data = user_data[crowd.starts.agent_rows[row] as usize];
+                let probe = Probe::new(&scene, def, me, walker, user_data);
+                walker.pass_waypoints(level(feet), feet, &course, &probe);
+                walker.flags.remove(Flags::NEW_PATH);
+            }
+            let travel = walker.travel(level(feet), me.radius, clocks[row].seconds, &course);
+            let mut seconds = max(clocks[row].seconds, INSTANT);
+            let mut acceleration = walker.acceleration();
+            if walker.flags.contains(Flags::KNOCKED) {
+                // The time before the impulse has been settled.
+                seconds = min(seconds, max(frame.dt, INSTANT));
+                acceleration = if characters[row].is_grounded() { NATURAL_ACCELERATION } else { 0.0 };
+            }
+            let distance = length(travel.offset);
+            let heading = if distance > 1e-12 { travel.offset * (1.0 / distance) } else { Vec2::ZERO };
+            let heading =
+                if walker.flags.contains(Flags::CIRCLING) { Walker::circling(heading) } else { heading };
+            [block.heading[0][lane], block.heading[1][lane]] = heading.to_array();
+            [block.previous[0][lane], block.previous[1][lane]] = walker.motion.to_array();
             [block.wall[0][lane], block.wall[1][lane]] =
                 walker.wall.map(|part| f32::from(part) * (1.0 / 32767.0));
-            (block.speed[lane], block.seconds[lane], block.horizon[lane]) =
-                (steering.speed, seconds, steering.horizon);
-            let obliging = walker.order == Order::STAND && walker.flags.contains(Flags::MAKES_WAY);
-            block.firmness[lane] = if obliging { 0.0 } else { FIRM };
+            block.speed[lane] = if distance > 1e-12 { distance / seconds } else { 0.0 };
+            block.seconds[lane] = seconds;
+            block.change[lane] = acceleration * seconds;
+            block.horizon[lane] = travel.horizon;
+            block.firmness[lane] = walker.firmness();
+            block.urge[lane] = walker.urge(me.claim);
 
-            let step = steering.speed * seconds;
-            let range =
-                contact_range(crowd.presence[row].radius, largest_radius, max(step, def.personal_space));
-            let range = if steering.speed > 0.0 { max(range, walker.look_range) } else { range };
+            let step = match walker.order {
+                Order::PROPOSAL => length(level(walker.target - feet)),
+                _ => max(distance, min(length(walker.motion) * seconds, MAX_STEP)),
+            };
+            let range = contact_range(me.radius, largest_radius, max(step, def.personal_space));
+            let range = max(range, me.radius + largest_radius + 2.0 * def.personal_space + NOTICE);
+            let range = if distance > 0.0 { max(range, walker.look_range) } else { range };
             (circles.x[lane], circles.z[lane]) = (feet.x, feet.z);
             (circles.range[lane], circles.own_key[lane]) = (range, row as u32);
             put(&mut lookers.own, lane, row, feet, true);
@@ -119,7 +155,7 @@ fn steer(job: &JobContext<'_>, frame: &StageFrame<'_>, stage: &Movement, movers:
             }
         }
         let (bodies, blocks) = (bytemuck::cast_slice(crowd.presence), slice::from_mut(&mut *block));
-        frame.kernels.crowd.gather_neighbours(
+        frame.kernels.crowd.gather_bodies(
             &CLAIMS,
             slice::from_ref(lookers),
             bodies,
@@ -127,13 +163,32 @@ fn steer(job: &JobContext<'_>, frame: &StageFrame<'_>, stage: &Movement, movers:
             slice::from_mut(&mut clearance),
         );
         block.seconds[batch.len()..].fill(1.0);
-        frame.kernels.crowd.avoid(&params, slice::from_ref(block), slice::from_mut(&mut avoided));
+        frame.kernels.crowd.avoid_bodies(&params, slice::from_ref(block), slice::from_mut(&mut avoided));
 
         for (lane, local) in (0..BLOCK).zip(batch.iter().copied().map(usize::from)) {
             let (walker, step) = (&mut walkers[local], &mut steps[local]);
-            step.wanted = Vec2::new(block.heading[0][lane], block.heading[1][lane]) * block.speed[lane];
+            let row = first + local;
+            let found =
+                lookers.found.iter().enumerate().filter(|(slot, _)| block.present[lane] >> slot & 1 == 1);
+            let neighbours = found.map(|(_, found)| found.key[lane] as usize / 2);
             step.clear_squared = ShortFloat::new(clearance.clear_squared[lane]);
-            finish(&avoided, lane, clocks[first + local].seconds, walker, step);
+            finish(block, &avoided, lane, Vec2::new(circles.x[lane], circles.z[lane]), walker, step);
+            if walker.order == Order::PROPOSAL {
+                walker.target = crowd.slide(row, neighbours, frame.dt);
+            } else if (walker.waited > 0.0 || walker.flags.contains(Flags::CIRCLING))
+                && walker.order == Order::PATH
+                && !walker.is_idle()
+            {
+                let company = crowd.company(row, walker, neighbours, def);
+                walker.join(company, length(level(crowd.goals[row].at - crowd.starts.feet(row))));
+                step.contacts.set(Contacts::GATHERED, company.gathered);
+                if company.shares_goal && step.pressure.get() <= FIRM {
+                    step.pressure = Pressure::new(0.0);
+                }
+            }
+            let leeway =
+                if throttled || walker.stall > HELD_UP { f32::INFINITY } else { 0.5 / avoided.haste[lane] };
+            walker.leeway = ShortFloat::new(max(leeway - frame.dt, 0.0));
             // Looking about as far as the nearest few keeps the cost level as the crowd thickens.
             let seen = clearance.neighbours[lane];
             let growth = GROWTH[usize::from(seen >= *ENOUGH.start()) + usize::from(seen > *ENOUGH.end())];
@@ -143,10 +198,31 @@ fn steer(job: &JobContext<'_>, frame: &StageFrame<'_>, stage: &Movement, movers:
 }
 
 #[inline]
-fn finish(avoided: &Avoided, lane: usize, seconds: f32, walker: &Walker, step: &mut Step) {
-    step.end = Vec3::new(avoided.velocity[0][lane], 0.0, avoided.velocity[1][lane]) * seconds;
-    step.pressure =
-        Pressure::new(max(avoided.pressure[lane], if walker.stall > HELD_UP { IMPATIENCE } else { 0.0 }));
-    step.contacts =
-        Contacts::of_overlap(if walker.flags.contains(Flags::PERCHED) { 0.0 } else { avoided.overlap[lane] });
+fn finish(
+    block: &AvoidBlock,
+    avoided: &Avoided,
+    lane: usize,
+    feet: Vec2,
+    walker: &mut Walker,
+    step: &mut Step,
+) {
+    let wanted = Vec2::new(block.heading[0][lane], block.heading[1][lane]) * block.speed[lane];
+    step.wanted = if walker.is_idle() { Vec2::ZERO } else { wanted };
+    if walker.is_simulated() {
+        walker.motion = Vec2::new(avoided.velocity[0][lane], avoided.velocity[1][lane]);
+    }
+    let mut exact = walker.motion * block.seconds[lane] + walker.remainder;
+    if exact.length_squared() > MAX_STEP * MAX_STEP {
+        exact *= MAX_STEP / length(exact);
+    }
+    let rounded = (feet + exact) - feet;
+    walker.remainder = if walker.motion == Vec2::ZERO { Vec2::ZERO } else { exact - rounded };
+    step.end = Vec3::new(rounded.x, 0.0, rounded.y);
+    let perched = walker.flags.contains(Flags::PERCHED);
+    step.pressure = match walker.perched {
+        seconds if seconds > PERCHED_SECONDS => Pressure::FROM_ABOVE,
+        seconds if seconds > 0.0 => Pressure::new(0.0),
+        _ => Pressure::new(avoided.pressure[lane]),
+    };
+    step.contacts = Contacts::of_overlap(if perched { 0.0 } else { avoided.overlap[lane] });
 }

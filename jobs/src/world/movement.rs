@@ -29,9 +29,15 @@ impl World {
 
     /// Sends the agent through `waypoints` at its speed, in place of any other order. With none it stops.
     ///
-    /// Only x and z are followed; the ground decides the height. The waypoints are copied into a pool of
+    /// Only x and z are followed. The last waypoint's height chooses the floor: the nearest to it. The waypoints are copied into a pool of
     /// [`Capacity::waypoints`](crate::Capacity::waypoints), and stay there until the agent's next order.
     pub fn set_path(&mut self, agent: AgentId, waypoints: &[Vec3]) -> Result<(), Error> {
+        self.make_room(self.stages.movement.room_for_path(
+            &self.store,
+            self.def.capacity,
+            agent,
+            waypoints,
+        )?)?;
         self.stages.movement.set_path(&mut self.store, agent, waypoints)
     }
 
@@ -47,6 +53,12 @@ impl World {
         })
     }
 
+    /// Adds `change`, in m/s, to the velocity of a body that walks: knock-back, an explosion or a jump. The body is
+    /// swept as usual, and may go over a ledge. The ground slows it by 10 m/s², and it keeps its order.
+    pub fn add_impulse(&mut self, agent: AgentId, change: Vec3) -> Result<(), Error> {
+        self.stages.movement.add_impulse(&mut self.store, agent, change)
+    }
+
     /// Drops the agent's path, desired velocity or proposal.
     pub fn stop(&mut self, agent: AgentId) -> Result<(), Error> {
         self.stages.movement.stop(&mut self.store, agent)
@@ -58,8 +70,8 @@ impl World {
     }
 
     /// Asks to move a [host-moved](crate::BodyDef::host_moved) body in a straight line in the next frame, by up to
-    /// 16 m across. It is tested against other bodies alone, and either goes there or is
-    /// [sent back](crate::MovementEventKind::SentBack). This is hard collision for a host that steers by itself.
+    /// 16 m across. It is tested against other bodies alone. It slides along those that it meets, and then reports
+    /// [`SentBack`](crate::MovementEventKind::SentBack). This is hard collision for a host that steers by itself.
     pub fn propose_position(&mut self, agent: AgentId, position: Vec3) -> Result<(), Error> {
         self.stages.movement.propose_position(&mut self.store, agent, position)
     }

@@ -48,10 +48,11 @@ impl World {
     }
 
     /// Tells the world how fast an agent that the host moves is going. Memories and avoidance use
-    /// it; it moves nothing.
+    /// it; it moves nothing. A body that walks is thrown at this velocity, as by [`add_impulse`](Self::add_impulse).
     pub fn set_velocity(&mut self, agent: AgentId, velocity: Vec3) -> Result<(), Error> {
         let row = self.row(agent)?;
         check::velocity("velocity", velocity).map_err(|error| error.for_agent(agent))?;
+        self.stages.movement.set_velocity(&mut self.store, agent, velocity)?;
         self.store.get_mut(self.stages.agents.velocity)[row] = velocity;
         Ok(())
     }

@@ -14,7 +14,8 @@ fn bad_calls_name_their_cause_and_change_nothing() {
     let hash = world.state_hash();
     for (result, message) in [
         (world.set_path(walker, &[Vec3::X, Vec3::NAN]), "agent 0v1: `waypoint` is NaN"),
-        (world.set_path(walker, &vec![Vec3::X; 10_000]), "raise `capacity.waypoints` from 5120"),
+        (world.add_impulse(walker, Vec3::X * 200.0), "agent 0v1: `speed after the impulse` is 200"),
+        (world.add_impulse(player, Vec3::X), "host-moved"),
         (world.set_path(player, &[Vec3::X]), "host-moved"),
         (world.set_path(bare, &[Vec3::X]), "agent 2v1 has no body"),
         (world.stop(AgentId::NONE), "does not exist"),

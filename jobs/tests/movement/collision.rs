@@ -6,7 +6,7 @@ use throng::{
     Vec3, World, WorldDef,
 };
 
-use crate::rig::{DT, Rig, at, yard};
+use crate::rig::{DT, Rig, at, start_lag, trip_lag, yard};
 
 fn overflows(world: &World) -> Vec<Overflow> {
     let mut found = Vec::new();
@@ -28,7 +28,7 @@ fn fifty_agents_on_one_point_part_at_a_bounded_speed() {
         rig.overlapping_pairs() == 0
     });
     assert_eq!(rig.count(ForcedOverlap), 50);
-    assert!(rig.feet(distant).distance(at(30.0, 1.5 * time)) < 0.01);
+    assert!(rig.feet(distant).distance(at(30.0, 1.5 * (time - start_lag(1.5)))) < 0.01);
     rig.run(2.0);
     let settled = rig.all_feet();
     rig.run(0.5);
@@ -39,12 +39,12 @@ fn fifty_agents_on_one_point_part_at_a_bounded_speed() {
 fn agents_on_different_floors_do_not_interact() {
     let mut rig = Rig::new(&WorldDef::default(), yard(&[[[-10.0, 1.9, -10.0], [10.0, 2.0, 10.0]]]));
     let below = rig.walker(at(-5.0, 0.0), &[at(5.0, 0.0)]);
-    let above = rig.walker(Vec3::new(5.0, 2.0, 0.0), &[at(-5.0, 0.0)]);
+    let above = rig.walker(Vec3::new(5.0, 2.0, 0.0), &[Vec3::new(-5.0, 2.0, 0.0)]);
     let time = rig.run_until(10.0, |rig| {
         assert_eq!([rig.feet(below).z, rig.feet(above).z], [0.0; 2]);
         rig.count(Arrived) == 2
     });
-    assert!((time - 10.0 / 1.5).abs() <= DT && rig.events.len() == 2);
+    assert!((time - 10.0 / 1.5 - trip_lag(1.5)).abs() <= 2.0 * DT && rig.events.len() == 2);
 }
 
 #[test]
@@ -70,7 +70,7 @@ fn groups_choose_who_collides() {
     let walker = rig.add(at(-3.0, 0.0), ghost);
     rig.world.set_path(walker, &[at(8.0, 0.0)]).unwrap();
     rig.run(2.0);
-    assert!(rig.feet(walker).length() < 1e-3);
+    assert!(rig.feet(walker).distance(at(-1.5 * start_lag(1.5), 0.0)) < 1e-3);
     rig.run_until(9.0, |rig| rig.feet(walker).x > 4.0);
     assert!(rig.feet(walker).distance(rig.feet(solid_to_it)) >= 0.6 && rig.count(ForcedOverlap) == 0);
 }
@@ -175,9 +175,10 @@ fn a_queue_of_a_hundred_thousand_goes_back_with_its_front() {
     // A stack this small would not hold the recursion.
     let small_stack = std::thread::Builder::new().stack_size(512 * 1024);
     let (world, moved) = small_stack.spawn(move || step_queue(&def, 100_000, true)).unwrap().join().unwrap();
+    // The first goes up to the post. The second collides with it, and the rest follow that one back.
     let counters = world.movement_stats();
-    assert_eq!((moved, counters.collisions, counters.dependencies), (0, 1, 99_999));
-    assert_eq!((counters.propagated, counters.propagation_depth), (99_999, 99_999));
+    assert_eq!((moved, counters.collisions, counters.dependencies), (0, 1, 99_998));
+    assert_eq!((counters.propagated, counters.propagation_depth), (99_998, 99_998));
     assert_eq!(overflows(&world), []);
 }
 

@@ -4,7 +4,7 @@ use fastrand::Rng;
 use throng::MovementEventKind::{Arrived, Stuck};
 use throng::{BodyDef, CollisionMode, Vec3, WorldDef};
 
-use crate::rig::{Rig, at, yard};
+use crate::rig::{Rig, at, wall_with_door, yard};
 
 const MODES: [CollisionMode; 2] = [CollisionMode::Propagate, CollisionMode::Simple];
 
@@ -12,11 +12,6 @@ fn def_with(mode: CollisionMode) -> WorldDef {
     let mut def = WorldDef::default();
     def.movement.collision = mode;
     def
-}
-
-/// A wall across x = 0, with a door at z = 0.
-fn wall_with_door(width: f32) -> throng::Level {
-    yard(&[[[-0.1, 0.0, -50.0], [0.1, 3.0, -width / 2.0]], [[-0.1, 0.0, width / 2.0], [0.1, 3.0, 50.0]]])
 }
 
 #[test]
@@ -48,7 +43,7 @@ fn a_walker_goes_round_one_who_stands_and_does_not_move_it() {
 fn a_hundred_agents_pass_a_door_of_1_2_m() {
     let mut rng = Rng::with_seed(1);
     for (mode, tier) in MODES.into_iter().flat_map(|mode| [(mode, 0), (mode, 3)]) {
-        let mut rig = Rig::new(&def_with(mode), wall_with_door(1.2));
+        let mut rig = Rig::new(&def_with(mode), wall_with_door(1.2, 0.2));
         for index in 0..100 {
             let row = (index / 10) as f32;
             let column = (index % 10) as f32 - 4.5;
@@ -63,7 +58,7 @@ fn a_hundred_agents_pass_a_door_of_1_2_m() {
 
 #[test]
 fn a_hundred_agents_with_one_goal_straight_behind_the_door_pass_it() {
-    let mut rig = Rig::new(&WorldDef::default(), wall_with_door(1.2));
+    let mut rig = Rig::new(&WorldDef::default(), wall_with_door(1.2, 0.2));
     for index in 0..100 {
         let from = at(-2.0 - 0.7 * (index / 10) as f32, 0.7 * ((index % 10) as f32 - 4.5));
         rig.walker(from, &[at(-0.5, 0.0), at(0.5, 0.0), at(12.0, 0.0)]);
@@ -73,7 +68,7 @@ fn a_hundred_agents_with_one_goal_straight_behind_the_door_pass_it() {
 
 #[test]
 fn two_crowds_pass_one_door_in_opposite_directions() {
-    let mut rig = Rig::new(&WorldDef::default(), wall_with_door(1.6));
+    let mut rig = Rig::new(&WorldDef::default(), wall_with_door(1.6, 0.2));
     for (side, index) in [-1.0, 1.0].into_iter().flat_map(|side| (0..20).map(move |index| (side, index))) {
         let row = (index / 5) as f32;
         let column = (index % 5) as f32 - 2.0;
@@ -105,7 +100,7 @@ fn a_ring_of_agents_crosses_through_its_centre() {
         }
         rig.pin_all(tier);
         // 20 s with nobody in the way.
-        rig.run_until(50.0, |rig| rig.count(Arrived) >= 95);
+        rig.run_until_all_arrive(50.0);
     }
 }
 

@@ -1,8 +1,11 @@
 //! Level of detail, walking and crowds, checked against brute force and figures worked on paper.
 
 mod api;
+mod arrival;
 mod collision;
 mod crowds;
+mod feel;
+mod making_way;
 mod random;
 mod ranking;
 mod rig;

@@ -6,6 +6,16 @@ use throng::{
 
 pub const DT: f32 = 1.0 / 60.0;
 
+/// The seconds that a default body at `speed` loses by starting at 10 m/s², a frame at a time.
+pub fn start_lag(speed: f32) -> f32 {
+    0.5 * (speed / 10.0f32.max(2.0 * speed) - DT)
+}
+
+/// The same for starting, and stopping at four fifths of that rate.
+pub fn trip_lag(speed: f32) -> f32 {
+    start_lag(speed) + 0.5 * (speed / 8.0f32.max(1.6 * speed) - DT)
+}
+
 pub fn at(x: f32, z: f32) -> Vec3 {
     Vec3::new(x, 0.0, z)
 }
@@ -17,6 +27,12 @@ pub fn yard(boxes: &[[[f32; 3]; 2]]) -> Level {
         mesh.append(&Mesh::cuboid(min.into(), max.into()).unwrap()).unwrap();
     }
     Level::new(&mesh)
+}
+
+/// A wall across x = 0, with a door at z = 0.
+pub fn wall_with_door(width: f32, depth: f32) -> Level {
+    let x = depth / 2.0;
+    yard(&[[[-x, 0.0, -50.0], [x, 3.0, -width / 2.0]], [[-x, 0.0, width / 2.0], [x, 3.0, 50.0]]])
 }
 
 pub struct Rig {

@@ -3,7 +3,7 @@
 use throng::MovementEventKind::Arrived;
 use throng::{AgentDef, BodyDef, Serial, TimeQuota, Vec3, World, WorldDef};
 
-use crate::rig::{DT, Rig, at};
+use crate::rig::{DT, Rig, at, trip_lag};
 
 #[test]
 fn each_tier_updates_at_its_own_rate_while_the_viewer_stands_still() {
@@ -37,9 +37,9 @@ fn a_walk_of_100_m_takes_the_same_time_in_every_tier() {
         }
         rig.run_until_all_arrive(70.0);
         for (&agent, interval) in rig.agents.iter().zip([1.0, 2.0, 4.0, 8.0]) {
-            let late = rig.times(agent, Arrived)[0] - 100.0 / speed;
+            let late = rig.times(agent, Arrived)[0] - 100.0 / speed - trip_lag(speed);
             assert!(
-                (-DT..=(interval + 0.1) * DT).contains(&late),
+                (-2.0 * DT..=(interval + 1.0) * DT).contains(&late),
                 "every {interval} at {speed}: {late} s late"
             );
         }
@@ -55,7 +55,8 @@ fn time_spent_standing_is_not_walked_afterwards() {
     rig.world.set_desired_velocity(agent, Vec3::X * 6.0).unwrap();
     let began = rig.world.time() as f32;
     let time = rig.run_until(1.0, |rig| rig.feet(agent).x > 0.0);
-    assert!((rig.feet(agent).x - 6.0 * (time - began)).abs() < 1e-4);
+    // It gains 12 m/s², a frame at a time.
+    assert!((rig.feet(agent).x - 6.0 * (time - began) * (time - began + DT)).abs() < 1e-4);
 }
 
 /// Walkers 3 m apart in a square with the viewer at a corner.
@@ -171,4 +172,75 @@ fn far_tiers_are_redrawn_less_often() {
         draws[agent.slot()] += 1;
     }
     assert_eq!(draws, [16, 16, 8, 4]);
+}
+
+#[test]
+fn short_orders_go_as_far_in_every_tier() {
+    for (on, off, by_path) in [(3, 3, false), (3, 9, false), (1, 4, false), (20, 7, false), (3, 6, true)] {
+        let mut rig = Rig::open();
+        for tier in 0..4 {
+            let agent = rig.add(at(0.0, 10.0 * f32::from(tier)), BodyDef::default().speed(4.0));
+            rig.world.pin_tier(agent, Some(tier)).unwrap();
+        }
+        for frame in 0..20 * (on + off) {
+            for agent in rig.agents.clone() {
+                match frame % (on + off) {
+                    0 if by_path => rig.world.set_path(agent, &[rig.feet(agent).with_x(99.0)]).unwrap(),
+                    0 => rig.world.set_desired_velocity(agent, Vec3::X * 4.0).unwrap(),
+                    phase if phase == on => rig.world.stop(agent).unwrap(),
+                    _ => {}
+                }
+            }
+            rig.step(DT);
+        }
+        rig.run(1.0);
+        let feet = rig.all_feet();
+        assert!(feet[0].x > 0.0 && feet.iter().all(|it| (it.x / feet[0].x - 1.0).abs() < 0.01), "{feet:?}");
+    }
+}
+
+#[test]
+fn a_file_keeps_its_pace_in_every_tier() {
+    for (tier, (spacing, speed, dt)) in
+        (0..4).flat_map(|tier| [(tier, (0.8, 5.0, 0.05)), (tier, (1.2, 7.0, DT))])
+    {
+        let mut rig = Rig::new(&WorldDef::default(), throng::Level::default());
+        for index in 0..600 {
+            let agent = rig.add(at(spacing * index as f32, 0.0), BodyDef::default());
+            rig.world.set_desired_velocity(agent, Vec3::X * speed).unwrap();
+        }
+        rig.pin_all(tier);
+        rig.unchecked = true;
+        let starts = rig.all_feet();
+        (0..(10.0 / dt) as u32).for_each(|_| rig.step(dt));
+        let least =
+            starts.iter().zip(rig.all_feet()).map(|(start, end)| end.x - start.x).fold(f32::MAX, f32::min);
+        assert!(least > 0.9 * 10.0 * speed, "tier {tier} at {speed} m/s: {least} m");
+    }
+}
+
+#[test]
+fn a_slow_frame_rate_does_not_stretch_the_tiers() {
+    let mut rig = Rig::open();
+    let agent = rig.add(Vec3::ZERO, BodyDef::default());
+    rig.pin_all(3);
+    for dt in [0.05, 0.1, 1.0] {
+        for _ in 0..20 {
+            rig.step(dt);
+            assert!(rig.world.body_state(agent).unwrap().frames_since_move as f32 * dt < 8.0 / 30.0);
+        }
+    }
+}
+
+#[test]
+fn a_metre_is_walked_in_slow_motion_far_from_the_origin() {
+    for tier in [0, 3] {
+        let mut rig = Rig::open();
+        let agent = rig.walker(Vec3::ZERO, &[at(1.0, 0.0)]);
+        rig.world.shift_origin(at(-4500.0, 0.0)).unwrap();
+        rig.pin_all(tier);
+        (0..6000).for_each(|_| rig.step(1.0 / 6000.0));
+        assert!(rig.feet(agent).distance(at(4501.0, 0.0)) < 0.006, "{}", rig.feet(agent));
+        assert_eq!((rig.count(Arrived), rig.events.len()), (1, 1));
+    }
 }

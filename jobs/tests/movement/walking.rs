@@ -3,7 +3,7 @@
 use throng::MovementEventKind::{Arrived, Fell, Stuck};
 use throng::{BodyDef, Vec3, WorldDef};
 
-use crate::rig::{DT, Rig, at, yard};
+use crate::rig::{DT, Rig, at, trip_lag, yard};
 
 #[test]
 fn a_path_is_walked_once_facing_the_way() {
@@ -21,7 +21,9 @@ fn a_path_is_walked_once_facing_the_way() {
         rig.count(Arrived) == 1
     });
     // The corner is cut 0.3 m early: 5.7 m, then the hypotenuse of 0.3 and 6.
-    assert!((time - (5.7 + 6.0075) / 1.5).abs() < 2.0 * DT, "{time}");
+    // Turning at 10 m/s² takes no longer than stopping and starting again.
+    let late = time - (5.7 + 6.0075) / 1.5 - trip_lag(1.5);
+    assert!((0.0..trip_lag(1.5)).contains(&late), "{time}");
     assert!(facing.distance(Vec3::NEG_Z) < 0.06);
     rig.run(1.0);
     assert!(rig.feet(agent).distance(at(6.0, -6.0)) < 0.006);
@@ -97,8 +99,13 @@ fn frames_of_no_time_move_nobody() {
     rig.walker(Vec3::ZERO, &[at(5.0, 0.0)]);
     rig.walker(at(0.2, 0.0), &[at(-5.0, 0.0)]);
     rig.step(DT);
-    let before = rig.all_feet();
+    let state = |rig: &Rig| {
+        let each = |&agent| (rig.feet(agent), rig.world.velocity(agent), rig.world.body_state(agent));
+        rig.agents.iter().map(each).collect::<Vec<_>>()
+    };
+    let before = state(&rig);
     (0..10).for_each(|_| rig.step(0.0));
-    assert_eq!(rig.all_feet(), before);
+    assert_eq!(state(&rig), before);
+    assert_ne!(before[0].1, Ok(Vec3::ZERO));
     rig.run_until_all_arrive(6.0);
 }

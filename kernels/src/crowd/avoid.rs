@@ -9,6 +9,7 @@ type Pair<L> = [F32<L>; 2];
 struct Side<L: Lanes> {
     normal: Pair<L>,
     gap: F32<L>,
+    room: F32<L>,
     safe: F32<L>,
     polite: F32<L>,
 }
@@ -17,7 +18,7 @@ impl<L: Lanes> Side<L> {
     #[inline(always)]
     fn blank() -> Self {
         let zero = F32::splat(0.0);
-        Self { normal: [zero; 2], gap: zero, safe: zero, polite: zero }
+        Self { normal: [zero; 2], gap: zero, room: zero, safe: zero, polite: zero }
     }
 }
 
@@ -97,12 +98,15 @@ fn steer<L: Lanes>(
     let space = params.personal_space;
     let wanted = scaled(heading, speed);
     let wall = load::<L>(&block.wall, at);
+    let passed_on = speed.gt(0.0).select(firmness.min(params.impatience), firmness);
+    let notice = firmness.gt(0.0).select(zero, F32::splat(NOTICE));
 
     // Look.
     let mut dodge = [zero; 2];
     let mut parting = [zero; 2];
     let mut overlap = zero;
-    let mut pressure = zero;
+    let mut pressure = F32::<L>::load(&block.urge[at..]);
+    let mut haste = zero;
     for (index, (other, side)) in block.neighbours.iter().zip(&mut *sides).enumerate() {
         let present = (has & 1 << index).ne(0);
         let offset = load::<L>(&other.offset, at);
@@ -114,7 +118,10 @@ fn steer<L: Lanes>(
         parting = choose(inside, add(parting, scaled(side.normal, side.gap - SKIN)), parting);
         overlap = inside.select((-side.gap).max(overlap), overlap);
         let theirs = F32::<L>::load(&other.pressure[at..]);
-        let pressed = present & side.gap.lt(2.0 * space) & theirs.gt(firmness);
+        haste = present.select((dot(wanted, side.normal).abs() / side.gap.max(SKIN)).max(haste), haste);
+        let coming = -dot(load(&other.heading, at), side.normal);
+        side.room = notice * coming.max(0.0) + 2.0 * space;
+        let pressed = present & side.gap.lt(side.room) & theirs.gt(passed_on);
         pressure = pressed.select((theirs - PRESSURE_DROP).max(pressure), pressure);
 
         let velocity = load::<L>(&other.velocity, at);
@@ -142,6 +149,9 @@ fn steer<L: Lanes>(
     // Give way.
     let spacing_rate = rate.min(1.0 / SPACING_SECONDS);
     let per_space = 1.0 / (space + TINY);
+    let change = F32::<L>::load(&block.change[at..]);
+    let trust = if params.following > 0.0 { 1.0 } else { 0.0 };
+    let mut sidestep = [zero; 2];
     let mut veer = zero;
     let mut retreat = zero;
     let mut threat = [zero; 2];
@@ -150,8 +160,8 @@ fn steer<L: Lanes>(
         let receding = dot(load(&other.velocity, at), side.normal).max(0.0);
         let moving = F32::<L>::load(&other.moving[at..]);
         let theirs = load::<L>(&other.heading, at);
-        let safe =
-            (side.gap - SKIN).max(-SKIN) * rate * (one - moving * 0.5) + receding * moving * params.following;
+        let counted = (receding - change).max(receding * params.following) * trust;
+        let safe = (side.gap - SKIN).max(-SKIN) * rate * (one - moving * 0.5) + counted * moving;
         let entangled = side.gap.lt(F32::load(&other.radii[at..]) * -ENTANGLED);
         side.safe = (entangled | !present).select(unlimited, safe);
 
@@ -159,29 +169,55 @@ fn steer<L: Lanes>(
         let coming = -dot(theirs, side.normal);
         let crossing = (F32::splat(VEER_COSINE) - dot(heading, theirs)).max(0.0) * in_my_way;
         veer = (present & side.gap.lt(VEER_GAP)).select(crossing.max(veer), veer);
-        let pressed = F32::<L>::load(&other.pressure[at..]).gt(pressure.max(firmness));
-        let behind = !pressed & speed.gt(0.0) & (in_my_way + F32::load(&other.seniority[at..])).gt(coming);
+        let right = [-theirs[1], theirs[0]];
+        let towards_line = choose(dot(right, side.normal).gt(0.0), right, [-right[0], -right[1]]);
+        let their_pressure = F32::<L>::load(&other.pressure[at..]);
+        let precedence = F32::<L>::load(&other.seniority[at..]) + (their_pressure - pressure) * PRECEDENCE;
+        let pressed = their_pressure.gt(pressure.max(firmness));
+        let behind = !pressed & speed.gt(0.0) & (in_my_way + precedence).gt(coming);
+        let braked = (side.gap * BRAKING_RATE + receding).min(side.safe);
         let polite = pressed
-            .select((side.gap - 2.0 * space) * spacing_rate, (side.gap - space) * spacing_rate + receding);
-        side.polite = (present & !overlapping & (pressed | behind)).select(polite.min(side.safe), side.safe);
+            .select((side.gap - side.room) * spacing_rate, (side.gap - space) * spacing_rate + receding);
+        let polite = (pressed | behind).select(polite.min(braked), braked);
+        side.polite = (present & !overlapping).select(polite, side.safe);
+        let steps_aside = present & pressed & side.gap.lt(side.room) & coming.gt(0.0);
+        sidestep = choose(steps_aside, add(sidestep, scaled(towards_line, -coming)), sidestep);
         let urgency = (F32::splat(1.5) - side.gap * per_space).max(0.0).min(1.0) * (coming * 2.0).min(1.0);
         let most_urgent = present & behind & urgency.gt(retreat);
         retreat = most_urgent.select(urgency, retreat);
-        threat = choose(most_urgent, side.normal, threat);
+        threat =
+            choose(most_urgent, add(side.normal, scaled(towards_line, F32::splat(RETREAT_ASIDE))), threat);
     }
-    let veered = no_longer_than(add(velocity, scaled([-heading[1], heading[0]], veer * speed)), speed);
-    velocity =
-        choose(overlapping, velocity, add(veered, scaled(add(veered, scaled(threat, speed)), -retreat)));
-
-    // Slide.
-    for polite in [true, true, false] {
+    let right = [-heading[1], heading[0]];
+    let veer = dot(right, wall).lt(-0.25 * WALL_SIDE).select(zero, veer * VEER_SHARE);
+    let veered = no_longer_than(add(velocity, scaled(right, veer * speed)), speed);
+    let yielded = add(veered, scaled(add(veered, scaled(threat, speed)), -retreat));
+    let yielded = add(yielded, scaled(no_longer_than(sidestep, one), F32::splat(SIDESTEP)));
+    velocity = choose(overlapping, velocity, yielded);
+    for _ in 0..2 {
         for side in &*sides {
-            velocity = slide(velocity, side.normal, if polite { side.polite } else { side.safe });
+            velocity = slide(velocity, side.normal, side.polite);
         }
         velocity = slide(velocity, [-wall[0], -wall[1]], zero);
     }
-    velocity = no_longer_than(velocity, speed.max(parting_speed));
-    let mut scale = (speed.gt(0.0) | pressure.gt(0.0)).select(one, zero);
+
+    // Accelerate.
+    let fastest = (speed.gt(0.0) | pressure.gt(0.0)).select(speed.max(parting_speed), zero);
+    velocity = no_longer_than(velocity, fastest);
+    let previous = load::<L>(&block.previous, at);
+    let lacking = [velocity[0] - previous[0], velocity[1] - previous[1]];
+    let parts = overlapping & dot(previous, previous).lt(fastest * 2.0 * fastest);
+    let limited = !parts & dot(lacking, lacking).gt(change * change * CHANGE_SLACK);
+    velocity = choose(limited, add(previous, no_longer_than(lacking, change)), velocity);
+
+    // Slide.
+    let before = dot(velocity, velocity).sqrt();
+    for side in &*sides {
+        velocity = slide(velocity, side.normal, side.safe);
+    }
+    velocity = slide(velocity, [-wall[0], -wall[1]], zero);
+    velocity = no_longer_than(velocity, before.max(fastest));
+    let mut scale = one;
     for side in &*sides {
         let along = dot(velocity, side.normal);
         let allowed = (side.safe + rate * (0.25 * SKIN)).max(0.0);
@@ -193,5 +229,6 @@ fn steer<L: Lanes>(
     (velocity[0] * scale).store(&mut avoided.velocity[0][at..]);
     (velocity[1] * scale).store(&mut avoided.velocity[1][at..]);
     pressure.store(&mut avoided.pressure[at..]);
+    haste.store(&mut avoided.haste[at..]);
     overlap.store(&mut avoided.overlap[at..]);
 }

@@ -31,12 +31,26 @@ pub(super) const SPACING_SECONDS: f32 = 0.12;
 pub(super) const VEER_COSINE: f32 = 0.3;
 /// and the gap is under this many metres. Knots then turn like a roundabout, and counterflows form lanes.
 pub(super) const VEER_GAP: f32 = 0.8;
+/// The part of its speed that it turns aside for one that comes head on, roughly.
+pub(super) const VEER_SHARE: f32 = 0.5;
 /// The pressure that is lost from one body to the next.
-pub(super) const PRESSURE_DROP: f32 = 1.0 / 32.0;
+pub(super) const PRESSURE_DROP: f32 = 1.0 / 64.0;
+/// A body closes a gap by no more than this many times its width a second, so that it has time to brake.
+pub(super) const BRAKING_RATE: f32 = 10.0;
+/// Metres a second at which a body steps out of the line of one that presses on it.
+pub(super) const SIDESTEP: f32 = 0.7;
+/// On the square of the change of velocity, so that rounding does not slow a body that is changing it by its limit.
+pub(super) const CHANGE_SLACK: f32 = 1.01;
+/// Metres added to the room that a body of no firmness gives to one that comes straight at it.
+pub const NOTICE: f32 = 0.3;
+/// The weight in right of way of a difference in pressure, where position runs from -2 to 2.
+pub(super) const PRECEDENCE: f32 = 100.0;
+/// The part of its speed at which a retreating body also leaves the other's line.
+pub(super) const RETREAT_ASIDE: f32 = 0.5;
 /// Overlaps deeper than this part of the radii do not constrain a body: it parts by any route.
 pub(super) const ENTANGLED: f32 = 0.06;
 
-/// What `avoid` takes besides its slices.
+/// What `avoid_bodies` takes besides its slices.
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C)]
 pub struct AvoidParams {
@@ -44,8 +58,11 @@ pub struct AvoidParams {
     pub personal_space: f32,
     /// The speed at which overlapping bodies part, in m/s.
     pub parting_speed: f32,
-    /// The part of a moving neighbour's speed away from a body that the body may count on, from 0 to 1.
+    /// The least part of a moving neighbour's speed away from a body that the body counts on, from 0 to 1. Unless it
+    /// is 0, the body counts on all that it could not itself lose in one step.
     pub following: f32,
+    /// A walker takes on pressure above this from those it touches, however firm it is.
+    pub impatience: f32,
 }
 
 /// One neighbour of each body of a block. Vectors are x and z.
@@ -76,6 +93,12 @@ pub struct AvoidBlock {
     pub heading: [[f32; BLOCK]; 2],
     /// The speed at which it wants to go there.
     pub speed: [f32; BLOCK],
+    /// The velocity of its last step.
+    pub previous: [[f32; BLOCK]; 2],
+    /// By how much that may change, unless a neighbour is in the way. Not negative.
+    pub change: [f32; BLOCK],
+    /// Its own pressure.
+    pub urge: [f32; BLOCK],
     /// How long its step lasts. Above zero.
     pub seconds: [f32; BLOCK],
     /// How far ahead it looks for meetings, in seconds.
@@ -97,10 +120,13 @@ pub struct AvoidBlock {
 pub struct Avoided {
     /// The velocity to take, as x and z.
     pub velocity: [[f32; BLOCK]; 2],
-    /// How much the body needs room: 1 if it overlaps another, less if it makes way for one that does, or 0.
+    /// How much the body needs room: 1 if it overlaps another; or else its urge, or a little less than the
+    /// pressure of one that it makes way for.
     pub pressure: [f32; BLOCK],
     /// Its deepest overlap in metres, or 0.
     pub overlap: [f32; BLOCK],
+    /// How often in a second its wanted velocity would cross the gap to a neighbour, ahead or behind, at most.
+    pub haste: [f32; BLOCK],
 }
 
 pub(super) fn case(rng: &mut Rng, len: usize) -> Case {
@@ -111,11 +137,12 @@ pub(super) fn case(rng: &mut Rng, len: usize) -> Case {
         sizes.for_each(|radii| *radii = radii.abs() * 0.5);
         block.seconds = block.seconds.map(|seconds| seconds.abs() * 0.3 + 0.01);
         block.speed = block.speed.map(f32::abs);
+        block.change = block.change.map(f32::abs);
         block.horizon = block.horizon.map(|horizon| horizon.abs() * 2.0);
         let most = rng.u32(1..=NEIGHBOURS as u32);
         block.present.fill_with(|| rng.u32(..1 << most) | rng.u32(..1 << most));
     }
-    Case::new(&AvoidParams { personal_space: 0.1, parting_speed: 1.0, following: 0.5 })
+    Case::new(&AvoidParams { personal_space: 0.1, parting_speed: 1.0, following: 0.5, impatience: 0.125 })
         .input(&blocks)
         .blank_output::<Avoided>(blocks.len())
 }

@@ -9,7 +9,7 @@ mod nearby;
 mod neighbours;
 mod ranking;
 
-pub use avoid_layout::{AvoidBlock, AvoidParams, Avoided, NEIGHBOURS, NeighbourLanes};
+pub use avoid_layout::{AvoidBlock, AvoidParams, Avoided, NEIGHBOURS, NOTICE, NeighbourLanes};
 pub use circle::Circle;
 pub use contact::{ContactBlock, ContactParams, hit};
 pub use nearby::{Circles, Near, NearbyParams};
@@ -58,11 +58,11 @@ kernels! {
     }
 
     /// Fills in the `neighbours` of each block from the records of the bodies found, and which are `present`: those
-    /// that collide with the looker and are level with it. `rooms` is updated with them.
+    /// that collide with the looker and are level with it, or press on it from above. `rooms` is updated with them.
     ///
     /// There is a block and a room for each of `lookers`. Every lane of the slots below the block's greatest `count`
     /// is worked out, so its key must name a body and its feet be finite. The other slots are left alone.
-    fn gather_neighbours(NeighbourParams) reads(lookers: Lookers, bodies: Body)
+    fn gather_bodies(NeighbourParams) reads(lookers: Lookers, bodies: Body)
         writes(blocks: AvoidBlock, rooms: Clearance)
     {
         lanes: neighbours::lanes, reference: neighbours::reference, case: neighbours::case
@@ -73,7 +73,7 @@ kernels! {
     /// A lane is a body, and lanes never mix. The neighbours that are `present` are taken in order; the rest are
     /// ignored but must be finite. There is one `avoided` for each of `blocks`. The arithmetic, with its order, is
     /// that of the reference.
-    fn avoid(AvoidParams) reads(blocks: AvoidBlock) writes(avoided: Avoided) {
+    fn avoid_bodies(AvoidParams) reads(blocks: AvoidBlock) writes(avoided: Avoided) {
         lanes: avoid::lanes, reference: avoid_reference::reference, case: avoid_layout::case
     }
 

@@ -13,9 +13,15 @@ use crate::table::{Case, awkward_f32};
 const SAME_SPOT: f32 = 1e-10;
 /// Metres. Each such body is taken to stand this many times two parts of its seniority away, so that they can part.
 const SCATTER: f32 = 16e-8;
-const PER_PRESSURE: f32 = 1.0 / 32.0;
+const PER_PRESSURE: f32 = 1.0 / 128.0;
+/// The bit of a claim that is set while the body rests on the heads of others.
+const FROM_ABOVE: i32 = 128;
+/// Metres above a body's head within which such a one presses on it.
+const HEADROOM: f32 = 0.5;
+/// It is taken to touch the body, not to overlap it: this is the most that their radii are of their distance.
+const TOUCHING: f32 = 0.999;
 
-/// What `gather_neighbours` takes besides its slices.
+/// What `gather_bodies` takes besides its slices.
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C)]
 pub struct NeighbourParams {
@@ -36,7 +42,7 @@ pub struct Body {
     pub height: f32,
     /// Its groups in the low half, and those that it collides with in the high half.
     pub groups: u32,
-    /// Its seniority, above its pressure in 32nds in the low byte.
+    /// Its seniority, above a byte that holds its pressure in 128ths, plus 128 if it rests on others.
     pub claim: i32,
     /// Its last x and z.
     pub velocity: [f32; 2],
@@ -113,9 +119,17 @@ pub(super) fn lanes<L: Lanes>(
                     & (their_groups & groups.shr_unsigned(16)).ne(0);
                 let level = rise.lt(F32::from_bits(height) + slack)
                     & (-rise).lt(F32::from_bits(their_height) + slack);
+                let mut radii = F32::from_bits(radius) + F32::from_bits(their_radius);
+                let mut near = level;
+                let hovers = (their_claim & FROM_ABOVE).ne(0);
+                if hovers.any() {
+                    let above = hovers & !level & rise.gt(0.0) & rise.lt(F32::from_bits(height) + HEADROOM);
+                    radii = above.select((squared.sqrt() * TOUCHING).min(radii), radii);
+                    near |= above;
+                }
                 clear = collides.select(squared.min(clear), clear);
-                present = (collides & level).select(present | 1 << slot, present);
-                neighbours = (collides & level).select(neighbours + 1, neighbours);
+                present = (collides & near).select(present | 1 << slot, present);
+                neighbours = (collides & near).select(neighbours + 1, neighbours);
 
                 let same_spot = squared.lt(SAME_SPOT);
                 if same_spot.any() {
@@ -131,8 +145,8 @@ pub(super) fn lanes<L: Lanes>(
                     F32::from_bits(motion[axis]).store(&mut out.velocity[axis][at..]);
                     F32::from_bits(motion[2 + axis]).store(&mut out.heading[axis][at..]);
                 }
-                (F32::from_bits(radius) + F32::from_bits(their_radius)).store(&mut out.radii[at..]);
-                ((their_claim & 255).to_f32() * PER_PRESSURE).store(&mut out.pressure[at..]);
+                radii.store(&mut out.radii[at..]);
+                ((their_claim & 127).to_f32() * PER_PRESSURE).store(&mut out.pressure[at..]);
                 (key & 1).to_f32().store(&mut out.moving[at..]);
                 let seniority =
                     their_claim.gt(claim).select(F32::splat(params.senior), F32::splat(-params.senior));
@@ -163,12 +177,15 @@ pub(super) fn reference(
                     [0, 1, 2].map(|axis| found.feet[axis][lane] - lookers.own.feet[axis][lane]);
                 let squared = dx * dx + dz * dz;
                 let slack = lookers.vertical_slack[lane];
+                let level = rise < me.height + slack && -rise < other.height + slack;
+                let above =
+                    other.claim & FROM_ABOVE != 0 && !level && rise > 0.0 && rise < me.height + HEADROOM;
                 if slot < lookers.count[lane] as usize
                     && me.groups & other.groups >> 16 != 0
                     && other.groups & me.groups >> 16 != 0
                 {
                     room.clear_squared[lane] = min(squared, room.clear_squared[lane]);
-                    if rise < me.height + slack && -rise < other.height + slack {
+                    if level || above {
                         block.present[lane] |= 1 << slot;
                         room.neighbours[lane] += 1;
                     }
@@ -180,8 +197,9 @@ pub(super) fn reference(
                 [out.offset[0][lane], out.offset[1][lane]] = [dx, dz];
                 [out.velocity[0][lane], out.velocity[1][lane]] = other.velocity;
                 [out.heading[0][lane], out.heading[1][lane]] = other.heading;
-                out.radii[lane] = me.radius + other.radius;
-                out.pressure[lane] = (other.claim & 255) as f32 * PER_PRESSURE;
+                let radii = me.radius + other.radius;
+                out.radii[lane] = if above { min(libm::sqrtf(squared) * TOUCHING, radii) } else { radii };
+                out.pressure[lane] = (other.claim & 127) as f32 * PER_PRESSURE;
                 out.moving[lane] = (found.key[lane] & 1) as f32;
                 let seniority = if other.claim > me.claim { params.senior } else { -params.senior };
                 out.seniority[lane] = if other.heading == [0.0; 2] { params.still } else { seniority };

@@ -84,8 +84,10 @@ impl Crowds {
     /// Gives a new stroll to each member who arrived or got stuck in the last frame.
     pub fn keep_walking(&mut self, world: &mut World) -> Result<(), SceneError> {
         let stopped = world.movement_events().filter(|event| {
-            matches!(event.kind, MovementEventKind::Arrived | MovementEventKind::Stuck)
-                && self.walkers.get(event.agent.slot()) == Some(&event.agent)
+            matches!(
+                event.kind,
+                MovementEventKind::Arrived | MovementEventKind::Stuck | MovementEventKind::Unreachable
+            ) && self.walkers.get(event.agent.slot()) == Some(&event.agent)
         });
         self.waiting.extend(stopped.map(|event| event.agent));
         if world.frame().is_multiple_of(RETRY_FRAMES) {

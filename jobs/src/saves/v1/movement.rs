@@ -102,12 +102,14 @@ pub(super) fn migrate(old: &Buffers<'_>, columns: &mut Columns) -> Result<(), Er
             trail_offset: Vec3::new(x, y, z),
             trail_lag,
             trail_span,
+            ..SavedBody::default()
         };
         let Walker { speed, turn_degrees_per_second, layers, .. } = walker;
         let def = BodyDef {
             radius,
             height,
             speed,
+            acceleration: None,
             turn_degrees_per_second,
             groups,
             collides_with,
@@ -131,6 +133,7 @@ pub(super) fn migrate(old: &Buffers<'_>, columns: &mut Columns) -> Result<(), Er
             columns.extend(path.take(waypoints.len()).map(|point| SavedWaypoint {
                 agent,
                 x: point.at.x,
+                y: None,
                 z: point.at.y,
             }));
         }

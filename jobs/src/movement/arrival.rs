@@ -1,0 +1,136 @@
+//! The end of a path: being there, gathering round it, or finding that it is on another floor.
+
+use bytemuck::{Pod, Zeroable};
+use glam::{Vec2, Vec3};
+use throng_kernels::lanes::max;
+
+use super::body::{Flags, Order, Walker, length, level};
+use super::neighbours::Crowd;
+use super::probe::Probe;
+use super::route::HELD_UP;
+use super::{MovementDef, MovementEventKind};
+
+/// Metres from the end of a path that count as being there.
+const ARRIVED: f32 = 0.005;
+/// Seconds of stall that a walker gives one who stands on its goal to make way.
+const ASKED: f32 = 3.0 * HELD_UP;
+
+/// How far round a gathering a walker goes, at most, before it takes a place at its edge.
+const CIRCLED_RADIANS: f32 = 1.5;
+
+/// Where a body is bound. Other bodies read it.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub(super) struct Goal {
+    pub(super) at: Vec3,
+    pub(super) kind: GoalKind,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Pod, Zeroable)]
+#[repr(transparent)]
+pub(super) struct GoalKind(u32);
+
+impl GoalKind {
+    pub(super) const NONE: Self = Self(0);
+    /// The end of the path that it is on.
+    pub(super) const AHEAD: Self = Self(1);
+    /// It has come as near as it can to the end of its path, and others may gather behind it.
+    pub(super) const REACHED: Self = Self(2);
+    /// The position that the host proposes.
+    pub(super) const PROPOSED: Self = Self(3);
+}
+
+/// What the bodies round a walker mean for its arrival.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Company {
+    /// One of them has reached the same goal.
+    pub(super) shares_goal: bool,
+    /// It can come no nearer than it is.
+    pub(super) gathered: bool,
+    /// One of them is near enough to have been in its way.
+    pub(super) is_close: bool,
+}
+
+impl Crowd<'_> {
+    /// Looks at the `neighbours` of a walker that is being held up.
+    #[cold]
+    pub(super) fn company(
+        &self,
+        row: usize,
+        walker: &Walker,
+        neighbours: impl Iterator<Item = usize>,
+        def: &MovementDef,
+    ) -> Company {
+        let me = &self.presence[row];
+        let feet = self.starts.feet(row);
+        let goal = self.goals[row].at;
+        let distance = length(level(goal - feet));
+        let mut company = Company::default();
+        // A path that ends near here, but first leads somewhere else, is not at its end.
+        let is_near_end = length(level(walker.target - feet)) + walker.rest <= 1.5 * distance + me.radius;
+        for other_row in neighbours {
+            let other = &self.presence[other_row];
+            company.is_close |=
+                length(level(self.starts.feet(other_row) - feet)) < 2.0 * (me.radius + other.radius);
+            if !is_near_end {
+                continue;
+            }
+            let other_feet = self.starts.feet(other_row);
+            let other_goal = &self.goals[other_row];
+            let radii = me.radius + other.radius;
+            let to_goal = length(level(goal - other_feet));
+            let same_goal = other_goal.kind == GoalKind::REACHED
+                && length(level(other_goal.at - goal)) <= max(def.waypoint_distance, me.radius);
+            let occupies = to_goal < radii - def.waypoint_distance && other.heading == Vec2::ZERO;
+            let touches = length(level(other_feet - feet)) < radii + 2.0 * def.personal_space + 0.05;
+            company.shares_goal |= same_goal;
+            company.gathered |=
+                touches && to_goal < distance && (same_goal || (occupies && walker.stall > ASKED));
+        }
+        company
+    }
+}
+
+impl Walker {
+    /// Takes in what [`Crowd::company`] has found, `distance` from the goal.
+    pub(super) fn join(&mut self, company: Company, distance: f32) {
+        // It gives up on its leg only when no crowd can be to blame.
+        if company.is_close {
+            self.retries = self.retries.min(1);
+        }
+        let circles = company.gathered || (company.shares_goal && self.flags.contains(Flags::CIRCLING));
+        self.flags.set(Flags::CIRCLING, circles && self.circled * self.speed < CIRCLED_RADIANS * distance);
+    }
+
+    /// The way to go round a gathering that lies along `heading`.
+    #[inline]
+    pub(super) fn circling(heading: Vec2) -> Vec2 {
+        Vec2::new(0.6, 0.8).rotate(heading)
+    }
+
+    /// Whether the path has come to an end with this step, and how. It must stand on the ground.
+    #[inline]
+    pub(super) fn arrival(
+        &self,
+        feet: Vec3,
+        goal: &Goal,
+        gathered: bool,
+        def: &MovementDef,
+        probe: &Probe<'_>,
+    ) -> Option<MovementEventKind> {
+        let squared = level(feet).distance_squared(level(self.target)) + self.rest * self.rest;
+        let within = |metres: f32| squared <= metres * metres;
+        // Few walkers are this near, which makes it the one test that can be predicted.
+        if !(within(max(def.waypoint_distance, ARRIVED)) | gathered)
+            || self.order != Order::PATH
+            || self.is_idle()
+        {
+            return None;
+        }
+        if !within(ARRIVED) && (self.stall <= HELD_UP || !probe.reaches(feet, goal.at)) {
+            return None;
+        }
+        let there = self.flags.contains(Flags::ANY_FLOOR) || probe.shares_floor(feet, goal.at);
+        Some(if there { MovementEventKind::Arrived } else { MovementEventKind::Unreachable })
+    }
+}
