@@ -11,7 +11,7 @@ use throng_runtime::Layout;
 use crate::agents::{Agents, RowOrder};
 use crate::base::{Error, Stage, WorldClock};
 use crate::blackboard::Blackboard;
-use crate::inputs::StageJob;
+use crate::inputs::{StageEnvironment, StageJob};
 use crate::lod::Lod;
 use crate::movement::Movement;
 use crate::obstacles::Obstacles;
@@ -21,8 +21,8 @@ pub use access::{SceneAccess, SightAccess, SightResults};
 pub use def::WorldDef;
 pub use environment::{Frame, FrameEnvironment, JobDef};
 
-/// Runs alone, before every other job, because it moves rows.
-pub(crate) const FIRST_JOB: &str = "rows.reorder";
+/// The last of the jobs that move rows and bodies before the frame proper. Every other job comes after it.
+pub(crate) const OPENING_JOB: &str = "movement.carry";
 
 /// Each stage holds its settings and the ids of its buffers, and those of the lower stages that it reads.
 pub(crate) struct Stages {
@@ -63,16 +63,17 @@ impl Stages {
         let Self { order, obstacles, ref lod, movement, sight, blackboard, .. } = *self;
         let mut frame = JobList(Vec::new());
 
-        let reorder = frame.add(FIRST_JOB, order.reorder_job(), &[]);
-        let refit = frame.add("obstacles.refit", obstacles.refit_job(), &[reorder]);
+        let reorder = frame.add("rows.reorder", order.reorder_job(), &[]);
+        let refit = frame.add("obstacles.refit", obstacles.refit_job::<StageEnvironment>(|frame| frame.dt), &[reorder]);
+        let carry = frame.add(OPENING_JOB, movement.carry_job(), &[refit]);
 
-        let scan = frame.add("lod.scan", lod.scan_job(), &[reorder]);
+        let scan = frame.add("lod.scan", lod.scan_job(), &[carry]);
         let rank = frame.add("lod.rank", lod.rank_job(), &[scan]);
         let tiers = frame.add("lod.tiers", lod.tiers_job(), &[rank]);
 
         let plan = frame.add("movement.plan", movement.plan_job(), &[tiers]);
         let select = frame.add("movement.select", movement.select_job(), &[plan]);
-        let bin = frame.add("movement.grid_bin", movement.grid().bin_job(), &[reorder]);
+        let bin = frame.add("movement.grid_bin", movement.grid().bin_job(), &[carry]);
         let offsets = frame.add("movement.grid_offsets", movement.grid().offsets_job(), &[bin]);
         let bodies = frame.add("movement.grid", movement.grid().fill_job(), &[offsets]);
         let steer = frame.add("movement.steer", movement.steer_job(), &[select, bodies]);
@@ -80,11 +81,11 @@ impl Stages {
         let collide = frame.add("movement.collide", movement.collide_job(), &[sweep]);
         let propagate = frame.add("movement.propagate", movement.propagate_job(), &[collide]);
 
-        let bin = frame.add("sight.grid_bin", sight.grid().bin_job(), &[reorder]);
+        let bin = frame.add("sight.grid_bin", sight.grid().bin_job(), &[carry]);
         let offsets = frame.add("sight.grid_offsets", sight.grid().offsets_job(), &[bin]);
         let cells = frame.add("sight.grid", sight.grid().fill_job(), &[offsets]);
         let targets = frame.add("sight.targets", sight.targets_job(), &[cells]);
-        let looks = frame.add("sight.schedule", sight.schedule_job(), &[reorder]);
+        let looks = frame.add("sight.schedule", sight.schedule_job(), &[carry]);
         let cull = frame.add("sight.cull", sight.cull_job(), &[targets, looks]);
         let budget = frame.add("sight.budget", sight.budget_job(), &[cull]);
         let rays = frame.add("sight.rays", sight.rays_job(), &[budget, scan, refit]);
@@ -95,7 +96,7 @@ impl Stages {
         let mark = frame.add("blackboard.mark", blackboard.mark_job(), &[rays]);
         let alerts = frame.add("blackboard.alerts", blackboard.alerts_job(), &[finish]);
         let merge = frame.add("blackboard.merge", blackboard.merge_job(), &[mark, alerts]);
-        let boost = frame.add("blackboard.boost", blackboard.boost_job(), &[reorder]);
+        let boost = frame.add("blackboard.boost", blackboard.boost_job(), &[carry]);
         let checks = frame.add("blackboard.schedule", blackboard.schedule_job(), &[boost]);
         frame.add("blackboard.cover", blackboard.check_job(), &[checks, merge, refit]);
 

@@ -77,6 +77,18 @@ pub extern "C" fn throng_remove_piece(
     edit(world, error, |world| Ok(world.remove_piece(PieceId::from_bits(id.bits))?))
 }
 
+/// Says that the pieces removed so far will not be back. Bodies that wait on them fall.
+#[unsafe(no_mangle)]
+pub extern "C" fn throng_forget_unloaded_pieces(
+    world: Option<&mut ThrongWorld>,
+    error: Option<&mut ThrongError>,
+) -> ThrongStatus {
+    edit(world, error, |world| {
+        world.forget_unloaded_pieces();
+        Ok(())
+    })
+}
+
 /// Names a shape that obstacles can share.
 #[derive(Clone, Copy, Default)]
 #[repr(C)]

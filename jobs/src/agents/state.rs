@@ -8,7 +8,7 @@ use crate::base::{AgentId, Capacity, Error, Faction};
 
 /// The columns of the agents table, for the host's own jobs.
 ///
-/// Rows move between frames and at the very start of one. Only `movement.commit` writes these
+/// Rows move between frames and at the very start of one. After that, only `movement.commit` writes these
 /// columns, so a job that reads one must be before it (to see the frame's start) or after it.
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]

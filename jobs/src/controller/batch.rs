@@ -11,11 +11,11 @@ use throng_runtime::JobContext;
 
 use super::nearby::Nearby;
 use super::rules::{self, Rules};
-use super::{CharacterState, Characters, MoveFlags, Moved, Mover, StepCounts, obstacles, stride};
+use super::{CharacterState, Characters, Course, MoveFlags, Moved, Mover, StepCounts, obstacles, stride};
 use crate::base::Scratch;
 use crate::obstacles::Scene;
 
-/// Movers that share a call of the look-up and a search for obstacles: one for each bit of a `u64`.
+/// Movers that share a call of the look-up.
 pub(super) const BATCH: usize = 64;
 
 #[inline(always)]
@@ -35,7 +35,10 @@ fn rested(moves: &GroundMoves, rests: &GroundRests, at: usize) -> (Vec3, Charact
 }
 
 fn look_up(scene: &Scene<'_>, rules: &Rules, moves: &[GroundMoves], rests: &mut [GroundRests]) {
-    scene.level.ground_map().walk(scene.kernels, scene.level.offset(), rules.max_rise, moves, rests);
+    let map = scene.level.ground_map();
+    if !map.is_empty() {
+        map.walk(scene.kernels, scene.level.offset(), rules.max_rise, moves, rests);
+    }
 }
 
 /// Steps up to [`BATCH`] movers.
@@ -48,8 +51,6 @@ pub(super) fn step<C: Characters>(
     batch: Range<usize>,
     counts: &mut StepCounts,
 ) {
-    let near_obstacles =
-        obstacles::near(&scene.obstacles, batch.clone().map(|index| characters.mover(index)), rules);
     let mut moves = [GroundMoves::zeroed(); BATCH / BLOCK];
     let mut rests = [GroundRests::zeroed(); BATCH / BLOCK];
     let places = || (0..BATCH).zip(batch.clone());
@@ -66,11 +67,14 @@ pub(super) fn step<C: Characters>(
         let moves = &moves[place / BLOCK];
         let rests = &rests[place / BLOCK];
         let at = place % BLOCK;
-        let clear = near_obstacles >> place & 1 == 0;
+        let (mut feet, state) = rested(moves, rests, at);
+        feet.y = if rules.has_ground { feet.y } else { moves.feet[1][at] };
+        let is_clear = || {
+            scene.obstacles.is_empty()
+                || !obstacles::is_in_the_way(&scene.obstacles, &characters.mover(index), feet)
+        };
         let is_valid = C::VALID || characters.mover(index).is_valid();
-        if is_valid && clear && (rests.found[at] != 0 || !rules.has_ground) {
-            let (mut feet, state) = rested(moves, rests, at);
-            feet.y = if rules.has_ground { feet.y } else { moves.feet[1][at] };
+        if is_valid && (rests.found[at] != 0 || !rules.has_ground) && is_clear() {
             let flags = MoveFlags::GROUNDED | MoveFlags::SHORTCUT;
             characters.finish(index, Moved { feet, state, wall_normal: Vec3::ZERO, flags });
             counts.shortcuts += 1;
@@ -93,8 +97,8 @@ pub(super) fn step<C: Characters>(
             nearby.find(0, movers.map(|mover| stride_area(rules, &mover, &Moved::starting(&mover))));
             for (area, &place) in group.iter().enumerate() {
                 let index = batch.start + usize::from(place);
-                let near_obstacle = near_obstacles >> place & 1 != 0;
-                let moved = walk(scene, rules, nearby, area, &characters.mover(index), near_obstacle, counts);
+                let course = characters.course(index);
+                let moved = walk(scene, rules, nearby, area, &characters.mover(index), course, counts);
                 characters.finish(index, moved);
             }
         }
@@ -109,7 +113,7 @@ fn walk(
     nearby: &mut Nearby<'_>,
     place: usize,
     mover: &Mover,
-    near_obstacle: bool,
+    course: Course,
     counts: &mut StepCounts,
 ) -> Moved {
     let strides = rules::stride_count(mover.displacement.xz());
@@ -118,6 +122,8 @@ fn walk(
     let dt = mover.dt * share;
     let mut body = Moved::starting(mover);
     let mut sweeps = 0;
+    let near_obstacle =
+        !scene.obstacles.is_empty() && nearby.find_obstacles(obstacles::reach(mover, rules), mover.layers);
     for number in 0..strides {
         if strides > 1 && !near_obstacle {
             let mut moves = [GroundMoves::zeroed()];
@@ -132,8 +138,8 @@ fn walk(
         if number > 0 {
             nearby.find(MAX_AREAS, core::iter::once(stride_area(rules, mover, &body)));
         }
-        nearby.gather(if number == 0 { place } else { MAX_AREAS }, near_obstacle);
-        if let Some((next, swept)) = stride::stride(nearby, rules, mover, &body, displacement, dt) {
+        nearby.gather(if number == 0 { place } else { MAX_AREAS });
+        if let Some((next, swept)) = stride::stride(nearby, rules, mover, course, &body, displacement, dt) {
             body = next;
             sweeps += swept;
         }

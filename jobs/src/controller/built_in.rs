@@ -1,10 +1,11 @@
 //! A world's own geometry as a [`SweepPhysics`].
 
 use bytemuck::Zeroable;
-use throng_kernels::sweep::{Impact, Sweep, SweepParams};
+use throng_kernels::sweep::{Impact, Sweep, SweepParams, TriangleSet};
 
 use super::nearby::{kernel_sweep, level_hit};
-use super::{CapsuleSweep, Mover, SweepHit, SweepPhysics, obstacles};
+use super::obstacles::Sweeper;
+use super::{CapsuleSweep, Mover, SweepHit, SweepPhysics};
 use crate::obstacles::Scene;
 
 const BATCH: usize = 64;
@@ -24,6 +25,7 @@ impl SweepPhysics for Scene<'_> {
         let params = SweepParams { offset: self.level.offset().into() };
         let mut staged = [Sweep::zeroed(); BATCH];
         let mut impacts = [Impact::zeroed(); BATCH];
+        let mut sweeper = Sweeper { kernels: self.kernels, set: &mut [TriangleSet::zeroed()] };
         for (sweeps, hits) in sweeps.chunks(BATCH).zip(hits.chunks_mut(BATCH)) {
             for (staged, sweep) in staged.iter_mut().zip(sweeps) {
                 *staged = if is_valid(sweep) {
@@ -45,7 +47,7 @@ impl SweepPhysics for Scene<'_> {
             {
                 *hit = level_hit(impact);
                 if staged.layers != 0 && !self.obstacles.is_empty() {
-                    *hit = obstacles::sweep(&self.obstacles, sweep, *hit);
+                    *hit = sweeper.all(&self.obstacles, sweep, *hit, |_| true);
                 }
             }
         }

@@ -65,6 +65,7 @@ impl<P: Probe> Stride<'_, P> {
             }
             if self.is_perch(&hit) {
                 self.rest(self.body.state.footing());
+                self.contact = hit;
                 return Ok(true);
             }
             let left = motion * (1.0 - share);

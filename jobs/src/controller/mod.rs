@@ -20,8 +20,10 @@
 
 mod batch;
 mod built_in;
+mod carry;
 mod descend;
 mod floor_query;
+mod ledge;
 mod mover;
 mod nearby;
 mod obstacles;
@@ -37,7 +39,9 @@ use crate::base::Scratch;
 use crate::obstacles::Scene;
 
 pub use crate::level::{CapsuleSweep, SweepHit, SweepPhysics};
+pub(crate) use carry::Carrier;
 pub use floor_query::{FloorQuery, capsule_fits, find_floor};
+pub(crate) use ledge::Course;
 pub(crate) use mover::FootingParts;
 pub use mover::{CharacterLimits, CharacterState, ControllerError, MoveFlags, Moved, Mover, StepCounts};
 
@@ -62,6 +66,14 @@ pub(crate) trait Characters {
     const VALID: bool;
     fn mover(&self, index: usize) -> Mover;
     fn finish(&mut self, index: usize, moved: Moved);
+    /// Asked only of those that are swept.
+    fn course(&self, _index: usize) -> Course {
+        Course::Free
+    }
+    /// Whether an empty level has been streamed out, rather than left out.
+    fn awaits_level(&self) -> bool {
+        false
+    }
 }
 
 struct Slices<'a> {
@@ -102,13 +114,16 @@ pub(crate) fn step_all(
         let rules = Rules::new(limits, true);
         let mut movers = [Mover::default(); rounds::BATCH];
         let mut moved = [Moved::default(); rounds::BATCH];
+        let mut courses = [Course::Free; rounds::BATCH];
         for batch in batches(rounds::BATCH) {
+            batch.clone().zip(&mut courses).for_each(|(index, course)| *course = characters.course(index));
             batch.clone().zip(&mut movers).for_each(|(index, mover)| *mover = characters.mover(index));
             scratch.with::<{ rounds::BYTES }, _>(|arena, _| {
                 rounds::step(
                     host,
                     &rules,
                     &movers[..batch.len()],
+                    &courses,
                     &mut moved[..batch.len()],
                     &mut counts,
                     arena,
@@ -117,7 +132,7 @@ pub(crate) fn step_all(
             batch.zip(moved).for_each(|(index, moved)| characters.finish(index, moved));
         }
     } else {
-        let rules = Rules::new(limits, !scene.level.ground_map().is_empty());
+        let rules = Rules::new(limits, !scene.level.ground_map().is_empty() || characters.awaits_level());
         batches(batch::BATCH)
             .for_each(|batch| batch::step(scene, &rules, job, &mut scratch, characters, batch, &mut counts));
     }

@@ -7,8 +7,9 @@ use throng_kernels::sweep::{
 };
 use throng_runtime::Arena;
 
+use super::obstacles::Sweeper;
 use super::stride::Probe;
-use super::{CapsuleSweep, SweepHit, obstacles};
+use super::{CapsuleSweep, SweepHit};
 use crate::level::{Aabb, Level};
 use crate::obstacles::Scene;
 
@@ -39,7 +40,9 @@ pub(super) struct Nearby<'a> {
     set: &'a mut [TriangleSet; 1],
     count: u32,
     bounds: Aabb,
-    obstacles: bool,
+    /// Holds every sweep that is known to meet no obstacle.
+    clear: Aabb,
+    sweeper: Sweeper<'a>,
 }
 
 impl<'a> Nearby<'a> {
@@ -47,7 +50,7 @@ impl<'a> Nearby<'a> {
     pub const BYTES: usize = Arena::bytes_for::<Area>(MAX_AREAS + 1)
         + Arena::bytes_for::<IndexList>(MAX_AREAS + 1)
         + Arena::bytes_for::<IndexList>(MAX_AREAS)
-        + Arena::bytes_for::<TriangleSet>(1);
+        + 2 * Arena::bytes_for::<TriangleSet>(1);
 
     pub fn new(scene: &'a Scene<'a>, mut arena: Arena<'a>) -> Self {
         Self {
@@ -59,7 +62,8 @@ impl<'a> Nearby<'a> {
             set: arena.take_one(),
             count: TOO_MANY,
             bounds: Aabb { min: Vec3::ZERO, max: Vec3::ZERO },
-            obstacles: true,
+            clear: Aabb { min: Vec3::ZERO, max: Vec3::ZERO },
+            sweeper: Sweeper { kernels: scene.kernels, set: arena.take_one() },
         }
     }
 
@@ -75,8 +79,15 @@ impl<'a> Nearby<'a> {
         kernels.sweeps.find_leaves(&params, bvh.nodes, bvh.leaves, areas, found, &mut self.queues[..len]);
     }
 
+    /// Looks for obstacles in the `reach` of a whole step. Returns whether there are any.
+    pub fn find_obstacles(&mut self, reach: Aabb, layers: u32) -> bool {
+        let any = self.scene.obstacles.any_in(reach, layers);
+        self.clear = if any { Aabb { min: Vec3::MAX, max: Vec3::MIN } } else { reach };
+        any
+    }
+
     /// Prepares for sweeps in the area at `place`. One that leaves it is still right, but slower.
-    pub fn gather(&mut self, place: usize, obstacles: bool) {
+    pub fn gather(&mut self, place: usize) {
         let Scene { level, kernels, .. } = self.scene;
         let area = self.areas[place];
         let found = &self.found[place];
@@ -85,7 +96,6 @@ impl<'a> Nearby<'a> {
             kernels.sweeps.gather_triangles(&params, level.bvh().leaves, listed, self.set)
         });
         self.bounds = Aabb { min: area.min.into(), max: area.max.into() };
-        self.obstacles = obstacles;
     }
 }
 
@@ -105,6 +115,9 @@ impl Probe for Nearby<'_> {
         } else {
             sweep_level(level, kernels, sweep)
         };
-        Some(if self.obstacles { obstacles::sweep(&self.scene.obstacles, sweep, hit) } else { hit })
+        if self.scene.obstacles.is_empty() || (min.cmpge(self.clear.min) & max.cmple(self.clear.max)).all() {
+            return Some(hit);
+        }
+        Some(self.sweeper.all(&self.scene.obstacles, sweep, hit, |_| true))
     }
 }

@@ -10,7 +10,7 @@ use throng_runtime::Arena;
 
 use super::rules::{self, Rules};
 use super::stride::{self, MAX_SWEEPS, Probe};
-use super::{CapsuleSweep, Moved, Mover, StepCounts, SweepHit, SweepPhysics};
+use super::{CapsuleSweep, Course, Moved, Mover, StepCounts, SweepHit, SweepPhysics};
 
 /// The most sweeps in one call of the host.
 pub(super) const BATCH: usize = 32;
@@ -45,6 +45,7 @@ pub(super) fn step(
     physics: &dyn SweepPhysics,
     rules: &Rules,
     movers: &[Mover],
+    courses: &[Course],
     bodies: &mut [Moved],
     counts: &mut StepCounts,
     mut arena: Arena<'_>,
@@ -65,7 +66,7 @@ pub(super) fn step(
     loop {
         let mut asked = 0;
         for (index, (mover, body)) in movers.iter().zip(&mut *bodies).enumerate() {
-            if advance(rules, mover, body, &mut progress[index], &mut questions[asked]) {
+            if advance(rules, mover, courses[index], body, &mut progress[index], &mut questions[asked]) {
                 askers[asked] = index;
                 asked += 1;
             }
@@ -88,6 +89,7 @@ pub(super) fn step(
 fn advance(
     rules: &Rules,
     mover: &Mover,
+    course: Course,
     body: &mut Moved,
     progress: &mut Progress,
     question: &mut CapsuleSweep,
@@ -96,7 +98,7 @@ fn advance(
         let share = 1.0 / rules::stride_count(mover.displacement.xz()) as f32;
         let mut replay = Replay { answers: progress.answers[..progress.answered as usize].iter(), question };
         let displacement = mover.displacement.xz() * share;
-        match stride::stride(&mut replay, rules, mover, body, displacement, mover.dt * share) {
+        match stride::stride(&mut replay, rules, mover, course, body, displacement, mover.dt * share) {
             Some((next, _)) => *body = next,
             None => return true,
         }

@@ -1,16 +1,18 @@
 //! One stride of one character: straight-line code over a [`Probe`] that answers its sweeps.
 //!
 //! This file holds the order of a stride and the way out of overlaps. The level part is in
-//! `slide.rs` and the vertical part in `descend.rs`.
+//! `slide.rs`, the vertical part in `descend.rs`, and the care for drops in `ledge.rs`.
 
 use glam::{Vec2, Vec3, Vec3Swizzles};
 
 use super::mover::Footing;
 use super::rules::{self, Rules};
-use super::{CapsuleSweep, MoveFlags, Moved, Mover, SweepHit};
+use super::{CapsuleSweep, Course, MoveFlags, Moved, Mover, SweepHit};
 
 /// The most sweeps in one stride. A stride that needs more ends where it has got to.
-pub(super) const MAX_SWEEPS: usize = 24;
+pub(super) const RUN_SWEEPS: u32 = 24;
+/// The same, for one that is checked for ledges. If that needs more, it ends where it started.
+pub(super) const MAX_SWEEPS: usize = 36;
 const MAX_ESCAPES: usize = 6;
 const MAX_PUSHES: u32 = 3;
 
@@ -40,8 +42,11 @@ pub(super) struct Stride<'a, P> {
     /// Height gained along the ground's plane since the ground was last touched.
     pub rise: f32,
     pub snap_distance: f32,
+    /// What last held the character up, if anything has in this stride.
+    pub contact: SweepHit,
     fixed_only: bool,
-    sweeps: u32,
+    pub sweeps: u32,
+    most_sweeps: u32,
 }
 
 /// Moves `body` by `displacement` in `dt` seconds. Returns the new body and the sweeps made, or
@@ -50,25 +55,13 @@ pub(super) fn stride<P: Probe>(
     probe: &mut P,
     rules: &Rules,
     mover: &Mover,
+    course: Course,
     body: &Moved,
     displacement: Vec2,
     dt: f32,
 ) -> Option<(Moved, u32)> {
-    let mut stride = Stride {
-        probe,
-        rules: Rules { has_ground: rules.has_ground && mover.floating == 0, ..*rules },
-        mover,
-        body: *body,
-        height: mover.height.max(2.0 * mover.radius),
-        skin: rules::skin(body.feet, mover.radius),
-        floor_y: body.feet.y + body.state.floor_offset,
-        remaining: displacement,
-        rise: 0.0,
-        snap_distance: rules.snap_distance(displacement.length()),
-        fixed_only: false,
-        sweeps: 0,
-    };
-    if let Err(Stop::Unanswered) = stride.run(dt) {
+    let mut stride = Stride::new(probe, rules, mover, body, displacement);
+    if let Err(Stop::Unanswered) = stride.run_guarded(course, dt) {
         return None;
     }
     let Stride { mut body, floor_y, sweeps, .. } = stride;
@@ -76,8 +69,73 @@ pub(super) fn stride<P: Probe>(
     Some((body, sweeps))
 }
 
-impl<P: Probe> Stride<'_, P> {
-    fn run(&mut self, dt: f32) -> Result<(), Stop> {
+/// Where the feet end when something else moves the character by `shift`, with no time to fall. Walls hold it back.
+/// It follows the slope of the ground only if that `is_still`.
+pub(super) fn shove<P: Probe>(
+    probe: &mut P,
+    rules: &Rules,
+    mover: &Mover,
+    shift: Vec3,
+    is_still: bool,
+) -> Vec3 {
+    let mut stride = Stride::new(probe, rules, mover, &Moved::starting(mover), shift.xz());
+    if !is_still {
+        stride.body.state.slope = Vec2::ZERO;
+    }
+    // It stops at an overlap, which its own next step leaves.
+    let _ = stride
+        .lift(shift.y.max(0.0))
+        .and_then(|()| stride.slide())
+        .and_then(|()| stride.lift(shift.y.min(0.0)));
+    stride.body.feet
+}
+
+impl<'a, P: Probe> Stride<'a, P> {
+    fn new(probe: &'a mut P, rules: &Rules, mover: &'a Mover, body: &Moved, displacement: Vec2) -> Self {
+        Self {
+            probe,
+            rules: Rules { has_ground: rules.has_ground && mover.floating == 0, ..*rules },
+            mover,
+            body: *body,
+            height: mover.height.max(2.0 * mover.radius),
+            skin: rules::skin(body.feet, mover.radius),
+            floor_y: body.feet.y + body.state.floor_offset,
+            remaining: displacement,
+            rise: 0.0,
+            snap_distance: rules.snap_distance(displacement.length()),
+            contact: SweepHit::MISS,
+            fixed_only: false,
+            sweeps: 0,
+            most_sweeps: RUN_SWEEPS,
+        }
+    }
+
+    /// Goes back to `start`, to make another move from there.
+    pub fn restart(&mut self, start: &Moved, displacement: Vec2) {
+        self.body = *start;
+        self.floor_y = start.feet.y + start.state.floor_offset;
+        self.remaining = displacement;
+        self.rise = 0.0;
+        self.contact = SweepHit::MISS;
+        self.fixed_only = false;
+    }
+
+    pub fn allow_more_sweeps(&mut self) {
+        self.most_sweeps = MAX_SWEEPS as u32;
+    }
+
+    /// Moves up or down by as much of `height` as there is room for.
+    fn lift(&mut self, height: f32) -> Result<(), Stop> {
+        if height != 0.0 {
+            let hit = self.sweep(Vec3::Y * height)?;
+            let lifted = height * self.free_share(Vec3::Y * height, &hit);
+            self.body.feet.y += lifted;
+            self.floor_y += lifted;
+        }
+        Ok(())
+    }
+
+    pub fn run(&mut self, dt: f32) -> Result<(), Stop> {
         let start = self.body;
         let start_floor = self.floor_y;
         let mut last_normal = Vec3::ZERO;
@@ -137,9 +195,7 @@ impl<P: Probe> Stride<'_, P> {
         self.body.flags |= MoveFlags::PUSHED;
         let distance = hit.depth + self.skin;
         if self.rules.is_walkable(hit.normal) {
-            let lift = Vec3::Y * (distance / hit.normal.y);
-            let ceiling = self.sweep(lift)?;
-            self.body.feet += lift * self.free_share(lift, &ceiling);
+            self.lift(distance / hit.normal.y)?;
             self.stand_on(hit);
         } else {
             let wanted = self.remaining;
@@ -166,7 +222,7 @@ impl<P: Probe> Stride<'_, P> {
         radius: f32,
         height: f32,
     ) -> Result<SweepHit, Stop> {
-        if self.sweeps as usize == MAX_SWEEPS {
+        if self.sweeps == self.most_sweeps {
             return Err(Stop::OutOfSweeps);
         }
         self.sweeps += 1;
@@ -201,6 +257,7 @@ impl<P: Probe> Stride<'_, P> {
         self.rest(Footing::STANDING);
         self.body.state.slope = -hit.normal.xz() / hit.normal.y;
         self.floor_y = hit.point.y;
+        self.contact = *hit;
     }
 
     /// Rests on something that gives no plane to walk along.

@@ -126,6 +126,14 @@ impl Level {
         self.contents.pieces.get(id.slot as usize)?.as_ref().filter(|piece| piece.id == id)
     }
 
+    /// Whether it may be `earlier`, or a clone of it, after some edits. Edits never give an id twice.
+    pub(crate) fn descends_from(&self, earlier: &Self) -> bool {
+        let newest = earlier.contents.last_serial;
+        let is_kept_or_new =
+            |piece: &PieceInfo| piece.id.serial > newest || earlier.piece(piece.id) == Some(piece);
+        self.contents.last_serial >= newest && self.pieces().all(is_kept_or_new)
+    }
+
     /// Every piece.
     pub fn pieces(&self) -> impl Iterator<Item = &PieceInfo> {
         self.contents.pieces.iter().flatten()

@@ -2,6 +2,7 @@
 //!
 //! | job | does, for each body whose turn it is |
 //! |---|---|
+//! | `movement.carry` | moves it with the obstacles that carry or push it, whether or not it is its turn |
 //! | `movement.select` | decides whose turn it is |
 //! | `movement.steer` | follows the path, dodges, gives way and slides round neighbours |
 //! | `movement.sweep` | takes the step through the level |
@@ -13,6 +14,7 @@
 
 mod api;
 mod body;
+mod carry;
 mod collide;
 mod commit;
 mod def;

@@ -1,20 +1,25 @@
 //! Takes each mover's displacement through the level, with the character controller.
 
+use glam::Vec3;
 use throng_kernels::lanes::{max, min};
 use throng_runtime::JobContext;
 
-use super::body::{Clock, Flags, Order, Presence, Starts, Step, Walker};
+use super::body::{Clock, Flags, Order, Presence, Starts, Step, Walker, level};
 use super::select::Movers;
 use super::{CHUNK_ROWS, Movement, MovementStats};
 use crate::base::MAX_COORDINATE;
-use crate::controller::{self, CharacterState, Characters, Moved, Mover, StepCounts};
+use crate::controller::{self, CharacterState, Characters, Course, Moved, Mover, StepCounts};
 use crate::inputs::{StageFrame, StageJob};
+use crate::level::Aabb;
+use crate::obstacles::Gap;
 
 impl Movement {
     pub fn sweep_job(self) -> StageJob {
         let movement = self.state;
         Starts::read_by(self.obstacles.read_by(StageJob::default()), &self)
             .reads(self.agents.user_data)
+            .reads(self.obstacles.unloaded.gaps)
+            .reads(self.obstacles.unloaded.len)
             .reads(movement.movers)
             .reads(movement.clocks)
             .reads(movement.presence)
@@ -44,6 +49,9 @@ struct Bodies<'a> {
     clocks: &'a [Clock],
     characters: &'a [CharacterState],
     steps: &'a mut [Step],
+    /// Where pieces of the level have been streamed out.
+    gaps: &'a [Gap],
+    level_offset: Vec3,
 }
 
 impl Characters for Bodies<'_> {
@@ -64,6 +72,25 @@ impl Characters for Bodies<'_> {
             state: self.characters[local],
             user_data: self.user_data.get(self.starts.agent_rows[row] as usize).copied().unwrap_or(0),
         }
+    }
+
+    fn course(&self, index: usize) -> Course {
+        let Mover { feet, displacement, radius, .. } = self.mover(index);
+        let reach = radius + displacement.abs().element_sum();
+        let area = Aabb { min: feet - reach, max: feet + reach }.moved(-self.level_offset);
+        if self.gaps.iter().any(|gap| gap.touches(area)) {
+            return Course::Wait;
+        }
+        let walker = &self.walkers[usize::from(self.locals[index])];
+        match walker.order {
+            Order::PATH => Course::Leg { from: walker.leg_start, to: level(walker.target) },
+            Order::VELOCITY => Course::Heading(level(walker.target).normalize_or_zero()),
+            _ => Course::Stay,
+        }
+    }
+
+    fn awaits_level(&self) -> bool {
+        !self.gaps.is_empty()
     }
 
     #[inline(always)]
@@ -104,6 +131,8 @@ fn sweep(job: &JobContext<'_>, frame: &StageFrame<'_>, stage: &Movement, movers:
         clocks: &job.read(movement.clocks)[rows],
         characters,
         steps,
+        gaps: if frame.host.sweeps.is_none() { stage.obstacles.unloaded.get(job) } else { &[] },
+        level_offset: frame.level.offset(),
     };
     let (scene, limits) = (frame.scene(job, stage.obstacles), &stage.def.limits);
     let StepCounts { shortcuts, sweeps, .. } =

@@ -1,12 +1,13 @@
 //! Adding, changing and removing obstacles.
 
+use bytemuck::Zeroable;
 use glam::Quat;
 use throng_runtime::Store;
 
 use super::Obstacles;
 use super::def::ObstacleDef;
 use super::shapes::Shapes;
-use super::state::ObstacleRow;
+use super::state::{ObstacleRow, Upkeep};
 use crate::base::{Error, ObstacleId, ShapeId};
 
 impl Obstacles {
@@ -16,17 +17,25 @@ impl Obstacles {
             Error::Full { setting: "capacity.obstacles", capacity: store.layout().capacity(self.keys.table) };
         let (handle, row) = self.keys.insert(store).or(Err(full))?;
         store.get_mut(self.rows)[row] = contents;
+        self.rows_changed(store);
         Ok(ObstacleId(handle))
     }
 
     pub fn remove(&self, store: &mut Store, id: ObstacleId) -> Result<(), Error> {
-        self.keys.remove(store, id.0).map(drop).ok_or(Error::StaleObstacle(id))
+        self.keys.remove(store, id.0).ok_or(Error::StaleObstacle(id))?;
+        self.rows_changed(store);
+        Ok(())
     }
 
     pub fn get(&self, store: &Store, id: ObstacleId) -> Result<ObstacleDef, Error> {
-        let ObstacleRow { shape, position, rotation, layers, user_data, .. } =
-            store.get(self.rows)[self.row(store, id)?];
-        Ok(ObstacleDef { shape, position, rotation: Quat::from_array(rotation), layers, user_data })
+        let ObstacleRow { shape, now, layers, user_data, .. } = store.get(self.rows)[self.row(store, id)?];
+        Ok(ObstacleDef {
+            shape,
+            position: now.position,
+            rotation: Quat::from_array(now.rotation),
+            layers,
+            user_data,
+        })
     }
 
     pub fn set(
@@ -37,7 +46,17 @@ impl Obstacles {
         def: &ObstacleDef,
     ) -> Result<(), Error> {
         let row = self.row(store, id)?;
-        store.get_mut(self.rows)[row] = def.to_row(shapes)?;
+        let new = def.to_row(shapes)?;
+        let old = &mut store.get_mut(self.rows)[row];
+        // Another shape has made no move to get there.
+        *old = if new.shape == old.shape {
+            ObstacleRow { last: old.last, moved: old.moved, ..new }
+        } else {
+            new
+        };
+        let upkeep = &mut store.get_mut(self.upkeep)[0];
+        upkeep.fitted = 0;
+        upkeep.at_rest = 0;
         Ok(())
     }
 
@@ -53,6 +72,12 @@ impl Obstacles {
     /// After the poses have been shifted or loaded.
     pub fn update_bounds(&self, store: &mut Store, shapes: &Shapes) {
         store.get_mut(self.rows).iter_mut().for_each(|row| row.update_bounds(shapes));
+        self.rows_changed(store);
+    }
+
+    /// Has the next frame build the tree again.
+    pub(super) fn rows_changed(&self, store: &mut Store) {
+        store.get_mut(self.upkeep)[0] = Upkeep::zeroed();
     }
 
     fn row(&self, store: &Store, id: ObstacleId) -> Result<usize, Error> {

@@ -1,10 +1,9 @@
 //! The definition of a moving obstacle.
 
-use bytemuck::Zeroable;
 use glam::{Quat, Vec3};
 
 use super::shapes::Shapes;
-use super::state::ObstacleRow;
+use super::state::{ObstacleRow, Placement};
 use crate::base::{Error, ShapeId, check};
 
 /// Defines a moving obstacle.
@@ -60,8 +59,8 @@ impl ObstacleDef {
         check::range("obstacle.rotation", length, 0.99..=1.01, "a quaternion of length 1")?;
         let scale = if (length - 1.0).abs() < 1e-6 { 1.0 } else { length };
         let rotation = [x, y, z, w].map(|part| part / scale);
-        let mut row = ObstacleRow { user_data, position, rotation, shape, layers, ..ObstacleRow::zeroed() };
-        row.update_bounds(shapes);
-        Ok(row)
+        let mut now = Placement::new(position, rotation);
+        now.update_bounds(shapes, shape);
+        Ok(ObstacleRow { user_data, now, last: now, shape, layers, moved: 0, padding: 0 })
     }
 }

@@ -14,12 +14,15 @@ impl Stage for Obstacles {
             return Err(GeometryError::Offset(offset).into());
         }
         let mut rows = store.get(self.rows).iter();
-        rows.try_for_each(|row| check::position("shifted obstacle position", row.position - origin))
+        rows.try_for_each(|row| check::position("shifted obstacle position", row.now.position - origin))
     }
 
     fn shift_origin(&self, store: &mut Store, origin: Vec3) {
         store.get_mut(self.level_offset)[0] -= origin;
-        store.get_mut(self.rows).iter_mut().for_each(|row| row.position -= origin);
+        for row in store.get_mut(self.rows) {
+            row.now.position -= origin;
+            row.last.position -= origin;
+        }
     }
 
     fn cleared(&self, store: &mut Store) {
@@ -27,10 +30,13 @@ impl Stage for Obstacles {
             self.keys.remove(store, id.0);
         }
         store.get_mut(self.level_offset)[0] = Vec3::ZERO;
+        self.rows_changed(store);
+        self.unloaded.forget(store);
     }
 
     fn save(&self, store: &Store, columns: &mut Columns) {
         self.save_rows(store, columns);
+        self.unloaded.save(store, columns);
     }
 
     fn room_to_load(&self, columns: &Columns, capacity: &mut Capacity) -> Result<(), Error> {
@@ -38,6 +44,7 @@ impl Stage for Obstacles {
     }
 
     fn load(&self, store: &mut Store, loading: &mut Loading<'_>) -> Result<(), Error> {
+        self.unloaded.load(store, loading.columns)?;
         self.load_rows(store, loading)
     }
 

@@ -1,17 +1,21 @@
 //! Moving obstacles: doors and vehicles that block rays and bodies.
 //!
-//! Shapes are assets. Poses are state, in a table that the host writes between frames. `obstacles.refit` builds a
-//! tree over them, and a [`Scene`] joins that to the level.
+//! Shapes are assets. Poses are state, in a table that the host writes between frames. `obstacles.refit` keeps a
+//! tree over them and finds their moves, and a [`Scene`] joins that to the level.
 
 mod api;
+mod collider;
 mod def;
 mod hooks;
+mod moves;
 mod refit;
+mod rigid;
 pub(crate) mod save;
 mod scene;
 mod shape;
 mod shapes;
 mod state;
+mod unloaded;
 mod validate;
 mod view;
 
@@ -19,13 +23,18 @@ use glam::Vec3;
 use throng_kernels::bvh::Node;
 use throng_runtime::{Buffer, Environment, JobContext, JobDef, KeyedTable, Layout, Store};
 
-use self::state::ObstacleRow;
+use self::state::{ObstacleRow, Placement, Upkeep};
+use self::unloaded::Unloaded;
 use crate::base::Capacity;
 
+pub(crate) use collider::Part;
 pub use def::ObstacleDef;
+pub(crate) use moves::{Move, Moves};
+pub(crate) use rigid::Rigid;
 pub use scene::{HostPhysics, Scene};
 pub use shape::Shape;
 pub(crate) use shapes::Shapes;
+pub(crate) use unloaded::Gap;
 pub(crate) use view::{NearObstacle, ObstacleView};
 
 #[derive(Clone, Copy)]
@@ -34,6 +43,12 @@ pub(crate) struct Obstacles {
     rows: Buffer<ObstacleRow>,
     order: Buffer<u64>,
     tree: Buffer<Node>,
+    upkeep: Buffer<Upkeep>,
+    /// For each row that moves in this frame: the pose that it left, and the bounds of its move.
+    starts: Buffer<Placement>,
+    /// A tree over those bounds.
+    moves: Buffer<Node>,
+    pub unloaded: Unloaded,
     /// One element: a copy of the level's offset, so that a snapshot takes origin shifts back.
     pub level_offset: Buffer<Vec3>,
 }
@@ -41,11 +56,16 @@ pub(crate) struct Obstacles {
 impl Obstacles {
     pub fn declare(layout: &mut Layout, capacity: &Capacity) -> Self {
         let keys = KeyedTable::declare(layout, "obstacles", capacity.obstacles);
+        let nodes = refit::nodes_for(capacity.obstacles as usize);
         Self {
             keys,
             rows: layout.column(keys.table, "obstacles.poses"),
             order: layout.scratch_column(keys.table, "obstacles.order"),
-            tree: layout.scratch("obstacles.tree", refit::nodes_for(capacity.obstacles as usize)),
+            tree: layout.state("obstacles.tree", nodes),
+            upkeep: layout.state("obstacles.upkeep", 1),
+            starts: layout.scratch_column(keys.table, "obstacles.starts"),
+            moves: layout.scratch("obstacles.moves", nodes),
+            unloaded: Unloaded::declare(layout),
             level_offset: layout.state("level.offset", 1),
         }
     }

@@ -8,7 +8,7 @@ use throng_runtime::Store;
 
 use super::Obstacles;
 use super::shapes::Shapes;
-use super::state::ObstacleRow;
+use super::state::{ObstacleRow, Placement};
 use crate::base::{Capacity, Columns, DAMAGED, Error, Loading, ObstacleId, ShapeId, record};
 
 record! {
@@ -19,6 +19,13 @@ record! {
         rotation: [f32; 4],
         layers: u32,
         user_data: u64,
+    }
+
+    /// For an obstacle that has been given a pose since the last frame: the one that it had.
+    pub struct SavedMove in "obstacles.moves" {
+        id: ObstacleId,
+        position: Vec3,
+        rotation: [f32; 4],
     }
 
     pub struct NextObstacle in "obstacles.next" {
@@ -38,8 +45,12 @@ record! {
 impl Obstacles {
     pub(super) fn save_rows(&self, store: &Store, columns: &mut Columns) {
         for (&id, row) in self.ids(store).iter().zip(store.get(self.rows)) {
-            let ObstacleRow { shape, position, rotation, layers, user_data, .. } = *row;
+            let ObstacleRow { shape, now, last, layers, user_data, .. } = *row;
+            let Placement { position, rotation, .. } = now;
             columns.push(SavedObstacle { id, shape, position, rotation, layers, user_data });
+            if !now.has_pose_of(&last) {
+                columns.push(SavedMove { id, position: last.position, rotation: last.rotation });
+            }
         }
         columns.extend(self.keys.next_handles(store).map(|handle| NextObstacle { id: ObstacleId(handle) }));
         columns.push(SavedLevel { offset: store.get(self.level_offset)[0] });
@@ -58,7 +69,12 @@ impl Obstacles {
         self.keys.fill(store, &live, &next).ok_or(DAMAGED)?;
         for (row, obstacle) in store.get_mut(self.rows).iter_mut().zip(obstacles) {
             let SavedObstacle { shape, position, rotation, layers, user_data, .. } = obstacle;
-            *row = ObstacleRow { shape, position, rotation, layers, user_data, ..*row };
+            let now = Placement::new(position, rotation);
+            *row = ObstacleRow { shape, now, last: now, layers, user_data, ..*row };
+        }
+        for SavedMove { id, position, rotation } in loading.columns.rows()? {
+            let row = self.keys.row(store, id.0).ok_or(DAMAGED)?;
+            store.get_mut(self.rows)[row].last = Placement::new(position, rotation);
         }
         store.get_mut(self.level_offset)[0] = loading.columns.one::<SavedLevel>()?.offset;
         Ok(())

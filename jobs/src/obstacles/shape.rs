@@ -9,6 +9,7 @@ use parry3d::math::Pose;
 use parry3d::shape::SharedShape;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
+use super::collider::{self, Part};
 use crate::base::{Error, check};
 use crate::level::{Aabb, Level, Mesh, Ray};
 
@@ -23,6 +24,8 @@ pub struct Shape {
     pub(crate) parry: SharedShape,
     /// A mesh's own hierarchy, which keeps rays watertight.
     mesh: Option<Arc<Level>>,
+    /// What bodies are swept against.
+    pub(super) parts: Arc<[Part]>,
 }
 
 impl Shape {
@@ -54,7 +57,7 @@ impl Shape {
             Error::InvalidValue { agent: None, field: "mesh.triangles", value: 0.0, expected: "1 or more" };
         let parry =
             SharedShape::trimesh(mesh.vertices().to_vec(), mesh.triangles().to_vec()).or(Err(empty))?;
-        Ok(Self { parry: Self::from_parry(parry)?.parry, mesh: Some(Arc::new(Level::new(mesh))) })
+        Ok(Self { mesh: Some(Arc::new(Level::new(mesh))), ..Self::from_parry(parry)? })
     }
 
     /// Any parry3d shape that stays within 10 km of its origin.
@@ -65,7 +68,7 @@ impl Shape {
             check::range("shape.bounds", min, -MAX_SIZE..=MAX_SIZE, expected)?;
             check::range("shape.bounds", max, min..=MAX_SIZE, expected)?;
         }
-        Ok(Self { parry: shape, mesh: None })
+        Ok(Self { parts: collider::parts_of(&*shape).into(), parry: shape, mesh: None })
     }
 
     /// The box around it, in its own space.

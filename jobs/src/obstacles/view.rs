@@ -3,11 +3,12 @@
 use core::ops::ControlFlow;
 
 use glam::Vec3;
-use parry3d::math::Pose;
 use throng_kernels::bvh::{Bounds, BoxProbe, Child, Node, Probe, SegmentProbe};
 use throng_kernels::lanes::Wide;
 use throng_runtime::Handle;
 
+use super::collider::Part;
+use super::rigid::Rigid;
 use super::shapes::Shapes;
 use super::state::ObstacleRow;
 use crate::base::ObstacleId;
@@ -29,10 +30,25 @@ pub(crate) struct ObstacleView<'a> {
 /// An obstacle that a query came near.
 #[derive(Clone, Copy)]
 pub(crate) struct NearObstacle<'a> {
-    pub(crate) shape: &'a dyn parry3d::shape::Shape,
-    pub(crate) pose: Pose,
-    pub(crate) bounds: Aabb,
-    pub(crate) user_data: u64,
+    pub(super) row: &'a ObstacleRow,
+    pub(crate) index: usize,
+    pub(crate) parts: &'a [Part],
+}
+
+impl NearObstacle<'_> {
+    pub(crate) fn place(&self) -> Rigid {
+        self.row.now.rigid()
+    }
+
+    /// Whether it is in the way of an agent with this user data.
+    pub(crate) fn blocks(&self, user_data: u64) -> bool {
+        self.row.user_data == 0 || self.row.user_data != user_data
+    }
+
+    /// Whether it moves in the frame that is running.
+    pub(crate) fn has_moved(&self) -> bool {
+        self.row.moved != 0
+    }
 }
 
 /// The slots that a probe picks, lowest first.
@@ -46,7 +62,7 @@ fn picked(probe: &impl Probe, node: &Node) -> impl Iterator<Item = usize> {
     })
 }
 
-fn descend(
+pub(super) fn descend(
     nodes: &[Node],
     index: usize,
     probe: &impl Probe,
@@ -76,22 +92,24 @@ impl<'a> ObstacleView<'a> {
         self.rows.is_empty()
     }
 
-    /// Calls `visit` for each obstacle on `layers` whose box overlaps `area`, in an order that the state fixes.
+    /// Calls `visit` for each obstacle on `layers` whose box overlaps `area`, in any order.
     pub(crate) fn for_each_in(&self, area: Aabb, layers: u32, mut visit: impl FnMut(NearObstacle<'a>)) {
         let probe = BoxProbe { bounds: Bounds { min: area.min.into(), max: area.max.into() }, layers };
         let _ = self.search(&probe, |row| {
-            let row = &self.rows[row];
-            if let Some(shape) = self.shapes.get(row.shape) {
-                let bounds = Aabb { min: row.bounds.min.into(), max: row.bounds.max.into() };
-                visit(NearObstacle {
-                    shape: &*shape.parry,
-                    pose: row.pose(),
-                    bounds,
-                    user_data: row.user_data,
-                });
-            }
+            self.get(row).into_iter().for_each(&mut visit);
             ControlFlow::Continue(())
         });
+    }
+
+    /// Whether the box of any obstacle on `layers` overlaps `area`.
+    pub(crate) fn any_in(&self, area: Aabb, layers: u32) -> bool {
+        let probe = BoxProbe { bounds: Bounds { min: area.min.into(), max: area.max.into() }, layers };
+        !self.is_empty() && self.search(&probe, |_| ControlFlow::Break(())).is_break()
+    }
+
+    pub(super) fn get(&self, index: usize) -> Option<NearObstacle<'a>> {
+        let row = &self.rows[index];
+        Some(NearObstacle { row, index, parts: &self.shapes.get(row.shape)?.parts })
     }
 
     fn search(&self, probe: &impl Probe, mut visit: impl FnMut(usize) -> ControlFlow<()>) -> ControlFlow<()> {
@@ -100,14 +118,16 @@ impl<'a> ObstacleView<'a> {
         }
         self.rows.chunks(8).enumerate().try_for_each(|(block, rows)| {
             let mut node = Node::EMPTY;
-            rows.iter().enumerate().for_each(|(slot, row)| node.set(slot, Child(0), row.bounds, row.layers));
+            rows.iter()
+                .enumerate()
+                .for_each(|(slot, row)| node.set(slot, Child(0), row.now.bounds, row.layers));
             picked(probe, &node).try_for_each(|slot| visit(8 * block + slot))
         })
     }
 
     fn cast(&self, row: usize, ray: &Ray) -> Option<(f32, Vec3)> {
         let row = Some(&self.rows[row]).filter(|row| !ray.ignores(row.user_data))?;
-        self.shapes.get(row.shape)?.cast(&row.pose(), ray)
+        self.shapes.get(row.shape)?.cast(&row.now.pose(), ray)
     }
 
     /// The obstacles near any of the rays, and their number, unless there are more than a node holds.
@@ -122,7 +142,7 @@ impl<'a> ObstacleView<'a> {
             if len == 8 {
                 return ControlFlow::Break(());
             }
-            node.set(len, Child::leaf(row as u32), self.rows[row].bounds, self.rows[row].layers);
+            node.set(len, Child::leaf(row as u32), self.rows[row].now.bounds, self.rows[row].layers);
             len += 1;
             ControlFlow::Continue(())
         });

@@ -9,7 +9,7 @@ use throng_runtime::{Buffer, Graph, JobInfo, Layout, Table};
 
 use super::World;
 use crate::base::{Error, check};
-use crate::frame::{FIRST_JOB, JobDef};
+use crate::frame::{JobDef, OPENING_JOB};
 
 /// Declares one of the host's buffers again, given the agents table, when the world grows.
 pub(super) type HostBuffer = Box<dyn Fn(&mut Layout, Table) + Send + Sync>;
@@ -42,7 +42,7 @@ impl World {
     /// ```
     pub fn add_job(&mut self, job: JobDef) -> Result<(), Error> {
         let mut defs = self.graph.defs();
-        defs.push(job.after(FIRST_JOB));
+        defs.push(job.after(OPENING_JOB));
         self.compile(defs)
     }
 

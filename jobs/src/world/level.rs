@@ -5,7 +5,7 @@ use alloc::vec::Vec;
 use super::World;
 use crate::base::{Error, PieceId};
 use crate::frame::SceneAccess;
-use crate::level::{Blocker, Level, Piece, Ray, RayHit, RayPhysics};
+use crate::level::{Aabb, Blocker, Level, Piece, PieceInfo, Ray, RayHit, RayPhysics};
 use crate::obstacles::{HostPhysics, Scene};
 
 impl World {
@@ -14,10 +14,15 @@ impl World {
         &self.level
     }
 
-    /// Replaces the static geometry, and its offset with it.
+    /// Replaces the static geometry, and its offset with it. An edited clone of the present level counts as streaming.
     pub fn set_level(&mut self, level: Level) {
         self.store.get_mut(self.stages.obstacles.level_offset)[0] = level.offset();
-        self.level = level;
+        let old = core::mem::replace(&mut self.level, level);
+        if self.level.descends_from(&old) {
+            self.note_streaming(&old.pieces().copied().collect::<Vec<_>>());
+        } else {
+            self.forget_unloaded_pieces();
+        }
     }
 
     /// Streams a piece into the level. See [`Level::add_piece`].
@@ -25,14 +30,30 @@ impl World {
         Ok(self.replace_pieces(&[], alloc::vec![piece])?[0])
     }
 
-    /// Streams a piece out of the level.
+    /// Streams a piece out of the level. Bodies on it, and those that walk up to it, wait until it is back.
     pub fn remove_piece(&mut self, piece: PieceId) -> Result<(), Error> {
         self.replace_pieces(&[piece], Vec::new()).map(drop)
     }
 
     /// Streams many pieces out and in at once. See [`Level::replace_pieces`].
     pub fn replace_pieces(&mut self, remove: &[PieceId], add: Vec<Piece>) -> Result<Vec<PieceId>, Error> {
-        Ok(self.level.replace_pieces(remove, add)?)
+        let old: Vec<_> = self.level.pieces().copied().collect();
+        let added = self.level.replace_pieces(remove, add)?;
+        self.note_streaming(&old);
+        Ok(added)
+    }
+
+    /// Says that the pieces removed so far will not be back, as when a bridge is destroyed. Those who wait on them fall.
+    pub fn forget_unloaded_pieces(&mut self) {
+        self.stages.obstacles.unloaded.forget(&mut self.store);
+    }
+
+    fn note_streaming(&mut self, old: &[PieceInfo]) {
+        let offset = self.level.offset();
+        self.stages.obstacles.unloaded.note_edit(&mut self.store, old, &self.level, |store, gap| {
+            let around = |feet| Aabb { min: feet - offset - 1.0, max: feet - offset + 1.0 };
+            self.stages.agents.positions(store).any(|feet: glam::Vec3| gap.touches(around(feet)))
+        });
     }
 
     /// Gives the level the offset that the store holds: after a shift, and after a restore.

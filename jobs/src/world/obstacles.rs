@@ -45,7 +45,9 @@ impl World {
         self.stages.obstacles.set(&mut self.store, &self.shapes, id, def)
     }
 
-    /// Moves an obstacle. It jumps there; in the next frame it pushes out the bodies that it overlaps.
+    /// Moves an obstacle. In the next frame it carries the bodies that stand on it, and pushes those in its way.
+    ///
+    /// A move of more than 1 m plus 100 m/s is a teleport: it only pushes out the bodies that it then overlaps.
     pub fn set_obstacle_pose(&mut self, id: ObstacleId, position: Vec3, rotation: Quat) -> Result<(), Error> {
         self.set_obstacle(id, &ObstacleDef { position, rotation, ..self.obstacle(id)? })
     }

@@ -34,6 +34,27 @@ impl Trace {
     }
 }
 
+/// `--movement-events`.
+pub struct MovementLog(OutputFile);
+
+impl MovementLog {
+    pub fn new(mut file: OutputFile) -> anyhow::Result<Self> {
+        file.write(|out| writeln!(out, "frame,event,agent"))?;
+        Ok(Self(file))
+    }
+
+    pub fn record(&mut self, frame: u64, world: &World) -> anyhow::Result<()> {
+        let mut events = world.movement_events();
+        self.0.write(|out| {
+            events.try_for_each(|event| writeln!(out, "{frame},{},{}", event.kind.name(), event.agent.slot()))
+        })
+    }
+
+    pub fn finish(self) -> anyhow::Result<()> {
+        self.0.finish()
+    }
+}
+
 /// `--events`.
 pub struct EventLog(OutputFile);
 

@@ -10,7 +10,7 @@ use std::path::PathBuf;
 use indicatif::{ProgressBar, ProgressStyle};
 use throng::{Executor, Serial, Threaded, World};
 
-use self::logs::{EventLog, Trace};
+use self::logs::{EventLog, MovementLog, Trace};
 use self::profile::ProfileFlags;
 use self::report::Report;
 use crate::output::Files;
@@ -37,6 +37,9 @@ pub struct Args {
     /// Write the sight events, as CSV
     #[arg(long, value_name = "FILE")]
     events: Option<PathBuf>,
+    /// Write the movement events, as CSV
+    #[arg(long, value_name = "FILE")]
+    movement_events: Option<PathBuf>,
     #[command(flatten)]
     profile: ProfileFlags,
 }
@@ -48,6 +51,9 @@ pub fn execute(args: &Args) -> anyhow::Result<()> {
     let mut trace = args.trace.as_ref().map(|path| Trace::new(files.create("--trace", path)?)).transpose()?;
     let mut events =
         args.events.as_ref().map(|path| EventLog::new(files.create("--events", path)?)).transpose()?;
+    let mut movement_events = (args.movement_events.as_ref())
+        .map(|path| MovementLog::new(files.create("--movement-events", path)?))
+        .transpose()?;
     let profile = args.profile.prepare(&mut files)?;
 
     let mut simulation = args.scene.start(scene)?;
@@ -65,6 +71,7 @@ pub fn execute(args: &Args) -> anyhow::Result<()> {
         simulation.step(&*executor)?;
         trace.as_mut().map_or(Ok(()), |trace| trace.record(frame, &simulation))?;
         events.as_mut().map_or(Ok(()), |events| events.record(frame, simulation.world()))?;
+        movement_events.as_mut().map_or(Ok(()), |events| events.record(frame, simulation.world()))?;
         warn_of_new_overflows(simulation.world(), frame, &mut overflowed, &progress);
         profile.after_frame(frame, &simulation);
         progress.inc(1);
@@ -72,6 +79,7 @@ pub fn execute(args: &Args) -> anyhow::Result<()> {
     progress.finish_and_clear();
     trace.map_or(Ok(()), Trace::finish)?;
     events.map_or(Ok(()), EventLog::finish)?;
+    movement_events.map_or(Ok(()), MovementLog::finish)?;
 
     let report = Report {
         scene: args.scene.name(),

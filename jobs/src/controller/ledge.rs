@@ -1,0 +1,172 @@
+//! Keeps a character from a drop that its order does not lead over. Such a ledge is a wall.
+//!
+//! A stride is made as usual and then judged, so one that ends on the plane where it started costs nothing more.
+
+use glam::{Vec2, Vec3, Vec3Swizzles};
+
+use super::stride::{Probe, RUN_SWEEPS, Stop, Stride};
+use super::{MoveFlags, Moved, SweepHit};
+
+/// A character this many radii from its leg is on it. The round bottom holds it that far past an edge.
+const ON_THE_LEG: f32 = 0.25;
+/// The cosine beyond which an order points out over an edge, rather than along it.
+const OUTWARDS: f32 = 0.1;
+/// A slide along a ledge leans in by this share of its length, so that rounding does not take it out.
+const LEAN: f32 = 0.01;
+/// Radius of the ball that feels for the ground under the axis, beyond the skin.
+const FEELER_RADIUS: f32 = 0.001;
+
+/// Where a character has been told to go, in x and z.
+#[derive(Clone, Copy)]
+pub(crate) enum Course {
+    /// Wherever its move leads.
+    Free,
+    /// Nowhere.
+    Stay,
+    /// Not off the ground, even if there is none: the level here has been streamed out.
+    Wait,
+    /// Along this unit vector, from wherever it is.
+    Heading(Vec2),
+    /// Along a leg of a path.
+    Leg { from: Vec2, to: Vec2 },
+}
+
+impl<P: Probe> Stride<'_, P> {
+    /// [`Self::run`], over no drop that `course` does not lead over.
+    pub fn run_guarded(&mut self, course: Course, dt: f32) -> Result<(), Stop> {
+        let start = self.body;
+        let wanted = self.remaining;
+        let outcome = self.run(dt);
+        if matches!(course, Course::Free) || !start.state.is_grounded() || !self.rules.has_ground {
+            return outcome;
+        }
+        match outcome.and_then(|()| self.keep_from_ledges(course, &start, wanted, dt)) {
+            Err(Stop::OutOfSweeps) if self.sweeps > RUN_SWEEPS => self.restart(&start, Vec2::ZERO),
+            outcome => outcome?,
+        }
+        if matches!(course, Course::Wait) && !self.body.state.is_grounded() {
+            self.restart(&start, Vec2::ZERO);
+        }
+        Ok(())
+    }
+
+    fn keep_from_ledges(&mut self, course: Course, start: &Moved, wanted: Vec2, dt: f32) -> Result<(), Stop> {
+        if wanted == Vec2::ZERO || self.body.flags.contains(MoveFlags::PUSHED) {
+            return Ok(());
+        }
+        let motion = (self.body.feet - start.feet).xz();
+        if self.is_on_course(course, motion) {
+            return Ok(());
+        }
+        self.allow_more_sweeps();
+        let Some(outward) = self.ledge_crossed(start)? else { return Ok(()) };
+        if self.leads_over(course, start, outward)? {
+            return Ok(());
+        }
+        let along = motion - outward * motion.dot(outward);
+        self.restart(start, along - outward * (LEAN * along.length()));
+        self.run(dt)?;
+        if self.ledge_crossed(start)?.is_some() {
+            self.restart(start, Vec2::ZERO);
+            self.run(dt)?;
+        }
+        self.body.flags |= MoveFlags::BLOCKED;
+        self.body.wall_normal = Vec3::new(-outward.x, 0.0, -outward.y);
+        Ok(())
+    }
+
+    /// Whether the stride is just what was ordered.
+    fn is_on_course(&self, course: Course, motion: Vec2) -> bool {
+        match course {
+            Course::Heading(heading) => motion.perp_dot(heading).abs() < 0.01 * motion.dot(heading),
+            Course::Leg { from, to } => {
+                let feet = self.body.feet.xz();
+                nearest_on_leg(from, to, feet).distance(feet) < ON_THE_LEG * self.mover.radius
+            }
+            _ => false,
+        }
+    }
+
+    /// The level unit vector out over the ledge, if the stride has taken the axis over one, or further over.
+    fn ledge_crossed(&mut self, start: &Moved) -> Result<Option<Vec2>, Stop> {
+        let motion = (self.body.feet - start.feet).xz();
+        let slope = start.state.slope;
+        let floor = start.feet.y + start.state.floor_offset + motion.dot(slope);
+        let dropped = self.contact.point.y < floor - self.rules.step_height - 2.0 * self.skin;
+        let left_the_ground = !self.body.state.is_grounded() || (self.contact.is_hit() && dropped);
+        let edge = if left_the_ground { self.edge_behind(start, floor)? } else { self.contact };
+        if !edge.is_hit() || edge.depth > 0.0 || edge.normal.y <= 0.0 {
+            return Ok(motion.try_normalize().filter(|_| !self.body.state.is_grounded()));
+        }
+        // Both planes hold the edge, so their slopes differ at right angles to it.
+        let bend = slope + edge.normal.xz() / edge.normal.y;
+        if bend.length_squared() < 1e-10 {
+            return Ok(None);
+        }
+        let outward = bend.normalize() * bend.dot(edge.normal.xz()).signum();
+        if motion.dot(outward) <= 0.0 {
+            return Ok(None);
+        }
+        let radius = self.mover.radius;
+        if !left_the_ground {
+            let axis = self.body.feet.with_y(edge.point.y);
+            let near = edge.point.xz().distance(axis.xz());
+            if near < FEELER_RADIUS || self.has_ground_at(axis, FEELER_RADIUS + self.skin, near, outward)? {
+                return Ok(None);
+            }
+        }
+        // A crack that the round bottom rolls over is no ledge.
+        let beyond = edge.point + Vec3::new(outward.x, 0.0, outward.y) * radius;
+        Ok((!self.has_ground_at(beyond, 0.5 * radius, radius, outward)?).then_some(outward))
+    }
+
+    /// Finds the edge that the character has left, by rolling its round bottom back at the height of the `floor`.
+    fn edge_behind(&mut self, start: &Moved, floor: f32) -> Result<SweepHit, Stop> {
+        let radius = self.mover.radius;
+        let from = self.body.feet.with_y(floor - 0.7 * radius);
+        let to = start.feet + Vec3::Y * (start.state.floor_offset - 0.7 * radius);
+        self.sweep_shape(from, to - from, radius, 2.0 * radius)
+    }
+
+    /// Whether a ball lowered at `point` finds ground within a step of it, or on a slope that runs for `run` metres.
+    /// The steep face of a drop that falls away `outward` does not count.
+    fn has_ground_at(&mut self, point: Vec3, radius: f32, run: f32, outward: Vec2) -> Result<bool, Stop> {
+        let step = self.rules.step_height + 2.0 * self.skin;
+        let depth = step + run * self.rules.max_rise;
+        let down = Vec3::Y * -(depth + step);
+        let hit = self.sweep_shape(point + Vec3::Y * step, down, radius, 2.0 * radius)?;
+        if !hit.is_hit() || hit.depth > 0.0 {
+            return Ok(hit.is_hit());
+        }
+        let falls_away = hit.normal.xz().dot(outward);
+        let walkable = self.rules.is_walkable(hit.normal);
+        let on_slope = if walkable { run * falls_away.max(0.0) / hit.normal.y } else { 0.0 };
+        Ok((walkable || falls_away < 0.0) && hit.point.y >= point.y - step - on_slope)
+    }
+
+    /// Whether the order itself goes over the drop that lies `outward`.
+    fn leads_over(&mut self, course: Course, start: &Moved, outward: Vec2) -> Result<bool, Stop> {
+        match course {
+            Course::Heading(heading) => Ok(heading.dot(outward) > OUTWARDS),
+            Course::Leg { from, to } => {
+                let heading = (to - from).normalize_or_zero();
+                if heading.dot(outward) <= OUTWARDS {
+                    return Ok(false);
+                }
+                let radius = self.mover.radius;
+                let ahead = nearest_on_leg(from, to, self.body.feet.xz() + heading * (2.0 * radius));
+                // The leg's ground may be this much higher or lower than the character's.
+                let leeway = self.rules.max_rise * (start.feet.xz() - from).perp_dot(heading).abs();
+                let reach = self.rules.snap_distance(2.0 * radius) + leeway;
+                let above = Vec3::new(ahead.x, start.feet.y + reach, ahead.y);
+                Ok(!self.sweep_shape(above, Vec3::Y * (-2.0 * reach), radius, 2.0 * radius)?.is_hit())
+            }
+            _ => Ok(false),
+        }
+    }
+}
+
+fn nearest_on_leg(from: Vec2, to: Vec2, point: Vec2) -> Vec2 {
+    let leg = to - from;
+    from + leg * ((point - from).dot(leg) / leg.length_squared().max(1e-12)).clamp(0.0, 1.0)
+}
