@@ -31,6 +31,14 @@ pub(crate) enum Course {
     Leg { from: Vec2, to: Vec2 },
 }
 
+/// The edge of a drop, in x and z.
+#[derive(Clone, Copy)]
+struct Ledge {
+    point: Vec2,
+    /// A unit vector.
+    outward: Vec2,
+}
+
 impl<P: Probe> Stride<'_, P> {
     /// [`Self::run`], over no drop that `course` does not lead over.
     pub fn run_guarded(&mut self, course: Course, dt: f32) -> Result<(), Stop> {
@@ -46,6 +54,7 @@ impl<P: Probe> Stride<'_, P> {
         }
         if matches!(course, Course::Wait) && !self.body.state.is_grounded() {
             self.restart(&start, Vec2::ZERO);
+            self.body.flags |= MoveFlags::WAITING;
         }
         Ok(())
     }
@@ -59,10 +68,11 @@ impl<P: Probe> Stride<'_, P> {
             return Ok(());
         }
         self.allow_more_sweeps();
-        let Some(outward) = self.ledge_crossed(start)? else { return Ok(()) };
-        if self.leads_over(course, start, outward)? {
+        let Some(ledge) = self.ledge_crossed(start)? else { return Ok(()) };
+        if self.leads_over(course, start, ledge)? {
             return Ok(());
         }
+        let outward = ledge.outward;
         let along = motion - outward * motion.dot(outward);
         self.restart(start, along - outward * (LEAN * along.length()));
         self.run(dt)?;
@@ -70,7 +80,8 @@ impl<P: Probe> Stride<'_, P> {
             self.restart(start, Vec2::ZERO);
             self.run(dt)?;
         }
-        self.body.flags |= MoveFlags::BLOCKED;
+        self.body.flags |=
+            if matches!(course, Course::Wait) { MoveFlags::WAITING } else { MoveFlags::BLOCKED };
         self.body.wall_normal = Vec3::new(-outward.x, 0.0, -outward.y);
         Ok(())
     }
@@ -87,8 +98,8 @@ impl<P: Probe> Stride<'_, P> {
         }
     }
 
-    /// The level unit vector out over the ledge, if the stride has taken the axis over one, or further over.
-    fn ledge_crossed(&mut self, start: &Moved) -> Result<Option<Vec2>, Stop> {
+    /// The ledge that the stride has taken the axis over, or further over.
+    fn ledge_crossed(&mut self, start: &Moved) -> Result<Option<Ledge>, Stop> {
         let motion = (self.body.feet - start.feet).xz();
         let slope = start.state.slope;
         let floor = start.feet.y + start.state.floor_offset + motion.dot(slope);
@@ -96,7 +107,8 @@ impl<P: Probe> Stride<'_, P> {
         let left_the_ground = !self.body.state.is_grounded() || (self.contact.is_hit() && dropped);
         let edge = if left_the_ground { self.edge_behind(start, floor)? } else { self.contact };
         if !edge.is_hit() || edge.depth > 0.0 || edge.normal.y <= 0.0 {
-            return Ok(motion.try_normalize().filter(|_| !self.body.state.is_grounded()));
+            let outward = motion.try_normalize().filter(|_| !self.body.state.is_grounded());
+            return Ok(outward.map(|outward| Ledge { point: start.feet.xz(), outward }));
         }
         // Both planes hold the edge, so their slopes differ at right angles to it.
         let bend = slope + edge.normal.xz() / edge.normal.y;
@@ -117,7 +129,8 @@ impl<P: Probe> Stride<'_, P> {
         }
         // A crack that the round bottom rolls over is no ledge.
         let beyond = edge.point + Vec3::new(outward.x, 0.0, outward.y) * radius;
-        Ok((!self.has_ground_at(beyond, 0.5 * radius, radius, outward)?).then_some(outward))
+        Ok((!self.has_ground_at(beyond, 0.5 * radius, radius, outward)?)
+            .then_some(Ledge { point: edge.point.xz(), outward }))
     }
 
     /// Finds the edge that the character has left, by rolling its round bottom back at the height of the `floor`.
@@ -144,25 +157,40 @@ impl<P: Probe> Stride<'_, P> {
         Ok((walkable || falls_away < 0.0) && hit.point.y >= point.y - step - on_slope)
     }
 
-    /// Whether the order itself goes over the drop that lies `outward`.
-    fn leads_over(&mut self, course: Course, start: &Moved, outward: Vec2) -> Result<bool, Stop> {
-        match course {
-            Course::Heading(heading) => Ok(heading.dot(outward) > OUTWARDS),
-            Course::Leg { from, to } => {
-                let heading = (to - from).normalize_or_zero();
-                if heading.dot(outward) <= OUTWARDS {
-                    return Ok(false);
-                }
-                let radius = self.mover.radius;
-                let ahead = nearest_on_leg(from, to, self.body.feet.xz() + heading * (2.0 * radius));
-                // The leg's ground may be this much higher or lower than the character's.
-                let leeway = self.rules.max_rise * (start.feet.xz() - from).perp_dot(heading).abs();
-                let reach = self.rules.snap_distance(2.0 * radius) + leeway;
-                let above = Vec3::new(ahead.x, start.feet.y + reach, ahead.y);
-                Ok(!self.sweep_shape(above, Vec3::Y * (-2.0 * reach), radius, 2.0 * radius)?.is_hit())
-            }
-            _ => Ok(false),
+    /// Whether the order itself goes over the ledge.
+    fn leads_over(&mut self, course: Course, start: &Moved, ledge: Ledge) -> Result<bool, Stop> {
+        let (from, to) = match course {
+            Course::Heading(heading) => return Ok(heading.dot(ledge.outward) > OUTWARDS),
+            Course::Leg { from, to } => (from, to),
+            _ => return Ok(false),
+        };
+        let heading = (to - from).normalize_or_zero();
+        let closing = heading.dot(ledge.outward);
+        if closing <= OUTWARDS {
+            return Ok(false);
         }
+        let radius = self.mover.radius;
+        // The leg's ground may be this much higher or lower than the character's.
+        let leeway = self.rules.max_rise * (start.feet.xz() - from).perp_dot(heading).abs();
+        let reach = self.rules.snap_distance(2.0 * radius) + leeway;
+        let lower = |stride: &mut Self, at: Vec2, radius: f32| {
+            let above = Vec3::new(at.x, start.feet.y + reach, at.y);
+            stride.sweep_shape(above, Vec3::Y * (-2.0 * reach), radius, 2.0 * radius)
+        };
+        let ahead = nearest_on_leg(from, to, self.body.feet.xz() + heading * (2.0 * radius));
+        if !lower(self, ahead, radius)?.is_hit() {
+            return Ok(true);
+        }
+        // A drop too small for that test shows where the leg crosses the line of the ledge.
+        let crossing = from + heading * ((ledge.point - from).dot(ledge.outward) / closing);
+        let across = ledge.outward * (0.3 * radius);
+        if (crossing - to).dot(heading) > 0.0 {
+            return Ok(false);
+        }
+        let top = lower(self, crossing - across, FEELER_RADIUS + self.skin)?;
+        let foot = lower(self, crossing + across, FEELER_RADIUS + self.skin)?;
+        let walkable = self.rules.step_height + 2.0 * self.skin;
+        Ok(top.is_hit() && foot.is_hit() && top.point.y - foot.point.y > walkable)
     }
 }
 

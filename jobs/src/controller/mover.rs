@@ -212,6 +212,11 @@ bitflags! {
     }
 }
 
+impl MoveFlags {
+    /// Ground that has been streamed out held the character up. Only a world's bodies get it.
+    pub(crate) const WAITING: Self = Self::from_bits_retain(1 << 31);
+}
+
 /// The outcome of one mover's step.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
 #[repr(C)]

@@ -1,6 +1,6 @@
 //! Takes each mover's displacement through the level, with the character controller.
 
-use glam::Vec3;
+use glam::{Vec2, Vec3};
 use throng_kernels::lanes::{max, min};
 use throng_runtime::JobContext;
 
@@ -8,7 +8,7 @@ use super::body::{Clock, Flags, Order, Presence, Starts, Step, Walker, level};
 use super::select::Movers;
 use super::{CHUNK_ROWS, Movement, MovementStats};
 use crate::base::MAX_COORDINATE;
-use crate::controller::{self, CharacterState, Characters, Course, Moved, Mover, StepCounts};
+use crate::controller::{self, CharacterState, Characters, Course, MoveFlags, Moved, Mover, StepCounts};
 use crate::inputs::{StageFrame, StageJob};
 use crate::level::Aabb;
 use crate::obstacles::Gap;
@@ -98,6 +98,10 @@ impl Characters for Bodies<'_> {
         let step = &mut self.steps[usize::from(self.locals[index])];
         step.end = moved.feet.map(|metres| min(max(metres, -MAX_COORDINATE), MAX_COORDINATE));
         step.character = moved.state;
+        if moved.flags.contains(MoveFlags::WAITING) {
+            // Waiting for the level is no failure to walk.
+            step.wanted = Vec2::ZERO;
+        }
         step.contacts.add_sweep(moved.flags);
         step.wall = [moved.wall_normal.x, moved.wall_normal.z].map(|part| (part * 32767.0) as i16);
     }

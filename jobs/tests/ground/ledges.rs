@@ -5,7 +5,7 @@ use throng::glam::{Affine3A, vec3};
 use throng::{BodyDef, HostPhysics, KernelTable, Level, Scene, Serial, Vec3, WorldDef};
 
 use crate::rig::{DT, Rig, at};
-use crate::{TIERS, boxes, level_of};
+use crate::{TIERS, boxes, finish_within, level_of};
 
 /// Two banks, and a bridge 20 m long between them with no rails. Returns when all have crossed.
 fn cross_bridge(width: f32, each_way: usize, place: Affine3A, tier: u8) {
@@ -19,14 +19,18 @@ fn cross_bridge(width: f32, each_way: usize, place: Affine3A, tier: u8) {
         for index in 0..each_way {
             let x = 13.0 + (index / 5) as f32 * 1.2;
             let z = (index % 5) as f32 * 1.2 - 2.4;
-            let route =
-                [at(side * x, z), at(side * 10.5, 0.0), at(side * -10.5, 0.0), at(side * (x - 40.0), z)];
+            let route = [
+                at(side * x, z),
+                at(side * 10.5, 0.0),
+                at(side * -10.5, 0.0),
+                at(side * (1.5 * x - 48.0), 3.0 * z),
+            ];
             let route = route.map(|point| place.transform_point3(point));
             rig.walker(route[0], &route[1..]);
         }
     }
     rig.pin_all(tier);
-    rig.run_until(180.0, |rig| {
+    finish_within(&mut rig, 180.0, |rig| {
         for feet in rig.all_feet().into_iter().map(|feet| place.inverse().transform_point3(feet)) {
             assert!(feet.y > -0.05, "over the edge at {feet}, in tier {tier}");
         }
@@ -89,7 +93,7 @@ fn a_path_or_a_velocity_that_leads_over_a_drop_is_followed() {
                 runner
             });
         rig.pin_all(tier);
-        rig.run_until(25.0, |rig| rig.count(Arrived) == 9);
+        finish_within(&mut rig, 25.0, |rig| rig.count(Arrived) == 9);
         assert!(
             runners.iter().all(|&runner| (rig.feet(runner).y + drop).abs() < 0.01),
             "{:?}",

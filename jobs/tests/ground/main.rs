@@ -13,6 +13,17 @@ use throng::{Level, Mesh, ObstacleDef, ObstacleId, Shape, Vec3, World};
 /// The fastest tier and the slowest.
 const TIERS: [u8; 2] = [0, 3];
 
+/// Fails with the places of those who are still walking, if `done` takes more than `limit` seconds.
+#[track_caller]
+fn finish_within(rig: &mut rig::Rig, limit: f32, mut done: impl FnMut(&rig::Rig) -> bool) {
+    while !done(rig) {
+        let walkers = rig.agents.iter().filter(|&&agent| rig.world.body_state(agent).unwrap().walking);
+        let places = || walkers.map(|&agent| format!("{:.2}", rig.feet(agent))).collect::<Vec<_>>().join(" ");
+        assert!(rig.world.time() < limit.into(), "still on the way after {limit} s: {}", places());
+        rig.step(rig::DT);
+    }
+}
+
 fn boxes(boxes: &[[[f32; 3]; 2]]) -> Mesh {
     let mut mesh = Mesh::default();
     for &[min, max] in boxes {

@@ -141,9 +141,8 @@ fn sweeps_of_every_kind_of_shape_end_where_parry_finds_no_gap() {
             let gap = |fraction: f32| {
                 let center = Pose::from_translation(sweep.center() + sweep.motion * fraction);
                 let gap_to = |(inner, part): &(Pose, SharedShape)| {
-                    let contact =
-                        query::contact(&(pose * *inner), &**part, &center, &Capsule::new_y(0.6, 0.3), 99.0);
-                    contact.unwrap().unwrap().dist
+                    query::distance(&(pose * *inner), &**part, &center, &Capsule::new_y(0.6, 0.1)).unwrap()
+                        - 0.2
                 };
                 parts.iter().map(gap_to).fold(f32::MAX, f32::min)
             };

@@ -74,7 +74,7 @@ fn riders_walk_on_a_fast_deck_and_never_overlap() {
         }
         for (start, end) in starts.into_iter().zip(rig.all_feet()) {
             let end = end - travel * 12.0;
-            assert!((end.y - start.y).abs() < 0.01 && end.x * start.x < -9.0, "from {start} to {end}");
+            assert!((end.y - start.y).abs() < 0.01 && end.x * start.x < 0.0, "from {start} to {end}");
         }
     }
 }

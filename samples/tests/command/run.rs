@@ -112,3 +112,16 @@ fn bad_input_is_named() {
     folder.assert_fails("run --threads 0", "--threads");
     folder.assert_fails("run --simd sse9", "`sse9`");
 }
+
+#[test]
+fn movement_events_name_the_frame_and_the_agent() {
+    let folder = Folder::new();
+    folder
+        .write("walk.toml", "[[agent]]\n[[agent]]\nposition = [5, 0, 0]\npath = [[5, 0, 3]]\nspeed = 1.5\n");
+    folder.run("run walk.toml --frames 300 --movement-events moves.csv --trace trace.csv");
+    let events = rows(&folder.read("moves.csv"), "frame,event,agent");
+    assert_eq!(events.len(), 1);
+    assert_eq!(events[0][1..], ["arrived", "1"]);
+    let there = trace(&folder).into_iter().find(|row| row[1] == 1.0 && row[4] >= 2.995).unwrap();
+    assert_eq!(events[0][0], there[0].to_string());
+}
