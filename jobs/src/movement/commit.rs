@@ -6,7 +6,7 @@ use throng_runtime::JobContext;
 
 use super::body::{Flags, Order, ShortFloat, length, level};
 use super::collide::Outcome;
-use super::drive::Course;
+use super::drive::Walk;
 use super::events::Events;
 use super::probe::Probe;
 use super::result::StepResult;
@@ -71,7 +71,7 @@ fn commit(job: &JobContext<'_>, frame: &StageFrame<'_>, stage: &Movement, movers
     let goals = job.write(movement.goals);
     let user_data = job.read(agents.user_data);
     let scene = frame.scene(job, stage.obstacles);
-    let course = Course { def, waypoints: job.read(movement.waypoints), dt: frame.dt };
+    let walk = Walk { def, waypoints: job.read(movement.waypoints), dt: frame.dt };
     let mut events = movement.events.writer(job, frame.stamp);
 
     for local in movers.iter().copied().map(usize::from) {
@@ -113,7 +113,7 @@ fn commit(job: &JobContext<'_>, frame: &StageFrame<'_>, stage: &Movement, movers
 
         let probe = Probe::new(&scene, def, &presence[local], walker, user_data[agent]);
         let result = StepResult { step, outcome, start, end, velocity, seconds: clock.seconds, kill_height };
-        let happened = result.apply(walker, &mut goals[local], &mut characters[local], &course, &probe);
+        let happened = result.apply(walker, &mut goals[local], &mut characters[local], &walk, &probe);
         if happened != 0 {
             events.push(Events::new(ids[agent], happened));
         }

@@ -22,7 +22,7 @@ const STROLL: f32 = 1.0;
 
 /// What all the steps of a frame share.
 #[derive(Clone, Copy)]
-pub(super) struct Course<'a> {
+pub(super) struct Walk<'a> {
     pub(super) def: &'a MovementDef,
     pub(super) waypoints: &'a [Waypoint],
     /// The length of a frame.
@@ -65,23 +65,23 @@ impl Walker {
 
     /// Follows the order up to `seconds` after the last move, and returns all that it has earned since that move.
     #[inline]
-    pub(super) fn travel(&mut self, feet: Vec2, radius: f32, seconds: f32, course: &Course<'_>) -> Travel {
+    pub(super) fn travel(&mut self, feet: Vec2, radius: f32, seconds: f32, walk: &Walk<'_>) -> Travel {
         let time = max(seconds + core::mem::take(&mut self.owed), 0.0);
         let earned = core::mem::take(&mut self.earned);
-        let mut travel = Travel { offset: Vec2::ZERO, horizon: course.def.avoidance_seconds };
+        let mut travel = Travel { offset: Vec2::ZERO, horizon: walk.def.avoidance_seconds };
         if !self.is_simulated() {
             return travel;
         }
         if self.order == Order::VELOCITY {
-            travel.offset = self.ramp_to(level(self.target), time, course.dt);
+            travel.offset = self.ramp_to(level(self.target), time, walk.dt);
         } else if !self.is_idle() {
-            travel = self.follow_path(feet + earned, radius, time, course);
+            travel = self.follow_path(feet + earned, radius, time, walk);
         } else if self.is_going_home() {
             let home = -self.aside - earned;
-            travel.offset = self.walk_to(home, STROLL, 0.0, time, course.dt);
+            travel.offset = self.walk_to(home, STROLL, 0.0, time, walk.dt);
             travel.horizon = min(travel.horizon, length(home) / STROLL);
         } else {
-            travel.offset = self.ramp_to(Vec2::ZERO, time, course.dt);
+            travel.offset = self.ramp_to(Vec2::ZERO, time, walk.dt);
         }
         travel.offset += earned;
         if travel.offset.length_squared() > MAX_STEP * MAX_STEP {
@@ -135,30 +135,30 @@ impl Walker {
     }
 
     #[inline]
-    fn follow_path(&mut self, feet: Vec2, radius: f32, time: f32, course: &Course<'_>) -> Travel {
+    fn follow_path(&mut self, feet: Vec2, radius: f32, time: f32, walk: &Walk<'_>) -> Travel {
         // It may have been a dodge that took it off its leg.
-        let horizon = if self.retries > 0 { 0.0 } else { course.def.avoidance_seconds };
+        let horizon = if self.retries > 0 { 0.0 } else { walk.def.avoidance_seconds };
         if self.flags.contains(Flags::RETURNING) {
             let back = self.way_back(feet, radius) - feet;
-            return Travel { offset: self.walk_to(back, self.speed, 0.0, time, course.dt), horizon };
+            return Travel { offset: self.walk_to(back, self.speed, 0.0, time, walk.dt), horizon };
         }
         let ahead = level(self.target) - feet;
-        let offset = self.walk_to(ahead, self.speed, self.room, time, course.dt);
+        let offset = self.walk_to(ahead, self.speed, self.room, time, walk.dt);
         if offset.length_squared() > ahead.length_squared() && self.following != Link::NONE {
-            return Travel { offset: self.cut_corners(feet, length(offset), radius, course), horizon };
+            return Travel { offset: self.cut_corners(feet, length(offset), radius, walk), horizon };
         }
         Travel { offset, horizon: min(horizon, (length(ahead) + self.rest) / max(self.speed, 1e-6)) }
     }
 
     /// Goes `distance` along the path in one straight line, as far as that line stays close to the path. The time
     /// that is left is owed.
-    fn cut_corners(&mut self, feet: Vec2, distance: f32, radius: f32, course: &Course<'_>) -> Vec2 {
+    fn cut_corners(&mut self, feet: Vec2, distance: f32, radius: f32, walk: &Walk<'_>) -> Vec2 {
         // No point of a path is further from its chord than half of the root of the difference of their squares.
-        let slack = 0.9 * min(course.def.waypoint_distance, radius);
+        let slack = 0.9 * min(walk.def.waypoint_distance, radius);
         let mut end = level(self.target);
         let mut covered = length(end - feet);
-        for index in self.following.walk(course.waypoints) {
-            let leg = level(course.waypoints[index].at) - end;
+        for index in self.following.walk(walk.waypoints) {
+            let leg = level(walk.waypoints[index].at) - end;
             let part = min(length(leg), distance - covered);
             let next = end + leg * (part / max(length(leg), 1e-9));
             let total = covered + part;

@@ -7,16 +7,18 @@
 use glam::Vec2;
 use throng_kernels::lanes::{max, min};
 
-use super::body::{Claim, Flags, Walker};
+use super::body::{Claim, Flags, Walker, length};
 
 /// The pressure of a walker that is slowed. Idle bodies make way for it.
 pub(super) const IMPATIENCE: f32 = 0.125;
-/// No walker's pressure is higher. All bodies respond to more, which comes from an overlap.
+/// No walker's pressure is higher.
+const MOST_URGENT: f32 = 0.7;
+/// All bodies make way for more than this, which comes from an overlap.
 pub(super) const FIRM: f32 = 0.75;
 /// Seconds of waiting after which a walker starts to press on other walkers,
-const POLITE_SECONDS: f32 = 3.0;
+const POLITE_SECONDS: f32 = 8.0;
 /// and after which it has half of the pressure that it can have.
-const HALF_SECONDS: f32 = 12.0;
+const HALF_SECONDS: f32 = 5.0;
 /// One whose turn has done no good by this time starts again, and lets another try.
 const LONGEST_WAIT: f32 = 40.0;
 /// A walker that covers less than this part of its commanded distance is waiting.
@@ -28,6 +30,8 @@ const HOME: f32 = 0.01;
 /// How often it tries to get back, and for how many seconds of getting nowhere.
 const TRIES: u8 = 3;
 const TRY_SECONDS: f32 = 0.5;
+/// Metres a second towards its place, under which it is getting nowhere.
+const SLOWEST_RETURN: f32 = 0.1;
 
 impl Walker {
     /// Its own pressure.
@@ -37,13 +41,25 @@ impl Walker {
             return 0.0;
         }
         let overdue = max(self.waited - POLITE_SECONDS, 0.0) * (0.5 + claim.rank());
-        IMPATIENCE + (FIRM - IMPATIENCE) * overdue / (overdue + HALF_SECONDS)
+        IMPATIENCE + (MOST_URGENT - IMPATIENCE) * overdue / (overdue + HALF_SECONDS)
     }
 
     /// It makes way for pressure above this.
     #[inline]
     pub(super) fn firmness(&self) -> f32 {
         if self.is_idle() && self.flags.contains(Flags::MAKES_WAY) { 0.0 } else { FIRM }
+    }
+
+    /// What others feel of its pressure.
+    #[inline]
+    pub(super) fn passed_on(&self, pressure: f32) -> f32 {
+        match pressure {
+            _ if pressure > FIRM => pressure,
+            // That of an overlap ends here, and does not go on as a walker's.
+            _ if pressure > MOST_URGENT => 0.0,
+            _ if self.is_idle() => min(pressure, IMPATIENCE),
+            _ => pressure,
+        }
     }
 
     /// Books a walker's step, which covered `progress` of the commanded distance.
@@ -67,6 +83,7 @@ impl Walker {
         if !self.flags.contains(Flags::ASIDE) {
             return;
         }
+        let gained = length(self.aside) - length(self.aside + moved);
         self.aside += moved;
         if pressure > 0.0 {
             self.waited = 0.0;
@@ -75,7 +92,7 @@ impl Walker {
             self.waited += seconds;
             self.stall = 0.0;
         } else {
-            let held_up = moved.dot(self.drive) < SLOWED * 0.5 * self.drive.length_squared() * seconds;
+            let held_up = gained < SLOWEST_RETURN * seconds;
             self.stall = max(self.stall + if held_up { seconds } else { -seconds }, 0.0);
             if self.stall > TRY_SECONDS {
                 self.waited = 0.0;

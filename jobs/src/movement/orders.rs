@@ -7,7 +7,7 @@ use super::Movement;
 use super::arrival::{Goal, GoalKind};
 use super::body::{Flags, Order, ShortFloat, Walker, length, level};
 use super::def::{MAX_STEP, check_speed};
-use super::drive::Course;
+use super::drive::Walk;
 use super::paths::Link;
 use crate::base::{AgentId, Capacity, Error, MAX_WAYPOINTS, check};
 
@@ -152,9 +152,9 @@ impl Movement {
         }
         let mut walker = *self.walker(store, row);
         let dt = clock.seconds / f32::from(clock.frames.max(1));
-        let course = Course { def: &self.def, waypoints: store.get(movement.waypoints), dt };
+        let walk = Walk { def: &self.def, waypoints: store.get(movement.waypoints), dt };
         let radius = store.get(movement.presence)[row].radius;
-        walker.earned = walker.travel(level(self.feet(store, row)), radius, clock.seconds, &course).offset;
+        walker.earned = walker.travel(level(self.feet(store, row)), radius, clock.seconds, &walk).offset;
         walker.owed -= clock.seconds;
         store.get_mut(movement.walkers)[row] = walker;
     }

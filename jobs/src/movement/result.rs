@@ -7,7 +7,7 @@ use super::MovementEventKind as Kind;
 use super::arrival::{Goal, GoalKind};
 use super::body::{Contacts, Flags, Order, Step, Walker, level};
 use super::collide::Outcome;
-use super::drive::Course;
+use super::drive::Walk;
 use super::impulses::falling;
 use super::probe::Probe;
 use super::route::HELD_UP;
@@ -40,7 +40,7 @@ impl StepResult<'_> {
         walker: &mut Walker,
         goal: &mut Goal,
         character: &mut CharacterState,
-        course: &Course<'_>,
+        walk: &Walk<'_>,
         probe: &Probe<'_>,
     ) -> u32 {
         let sent_back = self.outcome.has(Outcome::SENT_BACK);
@@ -76,20 +76,20 @@ impl StepResult<'_> {
                 walker.flags.set(Flags::UNREACHABLE, !arrives);
             }
         } else {
-            happened |= self.book_walk(walker, course);
+            happened |= self.book_walk(walker, walk);
         }
         if walker.order != Order::PATH || walker.is_idle() {
             return happened;
         }
 
-        walker.pass_waypoints(level(self.start), self.end, course, probe);
+        walker.pass_waypoints(level(self.start), self.end, walk, probe);
         if (walker.stall > HELD_UP) | (walker.retries > 0) {
             walker.keep_to_leg(self.end, walled, probe);
         }
         let gathered = self.step.contacts.contains(Contacts::GATHERED);
         let stands =
             character.is_grounded() && stood && !walker.flags.intersects(Flags::PERCHED | Flags::KNOCKED);
-        if stands && let Some(kind) = walker.arrival(self.end, goal, gathered, course.def, probe) {
+        if stands && let Some(kind) = walker.arrival(self.end, goal, gathered, walk.def, probe) {
             walker.begin(if kind == Kind::Arrived { Order::STAND } else { Order::PATH });
             walker.flags.set(Flags::UNREACHABLE, kind == Kind::Unreachable);
             walker.halt();
@@ -127,7 +127,7 @@ impl StepResult<'_> {
     }
 
     #[inline]
-    fn book_walk(&self, walker: &mut Walker, course: &Course<'_>) -> u32 {
+    fn book_walk(&self, walker: &mut Walker, walk: &Walk<'_>) -> u32 {
         let wanted = self.step.wanted;
         let turns = walker.flags.contains(Flags::TURNING) & (walker.motion.dot(wanted) < 0.0);
         walker.flags.set(Flags::TURNING, turns);
@@ -143,6 +143,6 @@ impl StepResult<'_> {
         }
         let progress = level(self.velocity).dot(wanted) / wanted.length_squared();
         walker.book_wait(progress, self.seconds);
-        event(Kind::Stuck, walker.book_progress(progress, self.seconds, course.def))
+        event(Kind::Stuck, walker.book_progress(progress, self.seconds, walk.def))
     }
 }

@@ -5,7 +5,7 @@ use throng_kernels::lanes::{max, min};
 
 use super::MovementDef;
 use super::body::{Flags, Order, Walker, length, level};
-use super::drive::Course;
+use super::drive::Walk;
 use super::paths::Waypoint;
 use super::probe::Probe;
 
@@ -36,15 +36,15 @@ impl Walker {
 
     /// Moves on from every waypoint but the last that a step from `start` to `end` has passed.
     #[inline]
-    pub(super) fn pass_waypoints(&mut self, start: Vec2, end: Vec3, course: &Course<'_>, probe: &Probe<'_>) {
-        let near = course.def.waypoint_distance;
+    pub(super) fn pass_waypoints(&mut self, start: Vec2, end: Vec3, walk: &Walk<'_>, probe: &Probe<'_>) {
+        let near = walk.def.waypoint_distance;
         // Whether a waypoint follows is hard to predict, and being near one is not.
         while let squared =
             nearest_on(start, level(end), level(self.target)).distance_squared(level(self.target))
             && squared < max(near * near, OVERSHOOT * OVERSHOOT)
             && let Some(next) = self.following.index()
         {
-            let next = &course.waypoints[next];
+            let next = &walk.waypoints[next];
             let here = level(self.target);
             let inward = here - self.leg_start;
             let onward = level(next.at) - here;

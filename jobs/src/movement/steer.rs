@@ -13,7 +13,7 @@ use throng_runtime::JobContext;
 
 use super::body::{Contacts, Flags, Order, Pressure, ShortFloat, Starts, Step, Walker, length, level};
 use super::def::{MAX_STEP, NATURAL_ACCELERATION};
-use super::drive::Course;
+use super::drive::Walk;
 use super::making_way::{FIRM, IMPATIENCE};
 use super::nearby::{Finder, SearchRoom, contact_range};
 use super::neighbours::{Crowd, put};
@@ -86,7 +86,7 @@ fn steer(job: &JobContext<'_>, frame: &StageFrame<'_>, stage: &Movement, movers:
     };
     let block = arena.take_one::<AvoidBlock>();
     let lookers = arena.take_one::<Lookers>();
-    let course = Course { def, waypoints, dt: frame.dt };
+    let walk = Walk { def, waypoints, dt: frame.dt };
     let scene = frame.scene(job, stage.obstacles);
     let user_data = job.read(stage.agents.user_data);
     // A budget comes before the pace of a crowd.
@@ -103,10 +103,10 @@ fn steer(job: &JobContext<'_>, frame: &StageFrame<'_>, stage: &Movement, movers:
             if walker.flags.contains(Flags::NEW_PATH) && walker.order == Order::PATH {
                 let user_data = user_data[crowd.starts.agent_rows[row] as usize];
                 let probe = Probe::new(&scene, def, me, walker, user_data);
-                walker.pass_waypoints(level(feet), feet, &course, &probe);
+                walker.pass_waypoints(level(feet), feet, &walk, &probe);
                 walker.flags.remove(Flags::NEW_PATH);
             }
-            let travel = walker.travel(level(feet), me.radius, clocks[row].seconds, &course);
+            let travel = walker.travel(level(feet), me.radius, clocks[row].seconds, &walk);
             let mut seconds = max(clocks[row].seconds, INSTANT);
             let mut acceleration = walker.acceleration();
             if walker.flags.contains(Flags::KNOCKED) {
@@ -222,7 +222,7 @@ fn finish(
     step.pressure = match walker.perched {
         seconds if seconds > PERCHED_SECONDS => Pressure::FROM_ABOVE,
         seconds if seconds > 0.0 => Pressure::new(0.0),
-        _ => Pressure::new(avoided.pressure[lane]),
+        _ => Pressure::new(walker.passed_on(avoided.pressure[lane])),
     };
     step.contacts = Contacts::of_overlap(if perched { 0.0 } else { avoided.overlap[lane] });
 }

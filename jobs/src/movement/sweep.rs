@@ -83,6 +83,8 @@ impl Characters for Bodies<'_> {
         }
         let walker = &self.walkers[usize::from(self.locals[index])];
         match walker.order {
+            _ if walker.flags.contains(Flags::KNOCKED) => Course::Free,
+            _ if walker.is_idle() => Course::Stay,
             Order::PATH => Course::Leg { from: walker.leg_start, to: level(walker.target) },
             Order::VELOCITY => Course::Heading(level(walker.target).normalize_or_zero()),
             _ => Course::Stay,

@@ -8,6 +8,9 @@ use crate::rig::{Rig, at, wall_with_door, yard};
 
 const MODES: [CollisionMode; 2] = [CollisionMode::Propagate, CollisionMode::Simple];
 
+/// For a hundred to pass a door of 1.2 m at one a metre a second, which real crowds beat.
+const DOOR_SECONDS: f32 = 100.0 / 1.2;
+
 fn def_with(mode: CollisionMode) -> WorldDef {
     let mut def = WorldDef::default();
     def.movement.collision = mode;
@@ -51,7 +54,7 @@ fn a_hundred_agents_pass_a_door_of_1_2_m() {
             rig.walker(at(-3.0 - row + 0.2 * rng.f32(), column), &[at(0.0, 0.0), goal]);
         }
         rig.pin_all(tier);
-        let time = rig.run_until(70.0, |rig| rig.all_feet().iter().all(|feet| feet.x > 0.4));
+        let time = rig.run_until(DOOR_SECONDS, |rig| rig.all_feet().iter().all(|feet| feet.x > 0.4));
         rig.run_until_all_arrive(time + 40.0);
     }
 }
@@ -63,7 +66,7 @@ fn a_hundred_agents_with_one_goal_straight_behind_the_door_pass_it() {
         let from = at(-2.0 - 0.7 * (index / 10) as f32, 0.7 * ((index % 10) as f32 - 4.5));
         rig.walker(from, &[at(-0.5, 0.0), at(0.5, 0.0), at(12.0, 0.0)]);
     }
-    rig.run_until(70.0, |rig| rig.all_feet().iter().all(|feet| feet.x > 0.4));
+    rig.run_until(DOOR_SECONDS, |rig| rig.all_feet().iter().all(|feet| feet.x > 0.4));
 }
 
 #[test]

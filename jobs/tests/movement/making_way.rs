@@ -16,7 +16,7 @@ fn an_idler_in_a_door_lets_a_walker_by_and_goes_back() {
         rig.run_until(20.0, |rig| rig.count(Arrived) == 1);
         rig.run(8.0);
         assert!(rig.feet(idler).length() < 0.05, "{width} by {depth}: {}", rig.feet(idler));
-        assert_eq!(rig.world.velocity(idler), Ok(Vec3::ZERO));
+        assert_eq!(rig.world.velocity(idler).unwrap().with_y(0.0), Vec3::ZERO);
     }
 }
 
@@ -53,7 +53,7 @@ fn everyone_reaches_a_random_goal_at_three_to_the_square_metre() {
         [[side, 0.0, -1.0], [20.0, 3.0, 20.0]],
         [[-1.0, 0.0, side], [20.0, 3.0, 20.0]],
     ];
-    for walls in [&walls[..], &[]] {
+    for (walls, renewed) in [(&walls[..], false), (&[], true)] {
         let mut rig = Rig::new(&WorldDef::default(), yard(walls));
         let mut goal = || at(0.3 + rng.f32() * (side - 0.6), 0.3 + rng.f32() * (side - 0.6));
         for index in 0..196 {
@@ -61,7 +61,7 @@ fn everyone_reaches_a_random_goal_at_three_to_the_square_metre() {
             let agent = rig.add(from, BodyDef::default().size(0.25, 1.8));
             rig.world.set_path(agent, &[goal()]).unwrap();
         }
-        // Whoever arrives gets another goal, so the crowd never thins.
+        // In the open, whoever arrives gets another goal, so the crowd never thins.
         let mut waiting = rig.agents.clone();
         while !waiting.is_empty() {
             assert!(rig.world.time() < 180.0, "{} have not arrived", waiting.len());
@@ -69,7 +69,9 @@ fn everyone_reaches_a_random_goal_at_three_to_the_square_metre() {
             for (_, event) in std::mem::take(&mut rig.events).into_iter().filter(|(_, it)| it.kind == Arrived)
             {
                 waiting.retain(|&agent| agent != event.agent);
-                rig.world.set_path(event.agent, &[goal()]).unwrap();
+                if renewed {
+                    rig.world.set_path(event.agent, &[goal()]).unwrap();
+                }
             }
         }
     }

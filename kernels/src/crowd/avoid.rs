@@ -172,7 +172,8 @@ fn steer<L: Lanes>(
         let right = [-theirs[1], theirs[0]];
         let towards_line = choose(dot(right, side.normal).gt(0.0), right, [-right[0], -right[1]]);
         let their_pressure = F32::<L>::load(&other.pressure[at..]);
-        let precedence = F32::<L>::load(&other.seniority[at..]) + (their_pressure - pressure) * PRECEDENCE;
+        let precedence = F32::<L>::load(&other.seniority[at..])
+            + (their_pressure.max(params.impatience) - pressure.max(params.impatience)) * PRECEDENCE;
         let pressed = their_pressure.gt(pressure.max(firmness));
         let behind = !pressed & speed.gt(0.0) & (in_my_way + precedence).gt(coming);
         let braked = (side.gap * BRAKING_RATE + receding).min(side.safe);
@@ -189,7 +190,7 @@ fn steer<L: Lanes>(
             choose(most_urgent, add(side.normal, scaled(towards_line, F32::splat(RETREAT_ASIDE))), threat);
     }
     let right = [-heading[1], heading[0]];
-    let veer = dot(right, wall).lt(-0.25 * WALL_SIDE).select(zero, veer * VEER_SHARE);
+    let veer = dot(right, wall).lt(-0.25 * WALL_SIDE).select(zero, veer);
     let veered = no_longer_than(add(velocity, scaled(right, veer * speed)), speed);
     let yielded = add(veered, scaled(add(veered, scaled(threat, speed)), -retreat));
     let yielded = add(yielded, scaled(no_longer_than(sidestep, one), F32::splat(SIDESTEP)));

@@ -16,7 +16,7 @@ pub(super) const TINY: f32 = 1e-12;
 /// The gap that sliding leaves, in metres, so that rounding never turns a slide into a collision.
 pub(super) const SKIN: f32 = 0.004;
 /// A neighbour this far to the right, in metres, is still passed on the right. It settles exact head-on meetings.
-pub(super) const KEEP_RIGHT: f32 = 0.05;
+pub(super) const KEEP_RIGHT: f32 = 0.2;
 /// A dodge goes the other way if it would lead into the body's wall by more than this.
 pub(super) const WALL_SIDE: f32 = 0.09;
 /// The shortest time over which a dodge is planned, in seconds.
@@ -26,17 +26,15 @@ pub(super) const DODGE_SHARE: f32 = 0.8;
 /// The part of a dodge that is dropped for a neighbour going the same way, so that queues do not fan out.
 pub(super) const QUEUEING: f32 = 0.8;
 /// The shortest time over which personal space is closed or restored, in seconds.
-pub(super) const SPACING_SECONDS: f32 = 0.12;
+pub(super) const SPACING_SECONDS: f32 = 0.09;
 /// A neighbour in the way makes a body veer right if the cosine between their headings is under this,
-pub(super) const VEER_COSINE: f32 = 0.3;
+pub(super) const VEER_COSINE: f32 = 0.6;
 /// and the gap is under this many metres. Knots then turn like a roundabout, and counterflows form lanes.
 pub(super) const VEER_GAP: f32 = 0.8;
-/// The part of its speed that it turns aside for one that comes head on, roughly.
-pub(super) const VEER_SHARE: f32 = 0.5;
 /// The pressure that is lost from one body to the next.
 pub(super) const PRESSURE_DROP: f32 = 1.0 / 64.0;
 /// A body closes a gap by no more than this many times its width a second, so that it has time to brake.
-pub(super) const BRAKING_RATE: f32 = 10.0;
+pub(super) const BRAKING_RATE: f32 = 15.0;
 /// Metres a second at which a body steps out of the line of one that presses on it.
 pub(super) const SIDESTEP: f32 = 0.7;
 /// On the square of the change of velocity, so that rounding does not slow a body that is changing it by its limit.
@@ -46,7 +44,7 @@ pub const NOTICE: f32 = 0.3;
 /// The weight in right of way of a difference in pressure, where position runs from -2 to 2.
 pub(super) const PRECEDENCE: f32 = 100.0;
 /// The part of its speed at which a retreating body also leaves the other's line.
-pub(super) const RETREAT_ASIDE: f32 = 0.5;
+pub(super) const RETREAT_ASIDE: f32 = 0.3;
 /// Overlaps deeper than this part of the radii do not constrain a body: it parts by any route.
 pub(super) const ENTANGLED: f32 = 0.06;
 
@@ -61,7 +59,8 @@ pub struct AvoidParams {
     /// The least part of a moving neighbour's speed away from a body that the body counts on, from 0 to 1. Unless it
     /// is 0, the body counts on all that it could not itself lose in one step.
     pub following: f32,
-    /// A walker takes on pressure above this from those it touches, however firm it is.
+    /// A walker takes on pressure above this from those it touches, however firm it is. Only such
+    /// pressure gives right of way.
     pub impatience: f32,
 }
 

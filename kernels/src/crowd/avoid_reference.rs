@@ -146,7 +146,8 @@ fn steer(params: &AvoidParams, block: &AvoidBlock, lane: usize, avoided: &mut Av
         }
         let right = [-theirs[1], theirs[0]];
         let towards_line = if dot(right, side.normal) > 0.0 { right } else { [-right[0], -right[1]] };
-        let precedence = other.seniority[lane] + (other.pressure[lane] - pressure) * PRECEDENCE;
+        let need = max(other.pressure[lane], params.impatience) - max(pressure, params.impatience);
+        let precedence = other.seniority[lane] + need * PRECEDENCE;
         if other.pressure[lane] > max(pressure, firmness) {
             side.polite = min((side.gap - side.room) * spacing_rate, side.polite);
             if side.is_close && coming > 0.0 {
@@ -163,7 +164,7 @@ fn steer(params: &AvoidParams, block: &AvoidBlock, lane: usize, avoided: &mut Av
     }
     if !overlapping {
         let right = [-heading[1], heading[0]];
-        let veer = if dot(right, wall) < -0.25 * WALL_SIDE { 0.0 } else { veer * VEER_SHARE };
+        let veer = if dot(right, wall) < -0.25 * WALL_SIDE { 0.0 } else { veer };
         let veered = no_longer_than(add_scaled(velocity, right, veer * speed), speed);
         velocity = add_scaled(veered, add_scaled(veered, threat, speed), -retreat);
         velocity = add_scaled(velocity, no_longer_than(sidestep, 1.0), SIDESTEP);
