@@ -76,7 +76,8 @@ impl Stages {
         let bin = frame.add("movement.grid_bin", movement.grid().bin_job(), &[carry]);
         let offsets = frame.add("movement.grid_offsets", movement.grid().offsets_job(), &[bin]);
         let bodies = frame.add("movement.grid", movement.grid().fill_job(), &[offsets]);
-        let steer = frame.add("movement.steer", movement.steer_job(), &[select, bodies, refit]);
+        let outliers = frame.add("movement.outliers", movement.outliers_job(), &[carry]);
+        let steer = frame.add("movement.steer", movement.steer_job(), &[select, bodies, outliers]);
         let sweep = frame.add("movement.sweep", movement.sweep_job(), &[steer, refit]);
         let collide = frame.add("movement.collide", movement.collide_job(), &[sweep]);
         let propagate = frame.add("movement.propagate", movement.propagate_job(), &[collide]);

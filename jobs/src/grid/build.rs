@@ -75,7 +75,9 @@ impl Grid {
 
     /// The first of three jobs in a chain.
     pub(crate) fn bin_job<E: Environment>(self) -> JobDef<E> {
-        self.reading_source()
+        self.hidden
+            .into_iter()
+            .fold(self.reading_source(), JobDef::reads)
             .writes_chunks(self.workspace.items, CHUNK_ROWS)
             .writes_chunks(self.workspace.band_starts, MAX_BANDS + 1)
             .per_rows(self.table, CHUNK_ROWS, move |job, _| self.bin(job, self.source))
@@ -112,10 +114,11 @@ impl Grid {
         let shape = self.shape(job);
         let (bands, band_bits) = self.bands(job);
         let rows = job.range(CHUNK_ROWS, job.rows(self.table));
-        let places = &job.read(source.places)[rows];
+        let places = &job.read(source.places)[rows.clone()];
         let x = job.read(source.x);
         let z = job.read(source.z);
-        let cells = job.arena().take_dirty::<u32>(places.len());
+        let mut arena = job.arena();
+        let mut cells = arena.take_dirty::<u32>(places.len());
         // Rows usually follow their agents one for one, and then this vectorises.
         let first = places[0];
         if places.iter().zip(first..).fold(0, |gaps, (&place, next)| gaps | (place ^ next)) == 0 {
@@ -124,6 +127,21 @@ impl Grid {
         } else {
             let points = places.iter().map(|&place| (x[place as usize], z[place as usize]));
             cells.iter_mut().zip(points).for_each(|(cell, (x, z))| *cell = shape.cell(x, z));
+        }
+
+        let hidden = self.hidden.map(|hidden| &job.read(hidden)[rows]);
+        let kept = hidden.filter(|hidden| hidden.iter().fold(0, |any, &it| any | it) != 0).map(|hidden| {
+            let kept = arena.take_dirty::<u16>(hidden.len());
+            let mut count = 0;
+            for (row, &hidden) in hidden.iter().enumerate() {
+                cells[count] = cells[row];
+                kept[count] = row as u16;
+                count += usize::from(hidden == 0);
+            }
+            &kept[..count]
+        });
+        if let Some(kept) = kept {
+            cells = &mut cells[..kept.len()];
         }
 
         // Neighbouring rows mostly share a band. Each stripe has its own counters, so that they do not wait in line.
@@ -143,6 +161,11 @@ impl Grid {
             items[usize::from(*next)] = Item::new(cell & ((1 << band_bits) - 1), row);
             *next += 1;
         });
+        if let Some(kept) = kept {
+            for item in &mut items[..kept.len()] {
+                *item = Item::new(item.cell() as u32, kept[item.row() as usize].into());
+            }
+        }
     }
 
     fn chunk_starts<'a>(&self, job: &'a JobContext<'_>) -> &'a [[u32; MAX_BANDS + 1]] {

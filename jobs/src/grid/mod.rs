@@ -20,6 +20,8 @@ pub(crate) struct Grid {
     cell_size: f32,
     cells_per_item: f32,
     source: GridSource,
+    /// Rows that are not 0 here are left out.
+    hidden: Option<Buffer<u8>>,
     /// Where each cell's items start, and at the end how many there are.
     pub(crate) cell_starts: Buffer<u32>,
     /// In cell order: each item's row in the table.
@@ -46,6 +48,7 @@ impl Grid {
         let cells = cell_count(shape(capacity, cell_size, cells_per_item));
         Self {
             source,
+            hidden: None,
             table,
             cell_size,
             cells_per_item,
@@ -55,6 +58,11 @@ impl Grid {
             z: layout.scratch_column(table, alloc::format!("{name}.z")),
             workspace: Workspace::declare(layout, name, table),
         }
+    }
+
+    /// Leaves out the rows that are not 0 in `hidden`.
+    pub(crate) fn without(self, hidden: Buffer<u8>) -> Self {
+        Self { hidden: Some(hidden), ..self }
     }
 
     /// It follows the number of items, never the capacity.

@@ -5,6 +5,7 @@ use throng_runtime::Store;
 
 use super::arrival::GoalKind;
 use super::body::{Claim, Flags, Order, ShortFloat, level};
+use super::outliers::Class;
 use super::{BodyDef, Movement};
 use crate::base::{AgentId, Error};
 
@@ -107,7 +108,8 @@ impl Movement {
         if old_radius > 0.0 {
             shared.remove_radius(old_radius);
         }
-        shared.add_radius(def.radius);
+        shared.add_radius(def.radius, &self.def);
+        self.leave_pile(store, row);
 
         self.settle_order(store, row);
         if store.get(movement.walkers)[row].flags.contains(Flags::HOST_MOVED) != def.host_moved {
@@ -140,9 +142,17 @@ impl Movement {
         bodies.detach(store, agent_row);
     }
 
+    /// Puts the body in the grid for its size. Its next move finds out if it is still in a pile.
+    fn leave_pile(&self, store: &mut Store, row: usize) {
+        let radius = store.get(self.state.presence)[row].radius;
+        store.get_mut(self.state.classes)[row] = Class::of_radius(radius, &self.def).0;
+        store.get_mut(self.state.walkers)[row].flags.remove(Flags::PILED);
+    }
+
     /// Forgets whatever tied the body to where it was.
     pub(super) fn body_was_moved(&self, store: &mut Store, row: usize, feet: Vec3) {
         let movement = self.state;
+        self.leave_pile(store, row);
         store.get_mut(movement.characters)[row] = Default::default();
         store.get_mut(movement.trails)[row] = bytemuck::Zeroable::zeroed();
         let seconds = store.get(movement.clocks)[row].seconds;

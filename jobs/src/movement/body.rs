@@ -8,8 +8,9 @@ use glam::{Vec2, Vec3};
 use throng_kernels::crowd::Body;
 use throng_runtime::JobContext;
 
-use super::Movement;
+use super::outliers::Class;
 use super::paths::{Link, Pool};
+use super::{Movement, MovementDef};
 use crate::controller::{CharacterState, MoveFlags};
 use crate::inputs::StageJob;
 
@@ -145,6 +146,8 @@ bitflags! {
         const ASIDE = 1 << 20;
         /// It is going round a gathering, to find a place further in.
         const CIRCLING = 1 << 22;
+        /// It is in the grid of piles.
+        const PILED = 1 << 23;
         /// Its path came from a save that holds no heights.
         const ANY_FLOOR = 1 << 21;
     }
@@ -181,7 +184,7 @@ pub(super) struct Walker {
     pub(super) earned: Vec2,
     /// Metres of its moves that were too small for its coordinates.
     pub(super) remainder: Vec2,
-    /// From its place to where making way has taken it.
+    /// From its place to where making way has taken it. In a pile, its drift.
     pub(super) aside: Vec2,
     /// Seconds for which a walker has been slowed, less credit since; or for which an idle body has been left alone.
     pub(super) waited: f32,
@@ -271,6 +274,8 @@ bitflags! {
         /// An obstacle forced the step, so it stands whatever it hits.
         const PUSHED = MoveFlags::PUSHED.bits() as u8;
         const SQUEEZED = MoveFlags::SQUEEZED.bits() as u8;
+        /// It belongs in a pile.
+        const PILED = 1 << 4;
         /// Others stand between it and the end of its path, and stay there.
         const GATHERED = 1 << 5;
         /// It started inside another body,
@@ -301,7 +306,7 @@ impl Contacts {
 #[repr(C)]
 pub(super) struct Shared {
     pub(super) kill_height: f32,
-    /// At least the radius of every body.
+    /// At least the radius of every body but the giants.
     pub(super) largest_radius: f32,
     /// How many have exactly that radius. At 0, the next frame finds the new largest.
     pub(super) largest_count: u32,
@@ -309,7 +314,10 @@ pub(super) struct Shared {
 }
 
 impl Shared {
-    pub(super) fn add_radius(&mut self, radius: f32) {
+    pub(super) fn add_radius(&mut self, radius: f32, def: &MovementDef) {
+        if Class::of_radius(radius, def) == Class::GIANT {
+            return;
+        }
         if radius > self.largest_radius {
             (self.largest_radius, self.largest_count) = (radius, 0);
         }

@@ -11,7 +11,8 @@ use throng_kernels::crowd::{BLOCK, Circles, ContactBlock, ContactParams, hit};
 use throng_runtime::JobContext;
 
 use super::body::{Contacts, Starts, length, level};
-use super::nearby::{Finder, SearchRoom, contact_range};
+use super::nearby::{Finder, SearchRoom, Searchers, contact_range, lanes_of};
+use super::outliers::Class;
 use super::select::Movers;
 use super::{CHUNK_ROWS, CollisionMode, Movement, MovementStats};
 use crate::inputs::{StageFrame, StageJob};
@@ -48,8 +49,8 @@ pub(super) struct Dependency {
 impl Movement {
     pub fn collide_job(self) -> StageJob {
         let movement = self.state;
-        Starts::read_by(movement.grid.read_by(StageJob::default()), &self)
-            .reads(movement.shared)
+        Starts::read_by(Finder::read_by(StageJob::default(), &self), &self)
+            .reads(movement.classes)
             .reads(movement.movers)
             .reads(movement.presence)
             .reads(movement.steps)
@@ -113,14 +114,21 @@ fn collide(
     zone.set_items(count);
     let finder = Finder::new(job, frame, stage);
     let mut room = SearchRoom::new(&mut job.arena());
+    let classes = job.read(movement.classes);
     let mut circles = Circles::zeroed();
     for batch in doubtful[..count].chunks(BLOCK) {
+        let mut searchers = Searchers { all: (1 << batch.len()) - 1, piled: 0 };
+        let mut joining = 0;
         for (lane, &(row, range)) in (0..BLOCK).zip(batch) {
+            searchers.piled |= u32::from(Class(classes[row as usize]) == Class::PILED) << lane;
+            joining |= u32::from(steps[row as usize].contacts.contains(Contacts::PILED)) << lane;
             let feet = starts.feet(row as usize);
             (circles.x[lane], circles.z[lane]) = (feet.x, feet.z);
             (circles.range[lane], circles.own_key[lane]) = (range, row);
         }
-        let left_out = finder.search(&circles, batch.len(), &mut room, &mut |found| {
+        joining &= !searchers.piled;
+        let mut joins = |lane: usize| joining >> lane & 1 == 1;
+        let searched = finder.search(&circles, searchers, &mut room, &mut joins, &mut |found| {
             for near in found {
                 let (row, other_row) = (circles.own_key[near.lane()] as usize, near.key());
                 let (me, other) = (&presence[row], &presence[other_row]);
@@ -142,11 +150,8 @@ fn collide(
                 judge.add(pair, [start, other_start], [end, other_end], heights, radii);
             }
         });
-        if left_out != 0 {
-            judge.counters.over_search_limit += left_out.count_ones();
-            let lanes = (0..BLOCK).filter(|lane| left_out >> lane & 1 == 1);
-            lanes.for_each(|lane| judge.send_back(circles.own_key[lane] as usize, 0));
-        }
+        judge.counters.over_search_limit += (searched.left_out & !joining & !searchers.piled).count_ones();
+        lanes_of(searched.left_out).for_each(|lane| judge.send_back(circles.own_key[lane] as usize, 0));
     }
     judge.decide();
     judge.counters

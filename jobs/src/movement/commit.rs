@@ -4,10 +4,12 @@ use glam::{Vec2, Vec3};
 use throng_kernels::lanes::{max, min};
 use throng_runtime::JobContext;
 
-use super::body::{Flags, Order, ShortFloat, length, level};
+use super::body::{Contacts, Flags, Order, ShortFloat, length, level};
 use super::collide::Outcome;
 use super::drive::Walk;
 use super::events::Events;
+use super::outliers::Class;
+use super::piles::drift;
 use super::probe::Probe;
 use super::result::StepResult;
 use super::select::{Movers, Phases};
@@ -37,6 +39,7 @@ impl Movement {
             .writes_chunks(movement.presence, CHUNK_ROWS)
             .writes_chunks(movement.walkers, CHUNK_ROWS)
             .writes_chunks(movement.goals, CHUNK_ROWS)
+            .writes_chunks(movement.classes, CHUNK_ROWS)
             .writes_chunks(movement.clocks, CHUNK_ROWS)
             .writes_chunks(movement.characters, CHUNK_ROWS)
             .writes_chunks(movement.trails, CHUNK_ROWS)
@@ -68,6 +71,7 @@ fn commit(job: &JobContext<'_>, frame: &StageFrame<'_>, stage: &Movement, movers
     let (kill_height, pace) =
         (max(job.read(movement.shared)[0].kill_height, -MAX_COORDINATE), job.read(movement.pace)[0]);
     let block_bits = Phases::block_bits(agent_rows.len());
+    let classes = job.write(movement.classes);
     let goals = job.write(movement.goals);
     let user_data = job.read(agents.user_data);
     let scene = frame.scene(job, stage.obstacles);
@@ -111,6 +115,14 @@ fn commit(job: &JobContext<'_>, frame: &StageFrame<'_>, stage: &Movement, movers
             }
         }
 
+        let piled = step.contacts.contains(Contacts::PILED);
+        if piled != walker.flags.contains(Flags::PILED) {
+            classes[local] =
+                if piled { Class::PILED } else { Class::of_radius(presence[local].radius, def) }.0;
+            walker.flags.set(Flags::PILED, piled);
+            walker.flags.remove(Flags::ASIDE);
+            walker.aside = drift(presence[local].claim);
+        }
         let probe = Probe::new(&scene, def, &presence[local], walker, user_data[agent]);
         let result = StepResult { step, outcome, start, end, velocity, seconds: clock.seconds, kill_height };
         let happened = result.apply(walker, &mut goals[local], &mut characters[local], &walk, &probe);

@@ -24,7 +24,7 @@ settings! {
     /// ```
     #[derive(Copy)]
     pub struct BodyDef in "body.", stored as StoredBody {
-        /// Every body searches as far as the largest reaches, so giants are better made obstacles.
+        /// From the axis to the side.
         radius: f32 = 0.3, from 0.01 to 8 "m";
         /// It is raised to twice the radius.
         height: f32 = 1.8, from 0.02 to 100 "m";
@@ -116,7 +116,7 @@ settings! {
         longest_step: f32 = 2.0, from 0 to 16 "m";
         /// The side of a cell of the grid in which bodies find each other. Lower it for tiny, dense bodies.
         cell_size: f32 = 4.0, from 1 to 64 "m";
-        /// A body with more than this many others in the cells round it stays where it is.
+        /// A body with more than this many others in range, and not in a pile, stays where it is.
         search_limit: u32 = 2048, from 16 to 8192;
         /// Room, on average, for each body to follow this many others into the places that they leave.
         dependencies_per_body: u32 = 2, from 0 to 16;

@@ -139,10 +139,16 @@ impl Walker {
         // It may have been a dodge that took it off its leg.
         let horizon = if self.retries > 0 { 0.0 } else { walk.def.avoidance_seconds };
         if self.flags.contains(Flags::RETURNING) {
-            let back = self.way_back(feet, radius) - feet;
+            let back = self.along_leg(feet, -2.0 * radius) - feet;
             return Travel { offset: self.walk_to(back, self.speed, 0.0, time, walk.dt), horizon };
         }
         let ahead = level(self.target) - feet;
+        if self.retries > 0 && length(ahead) > self.speed * time + 4.0 * radius {
+            // It has missed a gap before, so it keeps to the leg itself.
+            let along = self.along_leg(feet, 2.0 * radius) - feet;
+            let room = self.room + length(ahead) - length(along);
+            return Travel { offset: self.walk_to(along, self.speed, room, time, walk.dt), horizon };
+        }
         let offset = self.walk_to(ahead, self.speed, self.room, time, walk.dt);
         if offset.length_squared() > ahead.length_squared() && self.following != Link::NONE {
             return Travel { offset: self.cut_corners(feet, length(offset), radius, walk), horizon };

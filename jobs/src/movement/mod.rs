@@ -4,6 +4,7 @@
 //! |---|---|
 //! | `movement.carry` | moves it with the obstacles that carry or push it, whether or not it is its turn |
 //! | `movement.select` | decides whose turn it is |
+//! | `movement.outliers` | sorts giants and piles into grids of their own |
 //! | `movement.steer` | follows the path, dodges, gives way and slides round neighbours |
 //! | `movement.sweep` | takes the step through the level |
 //! | `movement.collide` | tests the step against everyone else's, and sends it back if it must |
@@ -29,7 +30,9 @@ mod making_way;
 mod nearby;
 mod neighbours;
 mod orders;
+mod outliers;
 mod paths;
+mod piles;
 mod probe;
 mod propagate;
 mod proposals;

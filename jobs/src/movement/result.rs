@@ -14,7 +14,7 @@ use super::route::HELD_UP;
 use crate::controller::CharacterState;
 
 /// Seconds. It is the most that a body remembers of having been on the heads of others.
-const LONGEST_PERCH: f32 = 1.75;
+const LONGEST_PERCH: f32 = 2.5;
 
 /// How one step went.
 pub(super) struct StepResult<'a> {
@@ -64,9 +64,12 @@ impl StepResult<'_> {
             return happened | event(Kind::Fell, walker.flags.update(Flags::FALLEN, true));
         }
         let walled = self.step.contacts.contains(Contacts::WALLED);
+        let normal = Vec2::from(self.step.wall.map(|part| f32::from(part) * (1.0 / 32767.0)));
         if walker.flags.contains(Flags::KNOCKED) {
-            let normal = Vec2::from(self.step.wall.map(|part| f32::from(part) * (1.0 / 32767.0)));
             walker.book_flight(walled.then_some(normal), self.velocity.y, character);
+        } else if walker.flags.contains(Flags::PILED) {
+            // It rebounds, so that a pile in a corner spreads into the room.
+            walker.aside -= normal * (2.0 * min(walker.aside.dot(normal), 0.0));
         } else if walker.is_idle() {
             let moved = if walled { level(self.end - self.start) } else { walker.motion * self.seconds };
             walker.book_idling(moved, self.step.pressure.get(), self.seconds);
@@ -107,7 +110,7 @@ impl StepResult<'_> {
         let perched = lands || walker.flags.contains(Flags::PERCHED);
         walker.perched =
             min(max(walker.perched + self.seconds * if perched { 1.0 } else { -0.75 }, 0.0), LONGEST_PERCH);
-        if lands && character.fall_speed() != 0.0 {
+        if perched && (!lands || character.fall_speed() != 0.0) {
             *character = falling(0.0);
         }
         if sent_back && !lands {

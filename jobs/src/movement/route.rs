@@ -92,11 +92,11 @@ impl Walker {
         };
     }
 
-    /// The point of its leg that a walker goes back to: a little behind where it is abreast of it.
-    pub(super) fn way_back(&self, feet: Vec2, radius: f32) -> Vec2 {
+    /// The point of its leg that is `metres` on from where it is abreast of it.
+    pub(super) fn along_leg(&self, feet: Vec2, metres: f32) -> Vec2 {
         let abreast = nearest_on(self.leg_start, level(self.target), feet);
-        let back = self.leg_start - abreast;
-        abreast + back * min(2.0 * radius / max(length(back), 1e-6), 1.0)
+        let way = if metres < 0.0 { self.leg_start } else { level(self.target) } - abreast;
+        abreast + way * min(metres.abs() / max(length(way), 1e-6), 1.0)
     }
 
     /// A crowd can push a walker off its leg, so that a wall comes between it and its waypoint. It then goes back to
@@ -118,9 +118,8 @@ impl Walker {
         if !walled || self.stall <= HELD_UP || self.retries >= MAX_RETRIES || astray < 0.5 * probe.radius {
             return;
         }
-        let ahead = level(self.target) - abreast;
-        let beyond = abreast + ahead * min((astray + 2.0 * probe.radius) / max(length(ahead), 1e-6), 1.0);
-        let back = self.way_back(level(feet), probe.radius);
+        let beyond = self.along_leg(level(feet), astray + 2.0 * probe.radius);
+        let back = self.along_leg(level(feet), -2.0 * probe.radius);
         let height = if back.distance_squared(self.leg_start) < 1.0 { self.leg_height } else { feet.y };
         if probe.reaches(Vec3::new(back.x, height, back.y), Vec3::new(beyond.x, feet.y, beyond.y)) {
             self.flags.insert(Flags::RETURNING | Flags::TURNING);

@@ -53,7 +53,9 @@ impl Movement {
                 let shared = &mut job.write(movement.shared)[0];
                 if shared.largest_count == 0 {
                     shared.largest_radius = 0.0;
-                    job.read(movement.presence).iter().for_each(|body| shared.add_radius(body.radius));
+                    job.read(movement.presence)
+                        .iter()
+                        .for_each(|body| shared.add_radius(body.radius, &self.def));
                 }
                 let (mut pace, budget) =
                     (self.full_pace.bounded(frame.dt), job.read(lod.control)[0].move_budget);

@@ -8,6 +8,7 @@ use super::collide::{Dependency, Outcome};
 use super::def::MovementDef;
 use super::drawn::Trail;
 use super::events::Events;
+use super::outliers::Outliers;
 use super::paths::Waypoint;
 use super::stats::MovementStats;
 use super::{CHUNK_ROWS, select};
@@ -23,6 +24,8 @@ pub(super) struct MovementState {
     pub(super) presence: Buffer<Presence>,
     pub(super) walkers: Buffer<Walker>,
     pub(super) goals: Buffer<Goal>,
+    /// Each body's [`Class`](super::outliers::Class).
+    pub(super) classes: Buffer<u8>,
     pub(super) clocks: Buffer<Clock>,
     pub(super) characters: Buffer<CharacterState>,
     pub(super) trails: Buffer<Trail>,
@@ -35,6 +38,7 @@ pub(super) struct MovementState {
     /// One bit for each body: whether it moves in this frame.
     pub(super) movers: Buffer<u64>,
     pub(super) grid: Grid,
+    pub(super) outliers: Outliers,
     pub(super) steps: Buffer<Step>,
     pub(super) outcomes: Buffer<Outcome>,
     /// `dependencies_per_chunk` for each chunk.
@@ -59,10 +63,12 @@ impl MovementState {
         let rows = layout.capacity(table) as usize;
         let chunks = rows.div_ceil(CHUNK_ROWS);
         let dependencies_per_chunk = settings.dependencies_per_body as usize * CHUNK_ROWS;
+        let classes = layout.column(table, "bodies.class");
         Self {
             presence: layout.column(table, "bodies.presence"),
             walkers: layout.column(table, "bodies.walker"),
             goals: layout.column(table, "bodies.goal"),
+            classes,
             clocks: layout.column(table, "bodies.clock"),
             characters: layout.column(table, "bodies.character"),
             trails: layout.column(table, "bodies.trail"),
@@ -70,7 +76,9 @@ impl MovementState {
             waypoints: layout.state("movement.waypoints", capacity.waypoint_slots() as usize),
             pace: layout.scratch("movement.pace", 1),
             movers: layout.scratch("movement.movers", chunks * select::CHUNK_WORDS),
-            grid: Grid::declare(layout, "movement.grid", table, source, settings.cell_size, 0.5),
+            grid: Grid::declare(layout, "movement.grid", table, source, settings.cell_size, 0.5)
+                .without(classes),
+            outliers: Outliers::declare(layout, table),
             steps: layout.scratch_column(table, "movement.steps"),
             outcomes: layout.scratch_column(table, "movement.outcomes"),
             dependencies: layout.scratch("movement.dependencies", chunks * dependencies_per_chunk),

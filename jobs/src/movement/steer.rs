@@ -6,7 +6,8 @@ use core::slice;
 use bytemuck::Zeroable;
 use glam::{Vec2, Vec3};
 use throng_kernels::crowd::{
-    AvoidBlock, AvoidParams, Avoided, BLOCK, Circles, Clearance, Lookers, NOTICE, Near, NeighbourParams,
+    AvoidBlock, AvoidParams, Avoided, BLOCK, Circles, Clearance, Lookers, NEIGHBOURS, NOTICE, Near,
+    NeighbourParams,
 };
 use throng_kernels::lanes::{max, min};
 use throng_runtime::JobContext;
@@ -15,7 +16,7 @@ use super::body::{Contacts, Flags, Order, Pressure, ShortFloat, Starts, Step, Wa
 use super::def::{MAX_STEP, NATURAL_ACCELERATION};
 use super::drive::Walk;
 use super::making_way::{FIRM, IMPATIENCE};
-use super::nearby::{Finder, SearchRoom, contact_range};
+use super::nearby::{Finder, SearchRoom, Searchers, contact_range, lanes_of};
 use super::neighbours::{Crowd, put};
 use super::probe::Probe;
 use super::route::HELD_UP;
@@ -26,7 +27,9 @@ use crate::inputs::{StageFrame, StageJob};
 /// Seconds. Stands in for a step of no time, so that nothing divides by zero.
 pub(super) const INSTANT: f32 = 1e-5;
 /// Seconds on the heads of others after which they make room.
-const PERCHED_SECONDS: f32 = 1.25;
+const PERCHED_SECONDS: f32 = 2.0;
+/// A body with overlaps on every side is tested for a pile once in this many frames.
+const PILE_TESTS: usize = 7;
 /// Weights in right of way, where position runs from -2 to 2. Nobody gives way to a body that is going nowhere.
 const CLAIMS: NeighbourParams = NeighbourParams { senior: 0.4, still: -4.0 };
 /// A search that finds this many neighbours is of the right size.
@@ -39,11 +42,10 @@ const FOLLOWING: f32 = 0.5;
 impl Movement {
     pub fn steer_job(self) -> StageJob {
         let movement = self.state;
-        Starts::read_by(self.obstacles.read_by(movement.grid.read_by(StageJob::default())), &self)
+        Starts::read_by(Finder::read_by(self.obstacles.read_by(StageJob::default()), &self), &self)
             .reads(self.agents.user_data)
             .reads(movement.goals)
             .reads(movement.pace)
-            .reads(movement.shared)
             .reads(movement.movers)
             .reads(movement.clocks)
             .reads(movement.presence)
@@ -91,11 +93,14 @@ fn steer(job: &JobContext<'_>, frame: &StageFrame<'_>, stage: &Movement, movers:
     let user_data = job.read(stage.agents.user_data);
     // A budget comes before the pace of a crowd.
     let throttled = job.read(movement.pace)[0] != stage.full_pace.bounded(frame.dt);
+    let pile_turn = frame.number as usize % PILE_TESTS;
     let mut avoided = Avoided::zeroed();
     let mut circles = Circles::zeroed();
 
     for batch in movers.chunks(BLOCK) {
         (lookers.count, lookers.vertical_slack) = ([0; BLOCK], [0.0; BLOCK]);
+        let mut searchers = Searchers { all: (1 << batch.len()) - 1, piled: 0 };
+        let mut simulated = 0;
         for (lane, &local) in (0..BLOCK).zip(batch) {
             let (row, walker) = (first + usize::from(local), &mut walkers[usize::from(local)]);
             let feet = crowd.starts.feet(row);
@@ -106,8 +111,14 @@ fn steer(job: &JobContext<'_>, frame: &StageFrame<'_>, stage: &Movement, movers:
                 walker.pass_waypoints(level(feet), feet, &walk, &probe);
                 walker.flags.remove(Flags::NEW_PATH);
             }
-            let travel = walker.travel(level(feet), me.radius, clocks[row].seconds, &walk);
+            let mut travel = walker.travel(level(feet), me.radius, clocks[row].seconds, &walk);
             let mut seconds = max(clocks[row].seconds, INSTANT);
+            simulated |= u32::from(walker.is_simulated()) << lane;
+            if walker.flags.contains(Flags::PILED) {
+                searchers.piled |= 1 << lane;
+                travel.offset = walker.aside * min(def.parting_speed * seconds, MAX_STEP);
+                travel.horizon = 0.0;
+            }
             let mut acceleration = walker.acceleration();
             if walker.flags.contains(Flags::KNOCKED) {
                 // The time before the impulse has been settled.
@@ -127,7 +138,7 @@ fn steer(job: &JobContext<'_>, frame: &StageFrame<'_>, stage: &Movement, movers:
             block.change[lane] = acceleration * seconds;
             block.horizon[lane] = travel.horizon;
             block.firmness[lane] = walker.firmness();
-            block.urge[lane] = walker.urge(me.claim);
+            block.urge[lane] = if walker.flags.contains(Flags::PILED) { 1.0 } else { walker.urge(me.claim) };
 
             let step = match walker.order {
                 Order::PROPOSAL => length(level(walker.target - feet)),
@@ -148,12 +159,18 @@ fn steer(job: &JobContext<'_>, frame: &StageFrame<'_>, stage: &Movement, movers:
         let mut clearance =
             Clearance { clear_squared: circles.range.map(|range| range * range), neighbours: [0; BLOCK] };
         let mut deal = |found: &[Near]| crowd.deal(found, lookers, &mut clearance);
-        let left_out = finder.search(&circles, batch.len(), &mut room, &mut deal);
-        if left_out != 0 {
-            for lane in (0..BLOCK).filter(|lane| left_out >> lane & 1 == 1) {
-                (clearance.neighbours[lane], clearance.clear_squared[lane]) = (u32::MAX, 0.0);
-            }
-        }
+        let mut joining = 0;
+        let mut joins = |lane: usize| {
+            let may_join = (simulated & !searchers.piled) >> lane & 1 == 1;
+            let joins = may_join && crowd.piles_up(&finder, circles.own_key[lane] as usize, false);
+            joining |= u32::from(joins) << lane;
+            joins
+        };
+        let searched = finder.search(&circles, searchers, &mut room, &mut joins, &mut deal);
+        // How near an outlier's centre is says nothing of the room that it leaves.
+        lanes_of(searched.left_out | searched.near_outliers)
+            .for_each(|lane| clearance.clear_squared[lane] = 0.0);
+        lanes_of(searched.left_out).for_each(|lane| clearance.neighbours[lane] = u32::MAX);
         let (bodies, blocks) = (bytemuck::cast_slice(crowd.presence), slice::from_mut(&mut *block));
         frame.kernels.crowd.gather_bodies(
             &CLAIMS,
@@ -173,7 +190,14 @@ fn steer(job: &JobContext<'_>, frame: &StageFrame<'_>, stage: &Movement, movers:
             let neighbours = found.map(|(_, found)| found.key[lane] as usize / 2);
             step.clear_squared = ShortFloat::new(clearance.clear_squared[lane]);
             finish(block, &avoided, lane, Vec2::new(circles.x[lane], circles.z[lane]), walker, step);
-            if walker.order == Order::PROPOSAL {
+            let is_piled = searchers.piled >> lane & 1 == 1;
+            let is_crushed = avoided.overlap[lane] > 0.0 && clearance.neighbours[lane] == NEIGHBOURS as u32;
+            let is_tested =
+                is_piled || (is_crushed && walker.is_simulated() && row % PILE_TESTS == pile_turn);
+            if joining >> lane & 1 == 1 || (is_tested && crowd.piles_up(&finder, row, is_piled)) {
+                step.contacts |= Contacts::PILED | Contacts::of_overlap(f32::MAX);
+                step.wanted = Vec2::ZERO;
+            } else if walker.order == Order::PROPOSAL {
                 walker.target = crowd.slide(row, neighbours, frame.dt);
             } else if (walker.waited > 0.0 || walker.flags.contains(Flags::CIRCLING))
                 && walker.order == Order::PATH
@@ -186,8 +210,11 @@ fn steer(job: &JobContext<'_>, frame: &StageFrame<'_>, stage: &Movement, movers:
                     step.pressure = Pressure::new(0.0);
                 }
             }
-            let leeway =
-                if throttled || walker.stall > HELD_UP { f32::INFINITY } else { 0.5 / avoided.haste[lane] };
+            let leeway = if throttled || is_piled || walker.stall > HELD_UP {
+                f32::INFINITY
+            } else {
+                0.5 / avoided.haste[lane]
+            };
             walker.leeway = ShortFloat::new(max(leeway - frame.dt, 0.0));
             // Looking about as far as the nearest few keeps the cost level as the crowd thickens.
             let seen = clearance.neighbours[lane];

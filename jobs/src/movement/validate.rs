@@ -4,6 +4,7 @@ use throng_runtime::Store;
 
 use super::Movement;
 use super::body::{Flags, Order};
+use super::outliers::Class;
 use super::paths::Link;
 use crate::base::{Error, ensure};
 
@@ -30,10 +31,16 @@ impl Movement {
             in_use == shared.pool.in_use as usize,
             "the paths hold the waypoints that the pool has given out",
         )?;
-        let bodies = store.get(movement.presence);
-        ensure(
-            bodies.iter().all(|body| body.radius <= shared.largest_radius),
-            "no body is wider than the search allows for",
-        )
+        let bodies = store.get(movement.presence).iter().zip(store.get(movement.walkers));
+        for ((body, walker), &class) in bodies.zip(store.get(movement.classes)) {
+            let by_size = Class::of_radius(body.radius, &self.def);
+            let expected = if walker.flags.contains(Flags::PILED) { Class::PILED } else { by_size };
+            ensure(Class(class) == expected, "every body is in the grid that suits it")?;
+            ensure(
+                by_size == Class::GIANT || body.radius <= shared.largest_radius,
+                "no body is wider than the search allows for",
+            )?;
+        }
+        Ok(())
     }
 }

@@ -130,20 +130,71 @@ fn long_steps_do_not_pass_through_each_other() {
 }
 
 #[test]
-fn a_hundred_thousand_agents_on_one_point_are_held_and_reported() {
+fn a_heap_comes_apart_and_never_enters_a_bystander() {
+    let mut rig = Rig::open();
+    rig.world.grow(WorldDef::with_capacity(2102).capacity).unwrap();
+    let post = rig.add(at(1.5, 0.0), BodyDef::host_moved());
+    let idler = rig.add(at(0.0, 3.0), BodyDef::default());
+    (0..2100).for_each(|_| _ = rig.add(Vec3::ZERO, BodyDef::default()));
+    rig.unchecked = true;
+    for _ in 0..300 {
+        rig.step(2.0 * DT);
+        let feet = rig.all_feet();
+        for bystander in [rig.feet(post), rig.feet(idler)] {
+            assert!(feet[2..].iter().all(|feet| feet.distance(bystander) >= 0.6 - 1e-5));
+        }
+    }
+    let away = rig.all_feet().iter().filter(|feet| feet.length() > 1.0).count();
+    assert!(away >= 1890, "{away}");
+    assert_eq!(overflows(&rig.world), []);
+}
+
+#[test]
+fn a_pile_in_a_corner_parts_to_the_last_pair() {
+    let walls = [[[-1.0, 0.0, -1.0], [0.0, 3.0, 50.0]], [[-1.0, 0.0, -1.0], [50.0, 3.0, 0.0]]];
+    let mut rig = Rig::new(&WorldDef::default(), yard(&walls));
+    (0..150).for_each(|_| _ = rig.add(at(0.5, 0.5), BodyDef::default()));
+    rig.unchecked = true;
+    rig.run(40.0);
+    assert_eq!(rig.overlapping_pairs(), 0);
+    assert!(rig.all_feet().iter().all(|feet| feet.x > 0.29 && feet.z > 0.29));
+}
+
+#[test]
+fn camps_that_share_cells_do_not_share_a_search_limit() {
+    let mut def = WorldDef::default();
+    def.movement.search_limit = 16;
+    let mut rig = Rig::new(&def, Level::default());
+    // The smallest grid wraps round every 64 m.
+    let pairs: Vec<_> = (0..40).map(|camp| [0.0, 0.65].map(|z| at(64.0 * camp as f32, z))).collect();
+    for &from in pairs.as_flattened() {
+        rig.walker(from, &[from + Vec3::X * 2.0]);
+    }
+    rig.run_until_all_arrive(3.0);
+}
+
+#[test]
+fn a_giant_walks_through_a_crowd_and_overlaps_nobody() {
+    let mut rig = Rig::open();
+    for index in 0..100 {
+        rig.add(at(2.0 * (index / 10) as f32, 2.0 * (index % 10) as f32 - 9.0), BodyDef::default());
+    }
+    let giant = rig.add(at(-12.0, 0.0), BodyDef::default().size(8.0, 20.0));
+    rig.world.set_path(giant, &[at(40.0, 0.0)]).unwrap();
+    rig.run_until(120.0, |rig| rig.count(Arrived) == 1);
+}
+
+#[test]
+fn a_hundred_thousand_agents_on_one_point_start_to_part() {
     let mut world = World::new(&WorldDef::with_capacity(100_001)).unwrap();
     let def = AgentDef::default().body(BodyDef::default());
-    for _ in 0..100_000 {
-        let agent = world.spawn(&def).unwrap();
-        world.set_desired_velocity(agent, Vec3::X).unwrap();
-    }
+    (0..100_000).for_each(|_| _ = world.spawn(&def).unwrap());
     let distant = world.spawn(&AgentDef::at(at(50.0, 50.0)).body(BodyDef::default())).unwrap();
     world.set_desired_velocity(distant, Vec3::X).unwrap();
-    world.step(0.5, &Serial).unwrap();
-    assert_eq!(world.movement_stats().pairs_tested, 0);
-    let [overflow] = overflows(&world)[..] else { panic!("{:?}", overflows(&world)) };
-    assert_eq!((overflow.count, overflow.setting), (100_000, "movement.search_limit"));
-    assert!(world.position(distant).unwrap().distance(at(50.5, 50.0)) < 1e-4);
+    (0..2).for_each(|_| world.step(0.5, &Serial).unwrap());
+    assert_eq!((world.movement_stats().pairs_tested, overflows(&world)), (0, vec![]));
+    assert!(world.positions().all(|feet| feet.length() > 0.04));
+    assert!(world.position(distant).unwrap().distance(at(51.0, 50.0)) < 1e-4);
 
     let giant = world.set_body(distant, &BodyDef::default().size(1e6, 2.0)).unwrap_err().to_string();
     assert!(giant.contains("`body.radius` is 1000000, but must be from 0.01 to 8 m"), "{giant}");

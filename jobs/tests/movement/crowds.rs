@@ -27,6 +27,7 @@ fn two_agents_swap_places_exactly_head_on() {
         let b = rig.walker(at(half, 0.0), &[at(-half, 0.0)]);
         rig.pin_all(tier);
         rig.run_until_all_arrive(2.0 * half / 1.5 + 2.0);
+        rig.run(4.0);
         // Where the goals nearly touch, the second to come settles for being near.
         let miss = rig.feet(a).distance(at(half, 0.0)).max(rig.feet(b).distance(at(-half, 0.0)));
         assert!(miss < if half > 1.0 { 0.01 } else { 0.3 }, "{miss}");

@@ -8,13 +8,21 @@ use crate::rig::{DT, Rig, at, wall_with_door, yard};
 
 #[test]
 fn an_idler_in_a_door_lets_a_walker_by_and_goes_back() {
-    for (width, depth, tier) in [(1.0, 0.2, 0), (0.8, 0.2, 3), (1.0, 3.0, 0), (1.15, 1.0, 2)] {
+    for (width, depth, tier) in [
+        (1.0, 0.2, 0),
+        (0.8, 0.2, 3),
+        (1.0, 3.0, 0),
+        (1.15, 1.0, 2),
+        (0.7, 0.05, 0),
+        (0.9, 0.5, 1),
+        (1.3, 0.4, 0),
+    ] {
         let mut rig = Rig::new(&WorldDef::default(), wall_with_door(width, depth));
         let idler = rig.add(Vec3::ZERO, BodyDef::default());
         rig.walker(at(-5.0, 0.0), &[at(6.0, 0.0)]);
         rig.pin_all(tier);
-        rig.run_until(20.0, |rig| rig.count(Arrived) == 1);
-        rig.run(8.0);
+        rig.run(25.0);
+        assert_eq!(rig.count(Arrived), 1, "{width} by {depth}: {:?}", rig.all_feet());
         assert!(rig.feet(idler).length() < 0.05, "{width} by {depth}: {}", rig.feet(idler));
         assert_eq!(rig.world.velocity(idler).unwrap().with_y(0.0), Vec3::ZERO);
     }

@@ -44,7 +44,8 @@ fn collision_judges_the_hosts_own_moves() {
     let (mut world, agents) = world_of(starts.map(|start| AgentDef::at(start).body(BodyDef::host_moved())));
     world.propose_positions(&agents, &[Vec3::X * 0.9, starts[1], Vec3::X * 6.0]).unwrap();
     world.step(DT, &Serial).unwrap();
-    assert_eq!(agents.map(|agent| world.position(agent).unwrap().x), [0.0, 1.0, 6.0]);
+    let [stopped, others @ ..] = agents.map(|agent| world.position(agent).unwrap().x);
+    assert!((0.39..=0.4).contains(&stopped) && others == [1.0, 6.0], "{stopped}, {others:?}");
     let events: Vec<_> = world.movement_events().map(|event| (event.agent, event.kind)).collect();
     assert_eq!(events, [(agents[0], MovementEventKind::SentBack)]);
 }

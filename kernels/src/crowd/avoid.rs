@@ -168,7 +168,8 @@ fn steer<L: Lanes>(
         let in_my_way = dot(heading, side.normal);
         let coming = -dot(theirs, side.normal);
         let crossing = (F32::splat(VEER_COSINE) - dot(heading, theirs)).max(0.0) * in_my_way;
-        veer = (present & side.gap.lt(VEER_GAP)).select(crossing.max(veer), veer);
+        let counts = horizon.gt(0.0) | dot(theirs, theirs).gt(0.0);
+        veer = (present & side.gap.lt(VEER_GAP) & counts).select(crossing.max(veer), veer);
         let right = [-theirs[1], theirs[0]];
         let towards_line = choose(dot(right, side.normal).gt(0.0), right, [-right[0], -right[1]]);
         let their_pressure = F32::<L>::load(&other.pressure[at..]);

@@ -100,7 +100,7 @@ pub struct AvoidBlock {
     pub urge: [f32; BLOCK],
     /// How long its step lasts. Above zero.
     pub seconds: [f32; BLOCK],
-    /// How far ahead it looks for meetings, in seconds.
+    /// How far ahead it looks for meetings, in seconds. With 0 it goes straight at those who stand.
     pub horizon: [f32; BLOCK],
     /// The unit normal of a wall that it must not head into, or zero. At an eighth of that length it only
     /// turns dodges away from the wall.

@@ -141,7 +141,7 @@ fn steer(params: &AvoidParams, block: &AvoidBlock, lane: usize, avoided: &mut Av
         side.polite = min(side.gap * BRAKING_RATE + receding, side.safe);
         let in_my_way = dot(heading, side.normal);
         let coming = -dot(theirs, side.normal);
-        if side.gap < VEER_GAP {
+        if side.gap < VEER_GAP && (horizon > 0.0 || dot(theirs, theirs) > 0.0) {
             veer = max(max(VEER_COSINE - dot(heading, theirs), 0.0) * in_my_way, veer);
         }
         let right = [-theirs[1], theirs[0]];
