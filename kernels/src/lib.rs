@@ -20,8 +20,9 @@ pub mod ground;
 pub mod sweep;
 
 pub mod cells;
+pub mod cover;
 pub mod crowd;
-pub mod cull;
+pub mod sight;
 
 pub mod fields;
 

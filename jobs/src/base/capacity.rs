@@ -42,6 +42,10 @@ pub struct Capacity {
     pub workers: u32,
     /// What a path or a snapshot needed, kept apart from `waypoints` so that `None` still follows the bodies.
     pub(crate) raised_waypoints: u32,
+    /// What calls have needed beyond `blackboard.factions_per_threat`, or 0.
+    pub(crate) factions_per_threat: u32,
+    /// What calls have needed beyond `lod.max_viewers`, or 0.
+    pub(crate) viewers: u32,
 }
 
 impl Default for Capacity {
@@ -59,6 +63,8 @@ impl Default for Capacity {
             cover_points: 256,
             workers: 4,
             raised_waypoints: 0,
+            factions_per_threat: 0,
+            viewers: 0,
         }
     }
 }
@@ -105,6 +111,8 @@ impl Capacity {
             departure_events: self.departure_events.max(other.departure_events),
             looks_per_frame: self.looks_per_frame.max(other.looks_per_frame),
             raised_waypoints: self.raised_waypoints.max(other.raised_waypoints),
+            factions_per_threat: self.factions_per_threat.max(other.factions_per_threat),
+            viewers: self.viewers.max(other.viewers),
             ..self
         }
     }

@@ -75,8 +75,9 @@ impl Grid {
 
     /// The first of three jobs in a chain.
     pub(crate) fn bin_job<E: Environment>(self) -> JobDef<E> {
-        self.hidden
+        self.wanted
             .into_iter()
+            .chain(self.hidden)
             .fold(self.reading_source(), JobDef::reads)
             .writes_chunks(self.workspace.items, CHUNK_ROWS)
             .writes_chunks(self.workspace.band_starts, MAX_BANDS + 1)
@@ -129,19 +130,26 @@ impl Grid {
             cells.iter_mut().zip(points).for_each(|(cell, (x, z))| *cell = shape.cell(x, z));
         }
 
+        // With a filter, the row of each item that passes it.
+        let mut kept_rows: &[u16] = &[];
+        let wanted = self.wanted.map(|wanted| job.read(wanted));
         let hidden = self.hidden.map(|hidden| &job.read(hidden)[rows]);
-        let kept = hidden.filter(|hidden| hidden.iter().fold(0, |any, &it| any | it) != 0).map(|hidden| {
-            let kept = arena.take_dirty::<u16>(hidden.len());
-            let mut count = 0;
-            for (row, &hidden) in hidden.iter().enumerate() {
-                cells[count] = cells[row];
-                kept[count] = row as u16;
-                count += usize::from(hidden == 0);
+        let hidden = hidden.filter(|hidden| hidden.iter().fold(0, |any, &it| any | it) != 0);
+        if wanted.is_some() || hidden.is_some() {
+            let rows = arena.take_dirty::<u16>(cells.len());
+            let mut kept = 0;
+            for row in 0..cells.len() {
+                let cell = cells[row];
+                if wanted.is_none_or(|wanted| wanted[cell as usize] != 0)
+                    && hidden.is_none_or(|hidden| hidden[row] == 0)
+                {
+                    cells[kept] = cell;
+                    rows[kept] = row as u16;
+                    kept += 1;
+                }
             }
-            &kept[..count]
-        });
-        if let Some(kept) = kept {
-            cells = &mut cells[..kept.len()];
+            cells = &mut cells[..kept];
+            kept_rows = rows;
         }
 
         // Neighbouring rows mostly share a band. Each stripe has its own counters, so that they do not wait in line.
@@ -156,16 +164,12 @@ impl Grid {
         }
         starts[bands] = start.into();
         let items = job.write(self.workspace.items);
-        for_each_by_stripe(cells, |row, stripe, cell| {
+        for_each_by_stripe(cells, |item, stripe, cell| {
+            let row = kept_rows.get(item).map_or(item, |&row| row.into());
             let next = &mut next[band(cell)][stripe];
             items[usize::from(*next)] = Item::new(cell & ((1 << band_bits) - 1), row);
             *next += 1;
         });
-        if let Some(kept) = kept {
-            for item in &mut items[..kept.len()] {
-                *item = Item::new(item.cell() as u32, kept[item.row() as usize].into());
-            }
-        }
     }
 
     fn chunk_starts<'a>(&self, job: &'a JobContext<'_>) -> &'a [[u32; MAX_BANDS + 1]] {
