@@ -70,6 +70,13 @@ typedef enum ThrongProgress {
   THRONG_PROGRESS_OVER = 2,
 } ThrongProgress;
 
+typedef enum ThrongHitKind {
+  // The ray is clear.
+  THRONG_HIT_KIND_NOTHING = 0,
+  THRONG_HIT_KIND_LEVEL = 1,
+  THRONG_HIT_KIND_OBSTACLE = 2,
+} ThrongHitKind;
+
 typedef enum ThrongMovementEventKind {
   // A kind that this header has no name for.
   THRONG_MOVEMENT_EVENT_KIND_OTHER = 0,
@@ -79,6 +86,7 @@ typedef enum ThrongMovementEventKind {
   THRONG_MOVEMENT_EVENT_KIND_SQUEEZED = 4,
   THRONG_MOVEMENT_EVENT_KIND_FELL = 5,
   THRONG_MOVEMENT_EVENT_KIND_SENT_BACK = 6,
+  THRONG_MOVEMENT_EVENT_KIND_UNREACHABLE = 7,
 } ThrongMovementEventKind;
 
 typedef enum ThrongSightEventKind {
@@ -177,6 +185,8 @@ typedef struct ThrongBodyDef {
   float radius;
   float height;
   float speed;
+  // Negative for the natural one: 10 m/s², or more for a body faster than 5 m/s.
+  float acceleration;
   // 0 leaves the facing to the host.
   float turn_degrees_per_second;
   // Two bodies collide if each has a group that the other lists in `collides_with`.
@@ -185,7 +195,7 @@ typedef struct ThrongBodyDef {
   // The layers of the level and of obstacles that stop it.
   uint32_t layers;
   bool host_moved;
-  // While standing, it steps aside for a walker that is held up.
+  // While standing, it steps aside for a walker that is held up, and then goes back.
   bool makes_way;
 } ThrongBodyDef;
 
@@ -199,6 +209,7 @@ typedef struct ThrongSightDef {
   // Negative for no limit.
   float vertical_fov_degrees;
   float near_radius;
+  // The default, the float just above 1.6, follows the height of the body.
   float eye_height;
   // Bit n wants targets of kind n.
   uint16_t kinds;
@@ -209,7 +220,8 @@ typedef struct ThrongSightDef {
   float hearing;
 } ThrongSightDef;
 
-// The points at which an agent can be seen, as offsets from its feet.
+// The points at which an agent can be seen, as offsets from its feet. The default, one point at the float just above
+// 1.6, follows the size of the body.
 typedef struct ThrongTargetPoints {
   struct ThrongVec3 offsets[6];
   // 1 to 6.
@@ -381,9 +393,31 @@ typedef struct ThrongRayHit {
   // The share of the ray before the hit, 0 to 1. Anything else is a miss.
   float fraction;
   struct ThrongVec3 normal;
-  // From the host: any number. From the built-in geometry: the bits of the piece or the obstacle.
+  // From the host: any number. From `throng_cast_ray`: the piece or the obstacle. `throng_first_hit` says which.
   uint64_t surface;
 } ThrongRayHit;
+
+// What a ray hit in the built-in geometry. Fields that do not apply to its kind are 0.
+typedef struct ThrongHit {
+  enum ThrongHitKind kind;
+  // The triangle's index in the mesh of `piece`. `throng_level_triangle` has its corners.
+  uint32_t triangle;
+  uint64_t piece;
+  uint64_t obstacle;
+  // Metres from the ray's start.
+  float distance;
+  struct ThrongVec3 position;
+  // Of unit length, on the side of the ray's start.
+  struct ThrongVec3 normal;
+} ThrongHit;
+
+// One triangle of the level.
+typedef struct ThrongTriangle {
+  // In the world.
+  struct ThrongVec3 corners[3];
+  // Its piece's layer mask.
+  uint32_t layers;
+} ThrongTriangle;
 
 // A buffer's bytes, 64-byte aligned.
 typedef struct ThrongSpan {
@@ -445,6 +479,7 @@ typedef struct ThrongBodyState {
   bool overlapping;
   bool squeezed;
   bool fallen;
+  bool unreachable;
   uint32_t waypoints_left;
   uint32_t frames_since_move;
 } ThrongBodyState;
@@ -637,6 +672,8 @@ typedef struct ThrongSightBudget {
   // Whether `value` is rays a frame. Otherwise it is the greatest age in frames.
   bool in_rays;
   uint32_t value;
+  // The greatest age in time, which counts if `in_rays` is false and `value` is 0.
+  uint32_t milliseconds;
 } ThrongSightBudget;
 
 // See docs/perception.md.
@@ -660,6 +697,8 @@ typedef struct ThrongPerceptionDef {
   uint32_t reports_per_frame;
   uint32_t memory_events;
   uint32_t queries_per_frame;
+  float aware_at;
+  float noise_awareness;
 } ThrongPerceptionDef;
 
 // See docs/blackboard.md.
@@ -728,6 +767,7 @@ typedef struct ThrongMemory {
   // Whether it is in sight now.
   bool seen;
   float age_seconds;
+  float awareness;
 } ThrongMemory;
 
 // The source of a world's buffers. It is called only while the world is created, grown or destroyed,
@@ -929,6 +969,9 @@ enum ThrongStatus throng_remove_piece(struct ThrongWorld *world,
                                       struct ThrongPieceId id,
                                       struct ThrongError *error);
 
+// Says that the pieces removed so far will not be back. Bodies that wait on them fall.
+enum ThrongStatus throng_forget_unloaded_pieces(struct ThrongWorld *world, struct ThrongError *error);
+
 enum ThrongStatus throng_add_cuboid(struct ThrongWorld *world,
                                     struct ThrongVec3 half_extents,
                                     struct ThrongShape *shape,
@@ -974,6 +1017,19 @@ enum ThrongStatus throng_cast_ray(const struct ThrongWorld *world,
                                   struct ThrongRay ray,
                                   struct ThrongRayHit *hit,
                                   struct ThrongError *error);
+
+// As `throng_cast_ray`, and says what was hit: which piece and triangle, or which obstacle.
+enum ThrongStatus throng_first_hit(const struct ThrongWorld *world,
+                                   struct ThrongRay ray,
+                                   struct ThrongHit *hit,
+                                   struct ThrongError *error);
+
+// The triangle at `index` in a piece's mesh.
+enum ThrongStatus throng_level_triangle(const struct ThrongWorld *world,
+                                        uint64_t piece,
+                                        uint32_t index,
+                                        struct ThrongTriangle *triangle,
+                                        struct ThrongError *error);
 
 // Frees a shape that no obstacle has. Its number is never used again.
 enum ThrongStatus throng_remove_shape(struct ThrongWorld *world, uint32_t shape, struct ThrongError *error);
@@ -1066,6 +1122,12 @@ enum ThrongStatus throng_set_speed(struct ThrongWorld *world,
                                    struct ThrongAgent agent,
                                    float speed,
                                    struct ThrongError *error);
+
+// Adds `change`, in m/s, to the velocity of a body that walks. It wears off, and collides on the way.
+enum ThrongStatus throng_add_impulse(struct ThrongWorld *world,
+                                     struct ThrongAgent agent,
+                                     struct ThrongVec3 change,
+                                     struct ThrongError *error);
 
 enum ThrongStatus throng_body_state(const struct ThrongWorld *world,
                                     struct ThrongAgent agent,
@@ -1214,6 +1276,19 @@ enum ThrongStatus throng_set_target(struct ThrongWorld *world,
                                     const struct ThrongTargetDef *def,
                                     struct ThrongError *error);
 
+// Sets how easy each target is to see, from 0 to 1. Bad rows are refused alone, and the message names the first.
+enum ThrongStatus throng_set_visibilities(struct ThrongWorld *world,
+                                          const struct ThrongAgent *agents,
+                                          const float *factors,
+                                          size_t count,
+                                          struct ThrongError *error);
+
+// Where the perceiver's eye is.
+enum ThrongStatus throng_eye(const struct ThrongWorld *world,
+                             struct ThrongAgent agent,
+                             struct ThrongVec3 *eye,
+                             struct ThrongError *error);
+
 // At first no faction wants to see any.
 enum ThrongStatus throng_set_wants_to_see(struct ThrongWorld *world,
                                           uint8_t observers,
@@ -1231,6 +1306,7 @@ enum ThrongStatus throng_set_sight_budget(struct ThrongWorld *world,
                                           struct ThrongSightBudget budget,
                                           struct ThrongError *error);
 
+// A `source` of all zeros is nobody, as for a thrown stone: every perceiver in earshot hears that.
 enum ThrongStatus throng_report_noise(struct ThrongWorld *world,
                                       struct ThrongAgent source,
                                       struct ThrongVec3 position,

@@ -14,7 +14,7 @@ const DOUBT: f32 = 2e-3;
 fn compare(name: &str, options: &SceneOptions) -> (u32, u32) {
     let scene = builtin("town", options).unwrap();
     let vector = |point: Vec3| Vector::new(point.x, point.y, point.z);
-    let vertices = scene.geometry.vertices.iter().map(|&vertex| vector(vertex)).collect();
+    let vertices = scene.geometry.vertices.iter().map(|&vertex| vector(vertex.into())).collect();
     let level = TriMesh::new(vertices, scene.geometry.triangles.clone()).unwrap();
     let is_clear =
         |from: Vec3, to: Vec3| !level.intersects_local_ray(&Ray::new(vector(from), vector(to - from)), 1.0);
