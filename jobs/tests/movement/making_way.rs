@@ -72,7 +72,14 @@ fn everyone_reaches_a_random_goal_at_three_to_the_square_metre() {
         // In the open, whoever arrives gets another goal, so the crowd never thins.
         let mut waiting = rig.agents.clone();
         while !waiting.is_empty() {
-            assert!(rig.world.time() < 180.0, "{} have not arrived", waiting.len());
+            assert!(
+                rig.world.time() < 180.0,
+                "{renewed}: {:?}",
+                waiting
+                    .iter()
+                    .map(|&it| (rig.feet(it), rig.world.body_state(it).unwrap().stuck))
+                    .collect::<Vec<_>>()
+            );
             rig.step(DT);
             for (_, event) in std::mem::take(&mut rig.events).into_iter().filter(|(_, it)| it.kind == Arrived)
             {

@@ -17,12 +17,19 @@ fn doorway_and_crossing_go_there_and_back_with_no_overlap() {
         let mut arrived = 0;
         while arrived < 2 * starts.len() {
             audit.step();
+            let world = audit.simulation.world();
+            // Those who are back may later step aside for others.
+            for event in
+                world.movement_events().filter(|event| event.kind == Arrived && arrived >= starts.len())
+            {
+                let miss = world.position(event.agent).unwrap().distance(starts[event.agent.slot()]);
+                assert!(miss < 0.31, "{name}: {miss} m");
+            }
             arrived += audit.events(Arrived);
             assert_eq!(audit.overlaps, [[0; 2]; 0], "{name}");
             assert!(audit.simulation.world().frame() < seconds * 60, "{name}: {arrived} arrivals");
         }
         println!("{name}: there and back in {:.1} s", audit.simulation.world().time());
-        assert!(starts.iter().zip(&audit.feet).all(|(start, end)| start.distance(*end) < 0.31), "{name}");
     }
 }
 
