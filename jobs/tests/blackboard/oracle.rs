@@ -30,6 +30,7 @@ struct Game {
 impl Game {
     fn new(seed: u64, agents: u32, half_side: f32, spare: u32) -> Self {
         let mut def = WorldDef::with_capacity(agents + spare);
+        def.perception.aware_at = 0.0;
         def.capacity.cover_points = 150 + spare;
         def.perception.budget = SightBudget::MaxAgeFrames(3);
         def.blackboard.memory_seconds = MEMORY_FRAMES as f32 * DT;
@@ -131,8 +132,8 @@ impl Game {
     }
 
     fn believed_near(&self, faction: Faction, point: Vec3, radius: f32) -> BTreeMap<AgentId, Vec3> {
-        let near =
-            self.beliefs.iter().filter(|(key, (at, _))| key.0 == faction && at.distance(point) <= radius);
+        let own = self.beliefs.range((faction, AgentId::NONE)..(Faction(faction.0 + 1), AgentId::NONE));
+        let near = own.filter(|(_, (at, _))| at.distance(point) <= radius);
         near.map(|(key, (at, _))| (key.1, *at)).collect()
     }
 
