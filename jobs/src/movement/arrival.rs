@@ -81,7 +81,7 @@ impl Crowd<'_> {
             let to_goal = length(level(goal - other_feet));
             let same_goal = other_goal.kind == GoalKind::REACHED
                 && length(level(other_goal.at - goal)) <= max(def.waypoint_distance, me.radius);
-            let occupies = to_goal < radii - def.waypoint_distance && other.heading == Vec2::ZERO;
+            let occupies = to_goal < radii && other.heading == Vec2::ZERO;
             let touches = length(level(other_feet - feet)) < radii + 2.0 * def.personal_space + 0.05;
             company.shares_goal |= same_goal;
             company.gathered |=
