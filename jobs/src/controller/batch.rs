@@ -1,4 +1,4 @@
-//! The character step on the built-in level: the ground map first, then sweeps for the rest.
+//! The character step on the built-in level: the ground map first, then glides, then sweeps for the rest.
 
 use core::ops::Range;
 
@@ -6,9 +6,10 @@ use bytemuck::Zeroable;
 use glam::{Vec2, Vec3, Vec3Swizzles};
 use throng_kernels::ground::{BLOCK, GroundMoves, GroundRests};
 use throng_kernels::lanes::max;
-use throng_kernels::sweep::{Area, MAX_AREAS};
+use throng_kernels::sweep::{Area, Glide, Landing, MAX_AREAS};
 use throng_runtime::JobContext;
 
+use super::mover::Footing;
 use super::nearby::Nearby;
 use super::rules::{self, Rules};
 use super::{CharacterState, Characters, Course, MoveFlags, Moved, Mover, StepCounts, obstacles, stride};
@@ -95,14 +96,55 @@ pub(super) fn step<C: Characters>(
         for group in unanswered[..len].chunks(MAX_AREAS) {
             let movers = group.iter().map(|&place| characters.mover(batch.start + usize::from(place)));
             nearby.find(0, movers.map(|mover| stride_area(rules, &mover, &Moved::starting(&mover))));
+            let mut glides = [Glide::zeroed(); MAX_AREAS];
+            let mut landings = [Landing::NONE; MAX_AREAS];
+            for (glide, &place) in glides.iter_mut().zip(group) {
+                *glide = glide_of(&characters.mover(batch.start + usize::from(place)));
+            }
+            nearby.glide(rules.min_up, &glides[..group.len()], &mut landings[..group.len()]);
             for (area, &place) in group.iter().enumerate() {
                 let index = batch.start + usize::from(place);
+                if let Some(moved) = glided(scene, &characters.mover(index), &landings[area]) {
+                    characters.finish(index, moved);
+                    counts.shortcuts += 1;
+                    continue;
+                }
                 let course = characters.course(index);
                 let moved = walk(scene, rules, nearby, area, &characters.mover(index), course, counts);
                 characters.finish(index, moved);
             }
         }
     });
+}
+
+#[inline(always)]
+fn glide_of(mover: &Mover) -> Glide {
+    Glide {
+        feet: mover.feet.into(),
+        radius: mover.radius,
+        height: mover.height,
+        motion: mover.displacement.xz().into(),
+        slope: mover.state.slope.into(),
+        tolerance: 0.25 * rules::skin(mover.feet, mover.radius),
+    }
+}
+
+/// The outcome of a glide, if it is all that a stride would have done.
+#[inline(always)]
+fn glided(scene: &Scene<'_>, mover: &Mover, landing: &Landing) -> Option<Moved> {
+    let feet = (mover.feet + mover.displacement).with_y(landing.feet_y);
+    let stands = landing.found != 0
+        && mover.floating == 0
+        && mover.state.footing() == Footing::STANDING
+        && rules::stride_count(mover.displacement.xz()) == 1
+        && (scene.obstacles.is_empty() || !obstacles::is_in_the_way(&scene.obstacles, mover, feet));
+    let state = CharacterState::standing(landing.slope.into(), landing.contact_height);
+    stands.then_some(Moved {
+        feet,
+        state,
+        wall_normal: Vec3::ZERO,
+        flags: MoveFlags::GROUNDED | MoveFlags::SHORTCUT,
+    })
 }
 
 /// Moves one character stride by stride. The area of its first stride is at `place` in `nearby`.

@@ -205,7 +205,7 @@ bitflags! {
         const SQUEEZED = 1 << 3;
         /// The character climbed a step.
         const STEPPED = 1 << 4;
-        /// The ground map answered the whole move, without a sweep.
+        /// The whole move was plainly clear, and needed no sweep.
         const SHORTCUT = 1 << 5;
         /// The mover or the limits failed `validate`, and nothing moved.
         const REFUSED = 1 << 6;

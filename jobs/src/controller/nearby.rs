@@ -3,7 +3,8 @@
 use glam::Vec3;
 use throng_kernels::KernelTable;
 use throng_kernels::sweep::{
-    Area, GatherParams, Impact, IndexList, MAX_AREAS, SetSweep, Sweep, SweepParams, TOO_MANY, TriangleSet,
+    Area, GatherParams, Glide, GlideParams, Impact, IndexList, Landing, MAX_AREAS, SetSweep, Sweep,
+    SweepParams, TOO_MANY, TriangleSet,
 };
 use throng_runtime::Arena;
 
@@ -77,6 +78,14 @@ impl<'a> Nearby<'a> {
         let areas = &self.areas[places.clone()];
         let found = &mut self.found[places];
         kernels.sweeps.find_leaves(&params, bvh.nodes, bvh.leaves, areas, found, &mut self.queues[..len]);
+    }
+
+    /// Tries each of `glides` in the area at its place, with no thought for obstacles.
+    pub fn glide(&self, min_up: f32, glides: &[Glide], landings: &mut [Landing]) {
+        let Scene { level, kernels, .. } = self.scene;
+        let params = GlideParams { offset: level.offset().into(), min_up };
+        let lists = &self.found[..glides.len()];
+        kernels.sweeps.glide_capsules(&params, level.bvh().leaves, glides, lists, landings);
     }
 
     /// Looks for obstacles in the `reach` of a whole step. Returns whether there are any.

@@ -143,7 +143,9 @@ fn sweeps_of_every_kind_of_shape_end_where_parry_finds_no_gap() {
             let gap = |fraction: f32| {
                 let center = Pose::from_translation(sweep.center() + sweep.motion * fraction);
                 let gap_to = |(inner, part): &(Pose, SharedShape)| {
-                    query::distance(&(pose * *inner), &**part, &center, &Capsule::new_y(0.6, 0.1)).unwrap().distance
+                    query::distance(&(pose * *inner), &**part, &center, &Capsule::new_y(0.6, 0.1))
+                        .unwrap()
+                        .distance
                         - 0.2
                 };
                 parts.iter().map(gap_to).fold(f32::MAX, f32::min)

@@ -4,25 +4,30 @@ use super::TOUCHING;
 use super::contact::{Capsule, Contact, MAX_STEPS, TINY, VERTICAL};
 use crate::lanes::{max, min};
 
-type Vector = [f32; 3];
+pub(super) type Vector = [f32; 3];
 
-fn add(a: Vector, b: Vector) -> Vector {
+#[inline(always)]
+pub(super) fn add(a: Vector, b: Vector) -> Vector {
     [a[0] + b[0], a[1] + b[1], a[2] + b[2]]
 }
 
-fn sub(a: Vector, b: Vector) -> Vector {
+#[inline(always)]
+pub(super) fn sub(a: Vector, b: Vector) -> Vector {
     [a[0] - b[0], a[1] - b[1], a[2] - b[2]]
 }
 
-fn scale(a: Vector, by: f32) -> Vector {
+#[inline(always)]
+pub(super) fn scale(a: Vector, by: f32) -> Vector {
     [a[0] * by, a[1] * by, a[2] * by]
 }
 
-fn dot(a: Vector, b: Vector) -> f32 {
+#[inline(always)]
+pub(super) fn dot(a: Vector, b: Vector) -> f32 {
     a[0] * b[0] + a[1] * b[1] + a[2] * b[2]
 }
 
-fn cross(a: Vector, b: Vector) -> Vector {
+#[inline(always)]
+pub(super) fn cross(a: Vector, b: Vector) -> Vector {
     [a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]]
 }
 

@@ -7,7 +7,8 @@ use bytemuck::Zeroable;
 use fastrand::Rng;
 
 use super::{
-    Area, GatherParams, Impact, IndexList, MAX_AREAS, SET_CAPACITY, SetSweep, Sweep, SweepParams, TriangleSet,
+    Area, GatherParams, Glide, GlideParams, Impact, IndexList, Landing, MAX_AREAS, SET_CAPACITY, SetSweep,
+    Sweep, SweepParams, TOO_MANY, TriangleSet,
 };
 use crate::bvh::{Arena, Tree};
 use crate::table::{Case, awkward_f32};
@@ -87,6 +88,39 @@ pub(super) fn gather_triangles(rng: &mut Rng, len: usize) -> Case {
     let listed: Vec<_> = (0..len).map(|_| rng.u32(..leaves.len() as u32)).collect();
     let params = GatherParams { area: area(rng), offset: point(rng, 2.0) };
     Case::new(&params).input(leaves).input(&listed).blank_output::<TriangleSet>(1)
+}
+
+/// Capsules on a slope of 18 triangles, some of them wound the other way, with a soup over part of it.
+pub(super) fn glide_capsules(rng: &mut Rng, len: usize) -> Case {
+    let slope = [awkward_f32(rng, 0.6), awkward_f32(rng, 0.6)];
+    let on_slope = |x: f32, z: f32| [x, x * slope[0] + z * slope[1], z];
+    let mut triangles = soup(rng, 20, 4.0);
+    for square in 0..9 {
+        let x = (square % 3) as f32 * 4.0 - 6.0;
+        let z = (square / 3) as f32 * 4.0 - 6.0;
+        let diagonal = [on_slope(x, z), on_slope(x + 4.0, z + 4.0)];
+        triangles.extend(
+            [on_slope(x + 4.0, z), on_slope(x, z + 4.0)].map(|apex| [diagonal[0], diagonal[1], apex]),
+        );
+    }
+    let tree = Tree::build(triangles.len(), |index| triangles[index], 1);
+    let leaves = tree.bvh().leaves;
+    let params = GlideParams { offset: point(rng, 2.0), min_up: 0.8 };
+    let secant = libm::sqrtf(1.0 + slope[0] * slope[0] + slope[1] * slope[1]);
+    let glide = |_| {
+        let Sweep { radius, height, .. } = sweep(rng);
+        let mut feet = on_slope(awkward_f32(rng, 7.0), awkward_f32(rng, 7.0));
+        feet[1] += radius * (secant - 1.0) + awkward_f32(rng, 0.001);
+        let feet = from_fn(|axis| feet[axis] + params.offset[axis]);
+        Glide { feet, radius, height, motion: from_fn(|_| awkward_f32(rng, 0.5)), slope, tolerance: 0.001 }
+    };
+    let glides: Vec<_> = (0..len).map(glide).collect();
+    let list = |_| IndexList {
+        len: if rng.u32(..16) == 0 { TOO_MANY } else { leaves.len() as u32 },
+        indices: from_fn(|index| (index % leaves.len()) as u32),
+    };
+    let lists: Vec<_> = (0..len).map(list).collect();
+    Case::new(&params).input(leaves).input(&glides).input(&lists).blank_output::<Landing>(len)
 }
 
 pub(super) fn sweep_set(rng: &mut Rng, len: usize) -> Case {

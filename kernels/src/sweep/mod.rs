@@ -5,6 +5,7 @@ mod advance_reference;
 mod case;
 mod contact;
 mod gather;
+mod glide;
 mod reference;
 mod traverse;
 
@@ -118,6 +119,53 @@ pub struct TriangleSet {
     pub corners: [[[f32; SET_CAPACITY + MAX_WIDTH]; 3]; 3],
 }
 
+/// What all glides of a call share.
+#[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
+#[repr(C)]
+pub struct GlideParams {
+    /// As in [`SweepParams`].
+    pub offset: [f32; 3],
+    /// The least `y` of a walkable unit normal. Above zero.
+    pub min_up: f32,
+}
+
+/// An upright capsule, and its move along a plane: 40 bytes. Every number must be finite.
+#[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
+#[repr(C)]
+pub struct Glide {
+    /// The capsule's lowest point at the start.
+    pub feet: [f32; 3],
+    /// Above zero.
+    pub radius: f32,
+    /// From the feet to the top.
+    pub height: f32,
+    /// In x and z.
+    pub motion: [f32; 2],
+    /// The plane's rise per metre of x and of z.
+    pub slope: [f32; 2],
+    /// Metres by which the capsule may sink into a triangle, or end above the one that holds it.
+    pub tolerance: f32,
+}
+
+/// Where a glide ends: 20 bytes.
+#[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
+#[repr(C)]
+pub struct Landing {
+    /// The height of the feet.
+    pub feet_y: f32,
+    /// The rise of the face under them, per metre of x and of z.
+    pub slope: [f32; 2],
+    /// The height of the point of contact above the feet.
+    pub contact_height: f32,
+    /// 1 if the move is clear.
+    pub found: u32,
+}
+
+impl Landing {
+    /// The move needs sweeps.
+    pub const NONE: Self = Self { feet_y: 0.0, slope: [0.0; 2], contact_height: 0.0, found: 0 };
+}
+
 kernels! {
     /// Upright capsules against a level.
     pub struct SweepKernels;
@@ -163,6 +211,18 @@ kernels! {
     /// Hits and rounding are those of [`sweep_capsules`](Self::sweep_capsules()). The lowest index wins a tie.
     fn sweep_set(SetSweep) reads(set: TriangleSet) writes(impact: Impact) {
         lanes: traverse::sweep_set, reference: reference::sweep_set, case: case::sweep_set
+    }
+
+    /// Finds where capsules rest after a move along a plane, wherever that plainly touches nothing.
+    ///
+    /// - **Layout.** `lists` and `landings` are as long as `glides`. Each list holds the leaves around its move, as
+    ///   [`find_leaves`](Self::find_leaves()) gives them. `landings` is only written.
+    /// - **Result.** A move is found if a separating axis clears each listed triangle, and it ends on the face of a
+    ///   walkable one. The axes are x, y, z, the plane's normal and the triangle's. A list of [`TOO_MANY`] finds nothing.
+    /// - **Rounding.** As the reference orders its operations, with nothing fused.
+    /// - **Ties.** It rests on the first such face in the list, and of a leaf on the lowest lane.
+    fn glide_capsules(GlideParams) reads(leaves: Leaf, glides: Glide, lists: IndexList) writes(landings: Landing) {
+        lanes: glide::lanes, reference: glide::reference, case: case::glide_capsules
     }
 
     /// Finds where capsules rest after a level move, wherever a ground map shows that nothing is in the way.

@@ -3,6 +3,8 @@
 pub mod avoidance;
 pub mod baselines;
 pub mod characters;
+#[cfg(feature = "detour")]
+pub mod detour;
 #[cfg(feature = "embree")]
 pub mod embree;
 pub mod fields;
@@ -11,3 +13,4 @@ pub mod rapier;
 pub mod rays;
 pub mod run;
 pub mod sight;
+pub mod trips;

@@ -16,6 +16,7 @@ mod random;
 mod scene;
 mod simulation;
 mod town;
+mod trips;
 mod walk_map;
 
 pub use builtin::{BUILTINS, Builtin, builtin};
@@ -29,4 +30,5 @@ pub use random::Random;
 pub use scene::{Crowd, Scene, SceneAgent, SceneFaction, SceneOptions, Script};
 pub use simulation::Simulation;
 pub use town::{Building, Doorway, Town};
+pub use trips::Trip;
 pub use walk_map::{FlowField, WalkDef, WalkMap};

@@ -109,7 +109,7 @@ impl WalkMap {
         let window = Window::choose(geometry, def.walkers).ok_or(SceneError::NoGround)?;
         let mut floors = Floors::new(&Spans::new(geometry, &window, def)?, &window, def);
         floors.erode(&window, def);
-        regions::keep_inhabitable(&mut floors, &window);
+        regions::keep_inhabitable(&mut floors, &window, def.walkers);
         let cells = floors.into_cells();
         if cells.is_empty() {
             return Err(SceneError::NoGround);

@@ -8,6 +8,9 @@ use super::window::Window;
 /// The least m² of a region, unless the largest is small too.
 const SMALLEST_AREA: f32 = 12.0;
 
+/// The m² for each walker below which a crowd cannot be placed at random.
+const TIGHTEST_AREA: f32 = 0.75;
+
 /// Counts of a region's cells.
 #[derive(Clone, Copy, Default)]
 struct Region {
@@ -38,7 +41,7 @@ impl Region {
     }
 }
 
-pub(super) fn keep_inhabitable(floors: &mut Floors, window: &Window) {
+pub(super) fn keep_inhabitable(floors: &mut Floors, window: &Window, walkers: usize) {
     let (labels, mut regions) = label(floors);
     let mut kept = vec![true; regions.len()];
     narrow(&mut kept, &regions, |region| !region.is_outside_the_game());
@@ -56,8 +59,36 @@ pub(super) fn keep_inhabitable(floors: &mut Floors, window: &Window) {
     let least = ((SMALLEST_AREA / (window.cell * window.cell)) as u32).min(largest(&kept, &regions) / 4);
     narrow(&mut kept, &regions, |region| region.cells >= least);
 
+    keep_main_ground(
+        &mut kept,
+        &regions,
+        (walkers as f32 * TIGHTEST_AREA / (window.cell * window.cell)) as u32,
+    );
+
     for (floor, label) in floors.0.iter_mut().zip(labels) {
         floor.kept = kept.get(label as usize).is_some_and(|&kept| kept);
+    }
+}
+
+/// Keeps the largest region, where everyone can reach everyone. Others join it only to make up `needed` cells.
+fn keep_main_ground(kept: &mut [bool], regions: &[Region], needed: u32) {
+    let mut order: Vec<usize> = (0..regions.len()).filter(|&region| kept[region]).collect();
+    order.sort_by_key(|&region| std::cmp::Reverse(regions[region].cells));
+    eprintln!(
+        "REGIONS {:?}",
+        order
+            .iter()
+            .take(12)
+            .map(|&r| {
+                let r = regions[r];
+                (r.cells / 16, r.under_the_sky * 100 / r.cells, r.rim_of_ledges * 100 / r.rim.max(1))
+            })
+            .collect::<Vec<_>>()
+    );
+    let mut cells = 0;
+    for region in order {
+        kept[region] = cells < needed.max(1);
+        cells += regions[region].cells;
     }
 }
 

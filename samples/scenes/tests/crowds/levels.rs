@@ -39,6 +39,17 @@ fn wander(name: &str, options: &SceneOptions, frames: u32) -> (f32, f32, f32) {
     (covered, stuck, room)
 }
 
+pub fn real_levels() -> impl Iterator<Item = (&'static str, Geometry)> {
+    let data = std::path::PathBuf::from(std::env::var_os("THRONG_TEST_DATA").expect("THRONG_TEST_DATA"));
+    ["dive", "nav_test", "pandora", "tdm_yard", "truck_town", "undulating", "zdm2"].into_iter().map(
+        move |name| {
+            let path = data.join("levels").join(name).with_extension("obj");
+            let level = throng_bake::import::load_level(&path, &Default::default()).unwrap();
+            (name, Geometry { vertices: level.vertices, triangles: level.triangles })
+        },
+    )
+}
+
 #[test]
 fn a_crowd_wanders_the_town() {
     let (covered, stuck, _) = wander("town", &SceneOptions::default().agents(1000), 600);
@@ -48,13 +59,9 @@ fn a_crowd_wanders_the_town() {
 #[test]
 #[ignore = "reads the levels in THRONG_TEST_DATA"]
 fn two_thousand_agents_wander_each_level() {
-    let data = std::path::PathBuf::from(std::env::var_os("THRONG_TEST_DATA").expect("THRONG_TEST_DATA"));
     let frames = std::env::var("THRONG_TEST_FRAMES").map_or(600, |frames| frames.parse().unwrap());
     let mut failed = Vec::new();
-    for name in ["dive", "nav_test", "pandora", "tdm_yard", "truck_town", "undulating", "zdm2"] {
-        let path = data.join("levels").join(name).with_extension("obj");
-        let level = throng_bake::import::load_level(&path, &Default::default()).unwrap();
-        let geometry = Geometry { vertices: level.vertices, triangles: level.triangles };
+    for (name, geometry) in real_levels() {
         let (covered, stuck, room) =
             wander(name, &SceneOptions::default().agents(2000).level(geometry), frames);
         if covered < (if room >= ROOMY { 0.8 } else { 0.3 }) || (room >= ROOMY && stuck >= 0.02) {

@@ -4,3 +4,5 @@ mod audit;
 mod builtins;
 #[cfg(feature = "files")]
 mod levels;
+#[cfg(feature = "files")]
+mod routes;
