@@ -42,11 +42,12 @@ impl Stages {
         let clock = WorldClock::declare(layout);
         let agents = Agents::declare(layout, capacity);
         let obstacles = Obstacles::declare(layout, capacity);
-        let lod = Lod::declare(layout, &def.lod, clock, agents)?;
+        let lod = Lod::declare(layout, &def.lod, capacity, clock, agents)?;
         let order = RowOrder::declare(layout, capacity, agents, clock);
         let movement = Movement::declare(layout, &def.movement, capacity, agents, obstacles, &lod)?;
         let sight = Sight::declare(layout, &def.perception, capacity, clock, agents, obstacles, &lod)?;
-        let blackboard = Blackboard::declare(layout, &def.blackboard, capacity, obstacles, &lod, &sight)?;
+        let blackboard =
+            Blackboard::declare(layout, &def.blackboard, capacity, &order, obstacles, &lod, &sight)?;
         Ok(Self { clock, agents, order, obstacles, lod, movement, sight, blackboard })
     }
 
@@ -81,6 +82,7 @@ impl Stages {
         let collide = frame.add("movement.collide", movement.collide_job(), &[sweep]);
         let propagate = frame.add("movement.propagate", movement.propagate_job(), &[collide]);
 
+<<<<<<< HEAD
         let bin = frame.add("sight.grid_bin", sight.grid().bin_job(), &[carry]);
         let offsets = frame.add("sight.grid_offsets", sight.grid().offsets_job(), &[bin]);
         let cells = frame.add("sight.grid", sight.grid().fill_job(), &[offsets]);
@@ -89,6 +91,14 @@ impl Stages {
         let cull = frame.add("sight.cull", sight.cull_job(), &[targets, looks]);
         let budget = frame.add("sight.budget", sight.budget_job(), &[cull]);
         let rays = frame.add("sight.rays", sight.rays_job(), &[budget, scan, refit]);
+=======
+        let schedule = frame.add("sight.schedule", sight.schedule_job(), &[reorder]);
+        let bin = frame.add("sight.grid_bin", sight.grid().bin_job(), &[schedule]);
+        let offsets = frame.add("sight.grid_offsets", sight.grid().offsets_job(), &[bin]);
+        let cells = frame.add("sight.grid", sight.grid().fill_job(), &[offsets]);
+        let targets = frame.add("sight.targets", sight.targets_job(), &[cells]);
+        let rays = frame.add("sight.rays", sight.looks_job(), &[targets, scan, refit]);
+>>>>>>> main
         let memory = frame.add("sight.memory", sight.memory_job(), &[rays]);
         let queries = frame.add("sight.queries", sight.queries_job(), &[refit]);
         let finish = frame.add("sight.finish", sight.finish_job(), &[memory, queries]);

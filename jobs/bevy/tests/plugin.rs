@@ -81,6 +81,22 @@ fn sight_follows_transforms_parts_and_despawns() {
 }
 
 #[test]
+fn a_target_in_the_dark_is_not_seen_and_a_stone_is_heard() {
+    let mut app = app();
+    app.world_mut().spawn((Agent::default(), Perceiver::default()));
+    let thief = (Agent { faction: Faction(1) }, Target::default(), Transform::from_xyz(0.0, 0.0, -20.0));
+    let thief = app.world_mut().spawn((thief, VisibilityFactor(0.5))).id();
+    let next = |app: &mut App| -> Vec<_> {
+        run::<SightMessage>(app, 14).iter().map(|it| (it.target, it.kind)).collect()
+    };
+    assert_eq!(next(&mut app), []);
+    app.world_mut().entity_mut(thief).remove::<VisibilityFactor>();
+    assert_eq!(next(&mut app), [(thief, SightEventKind::Seen)]);
+    app.world_mut().resource_mut::<Throng>().report_noise(throng::AgentId::NONE, Vec3::X, 5.0).unwrap();
+    assert_eq!(next(&mut app), [(Entity::PLACEHOLDER, SightEventKind::Heard)]);
+}
+
+#[test]
 fn a_bad_component_is_reported_with_its_entity_and_the_rest_go_on() {
     let mut app = app();
     let bad = app.world_mut().spawn((Agent::default(), Body(BodyDef::default().size(-1.0, 1.8)))).id();
@@ -89,4 +105,16 @@ fn a_bad_component_is_reported_with_its_entity_and_the_rest_go_on() {
     assert_eq!(refusals.iter().map(|refusal| refusal.entity).collect::<Vec<_>>(), [Some(bad)]);
     assert!(refusals[0].error.to_string().contains("radius"));
     assert!(app.world().get::<Transform>(good).unwrap().translation.z > 0.9);
+}
+
+#[test]
+fn a_thousand_viewers_all_count() {
+    let mut app = app();
+    for x in 0..1000 {
+        app.world_mut().spawn((bevy_throng::Viewer, Transform::from_xyz(x as f32 * 10.0, 0.0, 0.0)));
+    }
+    app.world_mut().spawn((Agent::default(), Transform::from_xyz(7770.0, 0.0, 3.0)));
+    run::<MovementMessage>(&mut app, 2);
+    let throng = app.world().resource::<Throng>();
+    assert_eq!((throng.viewers().len(), throng.lod(throng.agent_ids()[0]).unwrap().distance), (1000, 3.0));
 }

@@ -1,6 +1,8 @@
 //! Judges each connected region of floor. A level does not say where its game is played, but the inside of
 //! a solid, the back of a ceiling and a roof with no way up can usually be told from their surroundings.
 
+use std::cmp::Reverse;
+
 use super::NONE;
 use super::floors::{Edge, Floors};
 use super::window::Window;
@@ -11,10 +13,15 @@ const SMALLEST_AREA: f32 = 12.0;
 /// The m² for each walker below which a crowd cannot be placed at random.
 const TIGHTEST_AREA: f32 = 0.75;
 
+/// Metres.
+const STOREY: f64 = 2.5;
+
 /// Counts of a region's cells.
 #[derive(Clone, Copy, Default)]
 struct Region {
     cells: u32,
+    /// In metres.
+    summed_height: f64,
     showing_back: u32,
     under_a_back: u32,
     under_the_sky: u32,
@@ -33,6 +40,12 @@ impl Region {
     fn is_outside_the_game(&self) -> bool {
         let walled_in = self.rim_of_walls >= self.rim - self.rim / 8;
         self.is_most(self.showing_back) || (walled_in && self.under_a_back >= self.cells - self.cells / 4)
+    }
+
+    /// Under the sky, and a storey above a region that is at least a quarter of its size.
+    fn looks_down_on(&self, other: &Self) -> bool {
+        let height = |region: &Self| region.summed_height / f64::from(region.cells);
+        self.is_most(self.under_the_sky) && other.cells >= self.cells / 4 && height(self) > height(other) + STOREY
     }
 
     fn is_roof(&self, largest: u32) -> bool {
@@ -70,21 +83,15 @@ pub(super) fn keep_inhabitable(floors: &mut Floors, window: &Window, walkers: us
     }
 }
 
-/// Keeps the largest region, where everyone can reach everyone. Others join it only to make up `needed` cells.
+/// Keeps the largest region that does not look like rooftops, so that everyone can reach everyone. Others join it
+/// only to make up `needed` cells.
 fn keep_main_ground(kept: &mut [bool], regions: &[Region], needed: u32) {
-    let mut order: Vec<usize> = (0..regions.len()).filter(|&region| kept[region]).collect();
-    order.sort_by_key(|&region| std::cmp::Reverse(regions[region].cells));
-    eprintln!(
-        "REGIONS {:?}",
-        order
-            .iter()
-            .take(12)
-            .map(|&r| {
-                let r = regions[r];
-                (r.cells / 16, r.under_the_sky * 100 / r.cells, r.rim_of_ledges * 100 / r.rim.max(1))
-            })
-            .collect::<Vec<_>>()
-    );
+    let candidates: Vec<usize> = (0..regions.len()).filter(|&region| kept[region]).collect();
+    let mut order = candidates.clone();
+    order.sort_by_cached_key(|&index| {
+        let region = &regions[index];
+        (candidates.iter().any(|&other| region.looks_down_on(&regions[other])), Reverse(region.cells))
+    });
     let mut cells = 0;
     for region in order {
         kept[region] = cells < needed.max(1);
@@ -118,6 +125,7 @@ fn label(Floors(floors): &Floors) -> (Vec<u32>, Vec<Region>) {
             labels[index as usize] = regions.len() as u32;
             stack.extend(floor.cell.links);
             region.cells += 1;
+            region.summed_height += f64::from(floor.cell.y);
             region.showing_back += u32::from(floor.shows_back);
             region.under_a_back += u32::from(floor.ceiling_shows_back);
             region.under_the_sky += u32::from(floor.ceiling.is_infinite());

@@ -6,3 +6,5 @@ mod builtins;
 mod levels;
 #[cfg(feature = "files")]
 mod routes;
+#[cfg(feature = "files")]
+mod sight;
