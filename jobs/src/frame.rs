@@ -77,28 +77,18 @@ impl Stages {
         let bin = frame.add("movement.grid_bin", movement.grid().bin_job(), &[carry]);
         let offsets = frame.add("movement.grid_offsets", movement.grid().offsets_job(), &[bin]);
         let bodies = frame.add("movement.grid", movement.grid().fill_job(), &[offsets]);
-        let steer = frame.add("movement.steer", movement.steer_job(), &[select, bodies]);
+        let outliers = frame.add("movement.outliers", movement.outliers_job(), &[carry]);
+        let steer = frame.add("movement.steer", movement.steer_job(), &[select, bodies, outliers]);
         let sweep = frame.add("movement.sweep", movement.sweep_job(), &[steer, refit]);
         let collide = frame.add("movement.collide", movement.collide_job(), &[sweep]);
         let propagate = frame.add("movement.propagate", movement.propagate_job(), &[collide]);
 
-<<<<<<< HEAD
-        let bin = frame.add("sight.grid_bin", sight.grid().bin_job(), &[carry]);
-        let offsets = frame.add("sight.grid_offsets", sight.grid().offsets_job(), &[bin]);
-        let cells = frame.add("sight.grid", sight.grid().fill_job(), &[offsets]);
-        let targets = frame.add("sight.targets", sight.targets_job(), &[cells]);
-        let looks = frame.add("sight.schedule", sight.schedule_job(), &[carry]);
-        let cull = frame.add("sight.cull", sight.cull_job(), &[targets, looks]);
-        let budget = frame.add("sight.budget", sight.budget_job(), &[cull]);
-        let rays = frame.add("sight.rays", sight.rays_job(), &[budget, scan, refit]);
-=======
-        let schedule = frame.add("sight.schedule", sight.schedule_job(), &[reorder]);
+        let schedule = frame.add("sight.schedule", sight.schedule_job(), &[carry]);
         let bin = frame.add("sight.grid_bin", sight.grid().bin_job(), &[schedule]);
         let offsets = frame.add("sight.grid_offsets", sight.grid().offsets_job(), &[bin]);
         let cells = frame.add("sight.grid", sight.grid().fill_job(), &[offsets]);
         let targets = frame.add("sight.targets", sight.targets_job(), &[cells]);
         let rays = frame.add("sight.rays", sight.looks_job(), &[targets, scan, refit]);
->>>>>>> main
         let memory = frame.add("sight.memory", sight.memory_job(), &[rays]);
         let queries = frame.add("sight.queries", sight.queries_job(), &[refit]);
         let finish = frame.add("sight.finish", sight.finish_job(), &[memory, queries]);

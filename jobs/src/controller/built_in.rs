@@ -25,7 +25,6 @@ impl SweepPhysics for Scene<'_> {
         let params = SweepParams { offset: self.level.offset().into() };
         let mut staged = [Sweep::zeroed(); BATCH];
         let mut impacts = [Impact::zeroed(); BATCH];
-        let mut sweeper = Sweeper { kernels: self.kernels, set: &mut [TriangleSet::zeroed()] };
         for (sweeps, hits) in sweeps.chunks(BATCH).zip(hits.chunks_mut(BATCH)) {
             for (staged, sweep) in staged.iter_mut().zip(sweeps) {
                 *staged = if is_valid(sweep) {
@@ -42,14 +41,22 @@ impl SweepPhysics for Scene<'_> {
                 staged,
                 &mut impacts[..sweeps.len()],
             );
-            for ((hit, &impact), (sweep, staged)) in
-                hits.iter_mut().zip(&impacts).zip(sweeps.iter().zip(staged))
-            {
-                *hit = level_hit(impact);
-                if staged.layers != 0 && !self.obstacles.is_empty() {
-                    *hit = sweeper.all(&self.obstacles, sweep, *hit, |_| true);
-                }
-            }
+            hits.iter_mut()
+                .zip(impacts)
+                .take(sweeps.len())
+                .for_each(|(hit, impact)| *hit = level_hit(impact));
         }
+        if !self.obstacles.is_empty() {
+            add_obstacles(self, sweeps, hits);
+        }
+    }
+}
+
+/// Not inlined, so that a scene with no obstacles does not reserve this stack.
+#[inline(never)]
+fn add_obstacles(scene: &Scene<'_>, sweeps: &[CapsuleSweep], hits: &mut [SweepHit]) {
+    let mut sweeper = Sweeper { kernels: scene.kernels, set: &mut [TriangleSet::zeroed()] };
+    for (sweep, hit) in sweeps.iter().zip(hits).filter(|(sweep, _)| is_valid(sweep)) {
+        *hit = sweeper.all(&scene.obstacles, sweep, *hit, |_| true);
     }
 }

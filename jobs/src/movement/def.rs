@@ -5,6 +5,8 @@ use crate::controller::CharacterLimits;
 
 /// Metres. No step is longer: it bounds the search for contacts.
 pub(super) const MAX_STEP: f32 = 16.0;
+/// Metres a second squared: a brisk start for a person, and the rate at which the ground slows a thrown body.
+pub(super) const NATURAL_ACCELERATION: f32 = 10.0;
 pub(super) const MAX_SEARCH_LIMIT: usize = 8192;
 
 settings! {
@@ -22,12 +24,15 @@ settings! {
     /// ```
     #[derive(Copy)]
     pub struct BodyDef in "body.", stored as StoredBody {
-        /// Every body searches as far as the largest reaches, so giants are better made obstacles.
+        /// From the axis to the side.
         radius: f32 = 0.3, from 0.01 to 8 "m";
         /// It is raised to twice the radius.
         height: f32 = 1.8, from 0.02 to 100 "m";
         /// The speed along a path.
         speed: f32 = 1.5, from 0 to 100 "m/s";
+        /// How fast its velocity may change, unless a wall or another body stops it. `None` is 10 m/s², or for a
+        /// body faster than 5 m/s, what brings it to its speed in half a second.
+        acceleration: Option<f32> = None, from 0.1 to 1000000 "m/s²";
         /// How fast the agent turns to face where it walks. 0 leaves its facing to the host.
         turn_degrees_per_second: f32 = 720.0, from 0 to 1000000;
         /// The groups that it belongs to.
@@ -39,8 +44,8 @@ settings! {
         /// The host moves it, with [`set_position`](crate::World::set_position) or
         /// [`propose_position`](crate::World::propose_position). Nothing else does: no path, gravity, wall or push.
         host_moved: bool = false;
-        /// While standing, it steps aside for a walker that is held up.
-        makes_way: bool = false;
+        /// While standing, it steps aside for a walker that is held up, and then goes back.
+        makes_way: bool = true;
     }
 }
 
@@ -111,7 +116,7 @@ settings! {
         longest_step: f32 = 2.0, from 0 to 16 "m";
         /// The side of a cell of the grid in which bodies find each other. Lower it for tiny, dense bodies.
         cell_size: f32 = 4.0, from 1 to 64 "m";
-        /// A body with more than this many others in the cells round it stays where it is.
+        /// A body with more than this many others in range, and not in a pile, stays where it is.
         search_limit: u32 = 2048, from 16 to 8192;
         /// Room, on average, for each body to follow this many others into the places that they leave.
         dependencies_per_body: u32 = 2, from 0 to 16;

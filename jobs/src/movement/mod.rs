@@ -4,6 +4,7 @@
 //! |---|---|
 //! | `movement.carry` | moves it with the obstacles that carry or push it, whether or not it is its turn |
 //! | `movement.select` | decides whose turn it is |
+//! | `movement.outliers` | sorts giants and piles into grids of their own |
 //! | `movement.steer` | follows the path, dodges, gives way and slides round neighbours |
 //! | `movement.sweep` | takes the step through the level |
 //! | `movement.collide` | tests the step against everyone else's, and sends it back if it must |
@@ -13,6 +14,7 @@
 //! One grid of the frame's starting positions serves both steering and collision.
 
 mod api;
+mod arrival;
 mod body;
 mod carry;
 mod collide;
@@ -20,13 +22,21 @@ mod commit;
 mod def;
 mod draw;
 mod drawn;
+mod drive;
 mod events;
 mod hooks;
+mod impulses;
+mod making_way;
 mod nearby;
 mod neighbours;
 mod orders;
+mod outliers;
 mod paths;
+mod piles;
+mod probe;
 mod propagate;
+mod proposals;
+mod result;
 mod route;
 pub(crate) mod save;
 mod select;

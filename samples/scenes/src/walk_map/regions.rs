@@ -45,7 +45,9 @@ impl Region {
     /// Under the sky, and a storey above a region that is at least a quarter of its size.
     fn looks_down_on(&self, other: &Self) -> bool {
         let height = |region: &Self| region.summed_height / f64::from(region.cells);
-        self.is_most(self.under_the_sky) && other.cells >= self.cells / 4 && height(self) > height(other) + STOREY
+        self.is_most(self.under_the_sky)
+            && other.cells >= self.cells / 4
+            && height(self) > height(other) + STOREY
     }
 
     fn is_roof(&self, largest: u32) -> bool {
