@@ -16,7 +16,7 @@ use super::{CharacterState, Characters, Course, MoveFlags, Moved, Mover, StepCou
 use crate::base::Scratch;
 use crate::obstacles::Scene;
 
-/// Movers that share a call of the look-up.
+/// Movers that share a call of the look-up: one for each bit of a `u64`.
 pub(super) const BATCH: usize = 64;
 
 #[inline(always)]
@@ -64,18 +64,29 @@ pub(super) fn step<C: Characters>(
     }
     let mut unanswered = [0; BATCH];
     let mut len = 0;
+    let among_obstacles = !scene.obstacles.is_empty()
+        && obstacles::any_near(
+            &scene.obstacles,
+            batch.clone().map(|index| characters.mover(index)),
+            rules.max_rise,
+        );
+    // A bit for each place whose open ground has an obstacle on it.
+    let mut obstructed = 0u64;
     for (place, index) in places() {
         let moves = &moves[place / BLOCK];
         let rests = &rests[place / BLOCK];
         let at = place % BLOCK;
         let (mut feet, state) = rested(moves, rests, at);
         feet.y = if rules.has_ground { feet.y } else { moves.feet[1][at] };
-        let is_clear = || {
-            scene.obstacles.is_empty()
-                || !obstacles::is_in_the_way(&scene.obstacles, &characters.mover(index), feet)
-        };
         let is_valid = C::VALID || characters.mover(index).is_valid();
-        if is_valid && (rests.found[at] != 0 || !rules.has_ground) && is_clear() {
+        let is_open = is_valid && (rests.found[at] != 0 || !rules.has_ground);
+        if is_open
+            && among_obstacles
+            && obstacles::is_in_the_way(&scene.obstacles, &characters.mover(index), feet)
+        {
+            obstructed |= 1 << place;
+        }
+        if is_open && obstructed >> place & 1 == 0 {
             let flags = MoveFlags::GROUNDED | MoveFlags::SHORTCUT;
             characters.finish(index, Moved { feet, state, wall_normal: Vec3::ZERO, flags });
             counts.shortcuts += 1;
@@ -104,13 +115,17 @@ pub(super) fn step<C: Characters>(
             nearby.glide(rules.min_up, &glides[..group.len()], &mut landings[..group.len()]);
             for (area, &place) in group.iter().enumerate() {
                 let index = batch.start + usize::from(place);
-                if let Some(moved) = glided(scene, &characters.mover(index), &landings[area]) {
+                let mover = characters.mover(index);
+                if let Some(moved) = glided(&mover, &landings[area])
+                    && obstructed >> place & 1 == 0
+                    && !(among_obstacles && obstacles::is_in_the_way(&scene.obstacles, &mover, moved.feet))
+                {
                     characters.finish(index, moved);
                     counts.shortcuts += 1;
                     continue;
                 }
                 let course = characters.course(index);
-                let moved = walk(scene, rules, nearby, area, &characters.mover(index), course, counts);
+                let moved = walk(scene, rules, nearby, area, &mover, course, counts);
                 characters.finish(index, moved);
             }
         }
@@ -131,13 +146,12 @@ fn glide_of(mover: &Mover) -> Glide {
 
 /// The outcome of a glide, if it is all that a stride would have done.
 #[inline(always)]
-fn glided(scene: &Scene<'_>, mover: &Mover, landing: &Landing) -> Option<Moved> {
+fn glided(mover: &Mover, landing: &Landing) -> Option<Moved> {
     let feet = (mover.feet + mover.displacement).with_y(landing.feet_y);
     let stands = landing.found != 0
         && mover.floating == 0
         && mover.state.footing() == Footing::STANDING
-        && rules::stride_count(mover.displacement.xz()) == 1
-        && (scene.obstacles.is_empty() || !obstacles::is_in_the_way(&scene.obstacles, mover, feet));
+        && rules::stride_count(mover.displacement.xz()) == 1;
     let state = CharacterState::standing(landing.slope.into(), landing.contact_height);
     stands.then_some(Moved {
         feet,

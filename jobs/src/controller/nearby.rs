@@ -1,5 +1,6 @@
 //! Sweeps against the built-in level and obstacles.
 
+use arrayvec::ArrayVec;
 use glam::Vec3;
 use throng_kernels::KernelTable;
 use throng_kernels::sweep::{
@@ -12,7 +13,10 @@ use super::obstacles::Sweeper;
 use super::stride::Probe;
 use super::{CapsuleSweep, SweepHit};
 use crate::level::{Aabb, Level};
-use crate::obstacles::Scene;
+use crate::obstacles::{NearObstacle, Scene};
+
+/// With more obstacles than this around a step, each sweep searches for its own.
+const MAX_OBSTACLES: usize = 8;
 
 pub(super) fn kernel_sweep(sweep: &CapsuleSweep) -> Sweep {
     let CapsuleSweep { feet, motion, radius, height, layers, .. } = *sweep;
@@ -41,8 +45,9 @@ pub(super) struct Nearby<'a> {
     set: &'a mut [TriangleSet; 1],
     count: u32,
     bounds: Aabb,
-    /// Holds every sweep that is known to meet no obstacle.
-    clear: Aabb,
+    /// Every obstacle that touches `reach`.
+    obstacles: ArrayVec<NearObstacle<'a>, MAX_OBSTACLES>,
+    reach: Aabb,
     sweeper: Sweeper<'a>,
 }
 
@@ -63,7 +68,8 @@ impl<'a> Nearby<'a> {
             set: arena.take_one(),
             count: TOO_MANY,
             bounds: Aabb { min: Vec3::ZERO, max: Vec3::ZERO },
-            clear: Aabb { min: Vec3::ZERO, max: Vec3::ZERO },
+            obstacles: ArrayVec::new(),
+            reach: Aabb { min: Vec3::ZERO, max: Vec3::ZERO },
             sweeper: Sweeper { kernels: scene.kernels, set: arena.take_one() },
         }
     }
@@ -90,9 +96,14 @@ impl<'a> Nearby<'a> {
 
     /// Looks for obstacles in the `reach` of a whole step. Returns whether there are any.
     pub fn find_obstacles(&mut self, reach: Aabb, layers: u32) -> bool {
-        let any = self.scene.obstacles.any_in(reach, layers);
-        self.clear = if any { Aabb { min: Vec3::MAX, max: Vec3::MIN } } else { reach };
-        any
+        self.obstacles.clear();
+        self.reach = reach;
+        self.scene.obstacles.for_each_in(reach, layers, |obstacle| {
+            if self.obstacles.try_push(obstacle).is_err() {
+                self.reach = Aabb { min: Vec3::MAX, max: Vec3::MIN };
+            }
+        });
+        !self.obstacles.is_empty()
     }
 
     /// Prepares for sweeps in the area at `place`. One that leaves it is still right, but slower.
@@ -124,9 +135,12 @@ impl Probe for Nearby<'_> {
         } else {
             sweep_level(level, kernels, sweep)
         };
-        if self.scene.obstacles.is_empty() || (min.cmpge(self.clear.min) & max.cmple(self.clear.max)).all() {
-            return Some(hit);
-        }
-        Some(self.sweeper.all(&self.scene.obstacles, sweep, hit, |_| true))
+        Some(if self.scene.obstacles.is_empty() {
+            hit
+        } else if (min.cmpge(self.reach.min) & max.cmple(self.reach.max)).all() {
+            self.sweeper.listed(&self.obstacles, sweep, hit)
+        } else {
+            self.sweeper.all(&self.scene.obstacles, sweep, hit, |_| true)
+        })
     }
 }

@@ -3,25 +3,38 @@
 use glam::{Vec3, Vec3Swizzles};
 use throng_kernels::KernelTable;
 use throng_kernels::bvh::{Bounds, BoxProbe, Leaf, Walk};
-use throng_kernels::lanes::Wide;
+use throng_kernels::lanes::{Wide, max, min};
 use throng_kernels::sweep::{Impact, SET_CAPACITY, SetSweep, Sweep, TriangleSet};
 
 use super::nearby::level_hit;
 use super::rules::{Rules, TERMINAL_SPEED};
 use super::{CapsuleSweep, Mover, SweepHit};
 use crate::level::Aabb;
-use crate::obstacles::{NearObstacle, ObstacleView, Part, Rigid};
+use crate::obstacles::{NearObstacle, ObstacleView, Part, Plane, Rigid};
 
 /// A part with no more leaves than this is tested whole.
 const FEW_LEAVES: usize = 2;
 /// Metres added to a test that rules a contact out. It covers the rounding of the largest shape.
 const SLACK: f32 = 0.004;
 
+/// A face whose unit normal has less `y` is a wall, and is touched as high up as it can be.
+const VERTICAL: f32 = 1e-6;
+
 /// Sweeps against obstacles, and the room in which their triangles are put in place.
 pub(super) struct Sweeper<'a> {
     pub kernels: &'a KernelTable,
     /// It must hold only finite numbers.
     pub set: &'a mut [TriangleSet; 1],
+}
+
+/// The best hit so far, and its obstacle's row.
+struct First {
+    hit: SweepHit,
+    index: usize,
+}
+
+impl First {
+    const NONE: Self = Self { hit: SweepHit::MISS, index: 0 };
 }
 
 impl Sweeper<'_> {
@@ -33,33 +46,43 @@ impl Sweeper<'_> {
         hit: SweepHit,
         counts: impl Fn(&NearObstacle<'_>) -> bool,
     ) -> SweepHit {
-        if sweep.fixed_only {
-            return hit;
-        }
-        let mut best = SweepHit::MISS;
-        let mut best_index = 0;
+        let mut first = First::NONE;
         obstacles.for_each_in(sweep.bounds(), sweep.layers, |obstacle| {
-            if obstacle.blocks(sweep.user_data) && counts(&obstacle) {
-                let other = self.one(&obstacle, sweep);
-                let rank = |hit: &SweepHit, index: usize| (-hit.depth, hit.fraction, index);
-                if rank(&other, obstacle.index) < rank(&best, best_index) {
-                    best = other;
-                    best_index = obstacle.index;
-                }
+            if counts(&obstacle) {
+                self.offer(&obstacle, sweep, &mut first);
             }
         });
-        hit.or_earlier(best)
+        hit.or_earlier(first.hit)
+    }
+
+    /// As [`all`](Self::all), for obstacles that have been found already.
+    pub fn listed(
+        &mut self,
+        obstacles: &[NearObstacle<'_>],
+        sweep: &CapsuleSweep,
+        hit: SweepHit,
+    ) -> SweepHit {
+        let mut first = First::NONE;
+        let area = sweep.bounds();
+        for obstacle in obstacles.iter().filter(|obstacle| obstacle.touches(area)) {
+            self.offer(obstacle, sweep, &mut first);
+        }
+        hit.or_earlier(first.hit)
+    }
+
+    fn offer(&mut self, obstacle: &NearObstacle<'_>, sweep: &CapsuleSweep, first: &mut First) {
+        if !sweep.fixed_only && obstacle.blocks(sweep.user_data) {
+            let hit = self.one(obstacle, sweep);
+            if (-hit.depth, hit.fraction, obstacle.index)
+                < (-first.hit.depth, first.hit.fraction, first.index)
+            {
+                *first = First { hit, index: obstacle.index };
+            }
+        }
     }
 
     pub fn one(&mut self, obstacle: &NearObstacle<'_>, sweep: &CapsuleSweep) -> SweepHit {
-        // Worked out around the feet, where floats are finest.
-        let mut place = obstacle.place();
-        place.origin -= sweep.feet;
-        let axis = Axis {
-            start: place.unrotate(Vec3::Y * sweep.radius - place.origin),
-            up: place.unrotate(Vec3::Y * (2.0 * sweep.half_segment())),
-            motion: place.unrotate(sweep.motion),
-        };
+        let (place, axis) = Axis::against(obstacle, sweep);
         let hits = obstacle.parts.iter().map(|part| self.part(part, &place, &axis, sweep));
         let hit = hits.fold(SweepHit::MISS, SweepHit::or_earlier);
         if hit.is_hit() { SweepHit { point: hit.point + sweep.feet, moving: 1, ..hit } } else { hit }
@@ -119,6 +142,38 @@ struct Axis {
 }
 
 impl Axis {
+    /// With the obstacle's place as seen from the feet, around which floats are finest.
+    #[inline]
+    fn against(obstacle: &NearObstacle<'_>, sweep: &CapsuleSweep) -> (Rigid, Self) {
+        let mut place = obstacle.place();
+        place.origin -= sweep.feet;
+        let axis = Self {
+            start: place.unrotate(Vec3::Y * sweep.radius - place.origin),
+            up: place.unrotate(Vec3::Y * (2.0 * sweep.half_segment())),
+            motion: place.unrotate(sweep.motion),
+        };
+        (place, axis)
+    }
+
+    /// The stretch of the axis, from 0 to 1 and moved to `start`, that lies behind every one of `planes`.
+    #[inline]
+    fn clip<'a>(&self, start: Vec3, planes: impl Iterator<Item = &'a Plane>) -> Option<(f32, f32)> {
+        let mut enter = 0.0;
+        let mut leave = 1.0;
+        for plane in planes {
+            let bottom = plane.normal.dot(start) - plane.offset;
+            let rise = plane.normal.dot(self.up);
+            if bottom + min(rise, 0.0) > 0.0 {
+                return None;
+            } else if bottom + rise > 0.0 {
+                leave = min(leave, -bottom / rise);
+            } else if bottom > 0.0 {
+                enter = max(enter, -bottom / rise);
+            }
+        }
+        (enter <= leave).then_some((enter, leave))
+    }
+
     fn bounds(&self, radius: f32) -> Bounds {
         let min = self.start + self.up.min(Vec3::ZERO) + self.motion.min(Vec3::ZERO) - radius;
         let max = self.start + self.up.max(Vec3::ZERO) + self.motion.max(Vec3::ZERO) + radius;
@@ -126,36 +181,38 @@ impl Axis {
     }
 }
 
-/// The answer, if a solid's faces give it: a miss beyond one of them, or the shortest way out for an axis within.
+/// The answer, if a solid's faces give it. One near an edge is left to the triangles.
 fn against_solid(part: &Part, place: &Rigid, axis: &Axis, radius: f32) -> Option<SweepHit> {
-    let mut nearest = None;
-    let mut clearest = f32::MIN;
-    // The stretch of the axis that lies behind every face so far.
-    let mut enter = 0.0f32;
-    let mut leave = 1.0f32;
-    for plane in &part.planes {
-        let bottom = plane.normal.dot(axis.start) - plane.offset;
-        let rise = plane.normal.dot(axis.up);
-        let clear = bottom + rise.min(0.0);
-        let rounding = 1e-6 * (plane.offset.abs() + axis.start.abs().max_element() + radius);
-        if clear + plane.normal.dot(axis.motion).min(0.0) > radius + rounding {
+    // The face that the capsule gets behind last, or if it starts behind all, the one that it is least behind.
+    let mut last = None;
+    let mut latest = f32::MIN;
+    for (index, plane) in part.planes.iter().enumerate() {
+        let gap = plane.normal.dot(axis.start) - plane.offset + min(plane.normal.dot(axis.up), 0.0) - radius;
+        let approach = -plane.normal.dot(axis.motion);
+        if gap >= 0.0 && gap >= approach {
             return Some(SweepHit::MISS);
         }
-        if clear > 0.0 {
-            leave = -1.0;
-        } else if rise > 0.0 {
-            leave = leave.min(-bottom / rise);
-        } else if rise < 0.0 {
-            enter = enter.max(-bottom / rise);
-        }
-        if clear > clearest {
-            clearest = clear;
-            nearest = Some((plane.normal, if rise < 0.0 { axis.start + axis.up } else { axis.start }));
+        let order = if gap < 0.0 { gap } else { gap / approach };
+        if order > latest {
+            latest = order;
+            last = Some(index);
         }
     }
-    let (normal, end) = nearest.filter(|_| enter <= leave)?;
-    let point = place.point(end + normal * (part.margin - clearest));
-    Some(SweepHit { normal: place.rotate(normal), fraction: 0.0, point, depth: radius - clearest, moving: 1 })
+    let last = last?;
+    let normal = part.planes[last].normal;
+    let fraction = max(latest, 0.0);
+    let depth = max(-latest, 0.0);
+    let on_face = axis.start + axis.motion * fraction - normal * (radius - depth);
+    let others = part.planes[..last].iter().chain(&part.planes[last + 1..]);
+    let world_normal = place.rotate(normal);
+    let end = f32::from(world_normal.y < 0.0);
+    let along = match axis.clip(on_face, others) {
+        Some((_, highest)) if world_normal.y.abs() < VERTICAL => highest,
+        Some((enter, leave)) if (enter..=leave).contains(&end) => end,
+        _ => axis.clip(axis.start, part.planes.iter()).map(|_| end)?,
+    };
+    let point = place.point(on_face + axis.up * along + normal * part.margin);
+    Some(SweepHit { normal: world_normal, fraction, point, depth, moving: 1 })
 }
 
 /// Writes a leaf's eight triangles to `set`, from place `first` on.
@@ -189,8 +246,33 @@ pub(super) fn reach(mover: &Mover, rules: &Rules) -> Aabb {
 pub(super) fn is_in_the_way(obstacles: &ObstacleView<'_>, mover: &Mover, end: Vec3) -> bool {
     let motion = end - mover.feet;
     // The ground between the two ends may be a ridge or a hollow.
-    let uneven = Vec3::Y * (0.2 * (motion.x.abs() + motion.z.abs()));
-    let height = mover.height.max(2.0 * mover.radius);
-    let Aabb { min, max } = CapsuleSweep::new(mover.feet, motion, mover.radius, height).bounds();
-    obstacles.any_in(Aabb { min: min - uneven, max: max + uneven }, mover.layers)
+    let uneven = 0.2 * (motion.x.abs() + motion.z.abs());
+    let height = max(mover.height, 2.0 * mover.radius) + 2.0 * uneven;
+    let sweep = CapsuleSweep::new(mover.feet - Vec3::Y * uneven, motion, mover.radius, height);
+    let mut touches = false;
+    obstacles.for_each_in(sweep.bounds(), mover.layers, |obstacle| {
+        let (place, axis) = Axis::against(&obstacle, &sweep);
+        let is_missed = |part: &Part| {
+            against_solid(part, &place, &axis, sweep.radius + part.margin).is_some_and(|hit| !hit.is_hit())
+        };
+        touches = touches || !obstacle.parts.iter().all(is_missed);
+    });
+    touches
+}
+
+/// Whether any obstacle is near enough to any of the movers for [`is_in_the_way`] on ground of this steepness.
+pub(super) fn any_near(
+    obstacles: &ObstacleView<'_>,
+    movers: impl Iterator<Item = Mover>,
+    max_rise: f32,
+) -> bool {
+    let mut all = Aabb { min: Vec3::MAX, max: Vec3::MIN };
+    for Mover { feet, displacement, radius, height, .. } in movers.filter(Mover::is_valid) {
+        let reach = radius + (displacement.x.abs() + displacement.z.abs()) * (1.0 + max_rise) + 0.1;
+        all = Aabb {
+            min: all.min.min(feet - reach),
+            max: all.max.max(feet + reach + Vec3::Y * (height + radius)),
+        };
+    }
+    obstacles.any_in(all, u32::MAX)
 }

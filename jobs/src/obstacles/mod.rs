@@ -27,7 +27,7 @@ use self::state::{ObstacleRow, Placement, Upkeep};
 use self::unloaded::Unloaded;
 use crate::base::Capacity;
 
-pub(crate) use collider::Part;
+pub(crate) use collider::{Part, Plane};
 pub use def::ObstacleDef;
 pub(crate) use moves::{Move, Moves};
 pub(crate) use rigid::Rigid;

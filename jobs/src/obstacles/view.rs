@@ -45,6 +45,11 @@ impl NearObstacle<'_> {
         self.row.user_data == 0 || self.row.user_data != user_data
     }
 
+    #[inline]
+    pub(crate) fn touches(&self, area: Aabb) -> bool {
+        self.row.now.bounds.overlaps(&Bounds { min: area.min.into(), max: area.max.into() })
+    }
+
     /// Whether it moves in the frame that is running.
     pub(crate) fn has_moved(&self) -> bool {
         self.row.moved != 0

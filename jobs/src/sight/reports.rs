@@ -55,6 +55,8 @@ impl Report {
             position,
             source,
             factions,
+            sight_seconds,
+            spare: 0,
         })
     }
 }
