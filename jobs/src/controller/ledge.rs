@@ -27,8 +27,8 @@ pub(crate) enum Course {
     Wait,
     /// Along this unit vector, from wherever it is.
     Heading(Vec2),
-    /// Along a leg of a path.
-    Leg { from: Vec2, to: Vec2 },
+    /// Along a leg of a path, which the feet started at `height`.
+    Leg { from: Vec2, to: Vec2, height: f32 },
 }
 
 /// The edge of a drop, in x and z.
@@ -90,7 +90,7 @@ impl<P: Probe> Stride<'_, P> {
     fn is_on_course(&self, course: Course, motion: Vec2) -> bool {
         match course {
             Course::Heading(heading) => motion.perp_dot(heading).abs() < 0.01 * motion.dot(heading),
-            Course::Leg { from, to } => {
+            Course::Leg { from, to, .. } => {
                 let feet = self.body.feet.xz();
                 nearest_on_leg(from, to, feet).distance(feet) < ON_THE_LEG * self.mover.radius
             }
@@ -159,14 +159,17 @@ impl<P: Probe> Stride<'_, P> {
 
     /// Whether the order itself goes over the ledge.
     fn leads_over(&mut self, course: Course, start: &Moved, ledge: Ledge) -> Result<bool, Stop> {
-        let (from, to) = match course {
+        let (from, to, height) = match course {
             Course::Heading(heading) => return Ok(heading.dot(ledge.outward) > OUTWARDS),
-            Course::Leg { from, to } => (from, to),
+            Course::Leg { from, to, height } => (from, to, height),
             _ => return Ok(false),
         };
         let heading = (to - from).normalize_or_zero();
         let closing = heading.dot(ledge.outward);
-        if closing <= OUTWARDS {
+        // As on the lower flight of a stair, when the character has been pushed back up the other.
+        let starts_below =
+            (from - ledge.point).dot(ledge.outward) > 0.0 && start.feet.y - height > self.rules.step_height;
+        if closing <= OUTWARDS || starts_below {
             return Ok(false);
         }
         let radius = self.mover.radius;

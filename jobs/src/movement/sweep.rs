@@ -85,7 +85,9 @@ impl Characters for Bodies<'_> {
         match walker.order {
             _ if walker.flags.contains(Flags::KNOCKED) => Course::Free,
             _ if walker.is_idle() => Course::Stay,
-            Order::PATH => Course::Leg { from: walker.leg_start, to: level(walker.target) },
+            Order::PATH => {
+                Course::Leg { from: walker.leg_start, to: level(walker.target), height: walker.leg_height }
+            }
             Order::VELOCITY => Course::Heading(level(walker.target).normalize_or_zero()),
             _ => Course::Stay,
         }

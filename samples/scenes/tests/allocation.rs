@@ -3,7 +3,8 @@
 use std::alloc::System;
 
 use stats_alloc::{INSTRUMENTED_SYSTEM, Region, StatsAlloc};
-use throng::{Executor, Serial, Threaded};
+use throng::parry3d::shape::SharedShape;
+use throng::{Executor, Mesh, ObstacleDef, Quat, Serial, Shape, Threaded, Vec3};
 use throng_scenes::{SceneOptions, Simulation, builtin};
 
 #[global_allocator]
@@ -26,6 +27,36 @@ fn in_frames(simulation: &mut Simulation, executor: &dyn Executor) -> usize {
     (0..FRAMES).map(frame).sum()
 }
 
+/// Obstacles of several kinds turn and plough through the walkers.
+fn among_moving_obstacles(mut simulation: Simulation) -> usize {
+    let starts: Vec<_> = simulation.world().positions().take(20).collect();
+    let world = simulation.world_mut();
+    let shapes = [
+        Shape::cuboid(Vec3::new(2.0, 1.5, 0.2)),
+        Shape::ball(1.0),
+        Shape::from_parry(SharedShape::cylinder(1.0, 0.7)),
+        Shape::from_mesh(&Mesh::cuboid(-Vec3::ONE, Vec3::ONE).unwrap()),
+    ];
+    let shapes = shapes.map(|shape| world.add_shape(shape.unwrap()));
+    let add = |(&start, &shape)| world.add_obstacle(&ObstacleDef::new(shape, start)).unwrap();
+    let obstacles: Vec<_> = starts.iter().zip(shapes.iter().cycle()).map(add).collect();
+    let frame = |frame: u8| {
+        let time = f32::from(frame) * simulation.dt();
+        simulation.prepare().unwrap();
+        allocations(|| {
+            for (&obstacle, &start) in obstacles.iter().zip(&starts) {
+                let position = start + Vec3::X * (3.0 * time);
+                simulation
+                    .world_mut()
+                    .set_obstacle_pose(obstacle, position, Quat::from_rotation_y(time))
+                    .unwrap();
+            }
+            simulation.step(&Serial).unwrap();
+        })
+    };
+    (0..200).map(frame).sum()
+}
+
 #[test]
 fn frames_and_rollback_allocate_nothing_and_a_pool_only_its_tasks() {
     assert_eq!(allocations(|| drop(std::hint::black_box(vec![1]))), 1, "the allocator is not counting");
@@ -45,6 +76,8 @@ fn frames_and_rollback_allocate_nothing_and_a_pool_only_its_tasks() {
         };
         assert_eq!(allocations(rollback), 0, "{name}");
     }
+
+    assert_eq!(among_moving_obstacles(start("town")), 0);
 
     let mut town = start("town-full");
     let pool = Threaded::with_threads(3);

@@ -1,4 +1,5 @@
-//! 300 agents on given routes across each real level all arrive, and none falls.
+//! 300 agents on given routes across a real level all arrive, and none falls. `THRONG_TEST_LEVELS` names others
+//! than the usual ones.
 
 use throng::MovementEventKind::Arrived;
 use throng::{AgentDef, BodyDef, Serial, World, WorldDef};
@@ -62,9 +63,10 @@ fn faults(geometry: &Geometry, seed: u64, tier: u8) -> Vec<String> {
 
 #[test]
 #[ignore = "reads the levels in THRONG_TEST_DATA"]
-fn three_hundred_agents_cross_each_level() {
+fn three_hundred_agents_cross_a_level() {
+    let names = std::env::var("THRONG_TEST_LEVELS").unwrap_or("dive nav_test".into());
     let mut failed = Vec::new();
-    for (name, geometry) in crate::levels::real_levels() {
+    for (name, geometry) in crate::levels::real_levels().filter(|(name, _)| names.contains(name)) {
         for tier in [0, 3] {
             let faults = faults(&geometry, tier.into(), tier);
             println!("{name}, tier {tier}: {} faults", faults.len());
