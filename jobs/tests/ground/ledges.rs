@@ -103,6 +103,15 @@ fn a_path_or_a_velocity_that_leads_over_a_drop_is_followed() {
 }
 
 #[test]
+fn an_impulse_throws_a_body_over_the_edge() {
+    let mut rig = Rig::new(&WorldDef::default(), table(4.0));
+    let body = rig.add(at(1.5, 0.0), BodyDef::default());
+    rig.world.add_impulse(body, at(8.0, 0.0)).unwrap();
+    rig.run(3.0);
+    assert!((rig.feet(body).y + 4.0).abs() < 0.01, "{}", rig.feet(body));
+}
+
+#[test]
 fn stairs_and_the_gaps_between_planks_are_no_ledges() {
     let stairs = (0..12).map(|step| {
         let x = step as f32 * 0.28;

@@ -55,6 +55,28 @@ fn a_door_that_swings_fast_keeps_a_body_in_front_of_it() {
 }
 
 #[test]
+fn those_who_wait_at_a_door_go_through_when_it_opens() {
+    for (tier, by_removal) in TIERS.into_iter().zip([true, false]) {
+        let walls = [[[4.9, 0.0, -30.0], [5.1, 3.0, -1.0]], [[4.9, 0.0, 1.0], [5.1, 3.0, 30.0]]];
+        let mut rig = Rig::new(&WorldDef::default(), yard(&walls));
+        let closed = vec3(5.0, 1.5, 0.0);
+        let door = add_obstacle(&mut rig.world, Shape::cuboid(vec3(0.05, 1.5, 1.0)).unwrap(), closed);
+        for index in 0..4 {
+            rig.walker(at(index as f32, 0.0), &[at(6.0, 0.0), at(9.0, index as f32)]);
+        }
+        rig.pin_all(tier);
+        rig.run(60.0);
+        assert!(rig.all_feet().iter().all(|feet| feet.x < 4.66));
+        if by_removal {
+            rig.world.remove_obstacle(door).unwrap();
+        } else {
+            rig.world.set_obstacle_pose(door, closed + Vec3::Y * 3.0, Quat::IDENTITY).unwrap();
+        }
+        rig.run_until_all_arrive(70.0);
+    }
+}
+
+#[test]
 fn a_wall_wins_over_a_bus_and_a_teleport_sweeps_nobody() {
     let mut rig = Rig::new(&WorldDef::default(), yard(&[[[3.0, 0.0, -9.0], [3.02, 3.0, 9.0]]]));
     let bus = add_obstacle(&mut rig.world, Shape::cuboid(vec3(1.0, 1.5, 3.0)).unwrap(), vec3(40.0, 1.5, 0.0));
