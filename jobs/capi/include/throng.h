@@ -86,6 +86,7 @@ typedef enum ThrongMovementEventKind {
   THRONG_MOVEMENT_EVENT_KIND_SQUEEZED = 4,
   THRONG_MOVEMENT_EVENT_KIND_FELL = 5,
   THRONG_MOVEMENT_EVENT_KIND_SENT_BACK = 6,
+  THRONG_MOVEMENT_EVENT_KIND_UNREACHABLE = 7,
 } ThrongMovementEventKind;
 
 typedef enum ThrongSightEventKind {
@@ -184,6 +185,8 @@ typedef struct ThrongBodyDef {
   float radius;
   float height;
   float speed;
+  // Negative for the natural one: 10 m/s², or more for a body faster than 5 m/s.
+  float acceleration;
   // 0 leaves the facing to the host.
   float turn_degrees_per_second;
   // Two bodies collide if each has a group that the other lists in `collides_with`.
@@ -192,7 +195,7 @@ typedef struct ThrongBodyDef {
   // The layers of the level and of obstacles that stop it.
   uint32_t layers;
   bool host_moved;
-  // While standing, it steps aside for a walker that is held up.
+  // While standing, it steps aside for a walker that is held up, and then goes back.
   bool makes_way;
 } ThrongBodyDef;
 
@@ -476,6 +479,7 @@ typedef struct ThrongBodyState {
   bool overlapping;
   bool squeezed;
   bool fallen;
+  bool unreachable;
   uint32_t waypoints_left;
   uint32_t frames_since_move;
 } ThrongBodyState;
@@ -965,6 +969,9 @@ enum ThrongStatus throng_remove_piece(struct ThrongWorld *world,
                                       struct ThrongPieceId id,
                                       struct ThrongError *error);
 
+// Says that the pieces removed so far will not be back. Bodies that wait on them fall.
+enum ThrongStatus throng_forget_unloaded_pieces(struct ThrongWorld *world, struct ThrongError *error);
+
 enum ThrongStatus throng_add_cuboid(struct ThrongWorld *world,
                                     struct ThrongVec3 half_extents,
                                     struct ThrongShape *shape,
@@ -1115,6 +1122,12 @@ enum ThrongStatus throng_set_speed(struct ThrongWorld *world,
                                    struct ThrongAgent agent,
                                    float speed,
                                    struct ThrongError *error);
+
+// Adds `change`, in m/s, to the velocity of a body that walks. It wears off, and collides on the way.
+enum ThrongStatus throng_add_impulse(struct ThrongWorld *world,
+                                     struct ThrongAgent agent,
+                                     struct ThrongVec3 change,
+                                     struct ThrongError *error);
 
 enum ThrongStatus throng_body_state(const struct ThrongWorld *world,
                                     struct ThrongAgent agent,
