@@ -98,7 +98,7 @@ pub(super) fn patch<'a>(
             continue;
         };
         headroom = headroom.min(other.headroom);
-        layers = layers & other.layers;
+        layers &= other.layers;
         steepest_squared = steepest_squared.max(steepest(other));
         for &[from, to] in &outlines[other.outlines.clone()] {
             distances.segment(from + offset, to + offset);
