@@ -92,6 +92,8 @@ fn carry(job: &JobContext<'_>, frame: &StageFrame<'_>, stage: &Movement, moves: 
         z.set(agent, feet.z);
         if let Some(platform) = carried.platform {
             let yaw = platform.yaw();
+            // The way back to its place, for one that has stepped aside.
+            walker.aside = yaw.rotate(walker.aside);
             if yaw.y != 0.0 && walker.turn_degrees_per_second > 0.0 {
                 let facing = facings.get(agent);
                 let turned = yaw.rotate(level(facing));

@@ -73,6 +73,15 @@ fn nobody_stands_in_a_solid_or_on_its_roof() {
 }
 
 #[test]
+fn a_crowd_takes_the_streets_although_the_rooftops_are_larger() {
+    let mut level = yard(40.0);
+    level.add_box(vec3(-20.0, -1.0, -20.0), vec3(20.0, 6.0, 5.0));
+    level.add_box(vec3(-20.0, -1.0, 17.0), vec3(20.0, 3.0, 20.0));
+    let map = map(&level);
+    assert!(map.points().all(|point| point.y == 0.0 && (5.0..17.0).contains(&point.z)));
+}
+
+#[test]
 fn floors_may_be_wound_either_way_and_lie_far_out() {
     let mut level = deck(3.0, 30.0);
     let area = map(&level).area();
