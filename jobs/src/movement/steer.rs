@@ -210,11 +210,12 @@ fn steer(job: &JobContext<'_>, frame: &StageFrame<'_>, stage: &Movement, movers:
                     step.pressure = Pressure::new(0.0);
                 }
             }
-            let leeway = if throttled || is_piled || walker.stall > HELD_UP {
-                f32::INFINITY
-            } else {
-                0.5 / avoided.haste[lane]
-            };
+            // It starts to move early only once a whole step would cross a gap, and stops when it no longer has to.
+            let haste = avoided.haste[lane];
+            let is_hurried = walker.leeway.get() <= clocks[row].seconds;
+            let is_close = is_hurried || haste * clocks[row].seconds > 1.0;
+            let is_exempt = throttled || is_piled || walker.stall > HELD_UP;
+            let leeway = if is_close && !is_exempt { 0.5 / haste } else { f32::INFINITY };
             walker.leeway = ShortFloat::new(max(leeway - frame.dt, 0.0));
             // Looking about as far as the nearest few keeps the cost level as the crowd thickens.
             let seen = clearance.neighbours[lane];
