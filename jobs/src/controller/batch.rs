@@ -1,4 +1,4 @@
-//! The character step on the built-in level: the ground map first, then sweeps for the rest.
+//! The character step on the built-in level: the ground map first, then glides, then sweeps for the rest.
 
 use core::ops::Range;
 
@@ -6,16 +6,17 @@ use bytemuck::Zeroable;
 use glam::{Vec2, Vec3, Vec3Swizzles};
 use throng_kernels::ground::{BLOCK, GroundMoves, GroundRests};
 use throng_kernels::lanes::max;
-use throng_kernels::sweep::{Area, MAX_AREAS};
+use throng_kernels::sweep::{Area, Glide, Landing, MAX_AREAS};
 use throng_runtime::JobContext;
 
+use super::mover::Footing;
 use super::nearby::Nearby;
 use super::rules::{self, Rules};
-use super::{CharacterState, Characters, MoveFlags, Moved, Mover, StepCounts, obstacles, stride};
+use super::{CharacterState, Characters, Course, MoveFlags, Moved, Mover, StepCounts, obstacles, stride};
 use crate::base::Scratch;
 use crate::obstacles::Scene;
 
-/// Movers that share a call of the look-up and a search for obstacles: one for each bit of a `u64`.
+/// Movers that share a call of the look-up: one for each bit of a `u64`.
 pub(super) const BATCH: usize = 64;
 
 #[inline(always)]
@@ -24,7 +25,7 @@ fn stage(moves: &mut GroundMoves, at: usize, mover: &Mover, feet: Vec3, displace
     (moves.move_x[at], moves.move_z[at]) = displacement.into();
     moves.radius[at] = mover.radius;
     moves.height[at] = max(mover.height, 2.0 * mover.radius);
-    moves.layers[at] = if mover.floating == 0 { mover.layers } else { 0 };
+    moves.layers[at] = if mover.floating == 0 && mover.state.fall_speed() >= 0.0 { mover.layers } else { 0 };
 }
 
 #[inline(always)]
@@ -35,7 +36,10 @@ fn rested(moves: &GroundMoves, rests: &GroundRests, at: usize) -> (Vec3, Charact
 }
 
 fn look_up(scene: &Scene<'_>, rules: &Rules, moves: &[GroundMoves], rests: &mut [GroundRests]) {
-    scene.level.ground_map().walk(scene.kernels, scene.level.offset(), rules.max_rise, moves, rests);
+    let map = scene.level.ground_map();
+    if !map.is_empty() {
+        map.walk(scene.kernels, scene.level.offset(), rules.max_rise, moves, rests);
+    }
 }
 
 /// Steps up to [`BATCH`] movers.
@@ -48,8 +52,6 @@ pub(super) fn step<C: Characters>(
     batch: Range<usize>,
     counts: &mut StepCounts,
 ) {
-    let near_obstacles =
-        obstacles::near(&scene.obstacles, batch.clone().map(|index| characters.mover(index)), rules);
     let mut moves = [GroundMoves::zeroed(); BATCH / BLOCK];
     let mut rests = [GroundRests::zeroed(); BATCH / BLOCK];
     let places = || (0..BATCH).zip(batch.clone());
@@ -62,15 +64,29 @@ pub(super) fn step<C: Characters>(
     }
     let mut unanswered = [0; BATCH];
     let mut len = 0;
+    let among_obstacles = !scene.obstacles.is_empty()
+        && obstacles::any_near(
+            &scene.obstacles,
+            batch.clone().map(|index| characters.mover(index)),
+            rules.max_rise,
+        );
+    // A bit for each place whose open ground has an obstacle on it.
+    let mut obstructed = 0u64;
     for (place, index) in places() {
         let moves = &moves[place / BLOCK];
         let rests = &rests[place / BLOCK];
         let at = place % BLOCK;
-        let clear = near_obstacles >> place & 1 == 0;
+        let (mut feet, state) = rested(moves, rests, at);
+        feet.y = if rules.has_ground { feet.y } else { moves.feet[1][at] };
         let is_valid = C::VALID || characters.mover(index).is_valid();
-        if is_valid && clear && (rests.found[at] != 0 || !rules.has_ground) {
-            let (mut feet, state) = rested(moves, rests, at);
-            feet.y = if rules.has_ground { feet.y } else { moves.feet[1][at] };
+        let is_open = is_valid && (rests.found[at] != 0 || !rules.has_ground);
+        if is_open
+            && among_obstacles
+            && obstacles::is_in_the_way(&scene.obstacles, &characters.mover(index), feet)
+        {
+            obstructed |= 1 << place;
+        }
+        if is_open && obstructed >> place & 1 == 0 {
             let flags = MoveFlags::GROUNDED | MoveFlags::SHORTCUT;
             characters.finish(index, Moved { feet, state, wall_normal: Vec3::ZERO, flags });
             counts.shortcuts += 1;
@@ -91,14 +107,58 @@ pub(super) fn step<C: Characters>(
         for group in unanswered[..len].chunks(MAX_AREAS) {
             let movers = group.iter().map(|&place| characters.mover(batch.start + usize::from(place)));
             nearby.find(0, movers.map(|mover| stride_area(rules, &mover, &Moved::starting(&mover))));
+            let mut glides = [Glide::zeroed(); MAX_AREAS];
+            let mut landings = [Landing::NONE; MAX_AREAS];
+            for (glide, &place) in glides.iter_mut().zip(group) {
+                *glide = glide_of(&characters.mover(batch.start + usize::from(place)));
+            }
+            nearby.glide(rules.min_up, &glides[..group.len()], &mut landings[..group.len()]);
             for (area, &place) in group.iter().enumerate() {
                 let index = batch.start + usize::from(place);
-                let near_obstacle = near_obstacles >> place & 1 != 0;
-                let moved = walk(scene, rules, nearby, area, &characters.mover(index), near_obstacle, counts);
+                let mover = characters.mover(index);
+                if let Some(moved) = glided(&mover, &landings[area])
+                    && obstructed >> place & 1 == 0
+                    && !(among_obstacles && obstacles::is_in_the_way(&scene.obstacles, &mover, moved.feet))
+                {
+                    characters.finish(index, moved);
+                    counts.shortcuts += 1;
+                    continue;
+                }
+                let course = characters.course(index);
+                let moved = walk(scene, rules, nearby, area, &mover, course, counts);
                 characters.finish(index, moved);
             }
         }
     });
+}
+
+#[inline(always)]
+fn glide_of(mover: &Mover) -> Glide {
+    Glide {
+        feet: mover.feet.into(),
+        radius: mover.radius,
+        height: mover.height,
+        motion: mover.displacement.xz().into(),
+        slope: mover.state.slope.into(),
+        tolerance: 0.25 * rules::skin(mover.feet, mover.radius),
+    }
+}
+
+/// The outcome of a glide, if it is all that a stride would have done.
+#[inline(always)]
+fn glided(mover: &Mover, landing: &Landing) -> Option<Moved> {
+    let feet = (mover.feet + mover.displacement).with_y(landing.feet_y);
+    let stands = landing.found != 0
+        && mover.floating == 0
+        && mover.state.footing() == Footing::STANDING
+        && rules::stride_count(mover.displacement.xz()) == 1;
+    let state = CharacterState::standing(landing.slope.into(), landing.contact_height);
+    stands.then_some(Moved {
+        feet,
+        state,
+        wall_normal: Vec3::ZERO,
+        flags: MoveFlags::GROUNDED | MoveFlags::SHORTCUT,
+    })
 }
 
 /// Moves one character stride by stride. The area of its first stride is at `place` in `nearby`.
@@ -109,7 +169,7 @@ fn walk(
     nearby: &mut Nearby<'_>,
     place: usize,
     mover: &Mover,
-    near_obstacle: bool,
+    course: Course,
     counts: &mut StepCounts,
 ) -> Moved {
     let strides = rules::stride_count(mover.displacement.xz());
@@ -118,6 +178,8 @@ fn walk(
     let dt = mover.dt * share;
     let mut body = Moved::starting(mover);
     let mut sweeps = 0;
+    let near_obstacle =
+        !scene.obstacles.is_empty() && nearby.find_obstacles(obstacles::reach(mover, rules), mover.layers);
     for number in 0..strides {
         if strides > 1 && !near_obstacle {
             let mut moves = [GroundMoves::zeroed()];
@@ -132,8 +194,8 @@ fn walk(
         if number > 0 {
             nearby.find(MAX_AREAS, core::iter::once(stride_area(rules, mover, &body)));
         }
-        nearby.gather(if number == 0 { place } else { MAX_AREAS }, near_obstacle);
-        if let Some((next, swept)) = stride::stride(nearby, rules, mover, &body, displacement, dt) {
+        nearby.gather(if number == 0 { place } else { MAX_AREAS });
+        if let Some((next, swept)) = stride::stride(nearby, rules, mover, course, &body, displacement, dt) {
             body = next;
             sweeps += swept;
         }

@@ -1,10 +1,11 @@
 //! A world's own geometry as a [`SweepPhysics`].
 
 use bytemuck::Zeroable;
-use throng_kernels::sweep::{Impact, Sweep, SweepParams};
+use throng_kernels::sweep::{Impact, Sweep, SweepParams, TriangleSet};
 
 use super::nearby::{kernel_sweep, level_hit};
-use super::{CapsuleSweep, Mover, SweepHit, SweepPhysics, obstacles};
+use super::obstacles::Sweeper;
+use super::{CapsuleSweep, Mover, SweepHit, SweepPhysics};
 use crate::obstacles::Scene;
 
 const BATCH: usize = 64;
@@ -40,14 +41,22 @@ impl SweepPhysics for Scene<'_> {
                 staged,
                 &mut impacts[..sweeps.len()],
             );
-            for ((hit, &impact), (sweep, staged)) in
-                hits.iter_mut().zip(&impacts).zip(sweeps.iter().zip(staged))
-            {
-                *hit = level_hit(impact);
-                if staged.layers != 0 && !self.obstacles.is_empty() {
-                    *hit = obstacles::sweep(&self.obstacles, sweep, *hit);
-                }
-            }
+            hits.iter_mut()
+                .zip(impacts)
+                .take(sweeps.len())
+                .for_each(|(hit, impact)| *hit = level_hit(impact));
         }
+        if !self.obstacles.is_empty() {
+            add_obstacles(self, sweeps, hits);
+        }
+    }
+}
+
+/// Not inlined, so that a scene with no obstacles does not reserve this stack.
+#[inline(never)]
+fn add_obstacles(scene: &Scene<'_>, sweeps: &[CapsuleSweep], hits: &mut [SweepHit]) {
+    let mut sweeper = Sweeper { kernels: scene.kernels, set: &mut [TriangleSet::zeroed()] };
+    for (sweep, hit) in sweeps.iter().zip(hits).filter(|(sweep, _)| is_valid(sweep)) {
+        *hit = sweeper.all(&scene.obstacles, sweep, *hit, |_| true);
     }
 }

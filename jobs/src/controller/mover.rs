@@ -205,11 +205,16 @@ bitflags! {
         const SQUEEZED = 1 << 3;
         /// The character climbed a step.
         const STEPPED = 1 << 4;
-        /// The ground map answered the whole move, without a sweep.
+        /// The whole move was plainly clear, and needed no sweep.
         const SHORTCUT = 1 << 5;
         /// The mover or the limits failed `validate`, and nothing moved.
         const REFUSED = 1 << 6;
     }
+}
+
+impl MoveFlags {
+    /// Ground that has been streamed out held the character up. Only a world's bodies get it.
+    pub(crate) const WAITING: Self = Self::from_bits_retain(1 << 31);
 }
 
 /// The outcome of one mover's step.

@@ -1,16 +1,22 @@
 //! Sweeps against the built-in level and obstacles.
 
+use arrayvec::ArrayVec;
 use glam::Vec3;
 use throng_kernels::KernelTable;
 use throng_kernels::sweep::{
-    Area, GatherParams, Impact, IndexList, MAX_AREAS, SetSweep, Sweep, SweepParams, TOO_MANY, TriangleSet,
+    Area, GatherParams, Glide, GlideParams, Impact, IndexList, Landing, MAX_AREAS, SetSweep, Sweep,
+    SweepParams, TOO_MANY, TriangleSet,
 };
 use throng_runtime::Arena;
 
+use super::obstacles::Sweeper;
 use super::stride::Probe;
-use super::{CapsuleSweep, SweepHit, obstacles};
+use super::{CapsuleSweep, SweepHit};
 use crate::level::{Aabb, Level};
-use crate::obstacles::Scene;
+use crate::obstacles::{NearObstacle, Scene};
+
+/// With more obstacles than this around a step, each sweep searches for its own.
+const MAX_OBSTACLES: usize = 8;
 
 pub(super) fn kernel_sweep(sweep: &CapsuleSweep) -> Sweep {
     let CapsuleSweep { feet, motion, radius, height, layers, .. } = *sweep;
@@ -39,7 +45,10 @@ pub(super) struct Nearby<'a> {
     set: &'a mut [TriangleSet; 1],
     count: u32,
     bounds: Aabb,
-    obstacles: bool,
+    /// Every obstacle that touches `reach`.
+    obstacles: ArrayVec<NearObstacle<'a>, MAX_OBSTACLES>,
+    reach: Aabb,
+    sweeper: Sweeper<'a>,
 }
 
 impl<'a> Nearby<'a> {
@@ -47,7 +56,7 @@ impl<'a> Nearby<'a> {
     pub const BYTES: usize = Arena::bytes_for::<Area>(MAX_AREAS + 1)
         + Arena::bytes_for::<IndexList>(MAX_AREAS + 1)
         + Arena::bytes_for::<IndexList>(MAX_AREAS)
-        + Arena::bytes_for::<TriangleSet>(1);
+        + 2 * Arena::bytes_for::<TriangleSet>(1);
 
     pub fn new(scene: &'a Scene<'a>, mut arena: Arena<'a>) -> Self {
         Self {
@@ -59,7 +68,9 @@ impl<'a> Nearby<'a> {
             set: arena.take_one(),
             count: TOO_MANY,
             bounds: Aabb { min: Vec3::ZERO, max: Vec3::ZERO },
-            obstacles: true,
+            obstacles: ArrayVec::new(),
+            reach: Aabb { min: Vec3::ZERO, max: Vec3::ZERO },
+            sweeper: Sweeper { kernels: scene.kernels, set: arena.take_one() },
         }
     }
 
@@ -75,8 +86,28 @@ impl<'a> Nearby<'a> {
         kernels.sweeps.find_leaves(&params, bvh.nodes, bvh.leaves, areas, found, &mut self.queues[..len]);
     }
 
+    /// Tries each of `glides` in the area at its place, with no thought for obstacles.
+    pub fn glide(&self, min_up: f32, glides: &[Glide], landings: &mut [Landing]) {
+        let Scene { level, kernels, .. } = self.scene;
+        let params = GlideParams { offset: level.offset().into(), min_up };
+        let lists = &self.found[..glides.len()];
+        kernels.sweeps.glide_capsules(&params, level.bvh().leaves, glides, lists, landings);
+    }
+
+    /// Looks for obstacles in the `reach` of a whole step. Returns whether there are any.
+    pub fn find_obstacles(&mut self, reach: Aabb, layers: u32) -> bool {
+        self.obstacles.clear();
+        self.reach = reach;
+        self.scene.obstacles.for_each_in(reach, layers, |obstacle| {
+            if self.obstacles.try_push(obstacle).is_err() {
+                self.reach = Aabb { min: Vec3::MAX, max: Vec3::MIN };
+            }
+        });
+        !self.obstacles.is_empty()
+    }
+
     /// Prepares for sweeps in the area at `place`. One that leaves it is still right, but slower.
-    pub fn gather(&mut self, place: usize, obstacles: bool) {
+    pub fn gather(&mut self, place: usize) {
         let Scene { level, kernels, .. } = self.scene;
         let area = self.areas[place];
         let found = &self.found[place];
@@ -85,7 +116,6 @@ impl<'a> Nearby<'a> {
             kernels.sweeps.gather_triangles(&params, level.bvh().leaves, listed, self.set)
         });
         self.bounds = Aabb { min: area.min.into(), max: area.max.into() };
-        self.obstacles = obstacles;
     }
 }
 
@@ -105,6 +135,12 @@ impl Probe for Nearby<'_> {
         } else {
             sweep_level(level, kernels, sweep)
         };
-        Some(if self.obstacles { obstacles::sweep(&self.scene.obstacles, sweep, hit) } else { hit })
+        Some(if self.scene.obstacles.is_empty() {
+            hit
+        } else if (min.cmpge(self.reach.min) & max.cmple(self.reach.max)).all() {
+            self.sweeper.listed(&self.obstacles, sweep, hit)
+        } else {
+            self.sweeper.all(&self.scene.obstacles, sweep, hit, |_| true)
+        })
     }
 }

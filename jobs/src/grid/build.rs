@@ -77,6 +77,7 @@ impl Grid {
     pub(crate) fn bin_job<E: Environment>(self) -> JobDef<E> {
         self.wanted
             .into_iter()
+            .chain(self.hidden)
             .fold(self.reading_source(), JobDef::reads)
             .writes_chunks(self.workspace.items, CHUNK_ROWS)
             .writes_chunks(self.workspace.band_starts, MAX_BANDS + 1)
@@ -114,7 +115,7 @@ impl Grid {
         let shape = self.shape(job);
         let (bands, band_bits) = self.bands(job);
         let rows = job.range(CHUNK_ROWS, job.rows(self.table));
-        let places = &job.read(source.places)[rows];
+        let places = &job.read(source.places)[rows.clone()];
         let x = job.read(source.x);
         let z = job.read(source.z);
         let mut arena = job.arena();
@@ -131,12 +132,17 @@ impl Grid {
 
         // With a filter, the row of each item that passes it.
         let mut kept_rows: &[u16] = &[];
-        if let Some(wanted) = self.wanted.map(|wanted| job.read(wanted)) {
+        let wanted = self.wanted.map(|wanted| job.read(wanted));
+        let hidden = self.hidden.map(|hidden| &job.read(hidden)[rows]);
+        let hidden = hidden.filter(|hidden| hidden.iter().fold(0, |any, &it| any | it) != 0);
+        if wanted.is_some() || hidden.is_some() {
             let rows = arena.take_dirty::<u16>(cells.len());
             let mut kept = 0;
             for row in 0..cells.len() {
                 let cell = cells[row];
-                if wanted[cell as usize] != 0 {
+                if wanted.is_none_or(|wanted| wanted[cell as usize] != 0)
+                    && hidden.is_none_or(|hidden| hidden[row] == 0)
+                {
                     cells[kept] = cell;
                     rows[kept] = row as u16;
                     kept += 1;

@@ -21,6 +21,8 @@ pub(crate) struct Grid {
     cell_size: f32,
     cells_per_item: f32,
     source: GridSource,
+    /// Rows that are not 0 here are left out.
+    hidden: Option<Buffer<u8>>,
     /// Where each cell's items start, and at the end how many there are.
     pub(crate) cell_starts: Buffer<u32>,
     /// In cell order: each item's row in the table.
@@ -75,6 +77,7 @@ impl Grid {
         let cells = cell_count(shape(capacity, cell_size, cells_per_item));
         Self {
             source,
+            hidden: None,
             table,
             cell_size,
             cells_per_item,
@@ -85,6 +88,11 @@ impl Grid {
             workspace: Workspace::declare(layout, name, table),
             wanted: None,
         }
+    }
+
+    /// Leaves out the rows that are not 0 in `hidden`.
+    pub(crate) fn without(self, hidden: Buffer<u8>) -> Self {
+        Self { hidden: Some(hidden), ..self }
     }
 
     /// A grid that holds only the items of [wanted cells](Self::wanted_cells), and the buffer that lists those.

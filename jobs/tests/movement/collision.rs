@@ -6,7 +6,7 @@ use throng::{
     Vec3, World, WorldDef,
 };
 
-use crate::rig::{DT, Rig, at, yard};
+use crate::rig::{DT, Rig, at, start_lag, trip_lag, yard};
 
 fn overflows(world: &World) -> Vec<Overflow> {
     let mut found = Vec::new();
@@ -28,7 +28,7 @@ fn fifty_agents_on_one_point_part_at_a_bounded_speed() {
         rig.overlapping_pairs() == 0
     });
     assert_eq!(rig.count(ForcedOverlap), 50);
-    assert!(rig.feet(distant).distance(at(30.0, 1.5 * time)) < 0.01);
+    assert!(rig.feet(distant).distance(at(30.0, 1.5 * (time - start_lag(1.5)))) < 0.01);
     rig.run(2.0);
     let settled = rig.all_feet();
     rig.run(0.5);
@@ -39,12 +39,12 @@ fn fifty_agents_on_one_point_part_at_a_bounded_speed() {
 fn agents_on_different_floors_do_not_interact() {
     let mut rig = Rig::new(&WorldDef::default(), yard(&[[[-10.0, 1.9, -10.0], [10.0, 2.0, 10.0]]]));
     let below = rig.walker(at(-5.0, 0.0), &[at(5.0, 0.0)]);
-    let above = rig.walker(Vec3::new(5.0, 2.0, 0.0), &[at(-5.0, 0.0)]);
+    let above = rig.walker(Vec3::new(5.0, 2.0, 0.0), &[Vec3::new(-5.0, 2.0, 0.0)]);
     let time = rig.run_until(10.0, |rig| {
         assert_eq!([rig.feet(below).z, rig.feet(above).z], [0.0; 2]);
         rig.count(Arrived) == 2
     });
-    assert!((time - 10.0 / 1.5).abs() <= DT && rig.events.len() == 2);
+    assert!((time - 10.0 / 1.5 - trip_lag(1.5)).abs() <= 2.0 * DT && rig.events.len() == 2);
 }
 
 #[test]
@@ -70,7 +70,7 @@ fn groups_choose_who_collides() {
     let walker = rig.add(at(-3.0, 0.0), ghost);
     rig.world.set_path(walker, &[at(8.0, 0.0)]).unwrap();
     rig.run(2.0);
-    assert!(rig.feet(walker).length() < 1e-3);
+    assert!(rig.feet(walker).distance(at(-1.5 * start_lag(1.5), 0.0)) < 1e-3);
     rig.run_until(9.0, |rig| rig.feet(walker).x > 4.0);
     assert!(rig.feet(walker).distance(rig.feet(solid_to_it)) >= 0.6 && rig.count(ForcedOverlap) == 0);
 }
@@ -130,20 +130,71 @@ fn long_steps_do_not_pass_through_each_other() {
 }
 
 #[test]
-fn a_hundred_thousand_agents_on_one_point_are_held_and_reported() {
+fn a_heap_comes_apart_and_never_enters_a_bystander() {
+    let mut rig = Rig::open();
+    rig.world.grow(WorldDef::with_capacity(2102).capacity).unwrap();
+    let post = rig.add(at(1.5, 0.0), BodyDef::host_moved());
+    let idler = rig.add(at(0.0, 3.0), BodyDef::default());
+    (0..2100).for_each(|_| _ = rig.add(Vec3::ZERO, BodyDef::default()));
+    rig.unchecked = true;
+    for _ in 0..300 {
+        rig.step(2.0 * DT);
+        let feet = rig.all_feet();
+        for bystander in [rig.feet(post), rig.feet(idler)] {
+            assert!(feet[2..].iter().all(|feet| feet.distance(bystander) >= 0.6 - 1e-5));
+        }
+    }
+    let away = rig.all_feet().iter().filter(|feet| feet.length() > 1.0).count();
+    assert!(away >= 1890, "{away}");
+    assert_eq!(overflows(&rig.world), []);
+}
+
+#[test]
+fn a_pile_in_a_corner_parts_to_the_last_pair() {
+    let walls = [[[-1.0, 0.0, -1.0], [0.0, 3.0, 50.0]], [[-1.0, 0.0, -1.0], [50.0, 3.0, 0.0]]];
+    let mut rig = Rig::new(&WorldDef::default(), yard(&walls));
+    (0..150).for_each(|_| _ = rig.add(at(0.5, 0.5), BodyDef::default()));
+    rig.unchecked = true;
+    rig.run(40.0);
+    assert_eq!(rig.overlapping_pairs(), 0);
+    assert!(rig.all_feet().iter().all(|feet| feet.x > 0.29 && feet.z > 0.29));
+}
+
+#[test]
+fn camps_that_share_cells_do_not_share_a_search_limit() {
+    let mut def = WorldDef::default();
+    def.movement.search_limit = 16;
+    let mut rig = Rig::new(&def, Level::default());
+    // The smallest grid wraps round every 64 m.
+    let pairs: Vec<_> = (0..40).map(|camp| [0.0, 0.65].map(|z| at(64.0 * camp as f32, z))).collect();
+    for &from in pairs.as_flattened() {
+        rig.walker(from, &[from + Vec3::X * 2.0]);
+    }
+    rig.run_until_all_arrive(3.0);
+}
+
+#[test]
+fn a_giant_walks_through_a_crowd_and_overlaps_nobody() {
+    let mut rig = Rig::open();
+    for index in 0..100 {
+        rig.add(at(2.0 * (index / 10) as f32, 2.0 * (index % 10) as f32 - 9.0), BodyDef::default());
+    }
+    let giant = rig.add(at(-12.0, 0.0), BodyDef::default().size(8.0, 20.0));
+    rig.world.set_path(giant, &[at(40.0, 0.0)]).unwrap();
+    rig.run_until(120.0, |rig| rig.count(Arrived) == 1);
+}
+
+#[test]
+fn a_hundred_thousand_agents_on_one_point_start_to_part() {
     let mut world = World::new(&WorldDef::with_capacity(100_001)).unwrap();
     let def = AgentDef::default().body(BodyDef::default());
-    for _ in 0..100_000 {
-        let agent = world.spawn(&def).unwrap();
-        world.set_desired_velocity(agent, Vec3::X).unwrap();
-    }
+    (0..100_000).for_each(|_| _ = world.spawn(&def).unwrap());
     let distant = world.spawn(&AgentDef::at(at(50.0, 50.0)).body(BodyDef::default())).unwrap();
     world.set_desired_velocity(distant, Vec3::X).unwrap();
-    world.step(0.5, &Serial).unwrap();
-    assert_eq!(world.movement_stats().pairs_tested, 0);
-    let [overflow] = overflows(&world)[..] else { panic!("{:?}", overflows(&world)) };
-    assert_eq!((overflow.count, overflow.setting), (100_000, "movement.search_limit"));
-    assert!(world.position(distant).unwrap().distance(at(50.5, 50.0)) < 1e-4);
+    (0..2).for_each(|_| world.step(0.5, &Serial).unwrap());
+    assert_eq!((world.movement_stats().pairs_tested, overflows(&world)), (0, vec![]));
+    assert!(world.positions().all(|feet| feet.length() > 0.04));
+    assert!(world.position(distant).unwrap().distance(at(51.0, 50.0)) < 1e-4);
 
     let giant = world.set_body(distant, &BodyDef::default().size(1e6, 2.0)).unwrap_err().to_string();
     assert!(giant.contains("`body.radius` is 1000000, but must be from 0.01 to 8 m"), "{giant}");
@@ -175,9 +226,10 @@ fn a_queue_of_a_hundred_thousand_goes_back_with_its_front() {
     // A stack this small would not hold the recursion.
     let small_stack = std::thread::Builder::new().stack_size(512 * 1024);
     let (world, moved) = small_stack.spawn(move || step_queue(&def, 100_000, true)).unwrap().join().unwrap();
+    // The first goes up to the post. The second collides with it, and the rest follow that one back.
     let counters = world.movement_stats();
-    assert_eq!((moved, counters.collisions, counters.dependencies), (0, 1, 99_999));
-    assert_eq!((counters.propagated, counters.propagation_depth), (99_999, 99_999));
+    assert_eq!((moved, counters.collisions, counters.dependencies), (0, 1, 99_998));
+    assert_eq!((counters.propagated, counters.propagation_depth), (99_998, 99_998));
     assert_eq!(overflows(&world), []);
 }
 

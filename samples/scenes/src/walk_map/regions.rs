@@ -1,6 +1,8 @@
 //! Judges each connected region of floor. A level does not say where its game is played, but the inside of
 //! a solid, the back of a ceiling and a roof with no way up can usually be told from their surroundings.
 
+use std::cmp::Reverse;
+
 use super::NONE;
 use super::floors::{Edge, Floors};
 use super::window::Window;
@@ -8,10 +10,18 @@ use super::window::Window;
 /// The least m² of a region, unless the largest is small too.
 const SMALLEST_AREA: f32 = 12.0;
 
+/// The m² for each walker below which a crowd cannot be placed at random.
+const TIGHTEST_AREA: f32 = 0.75;
+
+/// Metres.
+const STOREY: f64 = 2.5;
+
 /// Counts of a region's cells.
 #[derive(Clone, Copy, Default)]
 struct Region {
     cells: u32,
+    /// In metres.
+    summed_height: f64,
     showing_back: u32,
     under_a_back: u32,
     under_the_sky: u32,
@@ -32,13 +42,21 @@ impl Region {
         self.is_most(self.showing_back) || (walled_in && self.under_a_back >= self.cells - self.cells / 4)
     }
 
+    /// Under the sky, and a storey above a region that is at least a quarter of its size.
+    fn looks_down_on(&self, other: &Self) -> bool {
+        let height = |region: &Self| region.summed_height / f64::from(region.cells);
+        self.is_most(self.under_the_sky)
+            && other.cells >= self.cells / 4
+            && height(self) > height(other) + STOREY
+    }
+
     fn is_roof(&self, largest: u32) -> bool {
         let perched = self.rim_of_ledges > self.rim / 2 && self.cells < largest;
         self.is_most(self.under_the_sky) && (perched || self.is_most(self.over_a_room))
     }
 }
 
-pub(super) fn keep_inhabitable(floors: &mut Floors, window: &Window) {
+pub(super) fn keep_inhabitable(floors: &mut Floors, window: &Window, walkers: usize) {
     let (labels, mut regions) = label(floors);
     let mut kept = vec![true; regions.len()];
     narrow(&mut kept, &regions, |region| !region.is_outside_the_game());
@@ -56,8 +74,30 @@ pub(super) fn keep_inhabitable(floors: &mut Floors, window: &Window) {
     let least = ((SMALLEST_AREA / (window.cell * window.cell)) as u32).min(largest(&kept, &regions) / 4);
     narrow(&mut kept, &regions, |region| region.cells >= least);
 
+    keep_main_ground(
+        &mut kept,
+        &regions,
+        (walkers as f32 * TIGHTEST_AREA / (window.cell * window.cell)) as u32,
+    );
+
     for (floor, label) in floors.0.iter_mut().zip(labels) {
         floor.kept = kept.get(label as usize).is_some_and(|&kept| kept);
+    }
+}
+
+/// Keeps the largest region that does not look like rooftops, so that everyone can reach everyone. Others join it
+/// only to make up `needed` cells.
+fn keep_main_ground(kept: &mut [bool], regions: &[Region], needed: u32) {
+    let candidates: Vec<usize> = (0..regions.len()).filter(|&region| kept[region]).collect();
+    let mut order = candidates.clone();
+    order.sort_by_cached_key(|&index| {
+        let region = &regions[index];
+        (candidates.iter().any(|&other| region.looks_down_on(&regions[other])), Reverse(region.cells))
+    });
+    let mut cells = 0;
+    for region in order {
+        kept[region] = cells < needed.max(1);
+        cells += regions[region].cells;
     }
 }
 
@@ -87,6 +127,7 @@ fn label(Floors(floors): &Floors) -> (Vec<u32>, Vec<Region>) {
             labels[index as usize] = regions.len() as u32;
             stack.extend(floor.cell.links);
             region.cells += 1;
+            region.summed_height += f64::from(floor.cell.y);
             region.showing_back += u32::from(floor.shows_back);
             region.under_a_back += u32::from(floor.ceiling_shows_back);
             region.under_the_sky += u32::from(floor.ceiling.is_infinite());

@@ -5,4 +5,6 @@ mod builtins;
 #[cfg(feature = "files")]
 mod levels;
 #[cfg(feature = "files")]
+mod routes;
+#[cfg(feature = "files")]
 mod sight;
