@@ -63,6 +63,10 @@ impl<P: Probe> Stride<'_, P> {
         if wanted == Vec2::ZERO || self.body.flags.contains(MoveFlags::PUSHED) {
             return Ok(());
         }
+        let course = match course {
+            Course::Leg { from, height, .. } if self.is_above_leg(start.feet, from, height) => Course::Stay,
+            course => course,
+        };
         let motion = (self.body.feet - start.feet).xz();
         if self.is_on_course(course, motion) {
             return Ok(());
@@ -84,6 +88,11 @@ impl<P: Probe> Stride<'_, P> {
             if matches!(course, Course::Wait) { MoveFlags::WAITING } else { MoveFlags::BLOCKED };
         self.body.wall_normal = Vec3::new(-outward.x, 0.0, -outward.y);
         Ok(())
+    }
+
+    /// Whether the feet are a storey above any slope from the start of their leg: pushed back up a winding stair.
+    fn is_above_leg(&self, feet: Vec3, from: Vec2, height: f32) -> bool {
+        feet.y - height > 0.5 * self.height + self.rules.max_rise * feet.xz().distance(from)
     }
 
     /// Whether the stride is just what was ordered.

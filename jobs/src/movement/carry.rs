@@ -86,6 +86,8 @@ fn carry(job: &JobContext<'_>, frame: &StageFrame<'_>, stage: &Movement, moves: 
             user_data: job.read(agents.user_data)[agent],
             ..Mover::default()
         });
+        // A lift takes the rest of the leg with it.
+        walker.leg_height += carried.feet.y - y.get(agent);
         let feet = carried.feet.clamp(Vec3::splat(-MAX_COORDINATE), Vec3::splat(MAX_COORDINATE));
         x.set(agent, feet.x);
         y.set(agent, feet.y);

@@ -63,7 +63,9 @@ impl Walker {
                     break;
                 }
             }
-            self.aim_at(next, self.target.with_y(end.y));
+            // The next leg starts on the waypoint's floor, even for one who passes over it.
+            let height = if probe.shares_floor(end, self.target) { end.y } else { self.target.y };
+            self.aim_at(next, self.target.with_y(height));
         }
     }
 
