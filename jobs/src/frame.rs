@@ -74,11 +74,13 @@ impl Stages {
 
         let plan = frame.add("movement.plan", movement.plan_job(), &[tiers]);
         let select = frame.add("movement.select", movement.select_job(), &[plan]);
-        let bin = frame.add("movement.grid_bin", movement.grid().bin_job(), &[carry]);
+        let turns = frame.add("movement.turns", movement.turns_job(), &[select]);
+        let upkeep = frame.add("movement.grid_upkeep", movement.grid_upkeep_job(&order), &[carry]);
+        let bin = frame.add("movement.grid_bin", movement.grid().bin_job(), &[upkeep]);
         let offsets = frame.add("movement.grid_offsets", movement.grid().offsets_job(), &[bin]);
         let bodies = frame.add("movement.grid", movement.grid().fill_job(), &[offsets]);
         let outliers = frame.add("movement.outliers", movement.outliers_job(), &[carry]);
-        let steer = frame.add("movement.steer", movement.steer_job(), &[select, bodies, outliers]);
+        let steer = frame.add("movement.steer", movement.steer_job(), &[turns, bodies, outliers]);
         let sweep = frame.add("movement.sweep", movement.sweep_job(), &[steer, refit]);
         let collide = frame.add("movement.collide", movement.collide_job(), &[sweep]);
         let propagate = frame.add("movement.propagate", movement.propagate_job(), &[collide]);

@@ -45,6 +45,8 @@ pub(crate) struct RowOrder {
     tile_starts: Buffer<u32>,
     /// For each [block](Self::BLOCK_ROWS) of the agents table, 1 if `rows.reorder` changed its rows in this frame.
     pub(crate) reordered: Buffer<u8>,
+    /// How many rows of the bodies table it changed, and then those rows. A sort at once leaves most of them out.
+    pub(crate) swapped_bodies: Buffer<u32>,
 }
 
 /// A power of four, so that the tiles make a square.
@@ -94,6 +96,8 @@ impl RowOrder {
             tile_starts: layout.scratch("rows.tile_starts", tile_count(capacity.agents as usize)),
             reordered: layout
                 .scratch("rows.reordered", (capacity.agents as usize).div_ceil(Self::BLOCK_ROWS)),
+            swapped_bodies: layout
+                .scratch("rows.swapped_bodies", 1 + 2 * capacity.agents.div_ceil(HURRIED_FRAMES) as usize),
         }
     }
 
@@ -146,6 +150,7 @@ impl RowOrder {
     fn follow_plan(&self, store: &mut Store) {
         let agents = &self.agents;
         let mut progress = store.get(self.progress)[0];
+        let mut swapped = 0;
         let end = progress.planned.min(progress.done + progress.per_frame);
         for step in progress.done..end {
             let slot = store.get(self.plan)[step as usize];
@@ -167,10 +172,16 @@ impl RowOrder {
                 if let Some(part_row) = part.row(store, place).filter(|&part_row| part_row >= *next as usize)
                 {
                     part.swap_rows(store, *next as usize, part_row);
+                    if part.table == agents.bodies.table {
+                        let log = store.get_mut(self.swapped_bodies).get_mut(swapped + 1..swapped + 3);
+                        log.into_iter().for_each(|log| log.copy_from_slice(&[*next, part_row as u32]));
+                        swapped += 2;
+                    }
                     *next += 1;
                 }
             }
         }
+        store.get_mut(self.swapped_bodies)[0] = swapped as u32;
         store.get_mut(self.progress)[0] = Progress { done: end, ..progress };
     }
 
@@ -182,6 +193,7 @@ impl RowOrder {
     pub(crate) fn reorder_job<E: Environment>(self) -> JobDef<E> {
         JobDef::default().exclusive(move |store, _| {
             store.get_mut(self.reordered).fill(0);
+            store.get_mut(self.swapped_bodies)[0] = 0;
             let rows = store.rows(self.agents.table());
             if rows < MIN_ROWS {
                 return;

@@ -4,7 +4,7 @@ use super::ids::Faction;
 
 /// The places of the set bits, lowest first.
 #[inline]
-pub(crate) fn set_bits(mut mask: u64) -> impl Iterator<Item = usize> {
+pub(crate) fn set_bits(mut mask: u64) -> impl Iterator<Item = usize> + Clone {
     core::iter::from_fn(move || {
         let bit = (mask != 0).then_some(mask.trailing_zeros() as usize)?;
         mask &= mask - 1;

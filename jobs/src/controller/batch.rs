@@ -19,10 +19,12 @@ use crate::obstacles::Scene;
 /// Movers that share a call of the look-up: one for each bit of a `u64`.
 pub(super) const BATCH: usize = 64;
 
+/// Writes a mover into one lane of the look-up.
 #[inline(always)]
-fn stage(moves: &mut GroundMoves, at: usize, mover: &Mover, feet: Vec3, displacement: Vec2) {
-    (moves.feet[0][at], moves.feet[1][at], moves.feet[2][at]) = feet.into();
-    (moves.move_x[at], moves.move_z[at]) = displacement.into();
+pub(crate) fn stage(moves: &mut GroundMoves, at: usize, mover: &Mover) {
+    [moves.feet[0][at], moves.feet[1][at], moves.feet[2][at]] = mover.feet.into();
+    moves.move_x[at] = mover.displacement.x;
+    moves.move_z[at] = mover.displacement.z;
     moves.radius[at] = mover.radius;
     moves.height[at] = max(mover.height, 2.0 * mover.radius);
     moves.layers[at] = if mover.floating == 0 && mover.state.fall_speed() >= 0.0 { mover.layers } else { 0 };
@@ -55,9 +57,13 @@ pub(super) fn step<C: Characters>(
     let mut moves = [GroundMoves::zeroed(); BATCH / BLOCK];
     let mut rests = [GroundRests::zeroed(); BATCH / BLOCK];
     let places = || (0..BATCH).zip(batch.clone());
-    for (place, index) in places() {
-        let mover = characters.mover(index);
-        stage(&mut moves[place / BLOCK], place % BLOCK, &mover, mover.feet, mover.displacement.xz());
+    if let Some(staged) = characters.staged() {
+        let blocks = batch.len().div_ceil(BLOCK);
+        moves[..blocks].copy_from_slice(&staged[batch.start / BLOCK..][..blocks]);
+    } else {
+        places().for_each(|(place, index)| {
+            stage(&mut moves[place / BLOCK], place % BLOCK, &characters.mover(index))
+        });
     }
     if rules.has_ground {
         look_up(scene, rules, &moves[..batch.len().div_ceil(BLOCK)], &mut rests);
@@ -67,12 +73,17 @@ pub(super) fn step<C: Characters>(
     let among_obstacles = !scene.obstacles.is_empty()
         && obstacles::any_near(
             &scene.obstacles,
-            batch.clone().map(|index| characters.mover(index)),
+            places()
+                .filter(|place| C::VALID || characters.mover(place.1).is_valid())
+                .map(|(place, _)| (&moves[place / BLOCK], place % BLOCK)),
             rules.max_rise,
         );
     // A bit for each place whose open ground has an obstacle on it.
     let mut obstructed = 0u64;
     for (place, index) in places() {
+        if characters.skips(index) {
+            continue;
+        }
         let moves = &moves[place / BLOCK];
         let rests = &rests[place / BLOCK];
         let at = place % BLOCK;
@@ -90,7 +101,7 @@ pub(super) fn step<C: Characters>(
             let flags = MoveFlags::GROUNDED | MoveFlags::SHORTCUT;
             characters.finish(index, Moved { feet, state, wall_normal: Vec3::ZERO, flags });
             counts.shortcuts += 1;
-        } else if characters.mover(index).is_valid() {
+        } else if is_valid {
             unanswered[len] = place as u8;
             len += 1;
         } else {
@@ -184,7 +195,11 @@ fn walk(
         if strides > 1 && !near_obstacle {
             let mut moves = [GroundMoves::zeroed()];
             let mut rests = [GroundRests::zeroed()];
-            stage(&mut moves[0], 0, mover, body.feet, displacement);
+            stage(
+                &mut moves[0],
+                0,
+                &Mover { feet: body.feet, displacement: mover.displacement * share, ..*mover },
+            );
             look_up(scene, rules, &moves, &mut rests);
             if rests[0].found[0] != 0 {
                 (body.feet, body.state) = rested(&moves[0], &rests[0], 0);

@@ -32,6 +32,7 @@ mod rules;
 mod slide;
 mod stride;
 
+use throng_kernels::ground::GroundMoves;
 use throng_runtime::JobContext;
 
 use self::rules::Rules;
@@ -39,6 +40,7 @@ use crate::base::Scratch;
 use crate::obstacles::Scene;
 
 pub use crate::level::{CapsuleSweep, SweepHit, SweepPhysics};
+pub(crate) use batch::stage;
 pub(crate) use carry::Carrier;
 pub use floor_query::{FloorQuery, capsule_fits, find_floor};
 pub(crate) use ledge::Course;
@@ -66,6 +68,14 @@ pub(crate) trait Characters {
     const VALID: bool;
     fn mover(&self, index: usize) -> Mover;
     fn finish(&mut self, index: usize, moved: Moved);
+    /// All movers as [`stage`] writes them, if they are at hand.
+    fn staged(&self) -> Option<&[GroundMoves]> {
+        None
+    }
+    /// Whether the mover is to be left alone.
+    fn skips(&self, _index: usize) -> bool {
+        false
+    }
     /// Asked only of those that are swept.
     fn course(&self, _index: usize) -> Course {
         Course::Free
@@ -115,21 +125,19 @@ pub(crate) fn step_all(
         let mut movers = [Mover::default(); rounds::BATCH];
         let mut moved = [Moved::default(); rounds::BATCH];
         let mut courses = [Course::Free; rounds::BATCH];
+        let mut indices = [0; rounds::BATCH];
         for batch in batches(rounds::BATCH) {
-            batch.clone().zip(&mut courses).for_each(|(index, course)| *course = characters.course(index));
-            batch.clone().zip(&mut movers).for_each(|(index, mover)| *mover = characters.mover(index));
+            let mut len = 0;
+            for index in batch.filter(|&index| !characters.skips(index)) {
+                indices[len] = index;
+                courses[len] = characters.course(index);
+                movers[len] = characters.mover(index);
+                len += 1;
+            }
             scratch.with::<{ rounds::BYTES }, _>(|arena, _| {
-                rounds::step(
-                    host,
-                    &rules,
-                    &movers[..batch.len()],
-                    &courses,
-                    &mut moved[..batch.len()],
-                    &mut counts,
-                    arena,
-                );
+                rounds::step(host, &rules, &movers[..len], &courses, &mut moved[..len], &mut counts, arena);
             });
-            batch.zip(moved).for_each(|(index, moved)| characters.finish(index, moved));
+            indices[..len].iter().zip(moved).for_each(|(&index, moved)| characters.finish(index, moved));
         }
     } else {
         let rules = Rules::new(limits, !scene.level.ground_map().is_empty() || characters.awaits_level());

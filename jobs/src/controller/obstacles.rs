@@ -3,6 +3,7 @@
 use glam::{Vec3, Vec3Swizzles};
 use throng_kernels::KernelTable;
 use throng_kernels::bvh::{Bounds, BoxProbe, Leaf, Walk};
+use throng_kernels::ground::GroundMoves;
 use throng_kernels::lanes::{Wide, max, min};
 use throng_kernels::sweep::{Impact, SET_CAPACITY, SetSweep, Sweep, TriangleSet};
 
@@ -261,14 +262,17 @@ pub(super) fn is_in_the_way(obstacles: &ObstacleView<'_>, mover: &Mover, end: Ve
 }
 
 /// Whether any obstacle is near enough to any of the movers for [`is_in_the_way`] on ground of this steepness.
-pub(super) fn any_near(
+pub(super) fn any_near<'a>(
     obstacles: &ObstacleView<'_>,
-    movers: impl Iterator<Item = Mover>,
+    lanes: impl Iterator<Item = (&'a GroundMoves, usize)>,
     max_rise: f32,
 ) -> bool {
     let mut all = Aabb { min: Vec3::MAX, max: Vec3::MIN };
-    for Mover { feet, displacement, radius, height, .. } in movers.filter(Mover::is_valid) {
-        let reach = radius + (displacement.x.abs() + displacement.z.abs()) * (1.0 + max_rise) + 0.1;
+    for (moves, at) in lanes {
+        let feet = Vec3::from(moves.feet.each_ref().map(|axis| axis[at]));
+        let radius = moves.radius[at];
+        let height = moves.height[at];
+        let reach = radius + (moves.move_x[at].abs() + moves.move_z[at].abs()) * (1.0 + max_rise) + 0.1;
         all = Aabb {
             min: all.min.min(feet - reach),
             max: all.max.max(feet + reach + Vec3::Y * (height + radius)),

@@ -9,7 +9,7 @@ use core::ops::Range;
 use bytemuck::{Pod, Zeroable};
 use throng_runtime::{Buffer, Environment, JobContext, JobDef, Layout, Table};
 
-use super::{Grid, cell_count};
+use super::{Grid, Seat, cell_count};
 
 const CHUNK_ROWS: usize = 2048;
 /// Wider bands use more of each cache line of positions that they read.
@@ -70,23 +70,35 @@ impl Workspace {
 
 impl Grid {
     fn reading_source<E: Environment>(&self) -> JobDef<E> {
-        JobDef::default().reads(self.source.places).reads(self.source.x).reads(self.source.z)
+        self.if_due().reads(self.source.places).reads(self.source.x).reads(self.source.z)
+    }
+
+    fn if_due<E: Environment>(&self) -> JobDef<E> {
+        self.upkeep.iter().fold(JobDef::default(), |job, upkeep| job.reads(upkeep.builds))
+    }
+
+    /// `chunks`, or none in a frame that keeps the grid.
+    fn due(&self, job: &JobContext<'_>, chunks: usize) -> usize {
+        self.upkeep.map_or(chunks, |upkeep| chunks * job.read(upkeep.builds)[0] as usize)
     }
 
     /// The first of three jobs in a chain.
     pub(crate) fn bin_job<E: Environment>(self) -> JobDef<E> {
         self.wanted
             .into_iter()
-            .chain(self.hidden)
+            .chain(self.upkeep.map(|upkeep| upkeep.hidden))
             .fold(self.reading_source(), JobDef::reads)
             .writes_chunks(self.workspace.items, CHUNK_ROWS)
             .writes_chunks(self.workspace.band_starts, MAX_BANDS + 1)
-            .per_rows(self.table, CHUNK_ROWS, move |job, _| self.bin(job, self.source))
+            .chunked(
+                move |job, _| self.due(job, job.rows(self.table).div_ceil(CHUNK_ROWS)),
+                move |job, _| self.bin(job, self.source),
+            )
     }
 
     pub(crate) fn offsets_job<E: Environment>(self) -> JobDef<E> {
         let Workspace { band_starts, item_offsets, cell_offsets, .. } = self.workspace;
-        JobDef::default()
+        self.if_due()
             .reads(band_starts)
             .writes(item_offsets)
             .writes(cell_offsets)
@@ -95,14 +107,19 @@ impl Grid {
 
     pub(crate) fn fill_job<E: Environment>(self) -> JobDef<E> {
         let Workspace { items, band_starts, item_offsets, cell_offsets } = self.workspace;
-        self.reading_source()
+        self.upkeep
+            .iter()
+            .fold(self.reading_source(), |job, upkeep| job.scatters(upkeep.seats))
             .reads(items)
             .reads(band_starts)
             .writes_ranges(self.cell_starts, cell_offsets)
             .writes_ranges(self.rows, item_offsets)
             .writes_ranges(self.x, item_offsets)
             .writes_ranges(self.z, item_offsets)
-            .chunked(move |job, _| self.bands(job).0, move |job, _| self.fill_band(job, self.source))
+            .chunked(
+                move |job, _| self.due(job, self.bands(job).0),
+                move |job, _| self.fill_band(job, self.source),
+            )
     }
 
     /// How many bands there are, and the base-2 logarithm of the cells in each.
@@ -116,6 +133,7 @@ impl Grid {
         let (bands, band_bits) = self.bands(job);
         let rows = job.range(CHUNK_ROWS, job.rows(self.table));
         let places = &job.read(source.places)[rows.clone()];
+        job.set_items(places.len());
         let x = job.read(source.x);
         let z = job.read(source.z);
         let mut arena = job.arena();
@@ -133,7 +151,7 @@ impl Grid {
         // With a filter, the row of each item that passes it.
         let mut kept_rows: &[u16] = &[];
         let wanted = self.wanted.map(|wanted| job.read(wanted));
-        let hidden = self.hidden.map(|hidden| &job.read(hidden)[rows]);
+        let hidden = self.upkeep.map(|upkeep| &job.read(upkeep.hidden)[rows]);
         let hidden = hidden.filter(|hidden| hidden.iter().fold(0, |any, &it| any | it) != 0);
         if wanted.is_some() || hidden.is_some() {
             let rows = arena.take_dirty::<u16>(cells.len());
@@ -177,6 +195,9 @@ impl Grid {
     }
 
     fn add_up_bands(&self, job: &JobContext<'_>) {
+        if self.due(job, 1) == 0 {
+            return;
+        }
         let (bands, band_bits) = self.bands(job);
         let item_offsets = &mut job.write(self.workspace.item_offsets)[..=bands];
         item_offsets.fill(0);
@@ -225,6 +246,11 @@ impl Grid {
             let place = places[row as usize] as usize;
             *x = all_x[place];
             *z = all_z[place];
+        }
+        if let Some(seats) = self.upkeep.map(|upkeep| job.scatter(upkeep.seats)) {
+            for (&row, number) in rows.iter().zip(first_item + 1..) {
+                seats.set(row as usize, Seat { number, drift: 0.0 });
+            }
         }
     }
 }

@@ -4,25 +4,29 @@
 //! in cell order, ties by row, so a row of cells is one run of memory.
 
 mod build;
+mod loose;
 #[cfg(test)]
 mod tests;
 
+use alloc::string::String;
+
 use build::Workspace;
+use bytemuck::Pod;
 use glam::Vec2;
 use throng_kernels::cells::GridParams;
 use throng_runtime::{Buffer, Environment, JobContext, JobDef, Layout, Table};
 
 pub(crate) use build::GridSource;
+pub(crate) use loose::{Follower, Seat, Upkeep};
 
-/// The buffers of one grid. Three jobs rebuild it each frame.
+/// The buffers of one grid. Three jobs build it: in each frame, or when its [`Upkeep`] says so.
 #[derive(Clone, Copy)]
 pub(crate) struct Grid {
     table: Table,
     cell_size: f32,
     cells_per_item: f32,
     source: GridSource,
-    /// Rows that are not 0 here are left out.
-    hidden: Option<Buffer<u8>>,
+    upkeep: Option<Upkeep>,
     /// Where each cell's items start, and at the end how many there are.
     pub(crate) cell_starts: Buffer<u32>,
     /// In cell order: each item's row in the table.
@@ -72,27 +76,24 @@ impl Grid {
         source: GridSource,
         cell_size: f32,
         cells_per_item: f32,
+        upkeep: Option<Upkeep>,
     ) -> Self {
         let capacity = layout.capacity(table) as usize;
         let cells = cell_count(shape(capacity, cell_size, cells_per_item));
+        let is_kept = upkeep.is_some();
         Self {
             source,
-            hidden: None,
+            upkeep,
             table,
             cell_size,
             cells_per_item,
-            cell_starts: layout.scratch(alloc::format!("{name}.cell_starts"), cells + 1),
-            rows: layout.scratch_column(table, alloc::format!("{name}.rows")),
-            x: layout.scratch_column(table, alloc::format!("{name}.x")),
-            z: layout.scratch_column(table, alloc::format!("{name}.z")),
+            cell_starts: buffer(layout, is_kept, alloc::format!("{name}.cell_starts"), cells + 1),
+            rows: buffer(layout, is_kept, alloc::format!("{name}.rows"), capacity),
+            x: buffer(layout, is_kept, alloc::format!("{name}.x"), capacity),
+            z: buffer(layout, is_kept, alloc::format!("{name}.z"), capacity),
             workspace: Workspace::declare(layout, name, table),
             wanted: None,
         }
-    }
-
-    /// Leaves out the rows that are not 0 in `hidden`.
-    pub(crate) fn without(self, hidden: Buffer<u8>) -> Self {
-        Self { hidden: Some(hidden), ..self }
     }
 
     /// A grid that holds only the items of [wanted cells](Self::wanted_cells), and the buffer that lists those.
@@ -130,6 +131,10 @@ impl Grid {
     pub(crate) fn starts<'a>(&self, job: &'a JobContext<'_>) -> &'a [u32] {
         &job.read(self.cell_starts)[..=cell_count(self.shape(job))]
     }
+}
+
+fn buffer<T: Pod>(layout: &mut Layout, is_kept: bool, name: String, len: usize) -> Buffer<T> {
+    if is_kept { layout.state(name, len) } else { layout.scratch(name, len) }
 }
 
 fn shape(items: usize, cell_size: f32, cells_per_item: f32) -> GridParams {

@@ -17,7 +17,7 @@ fn found_in_circles(points: &[[f32; 2]], circles: &[[f32; 3]]) -> Vec<Vec<[u32; 
     let places = layout.column(table, "places");
     let [x, z] = ["x", "z"].map(|name| layout.state(name, points.len() + 1));
     let source = GridSource { x, z, places };
-    let grid = Grid::declare(&mut layout, "grid", table, source, 2.0, 0.5);
+    let grid = Grid::declare(&mut layout, "grid", table, source, 2.0, 0.5, None);
     let store = &mut Store::new(layout, None).unwrap();
     for (row, point) in points.iter().enumerate() {
         // One chunk has a gap in its places.
@@ -37,7 +37,7 @@ fn found_in_circles(points: &[[f32; 2]], circles: &[[f32; 3]]) -> Vec<Vec<[u32; 
             let rows = job.read(grid.rows);
             let mut near = alloc::vec![Near::zeroed(); rows.len() + 16];
             for &[centre_x, centre_z, range] in &circles {
-                let params = NearbyParams { grid: grid.shape(job), searched: 1, limit: 1 << 20 };
+                let params = NearbyParams { grid: grid.shape(job), searched: 1, skin: 0.0 };
                 let circle = Circles {
                     x: [centre_x; 16],
                     z: [centre_z; 16],
@@ -46,7 +46,7 @@ fn found_in_circles(points: &[[f32; 2]], circles: &[[f32; 3]]) -> Vec<Vec<[u32; 
                 };
                 let [x, z] = [grid.x, grid.z].map(|axis| job.read_padded(axis));
                 let rows = job.read_padded(grid.rows);
-                let count = KernelTable::best().crowd.nearby_points(
+                let count = KernelTable::best().crowd.nearby_bodies(
                     &params,
                     &[circle],
                     grid.starts(job),

@@ -8,6 +8,7 @@ use super::body::{Claim, Flags, Order, ShortFloat, level};
 use super::outliers::Class;
 use super::{BodyDef, Movement};
 use crate::base::{AgentId, Error};
+use crate::grid::Seat;
 
 /// How a body stood after its last move.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -109,6 +110,9 @@ impl Movement {
             shared.remove_radius(old_radius);
         }
         shared.add_radius(def.radius, &self.def);
+        if old_radius == 0.0 {
+            self.discard_grid(store);
+        }
         self.leave_pile(store, row);
 
         self.settle_order(store, row);
@@ -140,12 +144,17 @@ impl Movement {
         let radius = store.get(movement.presence)[row].radius;
         store.get_mut(movement.shared)[0].remove_radius(radius);
         bodies.detach(store, agent_row);
+        self.discard_grid(store);
     }
 
     /// Puts the body in the grid for its size. Its next move finds out if it is still in a pile.
     fn leave_pile(&self, store: &mut Store, row: usize) {
         let radius = store.get(self.state.presence)[row].radius;
-        store.get_mut(self.state.classes)[row] = Class::of_radius(radius, &self.def).0;
+        let class = Class::of_radius(radius, &self.def).0;
+        if core::mem::replace(&mut store.get_mut(self.state.classes)[row], class) != class {
+            store.get_mut(self.state.upkeep.seats)[row] = Seat::NONE;
+            self.discard_grid(store);
+        }
         store.get_mut(self.state.walkers)[row].flags.remove(Flags::PILED);
     }
 

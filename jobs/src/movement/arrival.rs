@@ -11,7 +11,7 @@ use super::route::HELD_UP;
 use super::{MovementDef, MovementEventKind};
 
 /// Metres from the end of a path that count as being there.
-const ARRIVED: f32 = 0.005;
+pub(super) const ARRIVED: f32 = 0.005;
 /// Seconds of stall that a walker gives one who stands on its goal to make way.
 const ASKED: f32 = 3.0 * HELD_UP;
 
@@ -47,33 +47,38 @@ pub(super) struct Company {
     pub(super) shares_goal: bool,
     /// It can come no nearer than it is.
     pub(super) gathered: bool,
-    /// One of them is near enough to have been in its way.
-    pub(super) is_close: bool,
+    /// It has had to go back to its leg again, and one of them is near enough to have been in its way.
+    is_close: bool,
+    /// Metres to the goal, if it shares that.
+    distance: f32,
 }
 
 impl Crowd<'_> {
     /// Looks at the `neighbours` of a walker that is being held up.
-    #[cold]
     pub(super) fn company(
         &self,
         row: usize,
         walker: &Walker,
-        neighbours: impl Iterator<Item = usize>,
+        neighbours: impl Iterator<Item = usize> + Clone,
         def: &MovementDef,
     ) -> Company {
         let me = &self.presence[row];
         let feet = self.starts.feet(row);
-        let goal = self.goals[row].at;
-        let distance = length(level(goal - feet));
-        let mut company = Company::default();
-        // A path that ends near here, but first leads somewhere else, is not at its end.
-        let is_near_end = length(level(walker.target - feet)) + walker.rest <= 1.5 * distance + me.radius;
-        for other_row in neighbours {
+        let is_close = |other: usize| {
+            length(level(self.starts.feet(other) - feet)) < 2.0 * (me.radius + self.presence[other].radius)
+        };
+        let mut company = Company {
+            is_close: walker.retries > 1 && neighbours.clone().any(is_close),
+            ..Company::default()
+        };
+        for other_row in neighbours.filter(|&other| self.presence[other].heading == Vec2::ZERO) {
             let other = &self.presence[other_row];
-            company.is_close |=
-                length(level(self.starts.feet(other_row) - feet)) < 2.0 * (me.radius + other.radius);
-            if !is_near_end {
-                continue;
+            let goal = self.goals[row].at;
+            let distance = length(level(goal - feet));
+            company.distance = distance;
+            // A path that ends near here, but first leads somewhere else, is not at its end.
+            if length(level(walker.target - feet)) + walker.rest > 1.5 * distance + me.radius {
+                break;
             }
             let other_feet = self.starts.feet(other_row);
             let other_goal = &self.goals[other_row];
@@ -81,7 +86,7 @@ impl Crowd<'_> {
             let to_goal = length(level(goal - other_feet));
             let same_goal = other_goal.kind == GoalKind::REACHED
                 && length(level(other_goal.at - goal)) <= max(def.waypoint_distance, me.radius);
-            let occupies = to_goal < radii && other.heading == Vec2::ZERO;
+            let occupies = to_goal < radii;
             let touches = length(level(other_feet - feet)) < radii + 2.0 * def.personal_space + 0.05;
             company.shares_goal |= same_goal;
             company.gathered |=
@@ -92,14 +97,15 @@ impl Crowd<'_> {
 }
 
 impl Walker {
-    /// Takes in what [`Crowd::company`] has found, `distance` from the goal.
-    pub(super) fn join(&mut self, company: Company, distance: f32) {
+    /// Takes in what [`Crowd::company`] has found.
+    pub(super) fn join(&mut self, company: Company) {
         // It gives up on its leg only when no crowd can be to blame.
         if company.is_close {
             self.retries = self.retries.min(1);
         }
         let circles = company.gathered || (company.shares_goal && self.flags.contains(Flags::CIRCLING));
-        self.flags.set(Flags::CIRCLING, circles && self.circled * self.speed < CIRCLED_RADIANS * distance);
+        self.flags
+            .set(Flags::CIRCLING, circles && self.circled * self.speed < CIRCLED_RADIANS * company.distance);
     }
 
     /// The way to go round a gathering that lies along `heading`.

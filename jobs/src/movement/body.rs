@@ -6,6 +6,8 @@ use bitflags::bitflags;
 use bytemuck::{Pod, Zeroable};
 use glam::{Vec2, Vec3};
 use throng_kernels::crowd::Body;
+use throng_kernels::ground::{BLOCK, GroundMoves};
+use throng_kernels::lanes::prefetch;
 use throng_runtime::JobContext;
 
 use super::outliers::Class;
@@ -225,6 +227,20 @@ impl Walker {
         !self.flags.intersects(troubles) & (self.wall == [0; 2])
     }
 
+    /// Whether it is in no state that a move may have to keep account of.
+    #[inline]
+    pub(super) fn is_at_ease(&self) -> bool {
+        self.flags.difference(Flags::MAKES_WAY | Flags::ANY_FLOOR).is_empty()
+            & (self.waited + self.stall + self.perched == 0.0)
+            & (self.retries == 0)
+            & (self.wall == [0; 2])
+    }
+
+    #[inline]
+    pub(super) fn wall_normal(&self) -> Vec2 {
+        self.wall.map(|part| f32::from(part) * (1.0 / 32767.0)).into()
+    }
+
     /// Whether it has nowhere to go.
     #[inline]
     pub(super) fn is_idle(&self) -> bool {
@@ -253,14 +269,14 @@ pub(super) struct Clock {
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub(super) struct Step {
-    /// Where the feet would end. Steering leaves the wanted displacement here.
+    /// Where the feet would end.
     pub(super) end: Vec3,
     /// The velocity that its order asks for.
     pub(super) wanted: Vec2,
     pub(super) character: CharacterState,
     pub(super) wall: [i16; 2],
-    /// No other body that it collides with starts nearer than the root of this.
-    pub(super) clear_squared: ShortFloat,
+    /// Steering has listed all that a step of up to this many metres can meet. Negative if it has listed none.
+    pub(super) listed_for: ShortFloat,
     pub(super) pressure: Pressure,
     pub(super) contacts: Contacts,
 }
@@ -270,6 +286,8 @@ bitflags! {
     #[derive(Clone, Copy, Pod, Zeroable)]
     #[repr(transparent)]
     pub(super) struct Contacts: u8 {
+        /// The level does not move it.
+        const UNSWEPT = 1;
         const WALLED = MoveFlags::BLOCKED.bits() as u8;
         /// An obstacle forced the step, so it stands whatever it hits.
         const PUSHED = MoveFlags::PUSHED.bits() as u8;
@@ -319,7 +337,8 @@ impl Shared {
             return;
         }
         if radius > self.largest_radius {
-            (self.largest_radius, self.largest_count) = (radius, 0);
+            self.largest_radius = radius;
+            self.largest_count = 0;
         }
         self.largest_count += u32::from(radius == self.largest_radius);
     }
@@ -354,11 +373,24 @@ impl<'a> Starts<'a> {
         Self { axes: [x, &y[..x.len()], &z[..x.len()]], ..self }
     }
 
+    /// Starts to fetch the feet. A body usually has the row of its agent.
+    #[inline]
+    pub(super) fn prefetch(&self, row: usize) {
+        prefetch(&self.agent_rows[row]);
+        self.axes.iter().filter_map(|axis| axis.get(row)).for_each(prefetch);
+    }
+
     #[inline]
     pub(super) fn feet(&self, row: usize) -> Vec3 {
         let row = self.agent_rows[row] as usize;
         Vec3::new(self.axes[0][row], self.axes[1][row], self.axes[2][row])
     }
+}
+
+/// Where the move with this turn starts.
+#[inline(always)]
+pub(super) fn start_of(moves: &[GroundMoves], turn: usize) -> Vec3 {
+    moves[turn / BLOCK].feet.each_ref().map(|axis| axis[turn % BLOCK]).into()
 }
 
 /// A vector's x and z.

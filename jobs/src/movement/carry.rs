@@ -6,23 +6,26 @@
 use glam::Vec3;
 use throng_runtime::JobContext;
 
+use super::Movement;
 use super::body::{ShortFloat, level};
-use super::{CHUNK_ROWS, Movement};
 use crate::base::MAX_COORDINATE;
 use crate::controller::{Carrier, Mover};
 use crate::inputs::{StageFrame, StageJob};
 use crate::level::Aabb;
 use crate::obstacles::Moves;
 
+const CHUNK_ROWS: usize = 256;
 /// Neighbouring rows that share a first search for moves.
 const GROUP: usize = 16;
 
 impl Movement {
     pub fn carry_job(self) -> StageJob {
         let Movement { agents, obstacles, state: movement, .. } = self;
+        let job = obstacles.moves_read_by(obstacles.read_by(StageJob::default()));
         [agents.x, agents.y, agents.z]
             .into_iter()
-            .fold(obstacles.moves_read_by(obstacles.read_by(StageJob::default())), StageJob::scatters)
+            .fold(movement.upkeep.moved_by(&movement.grid, job), StageJob::scatters)
+            .writes_chunks(movement.upkeep.seats, CHUNK_ROWS)
             .scatters(agents.facing)
             .reads(agents.user_data)
             .reads(agents.bodies.agent_row)
@@ -30,11 +33,16 @@ impl Movement {
             .reads(movement.characters)
             .writes_chunks(movement.walkers, CHUNK_ROWS)
             .writes_chunks(movement.clocks, CHUNK_ROWS)
-            .per_rows(agents.bodies.table, CHUNK_ROWS, move |job, frame| {
-                // A host's physics stands in for the obstacles.
-                let moves = obstacles.moves(job).filter(|_| frame.host.sweeps.is_none());
-                job.set_items(moves.map_or(0, |moves| carry(job, frame, &self, moves)));
-            })
+            .chunked(
+                move |job, frame| {
+                    // A host's physics stands in for the obstacles.
+                    let has_work = obstacles.moves(job).is_some() && frame.host.sweeps.is_none();
+                    if has_work { job.rows(agents.bodies.table).div_ceil(CHUNK_ROWS) } else { 0 }
+                },
+                move |job, frame| {
+                    job.set_items(obstacles.moves(job).map_or(0, |moves| carry(job, frame, &self, moves)))
+                },
+            )
     }
 }
 
@@ -73,6 +81,8 @@ fn carry(job: &JobContext<'_>, frame: &StageFrame<'_>, stage: &Movement, moves: 
     }
 
     let scene = frame.scene(job, stage.obstacles);
+    let grid = movement.upkeep.follower(&movement.grid, job);
+    let seats = job.write(movement.upkeep.seats);
     let mut carrier = Carrier::new(&scene, moves, &stage.def.limits, job.arena());
     for local in near[..count].iter().copied().map(usize::from) {
         let agent = agent_rows[local] as usize;
@@ -89,6 +99,7 @@ fn carry(job: &JobContext<'_>, frame: &StageFrame<'_>, stage: &Movement, moves: 
         // A lift takes the rest of the leg with it.
         walker.leg_height += carried.feet.y - y.get(agent);
         let feet = carried.feet.clamp(Vec3::splat(-MAX_COORDINATE), Vec3::splat(MAX_COORDINATE));
+        grid.follow(&mut seats[local], level(feet_of(local)), level(feet));
         x.set(agent, feet.x);
         y.set(agent, feet.y);
         z.set(agent, feet.z);

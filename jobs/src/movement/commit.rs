@@ -1,29 +1,85 @@
-//! Makes the frame's moves real: the only job that writes the agents' columns.
+//! Makes the frame's moves real: it writes the agents' columns, and reports what has happened to each body.
+
+use core::slice::{from_mut, from_ref};
 
 use glam::{Vec2, Vec3};
-use throng_kernels::lanes::{max, min};
-use throng_runtime::JobContext;
+use throng_kernels::crowd::{BLOCK, CommitParams, Committed, Moves};
+use throng_kernels::ground::GroundMoves;
+use throng_kernels::lanes::{max, min, prefetch};
+use throng_runtime::{ChunkWriter, JobContext, Scatter};
 
-use super::body::{Contacts, Flags, Order, ShortFloat, length, level};
+use super::arrival::{ARRIVED, Goal};
+use super::body::{Clock, Contacts, Flags, Order, Presence, ShortFloat, Step, Walker, level, start_of};
 use super::collide::Outcome;
+use super::drawn::Trail;
 use super::drive::Walk;
 use super::events::Events;
+use super::making_way::SLOWED;
+use super::movers::{CHUNK_MOVERS, Chunk};
+use super::nearby::lanes_of;
 use super::outliers::Class;
 use super::piles::drift;
 use super::probe::Probe;
 use super::result::StepResult;
-use super::select::{Movers, Phases};
+use super::select::Phases;
 use super::steer::INSTANT;
-use super::{CHUNK_ROWS, Movement, MovementEventKind as Kind};
+use super::{Movement, MovementEventKind as Kind};
 use crate::base::{AgentId, MAX_COORDINATE};
+use crate::controller::CharacterState;
+use crate::grid::{Follower, Seat};
 use crate::inputs::{StageFrame, StageJob};
+use crate::lod::Pace;
+use crate::obstacles::Scene;
+
+/// What a chunk works with.
+struct Committer<'a> {
+    frame: &'a StageFrame<'a>,
+    walk: Walk<'a>,
+    scene: Scene<'a>,
+    kill_height: f32,
+    pace: Pace,
+    block_bits: u32,
+    grid: Follower<'a>,
+    events: ChunkWriter<'a, Events>,
+
+    // By row of the agents table.
+    axes: [Scatter<'a, f32>; 3],
+    facings: Scatter<'a, Vec3>,
+    velocities: Scatter<'a, Vec3>,
+    ids: &'a [AgentId],
+    user_data: &'a [u64],
+    tiers: &'a [u8],
+
+    // By row of the bodies table, from `first`.
+    first: usize,
+    agent_rows: &'a [u32],
+    presence: &'a mut [Presence],
+    walkers: &'a mut [Walker],
+    clocks: &'a mut [Clock],
+    characters: &'a mut [CharacterState],
+    trails: &'a mut [Trail],
+    seats: &'a mut [Seat],
+    goals: &'a mut [Goal],
+    classes: &'a mut [u8],
+}
+
+/// One block of movers.
+#[derive(Clone, Copy)]
+struct Turns<'a> {
+    rows: &'a [u32],
+    starts: &'a [GroundMoves],
+    steps: &'a [Step],
+    outcomes: &'a [Outcome],
+}
 
 impl Movement {
     pub fn commit_job(self) -> StageJob {
         let Movement { agents, lod, state: movement, .. } = self;
-        [agents.x, agents.y, agents.z]
+        let offsets = movement.movers.offsets;
+        let job = movement.upkeep.moved_by(&movement.grid, self.obstacles.read_by(StageJob::default()));
+        let job = [agents.x, agents.y, agents.z]
             .into_iter()
-            .fold(self.obstacles.read_by(StageJob::default()), StageJob::scatters)
+            .fold(job, StageJob::scatters)
             .scatters(agents.facing)
             .scatters(agents.velocity)
             .reads(agents.keys.handles)
@@ -33,134 +89,223 @@ impl Movement {
             .reads(movement.waypoints)
             .reads(movement.shared)
             .reads(movement.pace)
-            .reads(movement.movers)
+            .reads(movement.moves)
             .reads(movement.steps)
             .reads(movement.outcomes)
-            .writes_chunks(movement.presence, CHUNK_ROWS)
-            .writes_chunks(movement.walkers, CHUNK_ROWS)
-            .writes_chunks(movement.goals, CHUNK_ROWS)
-            .writes_chunks(movement.classes, CHUNK_ROWS)
-            .writes_chunks(movement.clocks, CHUNK_ROWS)
-            .writes_chunks(movement.characters, CHUNK_ROWS)
-            .writes_chunks(movement.trails, CHUNK_ROWS)
-            .appends(movement.events)
-            .per_rows(agents.bodies.table, CHUNK_ROWS, move |job, frame| {
-                let mut list = [0; CHUNK_ROWS];
-                let movers = Movers(job.read(movement.movers)).of_chunk(job.chunk(), &mut list);
-                job.set_items(movers.len());
-                if !movers.is_empty() {
-                    commit(job, frame, &self, movers);
-                }
-            })
+            .writes_ranges(movement.presence, offsets)
+            .writes_ranges(movement.walkers, offsets)
+            .writes_ranges(movement.goals, offsets)
+            .writes_ranges(movement.classes, offsets)
+            .writes_ranges(movement.clocks, offsets)
+            .writes_ranges(movement.characters, offsets)
+            .writes_ranges(movement.trails, offsets)
+            .writes_ranges(movement.upkeep.seats, offsets)
+            .appends(movement.events);
+        movement.movers.for_each(job, move |job, frame, chunk| self.commit(job, frame, chunk))
     }
-}
 
-#[inline(never)]
-fn commit(job: &JobContext<'_>, frame: &StageFrame<'_>, stage: &Movement, movers: &[u8]) {
-    let Movement { agents, lod, state: movement, .. } = stage;
-    let (def, first) = (&stage.def, job.chunk() * CHUNK_ROWS);
-    let [x, y, z] = [agents.x, agents.y, agents.z].map(|axis| job.scatter(axis));
-    let (facings, velocities) = (job.scatter(agents.facing), job.scatter(agents.velocity));
-    let (ids, agent_rows) =
-        (AgentId::from_handles(job.read(agents.keys.handles)), job.read(agents.bodies.agent_row));
-    let (steps, outcomes, tiers) =
-        (job.read(movement.steps), job.read(movement.outcomes), job.read(lod.tier));
-    let (presence, walkers, clocks) =
-        (job.write(movement.presence), job.write(movement.walkers), job.write(movement.clocks));
-    let (characters, trails) = (job.write(movement.characters), job.write(movement.trails));
-    let (kill_height, pace) =
-        (max(job.read(movement.shared)[0].kill_height, -MAX_COORDINATE), job.read(movement.pace)[0]);
-    let block_bits = Phases::block_bits(agent_rows.len());
-    let classes = job.write(movement.classes);
-    let goals = job.write(movement.goals);
-    let user_data = job.read(agents.user_data);
-    let scene = frame.scene(job, stage.obstacles);
-    let walk = Walk { def, waypoints: job.read(movement.waypoints), dt: frame.dt };
-    let mut events = movement.events.writer(job, frame.stamp);
-
-    for local in movers.iter().copied().map(usize::from) {
-        let (row, walker, clock) = (first + local, &mut walkers[local], &mut clocks[local]);
-        let (agent, step, outcome) = (agent_rows[row] as usize, &steps[row], outcomes[row]);
-        let start = Vec3::new(x.get(agent), y.get(agent), z.get(agent));
-        let mut end = start;
-        if !outcome.has(Outcome::SENT_BACK) {
-            (end, characters[local]) = (step.end, step.character);
-            x.set(agent, end.x);
-            y.set(agent, end.y);
-            z.set(agent, end.z);
-        }
-        let mut velocity = (end - start) * if clock.seconds >= INSTANT { 1.0 / clock.seconds } else { 0.0 };
-        // Far from the origin, a short step is mostly rounding.
-        let rounding = f32::EPSILON * (start.x.abs() + start.z.abs());
-        let miss = level(end - start) - walker.motion * clock.seconds;
-        let unhindered =
-            !outcome.has(Outcome::SENT_BACK) & step.contacts.is_empty() & (walker.wall == [0; 2]);
-        if unhindered & (miss.length_squared() <= rounding * rounding) {
-            velocity = Vec3::new(walker.motion.x, velocity.y, walker.motion.y);
-        }
-        if walker.flags.contains(Flags::HOST_MOVED)
-            && (walker.order != Order::PROPOSAL || clock.seconds < INSTANT)
-        {
-            velocity = velocities.get(agent);
-        }
-        let walks = step.wanted.length_squared() > 1e-12;
-        let heading = if walks { unit(step.wanted) } else { Vec2::ZERO };
-        if walks && walker.turn_degrees_per_second > 0.0 && !walker.flags.contains(Flags::KNOCKED) {
-            // A body that is shuffling in a crush looks where it wants to go.
-            let towards = level(velocity) + step.wanted;
-            let angle = walker.turn_degrees_per_second.to_radians() * clock.seconds;
-            if towards.length_squared() > 1e-12 {
-                let facing = turned(level(facings.get(agent)), towards, angle);
-                facings.set(agent, Vec3::new(facing.x, 0.0, facing.y));
+    fn commit(&self, job: &JobContext<'_>, frame: &StageFrame<'_>, chunk: Chunk<'_>) {
+        let Movement { agents, lod, state: movement, def, .. } = self;
+        let mut committer = Committer {
+            frame,
+            walk: Walk { def, waypoints: job.read(movement.waypoints), dt: frame.dt },
+            scene: frame.scene(job, self.obstacles),
+            kill_height: max(job.read(movement.shared)[0].kill_height, -MAX_COORDINATE),
+            pace: job.read(movement.pace)[0],
+            block_bits: Phases::block_bits(job.rows(agents.bodies.table)),
+            grid: movement.upkeep.follower(&movement.grid, job),
+            events: movement.events.writer(job, frame.stamp),
+            axes: [agents.x, agents.y, agents.z].map(|axis| job.scatter(axis)),
+            facings: job.scatter(agents.facing),
+            velocities: job.scatter(agents.velocity),
+            ids: AgentId::from_handles(job.read(agents.keys.handles)),
+            user_data: job.read(agents.user_data),
+            tiers: job.read(lod.tier),
+            first: chunk.first,
+            agent_rows: &job.read(agents.bodies.agent_row)[chunk.first..],
+            presence: job.write(movement.presence),
+            walkers: job.write(movement.walkers),
+            clocks: job.write(movement.clocks),
+            characters: job.write(movement.characters),
+            trails: job.write(movement.trails),
+            seats: job.write(movement.upkeep.seats),
+            goals: job.write(movement.goals),
+            classes: job.write(movement.classes),
+        };
+        let params = CommitParams {
+            instant: INSTANT,
+            slowed: SLOWED,
+            waypoint_distance: max(def.waypoint_distance, ARRIVED),
+        };
+        let mut arena = job.arena();
+        let moves = arena.take_one::<Moves>();
+        let committed = arena.take_one_dirty::<Committed>();
+        let first_turn = job.chunk() * CHUNK_MOVERS;
+        let starts = &job.read(movement.moves)[first_turn / BLOCK..];
+        let steps = &job.read(movement.steps)[first_turn..];
+        let outcomes = &job.read(movement.outcomes)[first_turn..];
+        for (number, rows) in chunk.rows.chunks(BLOCK).enumerate() {
+            let block = number * BLOCK..number * BLOCK + rows.len();
+            let next = &chunk.rows[block.end..];
+            let turns = Turns {
+                rows,
+                starts: &starts[number..],
+                steps: &steps[block.clone()],
+                outcomes: &outcomes[block],
+            };
+            let troubled = committer.load(turns, next, moves);
+            frame.kernels.crowd.commit_moves(&params, from_ref(moves), from_mut(committed));
+            let eventful = committer.store(turns, next, &moves.seconds, committed);
+            for lane in lanes_of(troubled | eventful) {
+                committer.book(turns, lane, moves.seconds[lane]);
             }
         }
+    }
+}
 
+impl Turns<'_> {
+    /// Where a move starts and ends.
+    #[inline(always)]
+    fn ends(&self, lane: usize) -> [Vec3; 2] {
+        let start = start_of(self.starts, lane);
+        [start, if self.outcomes[lane].has(Outcome::SENT_BACK) { start } else { self.steps[lane].end }]
+    }
+}
+
+impl Committer<'_> {
+    /// Puts a move in each lane, and returns a bit for each that has more to it than the kernel knows. It fetches what it
+    /// will read of the `next` rows.
+    #[inline(never)]
+    fn load(&mut self, turns: Turns<'_>, next: &[u32], moves: &mut Moves) -> u32 {
+        let mut troubled = 0;
+        for (lane, &row) in (0..BLOCK).zip(turns.rows) {
+            if let Some(later) = next.get(lane).map(|&row| row as usize - self.first) {
+                prefetch(&self.walkers[later]);
+                prefetch(&self.trails[later]);
+                prefetch(&self.clocks[later]);
+            }
+            let local = row as usize - self.first;
+            let agent = self.agent_rows[local] as usize;
+            let walker = &self.walkers[local];
+            let step = &turns.steps[lane];
+            let [start, end] = turns.ends(lane);
+            let is_hindered = turns.outcomes[lane].has(Outcome::SENT_BACK)
+                | !step.contacts.is_empty()
+                | (walker.wall != [0; 2]);
+            let is_pressed = (walker.order == Order::STAND) & (step.pressure.get() > 0.0);
+            let is_troubled = is_hindered | is_pressed | !walker.is_at_ease() | (end.y <= self.kill_height);
+            troubled |= u32::from(is_troubled) << lane;
+
+            let interval = self.pace.0[usize::from(self.tiers[agent])];
+            let phase = Phases::phase(interval, self.frame.number, row as usize >> self.block_bits);
+            let patience = walker.patience(self.walk.def);
+            let wait = min(f32::from(interval - phase) * self.frame.dt, patience + self.frame.dt);
+            let clock = Clock { seconds: 0.0, frames: 0, patience: ShortFloat::new(patience) };
+            let seconds = core::mem::replace(&mut self.clocks[local], clock).seconds;
+            let turns_itself = !walker.flags.contains(Flags::KNOCKED);
+            let [ahead, leg] = match walker.order {
+                Order::PATH => [level(walker.target - end), level(walker.target) - walker.leg_start],
+                _ => [Vec2::splat(MAX_COORDINATE), Vec2::ZERO],
+            };
+
+            [moves.moved[0][lane], moves.moved[1][lane], moves.moved[2][lane]] = (end - start).into();
+            moves.seconds[lane] = seconds;
+            [moves.chosen[0][lane], moves.chosen[1][lane]] = walker.motion.into();
+            moves.rounding[lane] =
+                if is_hindered { -1.0 } else { f32::EPSILON * (start.x.abs() + start.z.abs()) };
+            [moves.wanted[0][lane], moves.wanted[1][lane]] = step.wanted.into();
+            [moves.facing[0][lane], moves.facing[1][lane]] = level(self.facings.get(agent)).into();
+            moves.turn[lane] =
+                if turns_itself { walker.turn_degrees_per_second.to_radians() * seconds } else { 0.0 };
+            [moves.ahead[0][lane], moves.ahead[1][lane]] = ahead.into();
+            [moves.leg[0][lane], moves.leg[1][lane]] = leg.into();
+            moves.wait[lane] = if walker.flags.contains(Flags::HOST_MOVED) { self.frame.dt } else { wait };
+            self.trails[local].put(&mut moves.trails, lane);
+        }
+        troubled
+    }
+
+    /// Writes each lane's outcome, and returns a bit for each that is eventful. It fetches what it will write of the
+    /// `next` rows.
+    #[inline(never)]
+    fn store(
+        &mut self,
+        turns: Turns<'_>,
+        next: &[u32],
+        seconds: &[f32; BLOCK],
+        committed: &Committed,
+    ) -> u32 {
+        let mut eventful = 0;
+        for (lane, &row) in (0..BLOCK).zip(turns.rows) {
+            if let Some(later) = next.get(lane).map(|&row| row as usize - self.first) {
+                prefetch(&self.presence[later]);
+                prefetch(&self.characters[later]);
+                prefetch(&self.seats[later]);
+            }
+            let local = row as usize - self.first;
+            let agent = self.agent_rows[local] as usize;
+            let step = &turns.steps[lane];
+            let [start, end] = turns.ends(lane);
+            self.axes.iter().zip(end.to_array()).for_each(|(axis, metres)| axis.set(agent, metres));
+            self.grid.follow(&mut self.seats[local], level(start), level(end));
+            if !turns.outcomes[lane].has(Outcome::SENT_BACK) {
+                self.characters[local] = step.character;
+            }
+            let mut velocity = Vec3::from(committed.velocity.each_ref().map(|axis| axis[lane]));
+            if step.contacts.contains(Contacts::UNSWEPT) {
+                let walker = &self.walkers[local];
+                let has_moved = walker.order == Order::PROPOSAL && seconds[lane] >= INSTANT;
+                if walker.flags.contains(Flags::HOST_MOVED) && !has_moved {
+                    velocity = self.velocities.get(agent);
+                }
+            }
+            self.velocities.set(agent, velocity);
+            if committed.flags[lane] & Committed::TURNED != 0 {
+                self.facings.set(agent, Vec3::new(committed.facing[0][lane], 0.0, committed.facing[1][lane]));
+            }
+            let body = &mut self.presence[local];
+            body.heading = Vec2::new(committed.heading[0][lane], committed.heading[1][lane]);
+            body.velocity = level(velocity);
+            body.claim.set_pressure(step.pressure);
+            self.trails[local] = Trail::of(&committed.trails, lane);
+            eventful |= u32::from(committed.flags[lane] & Committed::EVENTFUL != 0) << lane;
+        }
+        eventful
+    }
+
+    /// Brings a body's state and its path up to date with a move that took `seconds`.
+    #[inline(never)]
+    fn book(&mut self, turns: Turns<'_>, lane: usize, seconds: f32) {
+        let def = self.walk.def;
+        let local = turns.rows[lane] as usize - self.first;
+        let agent = self.agent_rows[local] as usize;
+        let walker = &mut self.walkers[local];
+        let body = &mut self.presence[local];
+        let step = &turns.steps[lane];
         let piled = step.contacts.contains(Contacts::PILED);
         if piled != walker.flags.contains(Flags::PILED) {
-            classes[local] =
-                if piled { Class::PILED } else { Class::of_radius(presence[local].radius, def) }.0;
+            self.classes[local] = if piled { Class::PILED } else { Class::of_radius(body.radius, def) }.0;
+            self.seats[local] = Seat::NONE;
+            self.grid.discard();
             walker.flags.set(Flags::PILED, piled);
             walker.flags.remove(Flags::ASIDE);
-            walker.aside = drift(presence[local].claim);
+            walker.aside = drift(body.claim);
         }
-        let probe = Probe::new(&scene, def, &presence[local], walker, user_data[agent]);
-        let result = StepResult { step, outcome, start, end, velocity, seconds: clock.seconds, kill_height };
-        let happened = result.apply(walker, &mut goals[local], &mut characters[local], &walk, &probe);
+        let [start, end] = turns.ends(lane);
+        let velocity = self.velocities.get(agent);
+        let outcome = turns.outcomes[lane];
+        let result =
+            StepResult { step, outcome, start, end, velocity, seconds, kill_height: self.kill_height };
+        let probe = Probe::new(&self.scene, def, body, walker, &self.user_data[agent]);
+        let happened =
+            result.apply(walker, &mut self.goals[local], &mut self.characters[local], &self.walk, &probe);
         if happened != 0 {
-            events.push(Events::new(ids[agent], happened));
+            self.events.push(Events::new(self.ids[agent], happened));
         }
-        let walks_on = happened & (Kind::Arrived.bit() | Kind::Unreachable.bit()) == 0;
-        let body = &mut presence[local];
-        [body.heading, body.velocity] = if walks_on { [heading, level(velocity)] } else { [Vec2::ZERO; 2] };
-        body.claim.set_pressure(step.pressure);
-        velocities.set(agent, velocity);
-
-        let interval = pace.0[usize::from(tiers[agent])];
-        let turn = f32::from(interval - Phases::phase(interval, frame.number, row >> block_bits)) * frame.dt;
-        let patience = walker.patience(def);
-        let next_move =
-            if walker.flags.contains(Flags::HOST_MOVED) { frame.dt } else { min(turn, patience + frame.dt) };
-        trails[local].extend(end - start, clock.seconds, next_move);
-        (clock.seconds, clock.frames, clock.patience) = (0.0, 0, ShortFloat::new(patience));
+        if happened & (Kind::Arrived.bit() | Kind::Unreachable.bit()) != 0 {
+            body.heading = Vec2::ZERO;
+            body.velocity = Vec2::ZERO;
+        }
+        self.clocks[local].patience = ShortFloat::new(walker.patience(def));
     }
-}
-
-/// `facing` turned by about `angle` radians towards `towards`, which may have any length but zero.
-#[inline]
-fn turned(facing: Vec2, towards: Vec2, angle: f32) -> Vec2 {
-    // The series of tan(angle / 2) gives a true rotation with no trigonometry. It falls short by 6% at two radians.
-    let tangent = 0.5 * angle * (1.0 + angle * angle * (1.0 / 12.0));
-    let (cos, sin) = (1.0 - tangent * tangent, 2.0 * tangent);
-    let (ahead, aside) = (facing.dot(towards), facing.perp_dot(towards));
-    // This test holds at any length, so it need not wait for a square root.
-    if angle >= core::f32::consts::PI || aside.abs() * cos <= ahead * sin {
-        return unit(towards);
-    }
-    let rotated = Vec2::new(cos, sin.copysign(aside)).rotate(facing);
-    unit(if rotated.length_squared() > 1e-12 { rotated } else { towards })
-}
-
-#[inline]
-fn unit(vector: Vec2) -> Vec2 {
-    vector * (1.0 / length(vector))
 }

@@ -2,6 +2,7 @@
 
 use bytemuck::{Pod, Zeroable};
 use glam::Vec3;
+use throng_kernels::crowd::Trails;
 use throng_kernels::lanes::max;
 use throng_runtime::Store;
 
@@ -9,9 +10,6 @@ use super::Movement;
 use super::body::Clock;
 use crate::agents::NO_ROW;
 use crate::base::{Error, MAX_DT, check};
-
-/// How much faster than it walked a body may be drawn, while it catches up after moving to a faster tier.
-const CATCH_UP: f32 = 1.25;
 
 /// The line along which a body is drawn until its next move.
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -33,16 +31,17 @@ impl Trail {
         max(1.0 - seconds / self.span, 0.0)
     }
 
-    /// Adds a move that took `seconds`. The new trail starts where the old one had got to, so nothing jumps.
-    #[inline]
-    pub(super) fn extend(&mut self, displacement: Vec3, seconds: f32, until_next_move: f32) {
-        let left = self.left(seconds);
-        (self.behind, self.lag) = (self.behind * left - displacement, self.lag * left + seconds);
-        self.span = max(until_next_move, self.lag * (1.0 / CATCH_UP));
-        // What is left shrinks geometrically, and would end in denormals.
-        if self.behind.length_squared() < 1e-12 {
-            self.behind = Vec3::ZERO;
-        }
+    #[inline(always)]
+    pub(super) fn put(&self, trails: &mut Trails, lane: usize) {
+        [trails.behind[0][lane], trails.behind[1][lane], trails.behind[2][lane]] = self.behind.into();
+        trails.lag[lane] = self.lag;
+        trails.span[lane] = self.span;
+    }
+
+    #[inline(always)]
+    pub(super) fn of(trails: &Trails, lane: usize) -> Self {
+        let behind = trails.behind.each_ref().map(|axis| axis[lane]).into();
+        Self { behind, lag: trails.lag[lane], span: trails.span[lane] }
     }
 }
 

@@ -54,6 +54,38 @@ impl Walker {
         if fastest <= natural * natural { NATURAL_ACCELERATION } else { libm::sqrtf(fastest) / LONGEST_START }
     }
 
+    /// The metres that it covers in `seconds`, if it is at full speed with no need to brake for a waypoint at `ahead`.
+    /// It is what [`travel`](Self::travel) would find, for much less.
+    #[inline(always)]
+    pub(super) fn cruise(&self, ahead: Vec2, seconds: f32) -> Option<f32> {
+        let covered = self.speed * seconds;
+        let squared = self.speed * self.speed;
+        let stopping = squared * (0.5 / (BRAKING * NATURAL_ACCELERATION));
+        let needed = covered + max(stopping - self.room, 0.0);
+        let is_plain = (self.order == Order::PATH)
+            & self.flags.difference(Flags::MAKES_WAY | Flags::ANY_FLOOR | Flags::STUCK).is_empty()
+            & (self.retries == 0)
+            & (self.owed == 0.0)
+            & (self.earned == Vec2::ZERO)
+            & ((self.acceleration == 0.0) | (self.acceleration >= NATURAL_ACCELERATION));
+        let cruises = ((self.drive.length_squared() - squared).abs() <= 2e-5 * squared)
+            & (ahead.length_squared() > needed * needed)
+            & (covered <= MAX_STEP);
+        (is_plain & cruises).then_some(covered)
+    }
+
+    /// The displacement of its motion, as far as coordinates near `feet` can show it. The rest is kept for later.
+    #[inline(always)]
+    pub(super) fn advance(&mut self, feet: Vec2, seconds: f32) -> Vec2 {
+        let mut exact = self.motion * seconds + self.remainder;
+        if exact.length_squared() > MAX_STEP * MAX_STEP {
+            exact *= MAX_STEP / length(exact);
+        }
+        let rounded = (feet + exact) - feet;
+        self.remainder = if self.motion == Vec2::ZERO { Vec2::ZERO } else { exact - rounded };
+        rounded
+    }
+
     /// Comes to rest at once.
     pub(super) fn halt(&mut self) {
         self.drive = Vec2::ZERO;

@@ -17,10 +17,16 @@ impl Stage for Movement {
         self.detach_body(store, row);
     }
 
-    fn moved(&self, store: &mut Store, _: &KernelTable, row: usize, _: Vec3) {
+    fn moved(&self, store: &mut Store, _: &KernelTable, row: usize, from: Vec3) {
         if let Some(body) = self.agents.bodies.row(store, row) {
-            self.body_was_moved(store, body, self.agents.position(store, row));
+            let feet = self.agents.position(store, row);
+            self.state.upkeep.follow(&self.state.grid, store, body, level(from), level(feet));
+            self.body_was_moved(store, body, feet);
         }
+    }
+
+    fn rows_sorted(&self, store: &mut Store) {
+        self.discard_grid(store);
     }
 
     fn check_shift(&self, store: &Store, origin: Vec3) -> Result<(), Error> {
@@ -30,6 +36,7 @@ impl Stage for Movement {
     }
 
     fn shift_origin(&self, store: &mut Store, origin: Vec3) {
+        self.discard_grid(store);
         let movement = self.state;
         let shared = &mut store.get_mut(movement.shared)[0];
         shared.kill_height -= origin.y;
@@ -59,6 +66,7 @@ impl Stage for Movement {
 
     fn cleared(&self, store: &mut Store) {
         self.created(store);
+        self.discard_grid(store);
     }
 
     fn save(&self, store: &Store, columns: &mut Columns) {

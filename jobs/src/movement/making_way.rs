@@ -22,7 +22,7 @@ const HALF_SECONDS: f32 = 5.0;
 /// One whose turn has done no good by this time starts again, and lets another try.
 const LONGEST_WAIT: f32 = 40.0;
 /// A walker that covers less than this part of its commanded distance is waiting.
-const SLOWED: f32 = 0.5;
+pub(super) const SLOWED: f32 = 0.5;
 /// Seconds without pressure after which an idle body goes back to its place.
 const CALM_SECONDS: f32 = 1.0;
 /// Metres from its place that count as being back.

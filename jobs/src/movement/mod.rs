@@ -3,7 +3,7 @@
 //! | job | does, for each body whose turn it is |
 //! |---|---|
 //! | `movement.carry` | moves it with the obstacles that carry or push it, whether or not it is its turn |
-//! | `movement.select` | decides whose turn it is |
+//! | `movement.select`, `movement.turns` | decide whose turn it is, and list them |
 //! | `movement.outliers` | sorts giants and piles into grids of their own |
 //! | `movement.steer` | follows the path, dodges, gives way and slides round neighbours |
 //! | `movement.sweep` | takes the step through the level |
@@ -11,7 +11,7 @@
 //! | `movement.propagate` | sends back whoever was stepping into a place that is no longer vacated |
 //! | `movement.commit` | writes the agent's position, and reports events |
 //!
-//! One grid of the frame's starting positions serves both steering and collision.
+//! Steering searches one loose grid of the frame's starting positions, and hands collision the pairs that are close.
 
 mod api;
 mod arrival;
@@ -27,6 +27,7 @@ mod events;
 mod hooks;
 mod impulses;
 mod making_way;
+mod movers;
 mod nearby;
 mod neighbours;
 mod orders;
@@ -46,12 +47,13 @@ mod steer;
 mod sweep;
 mod validate;
 
-use throng_runtime::Layout;
+use throng_runtime::{Layout, Store};
 
 use self::state::MovementState;
-use crate::agents::Agents;
+use crate::agents::{Agents, RowOrder};
 use crate::base::{Capacity, Error};
 use crate::grid::Grid;
+use crate::inputs::StageJob;
 use crate::lod::{Lod, LodState, Pace};
 use crate::obstacles::Obstacles;
 
@@ -59,9 +61,6 @@ pub use api::BodyState;
 pub use def::{BodyDef, CollisionMode, MovementDef};
 pub use events::{MovementEvent, MovementEventKind};
 pub use stats::MovementStats;
-
-/// Rows of the bodies table in one chunk of every movement job.
-const CHUNK_ROWS: usize = 256;
 
 #[derive(Clone, Copy)]
 pub(crate) struct Movement {
@@ -97,5 +96,14 @@ impl Movement {
 
     pub fn grid(&self) -> Grid {
         self.state.grid
+    }
+
+    pub fn grid_upkeep_job(&self, order: &RowOrder) -> StageJob {
+        self.state.upkeep.job(&self.state.grid, order.swapped_bodies)
+    }
+
+    /// For when positions change behind the stage's back.
+    pub fn discard_grid(&self, store: &mut Store) {
+        self.state.upkeep.discard(store);
     }
 }

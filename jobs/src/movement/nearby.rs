@@ -12,28 +12,19 @@ use throng_runtime::{Arena, JobContext};
 use super::Movement;
 use super::def::MAX_SEARCH_LIMIT;
 use super::outliers::Summary;
+use crate::base::set_bits;
 use crate::inputs::{StageFrame, StageJob};
 
 /// Room for what a whole block finds, in any crowd that does not overlap.
 const USUAL_ROOM: usize = 512;
-/// Metres added to a search for contacts. It covers rounding up to the largest coordinate.
-const SLACK: f32 = 0.04;
-/// Only what a search finds is limited. Its cells also hold bodies that are a whole grid away.
-const ANY_CANDIDATES: u32 = 1 << 29;
 /// The index of the grid of piles among the outliers.
 const PILES: usize = 1;
-
-/// How far a body must look to find every ordinary body that its step could meet, if it is the one with the longer
-/// step. The other finds it otherwise, so one fast body widens no search but its own.
-#[inline]
-pub(super) fn contact_range(radius: f32, largest_radius: f32, step: f32) -> f32 {
-    radius + largest_radius + 2.0 * step + SLACK
-}
 
 /// One grid of bodies. A key is a row of the bodies table.
 #[derive(Clone, Copy)]
 struct Layer<'a> {
     grid: GridParams,
+    skin: f32,
     cell_starts: &'a [u32],
     x: &'a [f32],
     z: &'a [f32],
@@ -68,20 +59,10 @@ pub(super) struct Searchers {
     pub(super) piled: u32,
 }
 
-/// What became of them.
-#[derive(Clone, Copy, Default)]
-pub(super) struct Searched {
-    /// These were not searched, because they hold more than the search limit or were called off.
-    pub(super) left_out: u32,
-    /// These found a giant, or a body of a pile.
-    pub(super) near_outliers: u32,
-}
-
 /// The set bits of `mask`.
 #[inline]
-pub(super) fn lanes_of(mask: u32) -> impl Iterator<Item = usize> {
-    let rests = core::iter::successors(Some(mask), |rest| Some(rest & rest.wrapping_sub(1)));
-    rests.take_while(|&rest| rest != 0).map(|rest| rest.trailing_zeros() as usize % BLOCK)
+pub(super) fn lanes_of(mask: u32) -> impl Iterator<Item = usize> + Clone {
+    set_bits(mask.into()).map(|lane| lane % BLOCK)
 }
 
 impl<'a> Finder<'a> {
@@ -96,6 +77,7 @@ impl<'a> Finder<'a> {
         let summaries = job.read(outliers.summaries);
         let layer = |summary: &Summary| Layer {
             grid: summary.grid,
+            skin: 0.0,
             cell_starts: &job.read(outliers.cell_starts)[summary.first_cell as usize..]
                 [..=(summary.grid.columns * summary.grid.rows) as usize],
             x: job.read_padded(outliers.x),
@@ -109,6 +91,7 @@ impl<'a> Finder<'a> {
             largest_radius: job.read(stage.state.shared)[0].largest_radius,
             ordinary: Layer {
                 grid: grid.shape(job),
+                skin: stage.state.upkeep.skin,
                 cell_starts: grid.starts(job),
                 x: job.read_padded(grid.x),
                 z: job.read_padded(grid.z),
@@ -120,6 +103,7 @@ impl<'a> Finder<'a> {
 
     /// Shows `visit` the bodies inside the circles, in one list or several; each circle's are in one. A circle reaches
     /// further for a body that is larger than any ordinary one. Where it is crowded, `calls_off` is asked about each.
+    /// Returns the circles that were not searched, because they hold more than the search limit or were called off.
     #[inline]
     pub(super) fn search(
         &self,
@@ -128,26 +112,26 @@ impl<'a> Finder<'a> {
         room: &mut SearchRoom<'_>,
         calls_off: &mut dyn FnMut(usize) -> bool,
         visit: &mut dyn FnMut(&[Near]),
-    ) -> Searched {
-        let mut searched = Searched::default();
+    ) -> u32 {
         let usual = USUAL_ROOM.min(self.search_limit + MAX_WIDTH);
-        if let Some(found) = self.find(circles, searchers, &mut room.0[..usual], &mut searched) {
+        if let Some(found) = self.find(circles, searchers, &mut room.0[..usual]) {
             visit(found);
-            return searched;
+            return 0;
         }
         let zone = self.job.zone("movement.crowded_search");
         zone.set_items(searchers.all.count_ones() as usize);
+        let mut left_out = 0;
         for lane in lanes_of(searchers.all) {
             // Those round a piled body are about to join the pile, and it can wait for that.
             let len = if searchers.piled >> lane & 1 == 1 { usual / 4 } else { self.search_limit };
             let room = &mut room.0[..len + MAX_WIDTH];
             let one = Searchers { all: 1 << lane, ..searchers };
-            match (!calls_off(lane)).then(|| self.find(circles, one, room, &mut searched)).flatten() {
+            match (!calls_off(lane)).then(|| self.find(circles, one, room)).flatten() {
                 Some(found) => visit(found),
-                None => searched.left_out |= 1 << lane,
+                None => left_out |= 1 << lane,
             }
         }
-        searched
+        left_out
     }
 
     #[inline]
@@ -156,10 +140,8 @@ impl<'a> Finder<'a> {
         circles: &Circles,
         searchers: Searchers,
         room: &'room mut [Near],
-        searched: &mut Searched,
     ) -> Option<&'room [Near]> {
-        let ordinary = self.find_in(&self.ordinary, circles, searchers.all, room)?;
-        let mut count = ordinary;
+        let mut count = self.find_in(&self.ordinary, circles, searchers.all, room)?;
         for (index, outliers) in self.outliers.iter().enumerate() {
             let Some((summary, layer)) = outliers else { continue };
             let further = max(summary.largest_radius - self.largest_radius, 0.0);
@@ -174,7 +156,6 @@ impl<'a> Finder<'a> {
                 count += self.find_in(layer, &circles, lanes, &mut room[count..])?;
             }
         }
-        room[ordinary..count].iter().for_each(|near| searched.near_outliers |= 1 << near.lane());
         Some(&room[..count])
     }
 
@@ -186,12 +167,12 @@ impl<'a> Finder<'a> {
         searched: u32,
         room: &mut [Near],
     ) -> Option<usize> {
-        let Layer { grid, cell_starts, x, z, rows } = *layer;
-        let params = NearbyParams { grid, searched, limit: ANY_CANDIDATES };
+        let Layer { grid, skin, cell_starts, x, z, rows } = *layer;
+        let params = NearbyParams { grid, searched, skin };
         let circles = slice::from_ref(circles);
         let mut complete = [0];
         let count =
-            self.kernels.crowd.nearby_points(&params, circles, cell_starts, x, z, rows, room, &mut complete);
+            self.kernels.crowd.nearby_bodies(&params, circles, cell_starts, x, z, rows, room, &mut complete);
         (complete != [0]).then_some(count as usize)
     }
 
@@ -209,8 +190,8 @@ impl<'a> Finder<'a> {
             let GridParams { cells_per_metre, columns, rows } = layer.grid;
             // From the centre's own cell, where a crowd that is dense enough ends the search.
             let cells = |middle: f32, count: u32| {
-                let [low, own, high] =
-                    [-range, 0.0, range].map(|by| cell_coordinate(middle + by, cells_per_metre));
+                let [low, own, high] = [-range - layer.skin, 0.0, range + layer.skin]
+                    .map(|by| cell_coordinate(middle + by, cells_per_metre));
                 let span = (high - low + 1).min(count as i32);
                 let wrapped = move |cell: i32| if cell < low + span { cell } else { cell - span };
                 let own = own.min(low + span - 1);

@@ -1,12 +1,13 @@
 //! Deals the bodies that a search has found to the lanes of those who looked.
 
 use glam::Vec3;
-use throng_kernels::crowd::{BLOCK, BodyLanes, Clearance, Lookers, NEIGHBOURS, Near};
-use throng_kernels::lanes::{min, prefetch};
+use throng_kernels::crowd::{BodyLanes, Lookers, NEIGHBOURS, Near};
+use throng_kernels::lanes::prefetch;
 
 use super::arrival::Goal;
 use super::body::{Presence, Starts, level};
-use super::select::Movers;
+use super::movers::Movers;
+use super::nearby::lanes_of;
 
 /// Every body.
 pub(super) struct Crowd<'a> {
@@ -23,10 +24,12 @@ pub(super) fn put(lanes: &mut BodyLanes, lane: usize, row: usize, feet: Vec3, mo
 }
 
 impl Crowd<'_> {
-    /// One loop serves the whole block, because the end of a loop for each looker could not be predicted.
+    /// One loop serves the whole block, because the end of a loop for each looker could not be predicted. Returns
+    /// a bit for each looker that has found more than it has room for.
     #[inline(never)]
-    pub(super) fn deal(&self, found: &[Near], lookers: &mut Lookers, room: &mut Clearance) {
-        let (starts, mut overfull) = (self.starts.with_one_length(), 0u32);
+    pub(super) fn deal(&self, found: &[Near], lookers: &mut Lookers) -> u32 {
+        let starts = self.starts.with_one_length();
+        let mut overfull = 0;
         for near in found {
             let (lane, row) = (near.lane(), near.key());
             match lookers.found.get_mut(lookers.count[lane] as usize) {
@@ -38,16 +41,13 @@ impl Crowd<'_> {
                 None => overfull |= 1 << lane,
             }
         }
-        if overfull != 0 {
-            (0..BLOCK)
-                .filter(|lane| overfull >> lane & 1 == 1)
-                .for_each(|lane| self.deal_nearest(found, lane, lookers, room));
-        }
+        lanes_of(overfull).for_each(|lane| self.deal_nearest(found, lane, lookers));
+        overfull
     }
 
     /// Gives a looker that has found too many the nearest of those that matter to it.
     #[cold]
-    fn deal_nearest(&self, found: &[Near], lane: usize, lookers: &mut Lookers, room: &mut Clearance) {
+    fn deal_nearest(&self, found: &[Near], lane: usize, lookers: &mut Lookers) {
         let own_row = lookers.own.key[lane] as usize / 2;
         let (me, feet, slack) =
             (&self.presence[own_row], self.starts.feet(own_row), lookers.vertical_slack[lane]);
@@ -56,7 +56,6 @@ impl Crowd<'_> {
         for row in rows.filter(|&row| me.collides(&self.presence[row])) {
             let (other, offset) = (&self.presence[row], self.starts.feet(row) - feet);
             let (squared, radii) = (level(offset).length_squared(), me.radius + other.radius);
-            room.clear_squared[lane] = min(squared, room.clear_squared[lane]);
             if offset.y >= me.height + slack || -offset.y >= other.height + slack {
                 continue;
             }

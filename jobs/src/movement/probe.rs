@@ -23,7 +23,8 @@ pub(super) struct Probe<'a> {
     pub(super) radius: f32,
     height: f32,
     layers: u32,
-    user_data: u64,
+    /// Few probes sweep, and it is a cache miss.
+    user_data: &'a u64,
 }
 
 /// Where a vertical line meets a triangle.
@@ -41,7 +42,7 @@ impl<'a> Probe<'a> {
         def: &'a MovementDef,
         body: &Presence,
         walker: &Walker,
-        user_data: u64,
+        user_data: &'a u64,
     ) -> Self {
         Self {
             scene,
@@ -57,7 +58,7 @@ impl<'a> Probe<'a> {
         let ball = CapsuleSweep::new(from, motion, BALL, 2.0 * BALL);
         let mut hits = [SweepHit::MISS];
         self.scene.sweep_capsules(
-            &[CapsuleSweep { layers: self.layers, user_data: self.user_data, ..ball }],
+            &[CapsuleSweep { layers: self.layers, user_data: *self.user_data, ..ball }],
             &mut hits,
         );
         hits[0]

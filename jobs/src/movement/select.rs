@@ -3,40 +3,16 @@
 //! Turns are staggered by blocks of rows. Rows are in spatial order, so a block's bodies move together, share cache
 //! lines and see each other's moves, while the frames stay level.
 
+use super::Movement;
 use super::body::Order;
 use super::steer::INSTANT;
-use super::{CHUNK_ROWS, Movement};
 use crate::inputs::StageJob;
 use crate::lod::{MAX_TIERS, Pace};
 
-pub(super) const CHUNK_WORDS: usize = CHUNK_ROWS / 64;
+const CHUNK_ROWS: usize = 2048;
+const LARGEST_BLOCK: usize = 256;
 /// Blocks grow with the table only while it keeps this many, which is enough to level the frames.
 const FEWEST_BLOCKS: usize = 256;
-
-/// The bodies that move in this frame.
-#[derive(Clone, Copy)]
-pub(super) struct Movers<'a>(pub(super) &'a [u64]);
-
-impl Movers<'_> {
-    #[inline]
-    pub(super) fn contains(self, row: usize) -> bool {
-        self.0[row / 64] >> (row % 64) & 1 != 0
-    }
-
-    /// Lists one chunk's movers, as rows counted from the chunk's first.
-    #[inline]
-    pub(super) fn of_chunk(self, chunk: usize, list: &mut [u8; CHUNK_ROWS]) -> &[u8] {
-        let mut count = 0;
-        for (index, &word) in self.0[chunk * CHUNK_WORDS..][..CHUNK_WORDS].iter().enumerate() {
-            let mut left = word;
-            while left != 0 {
-                list[count] = (index as u32 * 64 + left.trailing_zeros()) as u8;
-                (count, left) = (count + 1, left & (left - 1));
-            }
-        }
-        &list[..count]
-    }
-}
 
 impl Movement {
     /// Settles what the whole frame shares: the tiers' intervals and the largest radius.
@@ -57,10 +33,11 @@ impl Movement {
                         .iter()
                         .for_each(|body| shared.add_radius(body.radius, &self.def));
                 }
-                let (mut pace, budget) =
-                    (self.full_pace.bounded(frame.dt), job.read(lod.control)[0].move_budget);
+                let mut pace = self.full_pace.bounded(frame.dt);
+                let budget = job.read(lod.control)[0].move_budget;
                 if (budget as usize) < job.rows(agents.bodies.table) {
-                    let (mut bodies, tiers) = ([0; MAX_TIERS], job.read(lod.tier));
+                    let mut bodies = [0; MAX_TIERS];
+                    let tiers = job.read(lod.tier);
                     job.read(agents.bodies.agent_row)
                         .iter()
                         .for_each(|&row| bodies[usize::from(tiers[row as usize])] += 1);
@@ -81,7 +58,7 @@ pub(super) struct Phases {
 impl Phases {
     /// The base-2 logarithm of the rows in a block.
     pub(super) fn block_bits(bodies: usize) -> u32 {
-        (bodies / FEWEST_BLOCKS).clamp(1, CHUNK_ROWS).ilog2()
+        (bodies / FEWEST_BLOCKS).clamp(1, LARGEST_BLOCK).ilog2()
     }
 
     fn new(pace: Pace, frame: u64, block: usize) -> Self {
@@ -117,9 +94,10 @@ impl Movement {
             .reads(movement.pace)
             .reads(movement.walkers)
             .writes_chunks(movement.clocks, CHUNK_ROWS)
-            .writes_chunks(movement.movers, CHUNK_WORDS)
+            .writes_chunks(movement.movers.bits, CHUNK_ROWS / 64)
             .per_rows(agents.bodies.table, CHUNK_ROWS, move |job, frame| {
-                let (first, tiers) = (job.chunk() * CHUNK_ROWS, job.read(lod.tier));
+                let first = job.chunk() * CHUNK_ROWS;
+                let tiers = job.read(lod.tier);
                 let bits = Phases::block_bits(job.rows(agents.bodies.table));
                 let mut phases = Phases::new(job.read(movement.pace)[0], frame.number, first >> bits);
                 let agent_rows = job.read(agents.bodies.agent_row)[first..].chunks(1 << bits);
@@ -145,7 +123,7 @@ impl Movement {
                         *due &= u8::from(has_time || walker.order == Order::PROPOSAL);
                     }
                 }
-                for (word, due) in job.write(movement.movers).iter_mut().zip(due.as_chunks::<64>().0) {
+                for (word, due) in job.write(movement.movers.bits).iter_mut().zip(due.as_chunks::<64>().0) {
                     // The product gathers the low bit of each of eight bytes in its top byte.
                     let packed = |bytes: &[u8; 8]| {
                         u64::from_le_bytes(*bytes).wrapping_mul(0x0102_0408_1020_4080) >> 56

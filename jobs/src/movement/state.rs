@@ -1,22 +1,26 @@
 //! Movement's columns.
 
+use throng_kernels::ground::{BLOCK, GroundMoves};
 use throng_runtime::{Buffer, ChunkList, Layout};
 
 use super::arrival::Goal;
 use super::body::{Clock, Presence, Shared, Step, Walker};
-use super::collide::{Dependency, Outcome};
+use super::collide::{ClosePair, Dependency, Outcome};
 use super::def::MovementDef;
 use super::drawn::Trail;
 use super::events::Events;
+use super::movers::{CHUNK_MOVERS, MoverList};
 use super::outliers::Outliers;
 use super::paths::Waypoint;
 use super::stats::MovementStats;
-use super::{CHUNK_ROWS, select};
 use crate::agents::Agents;
 use crate::base::Capacity;
 use crate::controller::CharacterState;
-use crate::grid::{Grid, GridSource};
+use crate::grid::{Grid, GridSource, Upkeep};
 use crate::lod::Pace;
+
+/// The close pairs that steering can hand on, on average. Past that, collision searches for itself.
+const PAIRS_PER_MOVER: usize = 3;
 
 #[derive(Clone, Copy)]
 pub(super) struct MovementState {
@@ -33,14 +37,18 @@ pub(super) struct MovementState {
     pub(super) shared: Buffer<Shared>,
     pub(super) waypoints: Buffer<Waypoint>,
 
-    // Scratch. `steps` and `outcomes` hold something only in the rows of this frame's movers.
-    pub(super) pace: Buffer<Pace>,
-    /// One bit for each body: whether it moves in this frame.
-    pub(super) movers: Buffer<u64>,
     pub(super) grid: Grid,
+    pub(super) upkeep: Upkeep,
+
+    // Scratch.
+    pub(super) pace: Buffer<Pace>,
+    pub(super) movers: MoverList,
     pub(super) outliers: Outliers,
+    // By turn. A move is where a step starts, and what steering asks of it.
+    pub(super) moves: Buffer<GroundMoves>,
     pub(super) steps: Buffer<Step>,
     pub(super) outcomes: Buffer<Outcome>,
+    pub(super) close_pairs: ChunkList<ClosePair>,
     /// `dependencies_per_chunk` for each chunk.
     pub(super) dependencies: Buffer<Dependency>,
     pub(super) dependencies_per_chunk: usize,
@@ -61,9 +69,10 @@ impl MovementState {
         let table = agents.bodies.table;
         let source = GridSource { x: agents.x, z: agents.z, places: agents.bodies.agent_row };
         let rows = layout.capacity(table) as usize;
-        let chunks = rows.div_ceil(CHUNK_ROWS);
-        let dependencies_per_chunk = settings.dependencies_per_body as usize * CHUNK_ROWS;
+        let chunks = rows.div_ceil(CHUNK_MOVERS);
+        let dependencies_per_chunk = settings.dependencies_per_body as usize * CHUNK_MOVERS;
         let classes = layout.column(table, "bodies.class");
+        let upkeep = Upkeep::declare(layout, "movement.grid", table, settings.cell_size, classes);
         Self {
             presence: layout.column(table, "bodies.presence"),
             walkers: layout.column(table, "bodies.walker"),
@@ -75,15 +84,30 @@ impl MovementState {
             shared: layout.state("movement.shared", 1),
             waypoints: layout.state("movement.waypoints", capacity.waypoint_slots() as usize),
             pace: layout.scratch("movement.pace", 1),
-            movers: layout.scratch("movement.movers", chunks * select::CHUNK_WORDS),
-            grid: Grid::declare(layout, "movement.grid", table, source, settings.cell_size, 0.5)
-                .without(classes),
+            movers: MoverList::declare(layout, table),
+            grid: Grid::declare(
+                layout,
+                "movement.grid",
+                table,
+                source,
+                settings.cell_size,
+                0.5,
+                Some(upkeep),
+            ),
+            upkeep,
+            moves: layout.scratch("movement.moves", rows.div_ceil(BLOCK)),
+            close_pairs: ChunkList::declare(
+                layout,
+                "movement.close_pairs",
+                chunks,
+                PAIRS_PER_MOVER * CHUNK_MOVERS,
+            ),
             outliers: Outliers::declare(layout, table),
             steps: layout.scratch_column(table, "movement.steps"),
             outcomes: layout.scratch_column(table, "movement.outcomes"),
             dependencies: layout.scratch("movement.dependencies", chunks * dependencies_per_chunk),
             dependencies_per_chunk,
-            events: ChunkList::declare(layout, "movement.events", chunks, CHUNK_ROWS),
+            events: ChunkList::declare(layout, "movement.events", chunks, CHUNK_MOVERS),
             swept: ChunkList::declare(layout, "movement.swept", chunks, 1),
             collided: ChunkList::declare(layout, "movement.collided", chunks, 1),
             propagated: ChunkList::declare(layout, "movement.propagated", 1, 1),

@@ -1,12 +1,13 @@
 //! Takes each mover's displacement through the level, with the character controller.
 
 use glam::{Vec2, Vec3};
+use throng_kernels::ground::{BLOCK, GroundMoves};
 use throng_kernels::lanes::{max, min};
 use throng_runtime::JobContext;
 
-use super::body::{Clock, Flags, Order, Presence, Starts, Step, Walker, level};
-use super::select::Movers;
-use super::{CHUNK_ROWS, Movement, MovementStats};
+use super::body::{Clock, Contacts, Flags, Order, Step, Walker, level, start_of};
+use super::movers::{CHUNK_MOVERS, Chunk};
+use super::{Movement, MovementStats};
 use crate::base::MAX_COORDINATE;
 use crate::controller::{self, CharacterState, Characters, Course, MoveFlags, Moved, Mover, StepCounts};
 use crate::inputs::{StageFrame, StageJob};
@@ -16,39 +17,37 @@ use crate::obstacles::Gap;
 impl Movement {
     pub fn sweep_job(self) -> StageJob {
         let movement = self.state;
-        Starts::read_by(self.obstacles.read_by(StageJob::default()), &self)
+        let job = self
+            .obstacles
+            .read_by(StageJob::default())
             .reads(self.agents.user_data)
+            .reads(self.agents.bodies.agent_row)
             .reads(self.obstacles.unloaded.gaps)
             .reads(self.obstacles.unloaded.len)
-            .reads(movement.movers)
+            .reads(movement.moves)
             .reads(movement.clocks)
-            .reads(movement.presence)
             .reads(movement.walkers)
             .reads(movement.characters)
-            .writes_chunks(movement.steps, CHUNK_ROWS)
-            .appends(movement.swept)
-            .per_rows(self.agents.bodies.table, CHUNK_ROWS, move |job, frame| {
-                let mut list = [0; CHUNK_ROWS];
-                let movers = Movers(job.read(movement.movers)).of_chunk(job.chunk(), &mut list);
-                job.set_items(movers.len());
-                if !movers.is_empty() {
-                    movement.swept.writer(job, frame.stamp).push(sweep(job, frame, &self, movers));
-                }
-            })
+            .writes_chunks(movement.steps, CHUNK_MOVERS)
+            .appends(movement.swept);
+        movement.movers.for_each(job, move |job, frame, chunk| {
+            movement.swept.writer(job, frame.stamp).push(sweep(job, frame, &self, chunk));
+        })
     }
 }
 
-/// One chunk's simulated movers, as the controller sees them. A `local` row counts from the chunk's first.
+/// One chunk's movers, as the controller sees them.
 struct Bodies<'a> {
-    locals: &'a [u8],
-    first: usize,
-    starts: Starts<'a>,
+    // By turn, from the chunk's first.
+    rows: &'a [u32],
+    moves: &'a [GroundMoves],
+    steps: &'a mut [Step],
+    // By row. Only those that the ground map cannot answer for are looked up.
+    agent_rows: &'a [u32],
     user_data: &'a [u64],
-    presence: &'a [Presence],
     walkers: &'a [Walker],
     clocks: &'a [Clock],
     characters: &'a [CharacterState],
-    steps: &'a mut [Step],
     /// Where pieces of the level have been streamed out.
     gaps: &'a [Gap],
     level_offset: Vec3,
@@ -59,19 +58,30 @@ impl Characters for Bodies<'_> {
 
     #[inline(always)]
     fn mover(&self, index: usize) -> Mover {
-        let local = usize::from(self.locals[index]);
-        let (row, walker) = (self.first + local, &self.walkers[local]);
+        let row = self.rows[index] as usize;
+        let walker = &self.walkers[row];
+        let moves = &self.moves[index / BLOCK];
+        let lane = index % BLOCK;
         Mover {
-            feet: self.starts.feet(row),
-            displacement: self.steps[local].end,
-            dt: self.clocks[local].seconds,
-            radius: self.presence[local].radius,
-            height: self.presence[local].height,
+            feet: start_of(self.moves, index),
+            displacement: Vec3::new(moves.move_x[lane], 0.0, moves.move_z[lane]),
+            dt: self.clocks[row].seconds,
+            radius: moves.radius[lane],
+            height: moves.height[lane],
             layers: walker.layers,
             floating: walker.flags.contains(Flags::PERCHED).into(),
-            state: self.characters[local],
-            user_data: self.user_data.get(self.starts.agent_rows[row] as usize).copied().unwrap_or(0),
+            state: self.characters[row],
+            user_data: self.user_data.get(self.agent_rows[row] as usize).copied().unwrap_or(0),
         }
+    }
+
+    fn staged(&self) -> Option<&[GroundMoves]> {
+        Some(self.moves)
+    }
+
+    #[inline(always)]
+    fn skips(&self, index: usize) -> bool {
+        self.steps[index].contacts.contains(Contacts::UNSWEPT)
     }
 
     fn course(&self, index: usize) -> Course {
@@ -81,7 +91,7 @@ impl Characters for Bodies<'_> {
         if self.gaps.iter().any(|gap| gap.touches(area)) {
             return Course::Wait;
         }
-        let walker = &self.walkers[usize::from(self.locals[index])];
+        let walker = &self.walkers[self.rows[index] as usize];
         match walker.order {
             _ if walker.flags.contains(Flags::KNOCKED) => Course::Free,
             _ if walker.is_idle() => Course::Stay,
@@ -99,7 +109,7 @@ impl Characters for Bodies<'_> {
 
     #[inline(always)]
     fn finish(&mut self, index: usize, moved: Moved) {
-        let step = &mut self.steps[usize::from(self.locals[index])];
+        let step = &mut self.steps[index];
         step.end = moved.feet.map(|metres| min(max(metres, -MAX_COORDINATE), MAX_COORDINATE));
         step.character = moved.state;
         if moved.flags.contains(MoveFlags::WAITING) {
@@ -112,43 +122,23 @@ impl Characters for Bodies<'_> {
 }
 
 #[inline(never)]
-fn sweep(job: &JobContext<'_>, frame: &StageFrame<'_>, stage: &Movement, movers: &[u8]) -> MovementStats {
-    let (movement, first) = (&stage.state, job.chunk() * CHUNK_ROWS);
-    let (starts, steps) = (Starts::new(job, stage), job.write(movement.steps));
-    let rows = first..first + steps.len();
-    let (walkers, characters) =
-        (&job.read(movement.walkers)[rows.clone()], &job.read(movement.characters)[rows.clone()]);
-    let (mut locals, mut count) = ([0; CHUNK_ROWS], 0);
-    for &local in movers {
-        let (walker, step) = (&walkers[usize::from(local)], &mut steps[usize::from(local)]);
-        if walker.is_simulated() {
-            (locals[count], count) = (local, count + 1);
-        } else {
-            let proposal = (walker.order == Order::PROPOSAL).then_some(walker.target);
-            step.end = proposal.unwrap_or(starts.feet(first + usize::from(local)));
-            (step.character, step.wall) = (characters[usize::from(local)], [0; 2]);
-        }
-    }
+fn sweep(job: &JobContext<'_>, frame: &StageFrame<'_>, stage: &Movement, chunk: Chunk<'_>) -> MovementStats {
+    let movement = &stage.state;
+    let count = chunk.rows.len();
     let mut bodies = Bodies {
-        locals: &locals[..count],
-        first,
-        starts,
+        rows: chunk.rows,
+        moves: &job.read(movement.moves)[job.chunk() * (CHUNK_MOVERS / BLOCK)..],
+        steps: job.write(movement.steps),
+        agent_rows: job.read(stage.agents.bodies.agent_row),
         user_data: job.read(stage.agents.user_data),
-        presence: &job.read(movement.presence)[rows.clone()],
-        walkers,
-        clocks: &job.read(movement.clocks)[rows],
-        characters,
-        steps,
+        walkers: job.read(movement.walkers),
+        clocks: job.read(movement.clocks),
+        characters: job.read(movement.characters),
         gaps: if frame.host.sweeps.is_none() { stage.obstacles.unloaded.get(job) } else { &[] },
         level_offset: frame.level.offset(),
     };
-    let (scene, limits) = (frame.scene(job, stage.obstacles), &stage.def.limits);
+    let scene = frame.scene(job, stage.obstacles);
     let StepCounts { shortcuts, sweeps, .. } =
-        controller::step_all(&scene, limits, count, &mut bodies, Some(job));
-    MovementStats {
-        moves: movers.len() as u32,
-        ground_shortcuts: shortcuts,
-        sweeps,
-        ..MovementStats::default()
-    }
+        controller::step_all(&scene, &stage.def.limits, count, &mut bodies, Some(job));
+    MovementStats { moves: count as u32, ground_shortcuts: shortcuts, sweeps, ..MovementStats::default() }
 }

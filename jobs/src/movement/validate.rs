@@ -41,6 +41,6 @@ impl Movement {
                 "no body is wider than the search allows for",
             )?;
         }
-        Ok(())
+        movement.upkeep.validate(&movement.grid, store)
     }
 }

@@ -57,7 +57,7 @@ impl TargetTable {
     pub fn declare(layout: &mut Layout, agents: &Agents, def: &PerceptionDef) -> Self {
         let table = agents.targets.table;
         let source = GridSource { x: agents.x, z: agents.z, places: agents.targets.agent_row };
-        let grid = Grid::declare(layout, "sight.grid", table, source, def.cell_size, CELLS_PER_TARGET);
+        let grid = Grid::declare(layout, "sight.grid", table, source, def.cell_size, CELLS_PER_TARGET, None);
         let (grid, wanted_cells) = grid.filtered(layout, "sight.grid.wanted");
         let chunks = 1 + (layout.capacity(table) as usize).div_ceil(CHUNK_PLACES);
         let places = chunks * CHUNK_PLACES + MAX_WIDTH;

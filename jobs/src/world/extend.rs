@@ -42,8 +42,11 @@ impl World {
     /// ```
     pub fn add_job(&mut self, job: JobDef) -> Result<(), Error> {
         let mut defs = self.graph.defs();
+        let name = String::from(job.name());
         defs.push(job.after(OPENING_JOB));
-        self.compile(defs)
+        self.compile(defs)?;
+        self.note_host_job(&name);
+        Ok(())
     }
 
     /// Puts `job` in place of the job called `name`, whose name and edges it takes. The jobs after
@@ -55,6 +58,7 @@ impl World {
         *old = job.in_place_of(old);
         self.compile(defs)?;
         self.replaced_jobs.insert(name.into());
+        self.note_host_job(name);
         Ok(())
     }
 
@@ -79,6 +83,13 @@ impl World {
         };
         let defs = self.graph.defs().into_iter().zip(jobs).filter(|(_, job)| job.name != name);
         self.compile(defs.map(bypass).collect())
+    }
+
+    fn note_host_job(&mut self, name: &str) {
+        let agents = &self.stages.agents;
+        let axes = [agents.x, agents.z].map(|axis| self.store.layout().buffers()[axis.index()].name());
+        let mut written = self.graph.jobs().iter().filter(|job| job.name == name).flat_map(|job| &job.writes);
+        self.host_moves_agents |= written.any(|buffer| buffer == "*" || axes.contains(&buffer.as_str()));
     }
 
     fn compile(&mut self, defs: Vec<JobDef>) -> Result<(), Error> {

@@ -67,6 +67,8 @@ pub struct World {
     pub(crate) fingerprints: Fingerprints,
     host_buffers: Vec<HostBuffer>,
     replaced_jobs: BTreeSet<String>,
+    /// Whether the host has ever had a job that may write positions.
+    host_moves_agents: bool,
     profiler: Option<Arc<dyn Profiler>>,
     denormals_flushed: bool,
     arena_use: ArenaUse,
@@ -103,6 +105,7 @@ impl World {
             fingerprints,
             host_buffers: Vec::new(),
             replaced_jobs: BTreeSet::new(),
+            host_moves_agents: false,
             profiler: None,
             denormals_flushed: false,
             arena_use: ArenaUse::default(),

@@ -58,6 +58,9 @@ impl World {
         self.denormals_flushed = report.denormals_flushed;
         self.note_arena_use(&report);
         self.poisoned = false;
+        if self.host_moves_agents {
+            self.stages.movement.discard_grid(&mut self.store);
+        }
 
         self.stages.clock.advance(&mut self.store, dt);
         self.report_to_profiler();

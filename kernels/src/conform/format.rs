@@ -14,7 +14,7 @@ const MAGIC: [u8; 8] = *b"THRONGKV";
 pub const VECTORS_VERSION: u32 = 1;
 
 /// Kernels that a release has had. A kernel whose arguments or results change takes a new name, and the old one goes here.
-const RETIRED: &[&str] = &["cull", "notice", "avoid", "gather_neighbours"];
+const RETIRED: &[&str] = &["cull", "notice", "avoid", "gather_neighbours", "nearby_points"];
 
 /// Why bytes are not vectors for this build.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]

@@ -118,7 +118,6 @@ fn steer<L: Lanes>(
         parting = choose(inside, add(parting, scaled(side.normal, side.gap - SKIN)), parting);
         overlap = inside.select((-side.gap).max(overlap), overlap);
         let theirs = F32::<L>::load(&other.pressure[at..]);
-        haste = present.select((dot(wanted, side.normal).abs() / side.gap.max(SKIN)).max(haste), haste);
         let coming = -dot(load(&other.heading, at), side.normal);
         side.room = notice * coming.max(0.0) + 2.0 * space;
         let pressed = present & side.gap.lt(side.room) & theirs.gt(passed_on);
@@ -135,6 +134,8 @@ fn steer<L: Lanes>(
         let lacking = radii + space + leftwards.select(-aside, aside);
         let meets = present & when.gt(0.0) & when.lt(horizon) & lacking.gt(0.0);
         let alike = dot(heading, load(&other.heading, at)).max(0.0);
+        let in_file = present & alike.gt(FILE_COSINE);
+        haste = in_file.select((dot(wanted, side.normal).abs() / side.gap.max(SKIN)).max(haste), haste);
         let share = F32::splat(DODGE_SHARE) - alike * (DODGE_SHARE * QUEUEING);
         let urge = lacking * share * (horizon - when) / (when.max(seconds.max(DODGE_SECONDS)) * horizon);
         dodge = choose(meets, add(dodge, scaled(right, leftwards.select(-urge, urge))), dodge);

@@ -25,6 +25,8 @@ pub(super) const DODGE_SECONDS: f32 = 0.25;
 pub(super) const DODGE_SHARE: f32 = 0.8;
 /// The part of a dodge that is dropped for a neighbour going the same way, so that queues do not fan out.
 pub(super) const QUEUEING: f32 = 0.8;
+/// Two bodies are in file if the cosine between their headings is over this.
+pub(super) const FILE_COSINE: f32 = 0.9;
 /// The shortest time over which personal space is closed or restored, in seconds.
 pub(super) const SPACING_SECONDS: f32 = 0.09;
 /// A neighbour in the way makes a body veer right if the cosine between their headings is under this,
@@ -124,7 +126,7 @@ pub struct Avoided {
     pub pressure: [f32; BLOCK],
     /// Its deepest overlap in metres, or 0.
     pub overlap: [f32; BLOCK],
-    /// How often in a second its wanted velocity would cross the gap to a neighbour, ahead or behind, at most.
+    /// How often in a second its wanted velocity would cross the gap to one in its file, ahead or behind, at most.
     pub haste: [f32; BLOCK],
 }
 

@@ -86,7 +86,9 @@ fn steer(params: &AvoidParams, block: &AvoidBlock, lane: usize, avoided: &mut Av
             parting = add_scaled(parting, side.normal, side.gap - SKIN);
             overlap = max(-side.gap, overlap);
         }
-        haste = max(dot(wanted, side.normal).abs() / max(side.gap, SKIN), haste);
+        if dot(at(&block.heading, lane), at(&other.heading, lane)) > FILE_COSINE {
+            haste = max(dot(wanted, side.normal).abs() / max(side.gap, SKIN), haste);
+        }
         let coming = -dot(at(&other.heading, lane), side.normal);
         side.room = 2.0 * space + notice * max(coming, 0.0);
         side.is_close = side.gap < side.room;

@@ -1,16 +1,20 @@
 //! Kernels for crowds: distance ranking, neighbour search, local avoidance and body-to-body contact.
 
+mod aim;
 mod avoid;
 mod avoid_layout;
 mod avoid_reference;
 mod circle;
+mod commit;
 mod contact;
 mod nearby;
 mod neighbours;
 mod ranking;
 
+pub use aim::{AimParams, Aims};
 pub use avoid_layout::{AvoidBlock, AvoidParams, Avoided, NEIGHBOURS, NOTICE, NeighbourLanes};
 pub use circle::Circle;
+pub use commit::{CommitParams, Committed, Moves, Trails};
 pub use contact::{ContactBlock, ContactParams, hit};
 pub use nearby::{Circles, Near, NearbyParams};
 pub use neighbours::{Body, BodyLanes, Clearance, Lookers, NeighbourParams};
@@ -42,16 +46,26 @@ kernels! {
         lanes: circle::lanes, reference: circle::reference, case: circle::case
     }
 
-    /// Lists the points of a grid with `dx * dx + dz * dz < range * range` for each searched circle, but for the one
+    /// Turns each body's order into a heading and a speed, and finds the circle in which it looks for neighbours.
+    ///
+    /// - **Layout.** All slices have one length. Of a block, it reads `previous` and `seconds`, and writes `heading`,
+    ///   `speed` and `horizon`. It writes the `reach` of a clearance, and all of a circle but its key.
+    /// - **The circle** holds all that the step can touch, and stretches ahead to [`Aims::look_range`].
+    /// - **Rounding.** As the reference orders its operations, with nothing fused.
+    fn aim_bodies(AimParams) reads(aims: Aims) writes(blocks: AvoidBlock, circles: Circles, rooms: Clearance) {
+        lanes: aim::lanes, reference: aim::reference, case: aim::case
+    }
+
+    /// Lists the points of a loose grid with `dx * dx + dz * dz < range * range` for each searched circle, but for the one
     /// with its own key, and returns how many.
     ///
     /// - **Layout.** `circles` and `complete` have one element. Points are in the [grid's](crate::cells::GridParams)
     ///   cell order, and keys are below 2^28. `x`, `z` and `keys` go on for 16 values, which may hold anything.
     /// - **Order.** By the row of cells, counted from each circle's first; then the cells before the grid's edge and
     ///   those past it; then by circle; then by point.
-    /// - **Giving up.** `complete[0]` becomes 1. It becomes 0, and so does the count, if the cells round one circle
-    ///   hold more than `limit` points, or if `found` has no room for the list and 16 more. It has room for 16.
-    fn nearby_points(NearbyParams) reads(circles: Circles, cell_start: u32, x: f32, z: f32, keys: u32)
+    /// - **Giving up.** `complete[0]` becomes 1. It becomes 0, and so does the count, if `found` has no room for
+    ///   the list and 16 more. It has room for 16.
+    fn nearby_bodies(NearbyParams) reads(circles: Circles, cell_start: u32, x: f32, z: f32, keys: u32)
         writes(found: Near as Counted, complete: u32) -> u32
     {
         lanes: nearby::lanes, reference: nearby::reference, case: nearby::case
@@ -84,5 +98,13 @@ kernels! {
     /// each of `pairs`, and every lane must be finite.
     fn contacts(ContactParams) reads(pairs: ContactBlock) writes(hits: [u32; BLOCK]) {
         lanes: contact::lanes, reference: contact::reference, case: contact::case
+    }
+
+    /// Works out each body's velocity, facing and drawn trail from the move that it has made, and whether anything may
+    /// have happened to it.
+    ///
+    /// All slices have one length, and every lane must be finite. Rounding is as the reference orders its operations.
+    fn commit_moves(CommitParams) reads(moves: Moves) writes(committed: Committed) {
+        lanes: commit::lanes, reference: commit::reference, case: commit::case
     }
 }

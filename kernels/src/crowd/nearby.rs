@@ -13,7 +13,7 @@ use crate::cells::{self, GridParams};
 use crate::lanes::{F32, I32, Lanes, MAX_WIDTH, Mask};
 use crate::table::{Case, awkward_f32};
 
-/// What `nearby_points` takes besides its slices.
+/// What `nearby_bodies` takes besides its slices.
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C)]
 pub struct NearbyParams {
@@ -21,8 +21,8 @@ pub struct NearbyParams {
     pub grid: GridParams,
     /// Bit `i` is set if circle `i` is to be searched.
     pub searched: u32,
-    /// The most points that the cells round one circle may hold. Below 2^30.
-    pub limit: u32,
+    /// Metres by which a point may lie outside its cell, along each axis.
+    pub skin: f32,
 }
 
 /// Circles, one a lane.
@@ -85,12 +85,12 @@ pub(super) fn lanes<L: Lanes>(
     let z = &z[..x.len()];
     let keys = &keys[..x.len()];
     let found = bytemuck::cast_slice_mut::<_, u32>(found);
-    let [mut first_column, mut end_column, mut first_row, mut rows, mut candidates] = [[0; BLOCK]; 5];
+    let [mut first_column, mut end_column, mut first_row, mut rows] = [[0; BLOCK]; 4];
     let mut most_rows = I32::<L>::splat(0);
     let mut wraps = Mask::<L>::splat(false);
     for at in (0..BLOCK).step_by(L::WIDTH) {
         let searched = Mask::from_bits(params.searched >> at);
-        let range = F32::load(&circles.range[at..]);
+        let range = F32::load(&circles.range[at..]) + params.skin;
         let (first, count) = grid.runs::<L>(F32::load(&circles.x[at..]), range, grid.columns);
         first.store::<i32>(&mut first_column[at..]);
         (first + count).store(&mut end_column[at..]);
@@ -117,11 +117,6 @@ pub(super) fn lanes<L: Lanes>(
                 let start = I32::gather(cell_start, cell + first);
                 let end = I32::gather(cell_start, cell + end);
                 let used = I32::<L>::load(&rows[at..]).gt(row) & start.lt(end);
-                let total = I32::<L>::load(&candidates[at..]) + used.select(end - start, I32::splat(0));
-                if total.gt(params.limit as i32).any() {
-                    return 0;
-                }
-                total.store(&mut candidates[at..]);
                 (I32::<L>::iota() + at as i32).compress_store(used, &mut runs.lanes[listed..]);
                 start.compress_store(used, &mut runs.starts[listed..]);
                 listed += end.compress_store(used, &mut runs.ends[listed..]);
@@ -166,10 +161,12 @@ pub(super) fn reference(
     let circles = &circles[0];
     let grid = &params.grid;
     let searched = || (0..BLOCK).filter(|lane| params.searched >> lane & 1 == 1);
-    let run = |centre: f32, range: f32, cells| grid.run(centre - range, centre + range, cells);
+    let run = |centre: f32, range: f32, cells| {
+        let reach = range + params.skin;
+        grid.run(centre - reach, centre + reach, cells)
+    };
     let rows = |lane: usize| run(circles.z[lane], circles.range[lane], grid.rows);
     let mut count = 0;
-    let mut candidates = [0; BLOCK];
     complete[0] = 0;
     for row in 0..searched().map(|lane| rows(lane).count).max().unwrap_or(0) {
         for past in [0, grid.columns] {
@@ -180,10 +177,6 @@ pub(super) fn reference(
                 let [start, end] = [first, first + width].map(|column| {
                     cell_start[(cell + column.saturating_sub(past).min(grid.columns)) as usize]
                 });
-                candidates[lane] += end - start;
-                if candidates[lane] > params.limit {
-                    return 0;
-                }
                 for point in start as usize..end as usize {
                     let dx = x[point] - circles.x[lane];
                     let dz = z[point] - circles.z[lane];
@@ -216,10 +209,9 @@ pub(super) fn case(rng: &mut Rng, len: usize) -> Case {
         range: [(); BLOCK].map(|()| awkward_f32(rng, 7.0).abs()),
         own_key: [(); BLOCK].map(|()| rng.u32(..=len as u32)),
     };
-    // One case in four is tight in each of the two limits.
-    let [limit, room] = [len, BLOCK * len].map(|ample| if rng.u32(..4) == 0 { ample / 3 } else { ample });
+    let room = if rng.u32(..4) == 0 { BLOCK * len / 3 } else { BLOCK * len };
     let [x, z] = [0, 1].map(|axis| points.iter().map(|point| point[axis]).collect::<Vec<_>>());
-    Case::new(&NearbyParams { grid, searched: u32::from(rng.u16(..) | rng.u16(..)), limit: limit as u32 })
+    Case::new(&NearbyParams { grid, searched: u32::from(rng.u16(..) | rng.u16(..)), skin: 0.25 })
         .input(&[circles])
         .input(&cell_start)
         .input(&x)

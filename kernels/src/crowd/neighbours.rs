@@ -78,8 +78,10 @@ pub struct Lookers {
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C)]
 pub struct Clearance {
-    /// The least squared level distance to a body that it collides with, on any floor.
-    pub clear_squared: [f32; BLOCK],
+    /// Read, not written: the level gap, in metres, within which its step and another's could meet.
+    pub reach: [f32; BLOCK],
+    /// Bit `i` is set if it collides with the `i`th that it found, and that one is within reach, on any floor.
+    pub close: [u32; BLOCK],
     /// How many neighbours it has.
     pub neighbours: [u32; BLOCK],
 }
@@ -101,8 +103,9 @@ pub(super) fn lanes<L: Lanes>(
                 I32::gather_quads(words, (I32::<L>::load(&lookers.own.key[at..]) >> 1) << 3);
             let count = I32::<L>::load(&lookers.count[at..]);
             let slack = F32::<L>::load(&lookers.vertical_slack[at..]);
-            let mut clear = F32::<L>::load(&room.clear_squared[at..]);
-            let mut neighbours = I32::<L>::load(&room.neighbours[at..]);
+            let reach = F32::<L>::load(&room.reach[at..]);
+            let mut close = zero;
+            let mut neighbours = zero;
             let mut present = zero;
             for (slot, (found, out)) in lookers.found[..most].iter().zip(&mut block.neighbours).enumerate() {
                 let key = I32::<L>::load(&found.key[at..]);
@@ -120,6 +123,8 @@ pub(super) fn lanes<L: Lanes>(
                 let level = rise.lt(F32::from_bits(height) + slack)
                     & (-rise).lt(F32::from_bits(their_height) + slack);
                 let mut radii = F32::from_bits(radius) + F32::from_bits(their_radius);
+                let touching = radii + reach;
+                close = (collides & squared.lt(touching * touching)).select(close | 1 << slot, close);
                 let mut near = level;
                 let hovers = (their_claim & FROM_ABOVE).ne(0);
                 if hovers.any() {
@@ -127,7 +132,6 @@ pub(super) fn lanes<L: Lanes>(
                     radii = above.select((squared.sqrt() * TOUCHING).min(radii), radii);
                     near |= above;
                 }
-                clear = collides.select(squared.min(clear), clear);
                 present = (collides & near).select(present | 1 << slot, present);
                 neighbours = (collides & near).select(neighbours + 1, neighbours);
 
@@ -154,7 +158,7 @@ pub(super) fn lanes<L: Lanes>(
                 still.select(F32::splat(params.still), seniority).store(&mut out.seniority[at..]);
             }
             present.store(&mut block.present[at..]);
-            clear.store(&mut room.clear_squared[at..]);
+            close.store(&mut room.close[at..]);
             neighbours.store(&mut room.neighbours[at..]);
         }
     }
@@ -170,6 +174,8 @@ pub(super) fn reference(
     for ((lookers, block), room) in lookers.iter().zip(blocks).zip(rooms) {
         let most = lookers.count.into_iter().fold(0, u32::max) as usize;
         block.present = [0; BLOCK];
+        room.close = [0; BLOCK];
+        room.neighbours = [0; BLOCK];
         for (slot, (found, out)) in lookers.found[..most].iter().zip(&mut block.neighbours).enumerate() {
             for lane in 0..BLOCK {
                 let [me, other] = [&lookers.own, found].map(|lanes| &bodies[lanes.key[lane] as usize / 2]);
@@ -184,7 +190,8 @@ pub(super) fn reference(
                     && me.groups & other.groups >> 16 != 0
                     && other.groups & me.groups >> 16 != 0
                 {
-                    room.clear_squared[lane] = min(squared, room.clear_squared[lane]);
+                    let touching = me.radius + other.radius + room.reach[lane];
+                    room.close[lane] |= u32::from(squared < touching * touching) << slot;
                     if level || above {
                         block.present[lane] |= 1 << slot;
                         room.neighbours[lane] += 1;
@@ -228,7 +235,7 @@ pub(super) fn case(rng: &mut Rng, len: usize) -> Case {
         let most = rng.u32(..=NEIGHBOURS as u32);
         lookers.count.fill_with(|| rng.u32(..=most));
     }
-    let room = Clearance { clear_squared: [2.0; BLOCK], neighbours: [1; BLOCK] };
+    let room = Clearance { reach: [0.5; BLOCK], close: [1; BLOCK], neighbours: [1; BLOCK] };
     Case::new(&NeighbourParams { senior: 0.4, still: -4.0 })
         .input(&lookers)
         .input(&bodies)
