@@ -13,6 +13,8 @@ const ON_THE_LEG: f32 = 0.25;
 const OUTWARDS: f32 = 0.1;
 /// A slide along a ledge leans in by this share of its length, so that rounding does not take it out.
 const LEAN: f32 = 0.01;
+/// A drop of up to this many steps is shallow. Navigation meshes lead over such ones at the sides of ramps.
+const SHALLOW: f32 = 1.8;
 /// Radius of the ball that feels for the ground under the axis, beyond the skin.
 const FEELER_RADIUS: f32 = 0.001;
 
@@ -23,6 +25,8 @@ pub(crate) enum Course {
     Free,
     /// Nowhere.
     Stay,
+    /// Back to its path, by a way that has been rehearsed. Only a deep drop holds it.
+    Back,
     /// Not off the ground, even if there is none: the level here has been streamed out.
     Wait,
     /// Along this unit vector, from wherever it is.
@@ -35,6 +39,7 @@ pub(crate) enum Course {
 #[derive(Clone, Copy)]
 struct Ledge {
     point: Vec2,
+    height: f32,
     /// A unit vector.
     outward: Vec2,
 }
@@ -81,8 +86,20 @@ impl<P: Probe> Stride<'_, P> {
         self.restart(start, along - outward * (LEAN * along.length()));
         self.run(dt)?;
         if self.ledge_crossed(start)?.is_some() {
-            self.restart(start, Vec2::ZERO);
+            // It may hang from a corner, where every way but back leads further out.
+            let overhang = ledge.point - start.feet.xz();
+            let back = if overhang.dot(outward) < 0.0 {
+                overhang.clamp_length_max(wanted.length())
+            } else {
+                Vec2::ZERO
+            };
+            self.restart(start, back);
             self.run(dt)?;
+            if back != Vec2::ZERO
+                && (!self.body.state.is_grounded() || self.body.feet.y < start.feet.y - self.skin)
+            {
+                self.restart(start, Vec2::ZERO);
+            }
         }
         self.body.flags |=
             if matches!(course, Course::Wait) { MoveFlags::WAITING } else { MoveFlags::BLOCKED };
@@ -117,7 +134,7 @@ impl<P: Probe> Stride<'_, P> {
         let edge = if left_the_ground { self.edge_behind(start, floor)? } else { self.contact };
         if !edge.is_hit() || edge.depth > 0.0 || edge.normal.y <= 0.0 {
             let outward = motion.try_normalize().filter(|_| !self.body.state.is_grounded());
-            return Ok(outward.map(|outward| Ledge { point: start.feet.xz(), outward }));
+            return Ok(outward.map(|outward| Ledge { point: start.feet.xz(), height: floor, outward }));
         }
         // Both planes hold the edge, so their slopes differ at right angles to it.
         let bend = slope + edge.normal.xz() / edge.normal.y;
@@ -138,8 +155,11 @@ impl<P: Probe> Stride<'_, P> {
         }
         // A crack that the round bottom rolls over is no ledge.
         let beyond = edge.point + Vec3::new(outward.x, 0.0, outward.y) * radius;
-        Ok((!self.has_ground_at(beyond, 0.5 * radius, radius, outward)?)
-            .then_some(Ledge { point: edge.point.xz(), outward }))
+        Ok((!self.has_ground_at(beyond, 0.5 * radius, radius, outward)?).then_some(Ledge {
+            point: edge.point.xz(),
+            height: edge.point.y,
+            outward,
+        }))
     }
 
     /// Finds the edge that the character has left, by rolling its round bottom back at the height of the `floor`.
@@ -163,46 +183,71 @@ impl<P: Probe> Stride<'_, P> {
         let falls_away = hit.normal.xz().dot(outward);
         let walkable = self.rules.is_walkable(hit.normal);
         let on_slope = if walkable { run * falls_away.max(0.0) / hit.normal.y } else { 0.0 };
-        Ok((walkable || falls_away < 0.0) && hit.point.y >= point.y - step - on_slope)
+        // At an inner corner the ball meets the other edge, which is no way across.
+        let is_ahead = (hit.point - point).xz().perp_dot(outward).abs() < 0.15 * self.mover.radius;
+        Ok(is_ahead && (walkable || falls_away < 0.0) && hit.point.y >= point.y - step - on_slope)
+    }
+
+    /// The height of the floor at `at`, if that is the first thing from `top` down to `bottom`.
+    fn feel(&mut self, at: Vec2, top: f32, bottom: f32) -> Result<Option<f32>, Stop> {
+        let radius = FEELER_RADIUS + self.skin;
+        let hit =
+            self.sweep_shape(Vec3::new(at.x, top, at.y), Vec3::Y * (bottom - top), radius, 2.0 * radius)?;
+        Ok((hit.is_hit() && (hit.depth > 0.0 || self.rules.is_walkable(hit.normal))).then_some(hit.point.y))
     }
 
     /// Whether the order itself goes over the ledge.
     fn leads_over(&mut self, course: Course, start: &Moved, ledge: Ledge) -> Result<bool, Stop> {
+        let radius = self.mover.radius;
+        let step = self.rules.step_height;
+        let below = ledge.point + ledge.outward * (0.5 * radius);
+        let shallow = ledge.height - SHALLOW * step;
         let (from, to, height) = match course {
             Course::Heading(heading) => return Ok(heading.dot(ledge.outward) > OUTWARDS),
+            Course::Back => return Ok(self.feel(below, ledge.height, shallow)?.is_some()),
             Course::Leg { from, to, height } => (from, to, height),
             _ => return Ok(false),
         };
         let heading = (to - from).normalize_or_zero();
+        let feet = self.body.feet.xz();
+        let ahead = nearest_on_leg(from, to, feet + heading * (2.0 * radius));
+        // The leg's ground may be this much higher or lower than the character's.
+        let leeway = start.state.slope.length() * (start.feet.xz() - from).perp_dot(heading).abs();
+        let reach = self.rules.snap_distance(2.0 * radius) + leeway;
+        let [top, bottom] = [start.feet.y + reach, start.feet.y - reach];
+        let leg_ground = self.feel(ahead, top, bottom)?;
+        let is_beyond = (ahead - ledge.point).dot(ledge.outward) > 0.0 && ahead.distance(feet) < 5.0 * radius;
+        if is_beyond
+            && let Some(leg_ground) = leg_ground
+            && let Some(landing) = self.feel(below, ledge.height, shallow)?
+        {
+            return Ok(leg_ground < 0.5 * (landing + ledge.height));
+        }
+
         let closing = heading.dot(ledge.outward);
         // As on the lower flight of a stair, when the character has been pushed back up the other.
-        let starts_below =
-            (from - ledge.point).dot(ledge.outward) > 0.0 && start.feet.y - height > self.rules.step_height;
+        let starts_below = (from - ledge.point).dot(ledge.outward) > 0.0 && start.feet.y - height > step;
         if closing <= OUTWARDS || starts_below {
             return Ok(false);
         }
-        let radius = self.mover.radius;
-        // The leg's ground may be this much higher or lower than the character's.
-        let leeway = self.rules.max_rise * (start.feet.xz() - from).perp_dot(heading).abs();
-        let reach = self.rules.snap_distance(2.0 * radius) + leeway;
-        let lower = |stride: &mut Self, at: Vec2, radius: f32| {
-            let above = Vec3::new(at.x, start.feet.y + reach, at.y);
-            stride.sweep_shape(above, Vec3::Y * (-2.0 * reach), radius, 2.0 * radius)
-        };
-        let ahead = nearest_on_leg(from, to, self.body.feet.xz() + heading * (2.0 * radius));
-        if !lower(self, ahead, radius)?.is_hit() {
-            return Ok(true);
-        }
-        // A drop too small for that test shows where the leg crosses the line of the ledge.
         let crossing = from + heading * ((ledge.point - from).dot(ledge.outward) / closing);
-        let across = ledge.outward * (0.3 * radius);
         if (crossing - to).dot(heading) > 0.0 {
             return Ok(false);
         }
-        let top = lower(self, crossing - across, FEELER_RADIUS + self.skin)?;
-        let foot = lower(self, crossing + across, FEELER_RADIUS + self.skin)?;
-        let walkable = self.rules.step_height + 2.0 * self.skin;
-        Ok(top.is_hit() && foot.is_hit() && top.point.y - foot.point.y > walkable)
+        // It goes over if the leg has ground at this level before the line of the ledge, and none after it.
+        let across = ledge.outward * (0.3 * radius);
+        let Some(brink) = self.feel(crossing - across, top, bottom)? else {
+            let behind = nearest_on_leg(from, to, feet - heading * (3.0 * radius));
+            let comes_from_here = if behind == from {
+                (height - start.feet.y).abs() <= reach
+            } else {
+                self.feel(behind, top, bottom)?.is_some_and(|ground| ground > ledge.height - step - leeway)
+            };
+            return Ok(leg_ground.is_none() && comes_from_here);
+        };
+        let foot = self.feel(crossing + across, top, bottom)?;
+        Ok(brink > ledge.height - step - leeway
+            && foot.is_none_or(|foot| brink - foot > step + 2.0 * self.skin))
     }
 }
 

@@ -33,7 +33,7 @@ mod slide;
 mod stride;
 
 use throng_kernels::ground::GroundMoves;
-use throng_runtime::JobContext;
+use throng_runtime::{Arena, JobContext};
 
 use self::rules::Rules;
 use crate::base::Scratch;
@@ -59,7 +59,42 @@ pub fn step_characters(
     moved: &mut [Moved],
 ) -> StepCounts {
     let count = movers.len().min(moved.len());
-    step_all(scene, limits, count, &mut Slices { movers, moved }, None)
+    step_all(scene, limits, count, &mut Slices { movers, moved }, Scratch::Stack, None)
+}
+
+/// Where one mover would end on `course`.
+pub(crate) fn rehearse(
+    scene: &Scene<'_>,
+    limits: &CharacterLimits,
+    mover: Mover,
+    course: Course,
+    arena: Arena<'_>,
+) -> Moved {
+    let mut one = One { mover, course, moved: Moved::default() };
+    step_all(scene, limits, 1, &mut one, Scratch::Arena(arena), None);
+    one.moved
+}
+
+struct One {
+    mover: Mover,
+    course: Course,
+    moved: Moved,
+}
+
+impl Characters for One {
+    const VALID: bool = false;
+
+    fn mover(&self, _: usize) -> Mover {
+        self.mover
+    }
+
+    fn finish(&mut self, _: usize, moved: Moved) {
+        self.moved = moved;
+    }
+
+    fn course(&self, _: usize) -> Course {
+        self.course
+    }
 }
 
 /// Where movers come from and their results go. A world reads its own columns through this, with no copy between.
@@ -105,15 +140,15 @@ impl Characters for Slices<'_> {
     }
 }
 
-/// [`step_characters`] for the first `count` of `characters`. It takes the arena of a `job`, and opens zones in it.
+/// [`step_characters`] for the first `count` of `characters`. It opens zones in `job`.
 pub(crate) fn step_all(
     scene: &Scene<'_>,
     limits: &CharacterLimits,
     count: usize,
     characters: &mut impl Characters,
+    mut scratch: Scratch<'_>,
     job: Option<&JobContext<'_>>,
 ) -> StepCounts {
-    let mut scratch = job.map_or(Scratch::Stack, |job| Scratch::Arena(job.arena()));
     let mut counts = StepCounts::default();
     let batches = |size: usize| (0..count).step_by(size).map(move |first| first..count.min(first + size));
     if limits.validate().is_err() {

@@ -47,7 +47,7 @@ pub(super) struct Company {
     pub(super) shares_goal: bool,
     /// It can come no nearer than it is.
     pub(super) gathered: bool,
-    /// It has had to go back to its leg again, and one of them is near enough to have been in its way.
+    /// One of them is near enough to have been in its way.
     is_close: bool,
     /// Metres to the goal, if it shares that.
     distance: f32,
@@ -65,12 +65,9 @@ impl Crowd<'_> {
         let me = &self.presence[row];
         let feet = self.starts.feet(row);
         let is_close = |other: usize| {
-            length(level(self.starts.feet(other) - feet)) < 2.0 * (me.radius + self.presence[other].radius)
+            length(level(self.starts.feet(other) - feet)) < 1.5 * (me.radius + self.presence[other].radius)
         };
-        let mut company = Company {
-            is_close: walker.retries > 1 && neighbours.clone().any(is_close),
-            ..Company::default()
-        };
+        let mut company = Company { is_close: neighbours.clone().any(is_close), ..Company::default() };
         for other_row in neighbours.filter(|&other| self.presence[other].heading == Vec2::ZERO) {
             let other = &self.presence[other_row];
             let goal = self.goals[row].at;
@@ -99,6 +96,7 @@ impl Crowd<'_> {
 impl Walker {
     /// Takes in what [`Crowd::company`] has found.
     pub(super) fn join(&mut self, company: Company) {
+        self.flags.set(Flags::CROWDED, company.is_close);
         // It gives up on its leg only when no crowd can be to blame.
         if company.is_close {
             self.retries = self.retries.min(1);

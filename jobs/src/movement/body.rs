@@ -134,7 +134,7 @@ bitflags! {
         const SENT_BACK = 1 << 6;
         /// By a body above or below it. Its next step keeps its height, and slides off.
         const PERCHED = 1 << 7;
-        /// It is walking back to its leg, to try again.
+        /// It is walking back to `leg_start`, to try again from there.
         const RETURNING = 1 << 8;
         /// It has not moved since it got its path.
         const NEW_PATH = 1 << 16;
@@ -152,6 +152,18 @@ bitflags! {
         const PILED = 1 << 23;
         /// Its path came from a save that holds no heights.
         const ANY_FLOOR = 1 << 21;
+        /// The last waypoint's height was not that of its floor.
+        const LOOSE_HEIGHTS = 1 << 24;
+        /// `thought_at` holds for this leg.
+        const THOUGHT = 1 << 25;
+        /// It has thought there again, and is still held up.
+        const THOUGHT_TWICE = 1 << 26;
+        /// When it was last held up, another body was near enough to be the cause.
+        const CROWDED = 1 << 27;
+        /// Its leg starts from a place of its own choosing, so it is no order to go over a drop.
+        const ON_DETOUR = 1 << 28;
+        /// Those that call for nothing in an ordinary step.
+        const LASTING = Self::MAKES_WAY.bits() | Self::ANY_FLOOR.bits() | Self::LOOSE_HEIGHTS.bits() | Self::THOUGHT.bits() | Self::THOUGHT_TWICE.bits() | Self::CROWDED.bits() | Self::ON_DETOUR.bits();
     }
 }
 
@@ -190,8 +202,10 @@ pub(super) struct Walker {
     pub(super) aside: Vec2,
     /// Seconds for which a walker has been slowed, less credit since; or for which an idle body has been left alone.
     pub(super) waited: f32,
-    /// How far it was from its waypoint when it last had to go back to its leg.
+    /// Metres of its path that were left where it had to go back.
     pub(super) missed_at: f32,
+    /// Where it last looked for a way back to its path.
+    pub(super) thought_at: Vec2,
     /// Seconds for which it has gone round those who have gathered at its goal.
     pub(super) circled: f32,
     /// Seconds on the heads of others.
@@ -230,7 +244,7 @@ impl Walker {
     /// Whether it is in no state that a move may have to keep account of.
     #[inline]
     pub(super) fn is_at_ease(&self) -> bool {
-        self.flags.difference(Flags::MAKES_WAY | Flags::ANY_FLOOR).is_empty()
+        self.flags.difference(Flags::LASTING).is_empty()
             & (self.waited + self.stall + self.perched == 0.0)
             & (self.retries == 0)
             & (self.wall == [0; 2])

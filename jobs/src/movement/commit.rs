@@ -6,7 +6,7 @@ use glam::{Vec2, Vec3};
 use throng_kernels::crowd::{BLOCK, CommitParams, Committed, Moves};
 use throng_kernels::ground::GroundMoves;
 use throng_kernels::lanes::{max, min, prefetch};
-use throng_runtime::{ChunkWriter, JobContext, Scatter};
+use throng_runtime::{Arena, ChunkWriter, JobContext, Scatter};
 
 use super::arrival::{ARRIVED, Goal};
 use super::body::{Clock, Contacts, Flags, Order, Presence, ShortFloat, Step, Walker, level, start_of};
@@ -157,7 +157,7 @@ impl Movement {
             frame.kernels.crowd.commit_moves(&params, from_ref(moves), from_mut(committed));
             let eventful = committer.store(turns, next, &moves.seconds, committed);
             for lane in lanes_of(troubled | eventful) {
-                committer.book(turns, lane, moves.seconds[lane]);
+                committer.book(turns, lane, moves.seconds[lane], arena.reborrow());
             }
         }
     }
@@ -275,7 +275,7 @@ impl Committer<'_> {
 
     /// Brings a body's state and its path up to date with a move that took `seconds`.
     #[inline(never)]
-    fn book(&mut self, turns: Turns<'_>, lane: usize, seconds: f32) {
+    fn book(&mut self, turns: Turns<'_>, lane: usize, seconds: f32, arena: Arena<'_>) {
         let def = self.walk.def;
         let local = turns.rows[lane] as usize - self.first;
         let agent = self.agent_rows[local] as usize;
@@ -297,8 +297,14 @@ impl Committer<'_> {
         let result =
             StepResult { step, outcome, start, end, velocity, seconds, kill_height: self.kill_height };
         let probe = Probe::new(&self.scene, def, body, walker, &self.user_data[agent]);
-        let happened =
-            result.apply(walker, &mut self.goals[local], &mut self.characters[local], &self.walk, &probe);
+        let happened = result.apply(
+            walker,
+            &mut self.goals[local],
+            &mut self.characters[local],
+            &self.walk,
+            &probe,
+            arena,
+        );
         if happened != 0 {
             self.events.push(Events::new(self.ids[agent], happened));
         }

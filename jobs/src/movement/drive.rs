@@ -63,7 +63,7 @@ impl Walker {
         let stopping = squared * (0.5 / (BRAKING * NATURAL_ACCELERATION));
         let needed = covered + max(stopping - self.room, 0.0);
         let is_plain = (self.order == Order::PATH)
-            & self.flags.difference(Flags::MAKES_WAY | Flags::ANY_FLOOR | Flags::STUCK).is_empty()
+            & self.flags.difference(Flags::LASTING | Flags::STUCK).is_empty()
             & (self.retries == 0)
             & (self.owed == 0.0)
             & (self.earned == Vec2::ZERO)
@@ -171,7 +171,7 @@ impl Walker {
         // It may have been a dodge that took it off its leg.
         let horizon = if self.retries > 0 { 0.0 } else { walk.def.avoidance_seconds };
         if self.flags.contains(Flags::RETURNING) {
-            let back = self.along_leg(feet, -2.0 * radius) - feet;
+            let back = self.leg_start - feet;
             return Travel { offset: self.walk_to(back, self.speed, 0.0, time, walk.dt), horizon };
         }
         let ahead = level(self.target) - feet;
@@ -192,7 +192,7 @@ impl Walker {
     /// that is left is owed.
     fn cut_corners(&mut self, feet: Vec2, distance: f32, radius: f32, walk: &Walk<'_>) -> Vec2 {
         // No point of a path is further from its chord than half of the root of the difference of their squares.
-        let slack = 0.9 * min(walk.def.waypoint_distance, radius);
+        let slack = if self.retries > 0 { 0.1 } else { 0.9 } * min(walk.def.waypoint_distance, radius);
         let mut end = level(self.target);
         let mut covered = length(end - feet);
         for index in self.following.walk(walk.waypoints) {

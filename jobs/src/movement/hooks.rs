@@ -45,6 +45,7 @@ impl Stage for Movement {
         store.get_mut(movement.goals).iter_mut().for_each(|goal| goal.at -= origin);
         for walker in store.get_mut(movement.walkers) {
             walker.leg_start -= level(origin);
+            walker.thought_at -= level(origin);
             walker.leg_height -= origin.y;
             if matches!(walker.order, Order::PATH | Order::PROPOSAL) {
                 walker.target -= origin;

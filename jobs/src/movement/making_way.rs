@@ -1,13 +1,14 @@
 //! Who makes way for whom.
 //!
 //! A body's *pressure* is how much it needs room. Those it touches give it room if theirs is lower, and pass on a
-//! little less of it. A walker's pressure grows while it is held up, so whoever has waited longest goes first, and no
-//! knot lasts. An idle body that has stepped aside goes back when the pressure has gone.
+//! little less of it. Walkers that are held up for long press if they head the *favoured* way, which turns slowly with
+//! the clock. So a whole stream has right of way at once, as at a traffic light, and every stream has its turn.
+//! An idle body that has stepped aside goes back when the pressure has gone.
 
 use glam::Vec2;
 use throng_kernels::lanes::{max, min};
 
-use super::body::{Claim, Flags, Walker, length};
+use super::body::{Flags, Presence, Walker, length};
 
 /// The pressure of a walker that is slowed. Idle bodies make way for it.
 pub(super) const IMPATIENCE: f32 = 0.125;
@@ -16,11 +17,13 @@ const MOST_URGENT: f32 = 0.7;
 /// All bodies make way for more than this, which comes from an overlap.
 pub(super) const FIRM: f32 = 0.75;
 /// Seconds of waiting after which a walker starts to press on other walkers,
-const POLITE_SECONDS: f32 = 8.0;
-/// and after which it has half of the pressure that it can have.
-const HALF_SECONDS: f32 = 5.0;
-/// One whose turn has done no good by this time starts again, and lets another try.
+const POLITE_SECONDS: f32 = 3.0;
+/// and the further seconds until it does so fully.
+const RISING_SECONDS: f32 = 2.0;
+/// The most seconds of waiting that it remembers.
 const LONGEST_WAIT: f32 = 40.0;
+/// Seconds in which the favoured heading goes right round.
+const ROUND_SECONDS: f32 = 60.0;
 /// A walker that covers less than this part of its commanded distance is waiting.
 pub(super) const SLOWED: f32 = 0.5;
 /// Seconds without pressure after which an idle body goes back to its place.
@@ -33,15 +36,24 @@ const TRY_SECONDS: f32 = 0.5;
 /// Metres a second towards its place, under which it is getting nowhere.
 const SLOWEST_RETURN: f32 = 0.1;
 
+/// The direction that has right of way at `time`.
+pub(super) fn favoured_heading(time: f64) -> Vec2 {
+    let turns = time / f64::from(ROUND_SECONDS);
+    let (sin, cos) = libm::sincosf((turns - libm::floor(turns)) as f32 * core::f32::consts::TAU);
+    Vec2::new(cos, sin)
+}
+
 impl Walker {
     /// Its own pressure.
     #[inline]
-    pub(super) fn urge(&self, claim: Claim) -> f32 {
+    pub(super) fn urge(&self, body: &Presence, favoured: Vec2) -> f32 {
         if (self.waited == 0.0 && self.retries == 0) || self.is_idle() {
             return 0.0;
         }
-        let overdue = max(self.waited - POLITE_SECONDS, 0.0) * (0.5 + claim.rank());
-        IMPATIENCE + (MOST_URGENT - IMPATIENCE) * overdue / (overdue + HALF_SECONDS)
+        let overdue = min(max(self.waited - POLITE_SECONDS, 0.0) * (1.0 / RISING_SECONDS), 1.0);
+        let favour = min(max(0.5 + 1.5 * body.heading.dot(favoured), 0.0), 1.0);
+        let share = 0.9 * favour + 0.1 * body.claim.rank();
+        IMPATIENCE + (MOST_URGENT - IMPATIENCE) * overdue * share
     }
 
     /// It makes way for pressure above this.
@@ -66,7 +78,7 @@ impl Walker {
     #[inline]
     pub(super) fn book_wait(&mut self, progress: f32, seconds: f32) {
         let waited = self.waited + seconds * (1.0 - min(max(progress, 0.0), 1.0) * (1.0 / SLOWED));
-        self.waited = if waited > LONGEST_WAIT { POLITE_SECONDS } else { max(waited, 0.0) };
+        self.waited = min(max(waited, 0.0), LONGEST_WAIT);
     }
 
     #[inline]

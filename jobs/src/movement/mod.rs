@@ -37,6 +37,7 @@ mod piles;
 mod probe;
 mod propagate;
 mod proposals;
+mod recovery;
 mod result;
 mod route;
 pub(crate) mod save;

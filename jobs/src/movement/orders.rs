@@ -74,9 +74,10 @@ impl Movement {
             walker.begin(Order::PATH);
         }
         walker.path = path;
+        walker.retries = 0;
         walker.aim_at(&first, feet);
         walker.flags.insert(Flags::NEW_PATH);
-        walker.flags.remove(Flags::ANY_FLOOR);
+        walker.flags.remove(Flags::ANY_FLOOR | Flags::LOOSE_HEIGHTS);
         self.renew_patience(store, row);
     }
 

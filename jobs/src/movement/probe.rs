@@ -2,10 +2,12 @@
 
 use glam::{Vec2, Vec3};
 use throng_kernels::lanes::{max, min};
+use throng_runtime::Arena;
 
 use super::MovementDef;
 use super::body::{Presence, Walker, length, level};
-use crate::controller::{CapsuleSweep, CharacterLimits, SweepHit, SweepPhysics};
+use super::recovery::Standing;
+use crate::controller::{self, CapsuleSweep, CharacterLimits, Course, Mover, SweepHit, SweepPhysics};
 use crate::level::Aabb;
 use crate::obstacles::Scene;
 
@@ -21,7 +23,7 @@ pub(super) struct Probe<'a> {
     scene: &'a Scene<'a>,
     limits: &'a CharacterLimits,
     pub(super) radius: f32,
-    height: f32,
+    pub(super) height: f32,
     layers: u32,
     /// Few probes sweep, and it is a cache miss.
     user_data: &'a u64,
@@ -62,6 +64,29 @@ impl<'a> Probe<'a> {
             &mut hits,
         );
         hits[0]
+    }
+
+    /// Where the controller would take the body, at a brisk walk.
+    pub(super) fn rehearse(
+        &self,
+        body: Standing,
+        offset: Vec2,
+        course: Course,
+        arena: Arena<'_>,
+    ) -> Standing {
+        let mover = Mover {
+            feet: body.feet,
+            displacement: Vec3::new(offset.x, 0.0, offset.y),
+            dt: 0.5 * length(offset),
+            radius: self.radius,
+            height: self.height,
+            layers: self.layers,
+            floating: 0,
+            state: body.state,
+            user_data: *self.user_data,
+        };
+        let moved = controller::rehearse(self.scene, self.limits, mover, course, arena);
+        Standing { feet: moved.feet, state: moved.state }
     }
 
     fn is_walkable(&self, up: f32) -> bool {

@@ -2,6 +2,7 @@
 
 use glam::{Vec2, Vec3};
 use throng_kernels::lanes::{max, min};
+use throng_runtime::Arena;
 
 use super::MovementEventKind as Kind;
 use super::arrival::{Goal, GoalKind};
@@ -10,7 +11,7 @@ use super::collide::Outcome;
 use super::drive::Walk;
 use super::impulses::falling;
 use super::probe::Probe;
-use super::route::HELD_UP;
+use super::recovery::Standing;
 use crate::controller::CharacterState;
 
 /// Seconds. It is the most that a body remembers of having been on the heads of others.
@@ -42,6 +43,7 @@ impl StepResult<'_> {
         character: &mut CharacterState,
         walk: &Walk<'_>,
         probe: &Probe<'_>,
+        mut arena: Arena<'_>,
     ) -> u32 {
         let sent_back = self.outcome.has(Outcome::SENT_BACK);
         let stood = walker.perched == 0.0;
@@ -85,14 +87,21 @@ impl StepResult<'_> {
             return happened;
         }
 
-        walker.pass_waypoints(level(self.start), self.end, walk, probe);
-        if (walker.stall > HELD_UP) | (walker.retries > 0) {
-            walker.keep_to_leg(self.end, walled, probe);
+        let standing = Standing { feet: self.end, state: *character };
+        let ends_detour = walker.retries > 0 && walker.book_return(self.end, probe.radius);
+        let is_returning = walker.flags.contains(Flags::RETURNING);
+        let is_off_floor = !is_returning && walker.pass_waypoints(level(self.start), self.end, walk, probe);
+        if ends_detour || is_off_floor || walker.doubts_way(self.end, walled) {
+            walker.recover(standing, walk, probe, arena.reborrow());
         }
         let gathered = self.step.contacts.contains(Contacts::GATHERED);
         let stands =
             character.is_grounded() && stood && !walker.flags.intersects(Flags::PERCHED | Flags::KNOCKED);
-        if stands && let Some(kind) = walker.arrival(self.end, goal, gathered, walk.def, probe) {
+        if stands
+            && !walker.flags.contains(Flags::RETURNING)
+            && let Some(kind) = walker.arrival(self.end, goal, gathered, walk.def, probe)
+            && (kind == Kind::Arrived || !walker.recover(standing, walk, probe, arena))
+        {
             walker.begin(if kind == Kind::Arrived { Order::STAND } else { Order::PATH });
             walker.flags.set(Flags::UNREACHABLE, kind == Kind::Unreachable);
             walker.halt();

@@ -1,4 +1,4 @@
-//! A walker's place on its path: passing waypoints, getting back to the path, and whether it is getting anywhere.
+//! A walker's place on its path: passing waypoints, and whether it is getting anywhere.
 
 use glam::{Vec2, Vec3};
 use throng_kernels::lanes::{max, min};
@@ -8,6 +8,7 @@ use super::body::{Flags, Order, Walker, length, level};
 use super::drive::Walk;
 use super::paths::Waypoint;
 use super::probe::Probe;
+use super::recovery::{MAX_RETRIES, THERE};
 
 /// Seconds of stall after which a walker tries something else: settles for being near, or goes back.
 pub(super) const HELD_UP: f32 = 0.3;
@@ -17,9 +18,6 @@ const SLOWEST_PROGRESS: f32 = 0.2;
 const OVERSHOOT: f32 = 1.5;
 /// Metres beyond a waypoint that must be clear of walls for its corner to be cut.
 const LOOK_PAST: f32 = 1.0;
-const MAX_RETRIES: u8 = 3;
-/// Metres. A walker that has got this far past the wall that sent it back to its leg is over that.
-const WELL_PAST: f32 = 1.5;
 
 impl Walker {
     pub(super) fn aim_at(&mut self, waypoint: &Waypoint, from: Vec3) {
@@ -29,15 +27,23 @@ impl Walker {
         self.rest = waypoint.rest;
         self.leg_start = level(from);
         self.leg_height = from.y;
-        self.retries = 0;
-        self.flags.remove(Flags::RETURNING);
+        self.flags.remove(Flags::RETURNING | Flags::ON_DETOUR | Flags::THOUGHT);
         self.flags.insert(Flags::TURNING);
     }
 
-    /// Moves on from every waypoint but the last that a step from `start` to `end` has passed.
+    /// Moves on from every waypoint but the last that a step from `start` to `end` has passed. Returns whether it has
+    /// stopped at one that is on another floor, and should look for a way there.
     #[inline]
-    pub(super) fn pass_waypoints(&mut self, start: Vec2, end: Vec3, walk: &Walk<'_>, probe: &Probe<'_>) {
-        let near = walk.def.waypoint_distance;
+    pub(super) fn pass_waypoints(
+        &mut self,
+        start: Vec2,
+        end: Vec3,
+        walk: &Walk<'_>,
+        probe: &Probe<'_>,
+    ) -> bool {
+        // Cutting a corner may be how it came to miss its way.
+        let takes_care = self.retries > 0 && self.stall <= HELD_UP;
+        let near = if takes_care { THERE * probe.radius } else { walk.def.waypoint_distance };
         // Whether a waypoint follows is hard to predict, and being near one is not.
         while let squared =
             nearest_on(start, level(end), level(self.target)).distance_squared(level(self.target))
@@ -63,10 +69,22 @@ impl Walker {
                     break;
                 }
             }
+            let is_level = (self.target.y - end.y).abs() <= 0.5 * probe.height;
+            let may_be_astray = !is_level
+                && !self.flags.intersects(Flags::ANY_FLOOR | Flags::LOOSE_HEIGHTS)
+                && self.retries < MAX_RETRIES;
+            if may_be_astray && miss >= near {
+                break;
+            }
+            let shares_floor = probe.shares_floor(end, self.target);
+            if may_be_astray && !shares_floor && !self.has_thought_at(end, probe.radius) {
+                return true;
+            }
+            self.flags.set(Flags::LOOSE_HEIGHTS, !is_level);
             // The next leg starts on the waypoint's floor, even for one who passes over it.
-            let height = if probe.shares_floor(end, self.target) { end.y } else { self.target.y };
-            self.aim_at(next, self.target.with_y(height));
+            self.aim_at(next, if shares_floor { self.target.with_y(end.y) } else { self.target });
         }
+        false
     }
 
     /// Books a step that took `seconds`, where `progress` is the part of the commanded distance that it covered.
@@ -97,43 +115,14 @@ impl Walker {
     /// The point of its leg that is `metres` on from where it is abreast of it.
     pub(super) fn along_leg(&self, feet: Vec2, metres: f32) -> Vec2 {
         let abreast = nearest_on(self.leg_start, level(self.target), feet);
-        let way = if metres < 0.0 { self.leg_start } else { level(self.target) } - abreast;
-        abreast + way * min(metres.abs() / max(length(way), 1e-6), 1.0)
-    }
-
-    /// A crowd can push a walker off its leg, so that a wall comes between it and its waypoint. It then goes back to
-    /// the leg. If the wall is across the leg itself, that would be no use, and it waits.
-    #[cold]
-    pub(super) fn keep_to_leg(&mut self, feet: Vec3, walled: bool, probe: &Probe<'_>) {
-        let abreast = nearest_on(self.leg_start, level(self.target), level(feet));
-        let astray = length(abreast - level(feet));
-        if self.flags.contains(Flags::RETURNING) {
-            if astray < 0.5 * probe.radius || self.stall > 3.0 * HELD_UP {
-                self.flags.remove(Flags::RETURNING);
-                self.flags.insert(Flags::TURNING);
-            }
-            return;
-        }
-        if length(level(self.target - feet)) < self.missed_at - WELL_PAST {
-            self.retries = 0;
-        }
-        if !walled || self.stall <= HELD_UP || self.retries >= MAX_RETRIES || astray < 0.5 * probe.radius {
-            return;
-        }
-        let beyond = self.along_leg(level(feet), astray + 2.0 * probe.radius);
-        let back = self.along_leg(level(feet), -2.0 * probe.radius);
-        let height = if back.distance_squared(self.leg_start) < 1.0 { self.leg_height } else { feet.y };
-        if probe.reaches(Vec3::new(back.x, height, back.y), Vec3::new(beyond.x, feet.y, beyond.y)) {
-            self.flags.insert(Flags::RETURNING | Flags::TURNING);
-            self.retries += 1;
-            self.missed_at = length(level(self.target - feet));
-            self.stall = min(self.stall, HELD_UP);
-        }
+        let way = level(self.target) - abreast;
+        abreast + way * min(metres / max(length(way), 1e-6), 1.0)
     }
 
     /// Takes a new order, and forgets how the last one went.
     pub(super) fn begin(&mut self, order: Order) {
         self.order = order;
+        self.retries = 0;
         self.stall = 0.0;
         self.waited = 0.0;
         self.circled = 0.0;
@@ -157,7 +146,7 @@ impl Walker {
 
 /// The point of a segment that is nearest to `point`.
 #[inline]
-fn nearest_on(from: Vec2, to: Vec2, point: Vec2) -> Vec2 {
+pub(super) fn nearest_on(from: Vec2, to: Vec2, point: Vec2) -> Vec2 {
     let line = to - from;
     from + line * min(max((point - from).dot(line) / (line.length_squared() + 1e-20), 0.0), 1.0)
 }

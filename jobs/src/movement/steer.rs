@@ -17,7 +17,7 @@ use super::body::{Clock, Contacts, Flags, Order, Pressure, ShortFloat, Starts, S
 use super::collide::ClosePair;
 use super::def::{MAX_STEP, NATURAL_ACCELERATION};
 use super::drive::Walk;
-use super::making_way::{FIRM, IMPATIENCE};
+use super::making_way::{FIRM, IMPATIENCE, favoured_heading};
 use super::movers::{CHUNK_MOVERS, Chunk};
 use super::nearby::{Finder, SearchRoom, Searchers, lanes_of};
 use super::neighbours::{Crowd, put};
@@ -83,6 +83,7 @@ struct Steering<'a> {
     user_data: &'a [u64],
     /// A budget comes before the pace of a crowd.
     is_throttled: bool,
+    favoured: Vec2,
     /// From row `first`.
     walkers: &'a mut [Walker],
     first: usize,
@@ -124,6 +125,7 @@ impl Movement {
             characters: job.read(movement.characters),
             user_data: job.read(self.agents.user_data),
             is_throttled: job.read(movement.pace)[0] != self.full_pace.bounded(frame.dt),
+            favoured: favoured_heading(frame.time),
             walkers: job.write(movement.walkers),
             first: chunk.first,
             close_pairs: movement.close_pairs.writer(job, frame.stamp),
@@ -227,7 +229,7 @@ impl Steering<'_> {
             bodies.seconds[lane] = max(seconds, INSTANT);
             bodies.change[lane] = walker.acceleration() * max(seconds, INSTANT);
             bodies.firmness[lane] = FIRM;
-            bodies.urge[lane] = walker.urge(me.claim);
+            bodies.urge[lane] = walker.urge(me, self.favoured);
             circles.own_key[lane] = row as u32;
             put(&mut lookers.own, lane, row, feet, true);
             let mover = Mover {

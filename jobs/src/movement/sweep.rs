@@ -8,7 +8,7 @@ use throng_runtime::JobContext;
 use super::body::{Clock, Contacts, Flags, Order, Step, Walker, level, start_of};
 use super::movers::{CHUNK_MOVERS, Chunk};
 use super::{Movement, MovementStats};
-use crate::base::MAX_COORDINATE;
+use crate::base::{MAX_COORDINATE, Scratch};
 use crate::controller::{self, CharacterState, Characters, Course, MoveFlags, Moved, Mover, StepCounts};
 use crate::inputs::{StageFrame, StageJob};
 use crate::level::Aabb;
@@ -95,6 +95,11 @@ impl Characters for Bodies<'_> {
         match walker.order {
             _ if walker.flags.contains(Flags::KNOCKED) => Course::Free,
             _ if walker.is_idle() => Course::Stay,
+            _ if walker.order == Order::PATH
+                && walker.flags.intersects(Flags::RETURNING | Flags::ON_DETOUR) =>
+            {
+                Course::Back
+            }
             Order::PATH => {
                 Course::Leg { from: walker.leg_start, to: level(walker.target), height: walker.leg_height }
             }
@@ -138,7 +143,13 @@ fn sweep(job: &JobContext<'_>, frame: &StageFrame<'_>, stage: &Movement, chunk: 
         level_offset: frame.level.offset(),
     };
     let scene = frame.scene(job, stage.obstacles);
-    let StepCounts { shortcuts, sweeps, .. } =
-        controller::step_all(&scene, &stage.def.limits, count, &mut bodies, Some(job));
+    let StepCounts { shortcuts, sweeps, .. } = controller::step_all(
+        &scene,
+        &stage.def.limits,
+        count,
+        &mut bodies,
+        Scratch::Arena(job.arena()),
+        Some(job),
+    );
     MovementStats { moves: count as u32, ground_shortcuts: shortcuts, sweeps, ..MovementStats::default() }
 }

@@ -133,7 +133,8 @@ fn two_hundred_agents_press_against_a_wall_and_none_enters_it() {
     }
     for _ in 0..600 {
         rig.step(crate::rig::DT);
-        assert!(rig.all_feet().iter().all(|feet| feet.x <= -0.299));
+        // A body may reach into a wall by its skin of 2 mm.
+        assert!(rig.all_feet().iter().all(|feet| feet.x <= -0.2979));
     }
     assert!(rig.all_feet().iter().filter(|feet| feet.x > -0.35).count() >= 20);
     assert!(rig.count(Stuck) >= 100, "{}", rig.count(Stuck));

@@ -30,8 +30,7 @@ pub struct Throng {
 impl Throng {
     /// Spawns an agent on each trip.
     pub fn new(level: Level, trips: &[Trip]) -> Self {
-        let mut def = WorldDef::with_capacity(trips.len() as u32);
-        def.capacity.waypoints = Some(trips.iter().map(|trip| trip.route.len() as u32).sum());
+        let def = WorldDef::with_capacity(trips.len() as u32);
         let mut world = World::new(&def).expect("valid settings");
         world.set_level(level);
         let start = |trip: &Trip| {

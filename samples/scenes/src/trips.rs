@@ -8,7 +8,7 @@ use crate::error::SceneError;
 use crate::ground::Ground;
 use crate::occupancy::{Footprint, Occupancy};
 use crate::random::Random;
-use crate::walk_map::{FlowField, WalkMap};
+use crate::walk_map::{FlowField, WalkDef, WalkMap};
 
 /// Metres kept free round each start and each goal.
 const ROOM: f32 = 0.5;
@@ -24,6 +24,12 @@ pub struct Trip {
 }
 
 impl Trip {
+    /// The map to find routes on. A body's own limits would lead it along rails narrower than itself, and up
+    /// the sides of rocks that only the map's squares can climb.
+    pub fn walk_def() -> WalkDef {
+        WalkDef { radius: 0.45, max_slope_degrees: 35.0, ..WalkDef::default() }
+    }
+
     /// Trips between places drawn evenly from `map`. No two start, or end, within a metre of each other.
     pub fn across(level: &Level, map: &WalkMap, count: usize, seed: u64) -> Result<Vec<Self>, SceneError> {
         let mut random = Random::new(seed, "trips");

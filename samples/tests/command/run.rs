@@ -83,8 +83,8 @@ fn a_path_is_walked_once_with_or_without_a_level_or_viewers() {
         folder.run("run walk.toml --frames 240 --trace trace.csv");
         let trace = trace(&folder);
         assert!(trace.iter().map(|row| row[0]).eq((0..240).map(|frame| frame as f32)));
-        // After a second it has walked 3 m, less the 7 frames that the slowest tier may wait.
-        assert!((-7.4..-6.99).contains(&trace[59][2]), "{start}: {:?}", trace[59]);
+        // After a second it has walked 3 m, less 0.425 m for starting at 10 m/s², and the 7 frames that it may wait.
+        assert!((-7.78..-7.42).contains(&trace[59][2]), "{start}: {:?}", trace[59]);
         let end = &trace[239];
         assert!(
             (end[2] + 4.0).hypot(end[4] - 13.0) < 0.05 && end[3].abs() < 1e-3 && end[5] == 0.4,

@@ -1,9 +1,8 @@
-//! 300 agents on given routes across a real level all arrive, and none falls. `THRONG_TEST_LEVELS` names others
-//! than the usual ones.
+//! 300 agents on given routes across each real level all arrive, and none falls.
 
 use throng::MovementEventKind::Arrived;
 use throng::{AgentDef, BodyDef, Serial, World, WorldDef};
-use throng_scenes::{Geometry, Trip, WalkDef, WalkMap};
+use throng_scenes::{Geometry, Trip, WalkMap};
 
 const DT: f32 = 1.0 / 60.0;
 /// Metres. A longer drop through the air is a fall: two steps, since a walker may skip one on a steep stair.
@@ -12,10 +11,9 @@ const FALL: f32 = 0.6;
 /// What went wrong, for each agent for which something did.
 fn faults(geometry: &Geometry, seed: u64, tier: u8) -> Vec<String> {
     let level = geometry.level().unwrap();
-    let map = WalkMap::new(geometry, &WalkDef::default()).unwrap();
+    let map = WalkMap::new(geometry, &Trip::walk_def()).unwrap();
     let trips = Trip::across(&level, &map, 300, seed).unwrap();
     let mut def = WorldDef::with_capacity(300);
-    def.capacity.waypoints = Some(trips.iter().map(|trip| trip.route.len() as u32).sum());
     def.lod.tier_without_viewers = tier;
     let mut world = World::new(&def).unwrap();
     world.set_level(level);
@@ -64,9 +62,8 @@ fn faults(geometry: &Geometry, seed: u64, tier: u8) -> Vec<String> {
 #[test]
 #[ignore = "reads the levels in THRONG_TEST_DATA"]
 fn three_hundred_agents_cross_a_level() {
-    let names = std::env::var("THRONG_TEST_LEVELS").unwrap_or("dive nav_test".into());
     let mut failed = Vec::new();
-    for (name, geometry) in crate::levels::real_levels().filter(|(name, _)| names.contains(name)) {
+    for (name, geometry) in crate::levels::real_levels() {
         for tier in [0, 3] {
             let faults = faults(&geometry, tier.into(), tier);
             println!("{name}, tier {tier}: {} faults", faults.len());
