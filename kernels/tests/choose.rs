@@ -69,6 +69,7 @@ fn a_shadow_lies_just_within_what_its_triangle_blocks() {
         search.occluders[3] = Occluder::new(1, 5);
         let params = ChooseParams {
             grid: GridParams { cells_per_metre: 1.0, columns: 1, rows: 1 },
+            planes: 1,
             cell_limit: 9,
             first_place: 0,
             level_offset: [0.0; 3],
@@ -109,6 +110,7 @@ fn the_nearest_wanted_targets_are_those_of_brute_force() {
     // The grid covers 32 x 16 m of a world 80 m across, so it wraps.
     let params = ChooseParams {
         grid: GridParams { cells_per_metre: 0.25, columns: 8, rows: 4 },
+        planes: 1,
         cell_limit: u32::MAX,
         first_place: 0,
         level_offset: [0.0; 3],

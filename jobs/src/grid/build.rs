@@ -10,12 +10,15 @@ use bytemuck::{Pod, Zeroable};
 use throng_runtime::{Buffer, Environment, JobContext, JobDef, Layout, Table};
 
 use super::{Grid, Seat, cell_count};
+use crate::base::Faction;
 
 const CHUNK_ROWS: usize = 2048;
 /// Wider bands use more of each cache line of positions that they read.
 const BAND_ROWS: usize = 4096;
 const MAX_BANDS: usize = 128;
 const STRIPES: usize = 4;
+/// Neighbouring rows, of which a filter mostly passes none.
+const RUN: usize = 32;
 
 /// Where a grid's items are.
 #[derive(Clone, Copy)]
@@ -24,6 +27,8 @@ pub(crate) struct GridSource {
     pub(crate) z: Buffer<f32>,
     /// For each row of the grid's table, its place in `x` and `z`.
     pub(crate) places: Buffer<u32>,
+    /// By place too. With these the grid has two *planes* of cells: one for even factions, and then one for odd.
+    pub(crate) factions: Option<Buffer<Faction>>,
 }
 
 /// A row counted from its chunk's first, under its cell counted from its band's first.
@@ -87,7 +92,7 @@ impl Grid {
         self.wanted
             .into_iter()
             .chain(self.upkeep.map(|upkeep| upkeep.hidden))
-            .fold(self.reading_source(), JobDef::reads)
+            .fold(self.source.factions.into_iter().fold(self.reading_source(), JobDef::reads), JobDef::reads)
             .writes_chunks(self.workspace.items, CHUNK_ROWS)
             .writes_chunks(self.workspace.band_starts, MAX_BANDS + 1)
             .chunked(
@@ -125,7 +130,7 @@ impl Grid {
     /// How many bands there are, and the base-2 logarithm of the cells in each.
     fn bands(&self, job: &JobContext<'_>) -> (usize, u32) {
         let bands = (job.rows(self.table) / BAND_ROWS).next_power_of_two().min(MAX_BANDS);
-        (bands, (cell_count(self.shape(job)) / bands).trailing_zeros())
+        (bands, (self.cells(job) / bands).trailing_zeros())
     }
 
     fn bin(&self, job: &JobContext<'_>, source: GridSource) {
@@ -156,18 +161,28 @@ impl Grid {
         if wanted.is_some() || hidden.is_some() {
             let rows = arena.take_dirty::<u16>(cells.len());
             let mut kept = 0;
-            for row in 0..cells.len() {
-                let cell = cells[row];
-                if wanted.is_none_or(|wanted| wanted[cell as usize] != 0)
-                    && hidden.is_none_or(|hidden| hidden[row] == 0)
-                {
+            for first in (0..cells.len()).step_by(RUN) {
+                let run = first..cells.len().min(first + RUN);
+                let is_wanted = |cell: u32| wanted.is_none_or(|wanted| wanted[cell as usize] != 0);
+                if !cells[run.clone()].iter().fold(false, |any, &cell| any | is_wanted(cell)) {
+                    continue;
+                }
+                for row in run {
+                    let cell = cells[row];
                     cells[kept] = cell;
                     rows[kept] = row as u16;
-                    kept += 1;
+                    kept += usize::from(is_wanted(cell) & hidden.is_none_or(|hidden| hidden[row] == 0));
                 }
             }
             cells = &mut cells[..kept];
             kept_rows = rows;
+        }
+
+        if let Some(factions) = source.factions.map(|factions| job.read(factions)) {
+            for (item, cell) in cells.iter_mut().enumerate() {
+                let place = places[kept_rows.get(item).map_or(item, |&row| row.into())];
+                *cell += u32::from(factions[place as usize].0 % 2) * cell_count(shape) as u32;
+            }
         }
 
         // Neighbouring rows mostly share a band. Each stripe has its own counters, so that they do not wait in line.

@@ -79,7 +79,8 @@ impl Grid {
         upkeep: Option<Upkeep>,
     ) -> Self {
         let capacity = layout.capacity(table) as usize;
-        let cells = cell_count(shape(capacity, cell_size, cells_per_item));
+        let cells =
+            cell_count(shape(capacity, cell_size, cells_per_item)) << u32::from(source.factions.is_some());
         let is_kept = upkeep.is_some();
         Self {
             source,
@@ -114,7 +115,12 @@ impl Grid {
 
     /// How many items the built grid holds.
     pub(crate) fn len(&self, job: &JobContext<'_>) -> usize {
-        job.read(self.cell_starts)[cell_count(self.shape(job))] as usize
+        job.read(self.cell_starts)[self.cells(job)] as usize
+    }
+
+    /// Of all planes.
+    fn cells(&self, job: &JobContext<'_>) -> usize {
+        cell_count(self.shape(job)) << u32::from(self.source.factions.is_some())
     }
 
     /// It follows the number of items, never the capacity.
@@ -129,7 +135,7 @@ impl Grid {
 
     /// The part of `cell_starts` that is in use.
     pub(crate) fn starts<'a>(&self, job: &'a JobContext<'_>) -> &'a [u32] {
-        &job.read(self.cell_starts)[..=cell_count(self.shape(job))]
+        &job.read(self.cell_starts)[..=self.cells(job)]
     }
 }
 

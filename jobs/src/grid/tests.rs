@@ -16,7 +16,7 @@ fn found_in_circles(points: &[[f32; 2]], circles: &[[f32; 3]]) -> Vec<Vec<[u32; 
     let table = layout.table("items", points.len() as u32);
     let places = layout.column(table, "places");
     let [x, z] = ["x", "z"].map(|name| layout.state(name, points.len() + 1));
-    let source = GridSource { x, z, places };
+    let source = GridSource { x, z, places, factions: None };
     let grid = Grid::declare(&mut layout, "grid", table, source, 2.0, 0.5, None);
     let store = &mut Store::new(layout, None).unwrap();
     for (row, point) in points.iter().enumerate() {

@@ -67,7 +67,7 @@ impl MovementState {
         capacity: &Capacity,
     ) -> Self {
         let table = agents.bodies.table;
-        let source = GridSource { x: agents.x, z: agents.z, places: agents.bodies.agent_row };
+        let source = GridSource { x: agents.x, z: agents.z, places: agents.bodies.agent_row, factions: None };
         let rows = layout.capacity(table) as usize;
         let chunks = rows.div_ceil(CHUNK_MOVERS);
         let dependencies_per_chunk = settings.dependencies_per_body as usize * CHUNK_MOVERS;

@@ -4,7 +4,6 @@
 //! `outcome` turns what it found into a watch list and events.
 
 use bytemuck::{Pod, Zeroable};
-use throng_kernels::lanes::prefetch;
 use throng_kernels::sight::{Answer, Rank, Search, Shortlist, WatchBlock};
 use throng_runtime::{Arena, ChunkWriter, JobContext};
 
@@ -91,12 +90,6 @@ impl Looker<'_> {
         let perceiver = &self.perceivers[row];
         let eyes = &self.subjects.eyes[perceiver.eyes as usize];
         let view = self.subjects.view(agent, eyes);
-        // The look's end reads these.
-        let watches = &self.watches[row * self.def.watch_blocks()];
-        [&watches.id[0], &watches.id[1]].into_iter().for_each(prefetch);
-        watches.feet.iter().for_each(prefetch);
-        prefetch(&watches.velocity[7]);
-        prefetch(&self.memories[row * self.def.memory_slots()]);
         let progress = if perceiver.is(Perceiver::UNFINISHED) && rays != Scheduled::UNLIMITED {
             self.progress[row].resumed(&self.subjects, &view)
         } else {

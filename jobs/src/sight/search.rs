@@ -6,6 +6,7 @@
 use arrayvec::ArrayVec;
 use bytemuck::cast_ref;
 use glam::Vec3;
+use throng_kernels::lanes::prefetch;
 use throng_kernels::rays::{RayParams, hit_in_leaf, one_closest_hit};
 use throng_kernels::sight::{Answer, MAX_CHOSEN, OCCLUDERS, Occluder, Rank, Search};
 
@@ -144,6 +145,8 @@ impl Looker<'_> {
         let look = &mut self.looks[index];
         let list = &self.lists[index];
         let search = &self.searches[index];
+        // The look's end reads this and the memories. Fetching them a few at a time overlaps with other work.
+        prefetch(&self.watches[search.watched[0] as usize]);
         let hint = self.perceivers[look.row as usize].hint;
         let eye = Vec3::from(search.view.eye);
         // The level ignores nothing, and user data is a cache miss.
@@ -186,6 +189,9 @@ impl Looker<'_> {
         let list = &self.lists[index];
         let search = &mut self.searches[index];
         let answers = self.answers[index * self.def.watch_blocks()..].as_flattened_mut();
+        let memories =
+            &self.memories[look.row as usize * self.def.memory_slots()..][..self.def.memory_slots()];
+        memories.iter().step_by(2).take(6).for_each(prefetch);
         let [mut request, end] = look.requests.map(|request| request as usize);
         let [mut next, mut len] = [look.next, look.answers];
         let full = len + slots - look.seen[group as usize];

@@ -1,10 +1,12 @@
 //! `sight.targets`: the targets in the form that the kernels read.
 //!
-//! Each has a *place*. Priority targets take the first few, as a grid of one cell. The rest follow in cell order.
+//! Each has a *place*. Priority targets take the first few, as a grid of one cell. The rest follow in cell order:
+//! even factions and then odd ones, so that a search for one of two sides tests none of the other.
 
+use arrayvec::ArrayVec;
 use bytemuck::{Pod, Zeroable, cast_slice};
 use throng_kernels::cells::GridParams;
-use throng_kernels::lanes::MAX_WIDTH;
+use throng_kernels::lanes::{MAX_WIDTH, prefetch};
 use throng_kernels::sight::{
     ChooseParams, Rank, SUMMED_PLACES, Search, Shortlist, Tag, Target, View, WatchBlock,
 };
@@ -56,7 +58,12 @@ pub(super) struct TargetTable {
 impl TargetTable {
     pub fn declare(layout: &mut Layout, agents: &Agents, def: &PerceptionDef) -> Self {
         let table = agents.targets.table;
-        let source = GridSource { x: agents.x, z: agents.z, places: agents.targets.agent_row };
+        let source = GridSource {
+            x: agents.x,
+            z: agents.z,
+            places: agents.targets.agent_row,
+            factions: Some(agents.faction),
+        };
         let grid = Grid::declare(layout, "sight.grid", table, source, def.cell_size, CELLS_PER_TARGET, None);
         let (grid, wanted_cells) = grid.filtered(layout, "sight.grid.wanted");
         let chunks = 1 + (layout.capacity(table) as usize).div_ceil(CHUNK_PLACES);
@@ -68,7 +75,6 @@ impl TargetTable {
             aim: ["sight.targets.x", "sight.targets.y", "sight.targets.z"]
                 .map(|name| layout.scratch(name, places)),
             tags: layout.scratch("sight.targets.tags", places),
-
             factions: layout.scratch("sight.targets.factions", places / SUMMED_PLACES + 2),
             records: layout.scratch("sight.targets", places),
             crowded_out: layout.scratch("sight.targets.crowded_out", chunks),
@@ -124,7 +130,13 @@ impl Targets<'_> {
         let (params, starts) = match group {
             Group::Ordinary => (self.params, self.cell_starts),
             Group::Priority => (
-                ChooseParams { grid: one_cell, cell_limit: u32::MAX, first_place: 0, ..self.params },
+                ChooseParams {
+                    grid: one_cell,
+                    planes: 1,
+                    cell_limit: u32::MAX,
+                    first_place: 0,
+                    ..self.params
+                },
                 &[0, self.priority_count][..],
             ),
         };
@@ -152,10 +164,10 @@ impl Sight {
             aim: table.aim.map(|axis| job.read(axis)),
             tags: job.read(table.tags),
             factions: job.read(table.factions),
-
             offsets: cast_slice(job.read(self.state.outlines.values)),
             params: ChooseParams {
                 grid: table.grid.shape(job),
+                planes: 2,
                 cell_limit: self.def.targets_per_cell,
                 first_place: CHUNK_PLACES as u32,
                 level_offset: frame.level.offset().into(),
@@ -189,46 +201,48 @@ impl Sight {
         let tags = job.write(table.tags);
         let factions = job.write(table.factions);
         factions.fill(0);
-
         let records = job.write(table.records);
-        let mut write = |place: usize, agent: usize, group: Group| {
-            let Some((target, outline)) = subjects.describe(agent) else { return };
+        let crowded_out = &mut job.write(table.crowded_out)[0];
+        *crowded_out = 0;
+        let chunk = job.chunk().saturating_sub(1);
+        let group = if job.chunk() == 0 { Group::Priority } else { Group::Ordinary };
+        let items = chunk * CHUNK_PLACES..table.grid.len(job).min((chunk + 1) * CHUNK_PLACES);
+        let mut agents = ArrayVec::<u32, CHUNK_PLACES>::new();
+        if group == Group::Priority {
+            let ids = job.read(table.priority)[0].ids();
+            agents.extend(ids.iter().filter_map(|id| Some(id.0.row_in(subjects.slots)? as u32)));
+        } else {
+            let agent_rows = job.read(self.agents.targets.agent_row);
+            agents
+                .extend(job.read(table.grid.rows)[items.clone()].iter().map(|&row| agent_rows[row as usize]));
+        }
+        job.set_items(agents.len());
+        for (place, &agent) in agents.iter().enumerate() {
+            if let Some(&later) = agents.get(place + PREFETCH_AHEAD) {
+                subjects.prefetch(later as usize, true);
+                prefetch(&records[place + PREFETCH_AHEAD]);
+            }
+            let Some((target, outline)) = subjects.describe(agent as usize) else { continue };
             [x[place], y[place], z[place]] = target.aim;
             // A tag of 0 matches no view.
             let counts = self.def.group(outline.has_priority()) == group && target.visibility > 0.0;
-            tags[place] = subjects.tag(agent, outline).0 * u32::from(counts);
-
-            factions[place / SUMMED_PLACES] |= Tag(tags[place]).faction_bit();
+            tags[place] = subjects.tag(agent as usize, outline).0 * u32::from(counts);
             records[place] = target;
-        };
-
-        let crowded_out = &mut job.write(table.crowded_out)[0];
-        *crowded_out = 0;
-        let Some(chunk) = job.chunk().checked_sub(1) else {
-            let agents =
-                job.read(table.priority)[0].ids().iter().filter_map(|id| id.0.row_in(subjects.slots));
-            return agents.enumerate().for_each(|(place, agent)| write(place, agent, Group::Priority));
-        };
-        let items = chunk * CHUNK_PLACES..table.grid.len(job).min((chunk + 1) * CHUNK_PLACES);
-        job.set_items(items.len());
-        let agent_rows = job.read(self.agents.targets.agent_row);
-        let agents = job.arena().take_dirty::<u32>(items.len());
-        agents
-            .iter_mut()
-            .zip(&job.read(table.grid.rows)[items.clone()])
-            .for_each(|(agent, &row)| *agent = agent_rows[row as usize]);
-        for (place, &agent) in agents.iter().enumerate() {
-            agents
-                .get(place + PREFETCH_AHEAD)
-                .into_iter()
-                .for_each(|&later| subjects.prefetch(later as usize, true));
-            write(place, agent as usize, Group::Ordinary);
+        }
+        for (sum, tags) in factions.iter_mut().zip(tags[..agents.len()].chunks(SUMMED_PLACES)) {
+            *sum = tags.iter().fold(0, |bits, &tag| bits | Tag(tag).faction_bit());
+        }
+        if group == Group::Priority {
+            return;
         }
 
         // A target is past the limit if the one that many places before it is in its cell.
         let grid = table.grid.shape(job);
         let [cell_x, cell_z] = [table.grid.x, table.grid.z].map(|axis| job.read(axis));
-        let cell = |item: usize| grid.cell(cell_x[item], cell_z[item]);
+        let first_odd = table.grid.starts(job)[(grid.columns * grid.rows) as usize] as usize;
+        let cell = |item: usize| {
+            grid.cell(cell_x[item], cell_z[item]) + u32::from(item >= first_odd) * grid.columns * grid.rows
+        };
         let limit = self.def.targets_per_cell as usize;
         let is_excess = |&item: &usize| item >= limit && cell(item - limit) == cell(item);
         let starts = table.grid.starts(job);

@@ -94,14 +94,16 @@ impl Lanes for Avx512 {
         let last = Self::splat_i32(last_quad(from));
         // SAFETY: the CPU has AVX-512, and every index is clamped so that four values follow it.
         unsafe {
-            // Through memory, which is faster than taking each lane out of the register.
-            let starts = core::hint::black_box(core::mem::transmute::<__m512i, [u32; 16]>(_mm512_min_epu32(
-                indices, last,
-            )));
+            // Through memory, which is faster than taking each lane out of the register. In halves, because some CPUs
+            // cannot forward a load from the top half of a whole store.
+            let [low, high] = core::mem::transmute::<__m512i, [[u32; 8]; 2]>(_mm512_min_epu32(indices, last));
+            let starts = [core::hint::black_box(&low), core::hint::black_box(&high)];
             let mut rows = [last; 4];
             for (lane, row) in rows.iter_mut().enumerate() {
                 for part in 0..4 {
-                    let quad = _mm_loadu_si128(from.as_ptr().add(starts[lane + 4 * part] as usize).cast());
+                    let quad = _mm_loadu_si128(
+                        from.as_ptr().add(starts[part / 2][lane + 4 * (part % 2)] as usize).cast(),
+                    );
                     *row = _mm512_mask_broadcast_i32x4(*row, 15 << (4 * part), quad);
                 }
             }

@@ -107,24 +107,33 @@ pub(super) fn choose(rng: &mut Rng, len: usize) -> Case {
             columns: 1 << rng.u32(..5),
             rows: 1 << rng.u32(..5),
         },
+        planes: rng.u32(1..=2),
         cell_limit: pick(rng, &[5, 4096, 4096]),
         first_place: 1,
         level_offset: point(rng, 1.0),
     };
     let spread = pick(rng, &[1.5, 10.0, 40.0]);
     let count = 1 + len as u32 * pick(rng, &[1, 6]);
-    let cell = |target: &Target| params.grid.cell(target.feet[0], target.feet[2]);
+    let cells = params.grid.columns * params.grid.rows;
+    let faction = |target: &Target| FACTIONS[target.row as usize % FACTIONS.len()];
+    let cell = |target: &Target| {
+        params.grid.cell(target.feet[0], target.feet[2]) + faction(target) % params.planes * cells
+    };
     let mut targets: Vec<Target> = (0..count).map(|key| target(rng, spread, key)).collect();
     targets[1..].sort_by_key(cell);
-    let cell_start: Vec<u32> = (0..=params.grid.columns * params.grid.rows)
+    let cell_start: Vec<u32> = (0..=params.planes * cells)
         .map(|first| targets[1..].partition_point(|target| cell(target) < first) as u32)
         .collect();
     // Padding that would pass the tests if it were read as a target.
     let column = |value: &dyn Fn(&Target) -> f32| -> Vec<f32> {
         targets.iter().map(value).chain([1.0; MAX_WIDTH]).collect()
     };
-    let tags: Vec<u32> =
-        (0..count as usize + MAX_WIDTH).map(|_| Tag::new(pick(rng, &FACTIONS), rng.u32(..16)).0).collect();
+    let tags: Vec<u32> = targets
+        .iter()
+        .map(faction)
+        .chain([1; MAX_WIDTH])
+        .map(|faction| Tag::new(faction, rng.u32(..16)).0)
+        .collect();
     let sum = |tags: &[u32]| tags.iter().fold(0, |bits, &tag| bits | Tag(tag).faction_bit());
     let factions: Vec<u32> = tags.chunks(SUMMED_PLACES).map(sum).chain([0]).collect();
     let offsets: Vec<f32> = (0..6 * POINTS).map(|_| awkward_f32(rng, 1.0)).collect();

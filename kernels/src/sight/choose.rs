@@ -61,7 +61,6 @@ pub(super) fn choose<L: Lanes>(
     z: &[f32],
     tags: &[u32],
     factions: &[u32],
-
     targets: &[Target],
     offsets: &[f32],
     leaves: &[Leaf],
@@ -73,7 +72,6 @@ pub(super) fn choose<L: Lanes>(
         axes: [&x[..len], &y[..len], &z[..len]],
         tags,
         factions,
-
         targets: cast_slice(targets),
         offsets: cast_slice(offsets),
         watches,

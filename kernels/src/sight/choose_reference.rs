@@ -17,7 +17,6 @@ pub(super) fn choose(
     z: &[f32],
     tags: &[u32],
     _factions: &[u32],
-
     targets: &[Target],
     offsets: &[f32],
     leaves: &[Leaf],

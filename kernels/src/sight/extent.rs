@@ -15,13 +15,17 @@ pub(super) fn widen(params: &ChooseParams, view: &View, radius: f32) -> f32 {
     if wraps || wider * 1.25 > view.cone.range { view.cone.range } else { wider }
 }
 
-/// The runs of places that hold all that a view covers within some radius: one for each row of cells, unless the row
+/// The runs of places that hold all that a view covers within some radius: one for each row of cells in a wanted plane, unless the row
 /// wraps or is so crowded that a cell might be past its limit.
 pub(super) struct Spans<'a> {
     params: &'a ChooseParams,
     cell_start: &'a [u32],
     columns: Run,
     rows: Run,
+    /// The rows that are left of the present plane, where that starts in `cell_start`, and where the last does.
+    left: Run,
+    plane: u32,
+    last_plane: u32,
     /// The cells of the present row that are done.
     done: u32,
 }
@@ -36,7 +40,12 @@ impl<'a> Spans<'a> {
         };
         let columns = run(view.eye[0], x, z, params.grid.columns);
         let rows = run(view.eye[2], z, x, params.grid.rows);
-        Self { params, cell_start, columns, rows, done: 0 }
+        const EVEN: u32 = 0x5555_5555;
+        let wanted = view.factions[0] | view.factions[1];
+        let odd_plane = (params.planes - 1) * params.grid.columns * params.grid.rows;
+        let plane = odd_plane * u32::from(wanted & EVEN == 0);
+        let last_plane = odd_plane * u32::from(wanted & !EVEN != 0);
+        Self { params, cell_start, columns, rows, left: rows, plane, last_plane, done: 0 }
     }
 }
 
@@ -45,13 +54,17 @@ impl Iterator for Spans<'_> {
 
     #[inline(always)]
     fn next(&mut self) -> Option<Range<usize>> {
-        if self.rows.count == 0 {
-            return None;
+        if self.left.count == 0 {
+            if self.plane >= self.last_plane {
+                return None;
+            }
+            self.plane = self.last_plane;
+            self.left = self.rows;
         }
         let ChooseParams { grid, cell_limit, first_place, .. } = *self.params;
         let column = (self.columns.first + self.done) & (grid.columns - 1);
-        let starts =
-            &self.cell_start[((self.rows.first & (grid.rows - 1)) * grid.columns + column) as usize..];
+        let starts = &self.cell_start
+            [(self.plane + (self.left.first & (grid.rows - 1)) * grid.columns + column) as usize..];
         let mut cells = (self.columns.count - self.done).min(grid.columns - column);
         let mut len = starts[cells as usize] - starts[0];
         if len > cell_limit {
@@ -61,7 +74,7 @@ impl Iterator for Spans<'_> {
         self.done += cells;
         if self.done == self.columns.count {
             self.done = 0;
-            self.rows = Run { first: self.rows.first + 1, count: self.rows.count - 1 };
+            self.left = Run { first: self.left.first + 1, count: self.left.count - 1 };
         }
         let first = (first_place + starts[0]) as usize;
         Some(first..first + len as usize)

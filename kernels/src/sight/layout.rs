@@ -118,6 +118,8 @@ impl Occluder {
 pub struct ChooseParams {
     /// The grid of targets.
     pub grid: GridParams,
+    /// 1 or 2. With 2, `cell_start` is that of a grid of the even factions, and then of one of the odd factions.
+    pub planes: u32,
     /// Only the first this many targets of a cell are considered, which bounds the work.
     pub cell_limit: u32,
     /// Added to every `cell_start`.
