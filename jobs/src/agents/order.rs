@@ -45,7 +45,8 @@ pub(crate) struct RowOrder {
     tile_starts: Buffer<u32>,
     /// For each [block](Self::BLOCK_ROWS) of the agents table, 1 if `rows.reorder` changed its rows in this frame.
     pub(crate) reordered: Buffer<u8>,
-    /// How many rows of the bodies table it changed, and then those rows. A sort at once leaves most of them out.
+    /// How many rows of the bodies table it changed, and then those rows. Only a sort at once overflows it, and
+    /// that comes with a new grid anyway, so the capacity changes no result.
     pub(crate) swapped_bodies: Buffer<u32>,
 }
 

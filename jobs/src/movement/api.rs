@@ -172,7 +172,7 @@ impl Movement {
         walker.flags.remove(
             Flags::FALLEN
                 | Flags::PERCHED
-                | Flags::RETURNING
+                | Flags::RECOVERY
                 | Flags::KNOCKED
                 | Flags::UNREACHABLE
                 | Flags::ASIDE,
@@ -180,6 +180,7 @@ impl Movement {
         walker.leg_start = level(feet);
         walker.leg_height = feet.y;
         walker.wall = [0; 2];
+        walker.retries = 0;
         walker.owed = -seconds;
         walker.earned = Vec2::ZERO;
         walker.remainder = Vec2::ZERO;

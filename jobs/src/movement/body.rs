@@ -12,6 +12,7 @@ use throng_runtime::JobContext;
 
 use super::outliers::Class;
 use super::paths::{Link, Pool};
+use super::steer::INSTANT;
 use super::{Movement, MovementDef};
 use crate::controller::{CharacterState, MoveFlags};
 use crate::inputs::StageJob;
@@ -73,6 +74,11 @@ impl Claim {
     #[inline]
     pub(super) fn rank(self) -> f32 {
         (self.0 >> 8) as f32 * (1.0 / 16_777_216.0)
+    }
+
+    #[inline]
+    pub(super) fn presses_from_above(self) -> bool {
+        self.0 & 128 != 0
     }
 
     #[inline]
@@ -162,6 +168,8 @@ bitflags! {
         const CROWDED = 1 << 27;
         /// Its leg starts from a place of its own choosing, so it is no order to go over a drop.
         const ON_DETOUR = 1 << 28;
+        /// Where it stands in finding its way back.
+        const RECOVERY = Self::RETURNING.bits() | Self::ON_DETOUR.bits() | Self::THOUGHT.bits();
         /// Those that call for nothing in an ordinary step.
         const LASTING = Self::MAKES_WAY.bits() | Self::ANY_FLOOR.bits() | Self::LOOSE_HEIGHTS.bits() | Self::THOUGHT.bits() | Self::THOUGHT_TWICE.bits() | Self::CROWDED.bits() | Self::ON_DETOUR.bits();
     }
@@ -183,7 +191,7 @@ impl Flags {
 pub(super) struct Walker {
     pub(super) target: Vec3,
     pub(super) speed: f32,
-    /// The last waypoint passed, or where the path was given.
+    /// The last waypoint passed, or where the path was given, or the place by which it goes back to its path.
     pub(super) leg_start: Vec2,
     /// The height of its feet there.
     pub(super) leg_height: f32,
@@ -253,6 +261,12 @@ impl Walker {
     #[inline]
     pub(super) fn wall_normal(&self) -> Vec2 {
         self.wall.map(|part| f32::from(part) * (1.0 / 32767.0)).into()
+    }
+
+    /// The part of the `seconds` since its last move that this one covers. The time before an impulse has been settled.
+    #[inline]
+    pub(super) fn step_seconds(&self, seconds: f32, dt: f32) -> f32 {
+        if self.flags.contains(Flags::KNOCKED) { seconds.min(dt.max(INSTANT)) } else { seconds }
     }
 
     /// Whether it has nowhere to go.

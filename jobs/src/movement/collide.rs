@@ -118,6 +118,7 @@ impl Movement {
             let moved = step.end - start_of(judge.moves, judge.first + mover);
             let is_tested = (moved != Vec3::ZERO) & !step.contacts.contains(Contacts::PUSHED);
             let longest = step.listed_for.get();
+            // The sign keeps a step with no list from fitting.
             let fits = level(moved).length_squared() <= longest * longest.abs();
             *is_listed = is_tested & fits;
             unlisted[count % CHUNK_MOVERS] = mover as u8;

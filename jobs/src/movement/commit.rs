@@ -11,6 +11,7 @@ use throng_runtime::{Arena, ChunkWriter, JobContext, Scatter};
 use super::arrival::{ARRIVED, Goal};
 use super::body::{Clock, Contacts, Flags, Order, Presence, ShortFloat, Step, Walker, level, start_of};
 use super::collide::Outcome;
+use super::def::MAX_STEP;
 use super::drawn::Trail;
 use super::drive::Walk;
 use super::events::Events;
@@ -201,7 +202,8 @@ impl Committer<'_> {
             let patience = walker.patience(self.walk.def);
             let wait = min(f32::from(interval - phase) * self.frame.dt, patience + self.frame.dt);
             let clock = Clock { seconds: 0.0, frames: 0, patience: ShortFloat::new(patience) };
-            let seconds = core::mem::replace(&mut self.clocks[local], clock).seconds;
+            let waited = core::mem::replace(&mut self.clocks[local], clock).seconds;
+            let seconds = walker.step_seconds(waited, self.frame.dt);
             let turns_itself = !walker.flags.contains(Flags::KNOCKED);
             let [ahead, leg] = match walker.order {
                 Order::PATH => [level(walker.target - end), level(walker.target) - walker.leg_start],
@@ -211,8 +213,10 @@ impl Committer<'_> {
             [moves.moved[0][lane], moves.moved[1][lane], moves.moved[2][lane]] = (end - start).into();
             moves.seconds[lane] = seconds;
             [moves.chosen[0][lane], moves.chosen[1][lane]] = walker.motion.into();
-            moves.rounding[lane] =
-                if is_hindered { -1.0 } else { f32::EPSILON * (start.x.abs() + start.z.abs()) };
+            // A step that starts with an impulse also covers what the body had earned before it.
+            let rounding =
+                if seconds < waited { MAX_STEP } else { f32::EPSILON * (start.x.abs() + start.z.abs()) };
+            moves.rounding[lane] = if is_hindered { -1.0 } else { rounding };
             [moves.wanted[0][lane], moves.wanted[1][lane]] = step.wanted.into();
             [moves.facing[0][lane], moves.facing[1][lane]] = level(self.facings.get(agent)).into();
             moves.turn[lane] =

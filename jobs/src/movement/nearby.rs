@@ -122,7 +122,7 @@ impl<'a> Finder<'a> {
         zone.set_items(searchers.all.count_ones() as usize);
         let mut left_out = 0;
         for lane in lanes_of(searchers.all) {
-            // Those round a piled body are about to join the pile, and it can wait for that.
+            // A piled body with over a hundred round it stays put, unreported: they are about to join the pile.
             let len = if searchers.piled >> lane & 1 == 1 { usual / 4 } else { self.search_limit };
             let room = &mut room.0[..len + MAX_WIDTH];
             let one = Searchers { all: 1 << lane, ..searchers };

@@ -1,7 +1,7 @@
 //! Deals the bodies that a search has found to the lanes of those who looked.
 
 use glam::Vec3;
-use throng_kernels::crowd::{BodyLanes, Lookers, NEIGHBOURS, Near};
+use throng_kernels::crowd::{BodyLanes, HEADROOM, Lookers, NEIGHBOURS, Near};
 use throng_kernels::lanes::prefetch;
 
 use super::arrival::Goal;
@@ -56,7 +56,8 @@ impl Crowd<'_> {
         for row in rows.filter(|&row| me.collides(&self.presence[row])) {
             let (other, offset) = (&self.presence[row], self.starts.feet(row) - feet);
             let (squared, radii) = (level(offset).length_squared(), me.radius + other.radius);
-            if offset.y >= me.height + slack || -offset.y >= other.height + slack {
+            let headroom = if other.claim.presses_from_above() { HEADROOM.max(slack) } else { slack };
+            if offset.y >= me.height + headroom || -offset.y >= other.height + slack {
                 continue;
             }
             // Ranks a big body by its surface rather than its centre, without a square root.

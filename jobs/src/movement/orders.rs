@@ -11,6 +11,9 @@ use super::drive::Walk;
 use super::paths::Link;
 use crate::base::{AgentId, Capacity, Error, MAX_WAYPOINTS, check};
 
+/// Metres. A new path that starts this near to the old waypoint leads the same way.
+const SAME_WAY: f32 = 1.0;
+
 impl Movement {
     /// Checks a path, and returns a capacity that has room for it. One that the host has set is not raised.
     pub fn room_for_path(
@@ -54,11 +57,21 @@ impl Movement {
         let movement = &self.state;
         let feet = self.feet(store, row);
         let goal = Goal { at: waypoints[waypoints.len() - 1], kind: GoalKind::AHEAD };
-        let old = self.walker(store, row);
-        let same_way = old.order == Order::PATH
-            && store.get(movement.goals)[row].at == goal.at
-            && waypoints.contains(&old.target);
-        let still_waits = same_way && old.flags.contains(Flags::UNREACHABLE);
+        let old = *self.walker(store, row);
+        let stored = store.get(movement.waypoints);
+        let points = |link: Link| link.walk(stored).map(|index| stored[index].at);
+        let is_walking = old.order == Order::PATH && !old.flags.contains(Flags::ANY_FLOOR);
+        if is_walking
+            && waypoints[0] == old.target
+            && points(old.following).eq(waypoints[1..].iter().copied())
+        {
+            return;
+        }
+        let is_same = is_walking && points(old.path).eq(waypoints.iter().copied());
+        let still_waits = is_same && old.flags.contains(Flags::UNREACHABLE);
+        // As when the host renews a path to a goal that moves.
+        let is_same_way =
+            is_walking && !old.is_idle() && waypoints[0].distance_squared(old.target) < SAME_WAY * SAME_WAY;
         self.give_order(store, row, Order::PATH, goal);
         let mut pool = store.get(movement.shared)[0].pool;
         let stored = store.get_mut(movement.waypoints);
@@ -70,12 +83,19 @@ impl Movement {
         }
         let walker = &mut store.get_mut(movement.walkers)[row];
         // A host that renews a path hears once that the body is stuck on it, and again if it is stuck on another.
-        if !same_way && walker.flags.intersects(Flags::STUCK | Flags::UNREACHABLE) {
+        if !is_same && !is_same_way && walker.flags.intersects(Flags::STUCK | Flags::UNREACHABLE) {
             walker.begin(Order::PATH);
         }
         walker.path = path;
-        walker.retries = 0;
-        walker.aim_at(&first, feet);
+        let recovers = is_same_way && old.retries > 0;
+        walker.aim_at(
+            &first,
+            if recovers { Vec3::new(old.leg_start.x, old.leg_height, old.leg_start.y) } else { feet },
+        );
+        walker.retries *= u8::from(recovers);
+        if is_same || is_same_way {
+            walker.flags |= old.flags & if recovers { Flags::RECOVERY } else { Flags::THOUGHT };
+        }
         walker.flags.insert(Flags::NEW_PATH);
         walker.flags.remove(Flags::ANY_FLOOR | Flags::LOOSE_HEIGHTS);
         self.renew_patience(store, row);

@@ -1,7 +1,13 @@
 //! The way back to its path, for a walker that a crowd has pushed behind a wall, onto another floor or back round a corner.
 //!
 //! It rehearses with the character controller: first the straight way on, and then ways by a nearby point of its path. It
-//! moves only when one works, so it never paces, and it thinks again only when it stands somewhere else.
+//! moves only when one works, so it never paces, and it thinks again only when it stands somewhere else, or once more where it is.
+//!
+//! | state | the walker |
+//! |---|---|
+//! | `RETURNING` | heads for `leg_start`, which is now the place that it chose, and goes over no deep drop |
+//! | `retries` above 0 | keeps to the line from there, and touches each waypoint, until it is well past the trouble |
+//! | `ON_DETOUR` | chose a place off its path, so that line is no order to go over a drop. It thinks again there |
 
 use arrayvec::ArrayVec;
 use glam::{Vec2, Vec3};
@@ -27,12 +33,14 @@ const FURTHEST: f32 = 24.0;
 /// What a metre of height adds to the distance of such a point.
 const CLIMB: f32 = 4.0;
 /// Metres past itself that a rehearsal must get, on a leg that goes on for longer.
-const PROOF: f32 = 4.0;
+const PROOF: f32 = 8.0;
 /// Metres past the place that it missed, after which it takes no more care.
-const WELL_PAST: f32 = 1.5;
+const WELL_PAST: f32 = 4.0;
 /// After this many seconds of waiting, within this many metres of a waypoint, it tries heading for the next.
 const QUEUED: f32 = 1.0;
 const NEAR_CORNER: f32 = 1.5;
+/// How often a rehearsal takes aim, if it may slide along walls.
+const SLIDES: u32 = 4;
 /// Radii by which it tries stepping aside, for a path that grazes something. Only the first takes one
 /// that is on its leg round a wall: a path into a wall is the host's to mend.
 const SIDESTEPS: [f32; 4] = [1.5, 4.0, 9.0, 16.0];
@@ -63,13 +71,15 @@ struct Rehearsal<'a, 'b> {
     /// Whether the heights of the waypoints say which floor they are on.
     has_floors: bool,
     is_open: Option<bool>,
+    /// How often the body may take aim on one walk.
+    aims: u32,
 }
 
 impl Rehearsal<'_, '_> {
     /// Heads for `to` until it is there, or gets no nearer.
     fn walk(&mut self, mut body: Standing, to: Vec2, course: Course) -> Option<Standing> {
         let mut left = length(to - level(body.feet));
-        for _ in 0..4 {
+        for _ in 0..self.aims {
             if left <= THERE * self.probe.radius {
                 return Some(body);
             }
@@ -101,7 +111,9 @@ impl Rehearsal<'_, '_> {
     /// Whether its own leg can be walked from its start. If not, an earlier one leads nowhere.
     fn is_open(&mut self, own: &Leg) -> bool {
         let first = Standing { feet: own.from, state: CharacterState::default() };
+        let aims = core::mem::replace(&mut self.aims, SLIDES);
         let is_open = self.is_open.unwrap_or_else(|| !self.has_floors || self.finishes(first, own));
+        self.aims = aims;
         *self.is_open.insert(is_open)
     }
 
@@ -198,7 +210,7 @@ impl Walker {
         self.following != Link::NONE && level(self.target - feet).length_squared() < NEAR_CORNER * NEAR_CORNER
     }
 
-    /// Looks for a way back, unless the way on is open. Returns whether it has set out on one.
+    /// Looks for a way back, unless the way on is open, to its waypoint or the next. Returns whether it has set out on one.
     #[cold]
     pub(super) fn recover(
         &mut self,
@@ -222,9 +234,11 @@ impl Walker {
         self.flags.insert(Flags::THOUGHT);
         self.flags.set(Flags::THOUGHT_TWICE, is_second_thought);
         let has_floors = !self.flags.intersects(Flags::ANY_FLOOR | Flags::LOOSE_HEIGHTS);
-        let mut rehearsal = Rehearsal { probe, arena, start, has_floors, is_open: None };
+        let mut rehearsal = Rehearsal { probe, arena, start, has_floors, is_open: None, aims: SLIDES };
         let legs = self.legs(walk.waypoints);
         let Some(own) = legs.first() else { return false };
+        // A detour on the first leg has replaced the start of that leg.
+        let has_lost_start = legs.len() == 1 && self.flags.contains(Flags::ON_DETOUR);
         // In a crowd not everyone can touch the same corner.
         if !is_alone
             && self.is_near_corner(start.feet)
@@ -241,7 +255,7 @@ impl Walker {
             }
         }
         if !is_second_thought && rehearsal.finishes(start, own) {
-            if self.flags.contains(Flags::ON_DETOUR) {
+            if self.flags.contains(Flags::ON_DETOUR) && !has_lost_start {
                 self.aim_at(&own.to, own.from);
                 self.flags.insert(Flags::THOUGHT);
             }
@@ -252,8 +266,13 @@ impl Walker {
 
         // Each try goes further back than the last.
         let nearest = min(f32::from(self.retries + u8::from(is_second_thought)), 4.0) * probe.radius;
-        let by_path = rehearsal.rejoin(start, &legs, nearest, MOST_TRIED);
+        // A way that meets nothing is surer than one that slides along walls.
+        let by_path = [1, SLIDES].into_iter().find_map(|aims| {
+            rehearsal.aims = aims;
+            rehearsal.rejoin(start, &legs, nearest, MOST_TRIED)
+        });
         let is_lost = is_alone && self.stall >= 3.0 * HELD_UP;
+        rehearsal.aims = if self.retries == 0 { SLIDES } else { 1 };
         let found = by_path.or_else(|| Some((rehearsal.detour(&legs, is_lost)?, 0)));
         let Some((via, index)) = found else { return false };
         let left = self.left(start.feet);
@@ -261,7 +280,7 @@ impl Walker {
         self.retries += 1;
         self.aim_at(&legs[index].to, via);
         self.flags.insert(Flags::RETURNING | Flags::THOUGHT);
-        self.flags.set(Flags::ON_DETOUR, by_path.is_none());
+        self.flags.set(Flags::ON_DETOUR, by_path.is_none() || has_lost_start);
         self.flags.remove(Flags::THOUGHT_TWICE);
         self.stall = min(self.stall, HELD_UP);
         true

@@ -27,7 +27,7 @@ impl Walker {
         self.rest = waypoint.rest;
         self.leg_start = level(from);
         self.leg_height = from.y;
-        self.flags.remove(Flags::RETURNING | Flags::ON_DETOUR | Flags::THOUGHT);
+        self.flags.remove(Flags::RECOVERY);
         self.flags.insert(Flags::TURNING);
     }
 
@@ -63,9 +63,8 @@ impl Walker {
             // A body that covers a waypoint is on its side of every wall, but a sharp turn may lead back behind one.
             let covers = miss < probe.radius && (carried_past || inward.dot(onward) > 0.0);
             if !covers && miss > 0.5 * min(near, probe.radius) {
-                let way = (level(next.at) - level(end)).extend(next.at.y - self.target.y);
-                let way = way * min((miss + LOOK_PAST) / length(way.truncate()), 1.0);
-                if !probe.reaches(end, end + Vec3::new(way.x, way.z, way.y)) {
+                let way = (next.at - end).with_y(next.at.y - self.target.y);
+                if !probe.reaches(end, end + way * min((miss + LOOK_PAST) / length(level(way)), 1.0)) {
                     break;
                 }
             }

@@ -47,6 +47,7 @@ record! {
         motion: Option<Vec2>,
         /// Metres that it has yet to be moved.
         earned: Vec2,
+        remainder: Vec2,
         /// From the place that it left to make way.
         aside: Option<Vec2>,
         waited_seconds: f32,
@@ -55,6 +56,9 @@ record! {
         /// The end of the path that it has finished, round which others gather.
         reached: bool,
         goal: Vec3,
+        /// It is going back to `leg_start`; and that is off its path.
+        returning: bool,
+        on_detour: bool,
     }
 
     /// What is left of each path, in order.
@@ -104,8 +108,11 @@ impl Movement {
                 drive: Some(walker.drive),
                 motion: Some(walker.motion),
                 earned: walker.earned,
+                remainder: walker.remainder,
                 aside: walker.flags.contains(Flags::ASIDE).then_some(walker.aside),
                 waited_seconds: walker.waited,
+                returning: walker.flags.contains(Flags::RETURNING),
+                on_detour: walker.flags.contains(Flags::ON_DETOUR),
                 knocked: walker.flags.contains(Flags::KNOCKED),
                 unreachable: walker.flags.contains(Flags::UNREACHABLE),
                 reached: goal.kind == GoalKind::REACHED,
@@ -177,6 +184,10 @@ impl Movement {
             walker.flags.set(Flags::ASIDE, body.aside.is_some());
             walker.flags.set(Flags::KNOCKED, body.knocked);
             walker.flags.set(Flags::UNREACHABLE, body.unreachable);
+            walker.flags.set(Flags::RETURNING, body.returning);
+            walker.flags.set(Flags::ON_DETOUR, body.on_detour);
+            walker.retries = body.returning.into();
+            walker.remainder = body.remainder;
             walker.flags.remove(Flags::NEW_PATH);
             if walker.order != Order::PATH {
                 walker.order = Order(body.order);

@@ -273,8 +273,7 @@ impl Steering<'_> {
         }
         let mut acceleration = walker.acceleration();
         if walker.flags.contains(Flags::KNOCKED) {
-            // The time before the impulse has been settled.
-            seconds = min(seconds, max(self.frame.dt, INSTANT));
+            seconds = walker.step_seconds(seconds, self.frame.dt);
             acceleration = if self.characters[row].is_grounded() { NATURAL_ACCELERATION } else { 0.0 };
         }
         marks.circling |= u32::from(walker.flags.contains(Flags::CIRCLING)) << lane;
@@ -393,7 +392,8 @@ impl Steering<'_> {
             lanes_of(block.bodies.present[lane]).map(|slot| block.lookers.found[slot].key[lane] as usize / 2);
         let is_piled = marks.piled >> lane & 1 == 1;
         let is_crushed = overlap > 0.0 && block.clearance.neighbours[lane] == NEIGHBOURS as u32;
-        let is_due = row % PILE_TESTS == self.frame.number as usize % PILE_TESTS;
+        let is_due = row % PILE_TESTS == self.frame.number as usize % PILE_TESTS
+            || usize::from(self.clocks[row].frames) >= PILE_TESTS;
         let is_tested = is_piled || (is_crushed && walker.is_simulated() && is_due);
         if marks.joining >> lane & 1 == 1 || (is_tested && crowd.piles_up(finder, row, is_piled)) {
             step.contacts |= Contacts::PILED | Contacts::of_overlap(f32::MAX);

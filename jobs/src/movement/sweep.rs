@@ -51,6 +51,7 @@ struct Bodies<'a> {
     /// Where pieces of the level have been streamed out.
     gaps: &'a [Gap],
     level_offset: Vec3,
+    dt: f32,
 }
 
 impl Characters for Bodies<'_> {
@@ -65,7 +66,7 @@ impl Characters for Bodies<'_> {
         Mover {
             feet: start_of(self.moves, index),
             displacement: Vec3::new(moves.move_x[lane], 0.0, moves.move_z[lane]),
-            dt: self.clocks[row].seconds,
+            dt: walker.step_seconds(self.clocks[row].seconds, self.dt),
             radius: moves.radius[lane],
             height: moves.height[lane],
             layers: walker.layers,
@@ -140,6 +141,7 @@ fn sweep(job: &JobContext<'_>, frame: &StageFrame<'_>, stage: &Movement, chunk: 
         clocks: job.read(movement.clocks),
         characters: job.read(movement.characters),
         gaps: if frame.host.sweeps.is_none() { stage.obstacles.unloaded.get(job) } else { &[] },
+        dt: frame.dt,
         level_offset: frame.level.offset(),
     };
     let scene = frame.scene(job, stage.obstacles);

@@ -42,10 +42,9 @@ impl World {
     /// ```
     pub fn add_job(&mut self, job: JobDef) -> Result<(), Error> {
         let mut defs = self.graph.defs();
-        let name = String::from(job.name());
         defs.push(job.after(OPENING_JOB));
         self.compile(defs)?;
-        self.note_host_job(&name);
+        self.note_host_jobs();
         Ok(())
     }
 
@@ -58,7 +57,7 @@ impl World {
         *old = job.in_place_of(old);
         self.compile(defs)?;
         self.replaced_jobs.insert(name.into());
-        self.note_host_job(name);
+        self.note_host_jobs();
         Ok(())
     }
 
@@ -74,6 +73,7 @@ impl World {
             }
             self.replace_job(name, built_in)?;
             self.replaced_jobs.remove(name);
+            self.note_host_jobs();
             return Ok(());
         }
         let bypass = |(def, job): (JobDef, &JobInfo)| {
@@ -82,14 +82,20 @@ impl World {
             inherited.iter().fold(def.apart_from(name), |def, earlier| def.after(&jobs[earlier.index()].name))
         };
         let defs = self.graph.defs().into_iter().zip(jobs).filter(|(_, job)| job.name != name);
-        self.compile(defs.map(bypass).collect())
+        self.compile(defs.map(bypass).collect())?;
+        self.note_host_jobs();
+        Ok(())
     }
 
-    fn note_host_job(&mut self, name: &str) {
+    fn note_host_jobs(&mut self) {
         let agents = &self.stages.agents;
         let axes = [agents.x, agents.z].map(|axis| self.store.layout().buffers()[axis.index()].name());
-        let mut written = self.graph.jobs().iter().filter(|job| job.name == name).flat_map(|job| &job.writes);
-        self.host_moves_agents |= written.any(|buffer| buffer == "*" || axes.contains(&buffer.as_str()));
+        let built_in = self.stages.jobs();
+        let is_hosts = |job: &&JobInfo| {
+            self.replaced_jobs.contains(&job.name) || built_in.iter().all(|def| def.name() != job.name)
+        };
+        let mut written = self.graph.jobs().iter().filter(is_hosts).flat_map(|job| &job.writes);
+        self.host_moves_agents = written.any(|buffer| buffer == "*" || axes.contains(&buffer.as_str()));
     }
 
     fn compile(&mut self, defs: Vec<JobDef>) -> Result<(), Error> {

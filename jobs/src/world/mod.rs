@@ -67,7 +67,7 @@ pub struct World {
     pub(crate) fingerprints: Fingerprints,
     host_buffers: Vec<HostBuffer>,
     replaced_jobs: BTreeSet<String>,
-    /// Whether the host has ever had a job that may write positions.
+    /// Whether a job of the host's may write positions, so that no grid can be kept.
     host_moves_agents: bool,
     profiler: Option<Arc<dyn Profiler>>,
     denormals_flushed: bool,

@@ -34,6 +34,7 @@ impl World {
         // If the allocator has no room for a long frame's looks, some come late, and the frame reports an overflow.
         let _ = self.make_room(self.stages.sight.room_for_looks(&self.store, self.def.capacity, budget, dt));
         self.make_room_for_workers(executor);
+        self.distrust_grid();
         self.stamp += 1;
         let frame = StageFrame {
             dt,
@@ -58,13 +59,17 @@ impl World {
         self.denormals_flushed = report.denormals_flushed;
         self.note_arena_use(&report);
         self.poisoned = false;
-        if self.host_moves_agents {
-            self.stages.movement.discard_grid(&mut self.store);
-        }
+        self.distrust_grid();
 
         self.stages.clock.advance(&mut self.store, dt);
         self.report_to_profiler();
         if cfg!(debug_assertions) { self.validate() } else { Ok(()) }
+    }
+
+    fn distrust_grid(&mut self) {
+        if self.host_moves_agents {
+            self.stages.movement.discard_grid(&mut self.store);
+        }
     }
 
     /// How many frames have run, which is also the number of the next.

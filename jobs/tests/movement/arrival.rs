@@ -135,3 +135,14 @@ fn the_default_capacity_takes_long_paths_for_everyone() {
     }
     assert!(world.agent_ids().iter().all(|&agent| world.body_state(agent).unwrap().waypoints_left == 40));
 }
+
+#[test]
+fn another_way_to_an_unreachable_goal_is_taken() {
+    let mut rig = Rig::new(&WorldDef::default(), yard(&[[[2.0, 2.8, -3.0], [8.0, 3.0, 3.0]]]));
+    let goal = Vec3::new(6.0, 3.0, 0.0);
+    let agent = rig.walker(at(3.0, 0.0), &[goal]);
+    rig.run_until(5.0, |rig| rig.count(Unreachable) == 1);
+    rig.world.set_path(agent, &[at(6.0, 6.0), goal]).unwrap();
+    rig.run_until(12.0, |rig| rig.feet(agent).z > 5.5);
+    rig.run_until(20.0, |rig| rig.count(Unreachable) == 2);
+}

@@ -246,3 +246,47 @@ fn a_close_queue_advances_together_only_with_propagation() {
     let (world, moved) = step_queue(&def, 600, false);
     assert_eq!((moved, world.movement_stats().propagated, overflows(&world).len()), (1, 0, 0));
 }
+
+/// From 512 rows up they are reordered under the kept grid, which `validate` checks after every step.
+#[test]
+fn the_kept_grid_follows_reordering_teleports_and_departures() {
+    let mut rng = fastrand::Rng::with_seed(3);
+    let mut rig = Rig::open();
+    for index in 0..640 {
+        let place = index * 389 % 640;
+        let agent = rig.add(at((place / 32) as f32, (place % 32) as f32) * 1.5, BodyDef::default());
+        rig.world.set_desired_velocity(agent, at(rng.f32() - 0.5, rng.f32() - 0.5) * 4.0).unwrap();
+        rig.world.pin_tier(agent, Some(index as u8 % 4)).unwrap();
+    }
+    for frame in 0..240 {
+        let place = rng.usize(..rig.agents.len());
+        match frame % 60 {
+            20 => rig.world.despawn(rig.agents.swap_remove(place)).unwrap(),
+            30 => rig
+                .world
+                .set_position(rig.agents[place], rig.feet(rig.agents[place]) + Vec3::X * 0.2)
+                .unwrap(),
+            40 => rig.world.set_position(rig.agents[place], at(-9.0, frame as f32 * 0.1)).unwrap(),
+            _ => {}
+        }
+        rig.step(DT);
+        rig.world.validate().unwrap();
+    }
+}
+
+#[test]
+fn a_body_that_a_hosts_job_has_moved_blocks_where_it_is_now() {
+    let mut rig = Rig::open();
+    let post = rig.add(at(30.0, 0.0), BodyDef::host_moved());
+    let mover = rig.add(at(0.0, 0.0), BodyDef::host_moved());
+    rig.run(0.1);
+    let x = rig.world.agent_columns().x;
+    let row = rig.world.row(post).unwrap();
+    let job = throng::JobDef::new("game.move").after("movement.commit").writes(x);
+    rig.world.add_job(job.once(move |job, _| job.write(x)[row] = 2.0)).unwrap();
+    rig.unchecked = true;
+    rig.step(DT);
+    rig.world.propose_position(mover, at(2.0, 0.0)).unwrap();
+    rig.step(DT);
+    assert!(rig.feet(mover).x <= 1.4, "{}", rig.feet(mover));
+}

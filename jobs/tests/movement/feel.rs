@@ -104,3 +104,17 @@ fn a_proposal_slides_round_a_body() {
         assert!(apart.x > 2.0 && apart.z >= 0.59, "{step}: {apart}");
     }
 }
+
+#[test]
+fn a_jump_goes_as_high_and_as_far_in_every_tier() {
+    for (tier, wait) in [(0, 0.1), (3, 0.1), (3, 0.15), (3, 0.2)] {
+        let mut rig = Rig::open();
+        let agent = rig.add(at(0.0, 0.0), BodyDef::default());
+        rig.pin_all(tier);
+        rig.run(wait);
+        rig.world.add_impulse(agent, Vec3::new(2.0, 5.0, 0.0)).unwrap();
+        rig.run(0.5);
+        let expected = Vec3::new(2.0 * 0.5, 5.0 * 0.5 - 0.5 * 9.81 * 0.25, 0.0);
+        assert!(rig.feet(agent).distance(expected) < 0.01, "tier {tier}: {}", rig.feet(agent));
+    }
+}

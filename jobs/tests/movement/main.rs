@@ -8,6 +8,7 @@ mod feel;
 mod making_way;
 mod random;
 mod ranking;
+mod recovery;
 mod rig;
 mod tiers;
 mod walking;

@@ -88,7 +88,10 @@ fn tighter_settings_drop_what_they_report_and_every_seen_gets_its_lost() {
         for event in world.sight_events().filter(|event| old.contains(event.observer)) {
             match event.kind {
                 SightEventKind::Seen => assert!(seen.insert((event.observer, event.target))),
-                SightEventKind::Lost(_) => assert!(seen.remove(&(event.observer, event.target))),
+                // No query lists a target that has despawned, but it is still to be lost.
+                SightEventKind::Lost(_) => {
+                    assert!(seen.remove(&(event.observer, event.target)) || !old.contains(event.target))
+                }
                 _ => {}
             }
         }

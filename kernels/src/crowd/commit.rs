@@ -48,7 +48,7 @@ pub struct Moves {
     pub seconds: [f32; BLOCK],
     /// The velocity that steering chose.
     pub chosen: [[f32; BLOCK]; 2],
-    /// A move that is within this many metres of the chosen one has that velocity: the rest is rounding.
+    /// A move that is within this many metres of the chosen one has that velocity: the rest is rounding. Below 0, none is.
     pub rounding: [f32; BLOCK],
     /// The velocity that its order asked for.
     pub wanted: [[f32; BLOCK]; 2],

@@ -17,7 +17,7 @@ pub use circle::Circle;
 pub use commit::{CommitParams, Committed, Moves, Trails};
 pub use contact::{ContactBlock, ContactParams, hit};
 pub use nearby::{Circles, Near, NearbyParams};
-pub use neighbours::{Body, BodyLanes, Clearance, Lookers, NeighbourParams};
+pub use neighbours::{Body, BodyLanes, Clearance, HEADROOM, Lookers, NeighbourParams};
 pub use ranking::RankingParams;
 
 use crate::table::kernels;

@@ -16,8 +16,8 @@ const SCATTER: f32 = 16e-8;
 const PER_PRESSURE: f32 = 1.0 / 128.0;
 /// The bit of a claim that is set while the body rests on the heads of others.
 const FROM_ABOVE: i32 = 128;
-/// Metres above a body's head within which such a one presses on it.
-const HEADROOM: f32 = 0.5;
+/// Metres above a body's head within which one that rests on others presses on it.
+pub const HEADROOM: f32 = 0.5;
 /// It is taken to touch the body, not to overlap it: this is the most that their radii are of their distance.
 const TOUCHING: f32 = 0.999;
 

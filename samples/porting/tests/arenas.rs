@@ -10,7 +10,7 @@ use throng_scenes::{SceneOptions, Simulation, builtin};
 
 const FILL: &str = "test.fill";
 /// More than the other jobs of a frame have together.
-const FILLS: usize = 200;
+const FILLS: usize = 300;
 
 /// Runs a chunk of the filling job before every other chunk, all on one arena.
 struct Interleaved;

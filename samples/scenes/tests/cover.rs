@@ -88,7 +88,13 @@ fn the_full_town_has_its_cover_field_and_moving_doors_on_any_threads() {
     assert_eq!(world.state_hash(), threaded.world().state_hash());
     assert_eq!((world.cover_ids().len(), world.field().unwrap().sources().len()), (150, 300));
     assert_eq!(world.obstacle_ids().len(), Town::new(1500, 0).buildings().len());
-    assert!(world.blackboard_stats().threats > 1400 && world.blackboard_stats().answered_by_field > 0);
+    assert!(world.blackboard_stats().answered_by_field > 0);
+    for &observer in world.agent_ids() {
+        let faction = world.faction(observer).unwrap();
+        for sighting in world.sightings(observer).into_iter().flatten().filter(|it| it.awareness > 0.25) {
+            assert!(world.threat(faction, sighting.target).unwrap().is_some());
+        }
+    }
     let validity = |&id| world.cover_status(id, HIDERS, Stance::Crouched).unwrap().validity;
     assert!(world.cover_ids().iter().map(validity).all(|validity| validity != Validity::NotCheckedYet));
 }

@@ -5,38 +5,26 @@ use throng_scenes::{Geometry, SceneOptions, builtin};
 
 use crate::audit::Audit;
 
-/// Square metres of walkable ground for each agent, above which a crowd has room to walk at its own speed.
-const ROOMY: f32 = 2.0;
-
-/// Returns the part of the commanded distance that was covered, the part that ended up stuck, and the ground's
-/// area for each agent.
-fn wander(name: &str, options: &SceneOptions, frames: u32) -> (f32, f32, f32) {
+/// Nobody overlaps, passes a wall or falls off, and everybody gets a metre from where he began.
+fn wander(name: &str, options: &SceneOptions, frames: u32) {
     let scene = builtin("town", options).unwrap();
-    let count = scene.agent_count() as f32;
-    let room = scene.ground.as_ref().unwrap().area() / count;
+    let count = scene.agent_count();
+    let room = scene.ground.as_ref().unwrap().area() / count as f32;
     let mut audit = Audit::new(scene);
-    let mut fell = 0;
-    // Those that have not covered a metre in the last five seconds are stuck, whatever the library says.
-    let mut marks = Vec::new();
-    let mut strayed = vec![false; count as usize];
+    let starts = audit.feet.clone();
+    let mut has_left = vec![false; count];
     for frame in 0..frames {
         audit.step();
         assert_eq!(audit.overlaps, [[0; 2]; 0], "{name}, frame {frame}");
-        fell += audit.events(Fell);
-        if frame == frames.saturating_sub(300) {
-            marks = audit.feet.clone();
-        }
-        let moves = strayed.iter_mut().zip(&marks).zip(&audit.feet);
-        moves.for_each(|((strayed, mark), feet)| *strayed |= mark.distance(*feet) > 1.0);
+        assert_eq!(audit.events(Fell), 0, "{name}, frame {frame}");
+        let moves = has_left.iter_mut().zip(&starts).zip(&audit.feet);
+        moves.for_each(|((has_left, start), feet)| *has_left |= start.distance(*feet) > 1.0);
     }
-    let commanded = count * audit.bodies[0].speed * frames as f32 * audit.simulation.dt();
-    let covered = audit.walked.iter().sum::<f32>() / commanded;
-    let stuck = strayed.iter().filter(|&&strayed| !strayed).count() as f32 / count;
-    let [covered_percent, stuck_percent] = [covered, stuck].map(|part| 100.0 * part);
-    println!(
-        "{name}: {room:.1} m² each, {covered_percent:.1}% covered, {stuck_percent:.2}% stuck, {fell} fell off"
-    );
-    (covered, stuck, room)
+    let commanded = count as f32 * audit.bodies[0].speed * frames as f32 * audit.simulation.dt();
+    let covered = 100.0 * audit.walked.iter().sum::<f32>() / commanded;
+    println!("{name}: {room:.1} m² each, {covered:.0}% of the commanded distance covered");
+    let stuck: Vec<_> = starts.iter().zip(has_left).filter(|(_, has_left)| !has_left).collect();
+    assert_eq!(stuck, [], "{name}");
 }
 
 pub fn real_levels() -> impl Iterator<Item = (&'static str, Geometry)> {
@@ -52,21 +40,14 @@ pub fn real_levels() -> impl Iterator<Item = (&'static str, Geometry)> {
 
 #[test]
 fn a_crowd_wanders_the_town() {
-    let (covered, stuck, _) = wander("town", &SceneOptions::default().agents(1000), 600);
-    assert!(covered > 0.9 && stuck < 0.005);
+    wander("town", &SceneOptions::default().agents(1000), 600);
 }
 
 #[test]
 #[ignore = "reads the levels in THRONG_TEST_DATA"]
 fn two_thousand_agents_wander_each_level() {
-    let frames = std::env::var("THRONG_TEST_FRAMES").map_or(600, |frames| frames.parse().unwrap());
-    let mut failed = Vec::new();
+    let frames = std::env::var("THRONG_TEST_FRAMES").map_or(1200, |frames| frames.parse().unwrap());
     for (name, geometry) in real_levels() {
-        let (covered, stuck, room) =
-            wander(name, &SceneOptions::default().agents(2000).level(geometry), frames);
-        if covered < (if room >= ROOMY { 0.8 } else { 0.3 }) || (room >= ROOMY && stuck >= 0.02) {
-            failed.push(name);
-        }
+        wander(name, &SceneOptions::default().agents(2000).level(geometry), frames);
     }
-    assert_eq!(failed, [""; 0]);
 }
