@@ -164,6 +164,7 @@ impl Movement {
         self.leave_pile(store, row);
         store.get_mut(movement.characters)[row] = Default::default();
         store.get_mut(movement.trails)[row] = bytemuck::Zeroable::zeroed();
+        store.get_mut(movement.goals)[row].from = feet;
         let seconds = store.get(movement.clocks)[row].seconds;
         let walker = &mut store.get_mut(movement.walkers)[row];
         if walker.flags.contains(Flags::KNOCKED) {

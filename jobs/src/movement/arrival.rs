@@ -24,6 +24,14 @@ const CIRCLED_RADIANS: f32 = 1.5;
 pub(super) struct Goal {
     pub(super) at: Vec3,
     pub(super) kind: GoalKind,
+    /// Where its path was given.
+    pub(super) from: Vec3,
+}
+
+impl Goal {
+    pub(super) fn new(at: Vec3, kind: GoalKind) -> Self {
+        Self { at, kind, from: Vec3::ZERO }
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Pod, Zeroable)]

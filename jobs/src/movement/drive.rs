@@ -9,6 +9,7 @@ use super::MovementDef;
 use super::body::{Flags, Order, Walker, length, level};
 use super::def::{MAX_STEP, NATURAL_ACCELERATION};
 use super::paths::{Link, Waypoint};
+use super::recovery::MAX_RETRIES;
 
 /// Seconds. Unless it has an acceleration of its own, no body takes longer to reach its speed.
 const LONGEST_START: f32 = 0.5;
@@ -175,7 +176,7 @@ impl Walker {
             return Travel { offset: self.walk_to(back, self.speed, 0.0, time, walk.dt), horizon };
         }
         let ahead = level(self.target) - feet;
-        if self.retries > 0 && length(ahead) > self.speed * time + 4.0 * radius {
+        if (1..MAX_RETRIES).contains(&self.retries) && length(ahead) > self.speed * time + 4.0 * radius {
             // It has missed a gap before, so it keeps to the leg itself.
             let along = self.along_leg(feet, 2.0 * radius) - feet;
             let room = self.room + length(ahead) - length(along);

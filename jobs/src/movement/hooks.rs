@@ -42,7 +42,10 @@ impl Stage for Movement {
         shared.kill_height -= origin.y;
         let touched = shared.pool.touched as usize;
         store.get_mut(movement.waypoints)[..touched].iter_mut().for_each(|waypoint| waypoint.at -= origin);
-        store.get_mut(movement.goals).iter_mut().for_each(|goal| goal.at -= origin);
+        for goal in store.get_mut(movement.goals) {
+            goal.at -= origin;
+            goal.from -= origin;
+        }
         for walker in store.get_mut(movement.walkers) {
             walker.leg_start -= level(origin);
             walker.thought_at -= level(origin);

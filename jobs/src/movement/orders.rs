@@ -56,7 +56,6 @@ impl Movement {
     pub(super) fn store_path(&self, store: &mut Store, row: usize, waypoints: &[Vec3]) {
         let movement = &self.state;
         let feet = self.feet(store, row);
-        let goal = Goal { at: waypoints[waypoints.len() - 1], kind: GoalKind::AHEAD };
         let old = *self.walker(store, row);
         let stored = store.get(movement.waypoints);
         let points = |link: Link| link.walk(stored).map(|index| stored[index].at);
@@ -72,7 +71,14 @@ impl Movement {
         // As when the host renews a path to a goal that moves.
         let is_same_way =
             is_walking && !old.is_idle() && waypoints[0].distance_squared(old.target) < SAME_WAY * SAME_WAY;
-        self.give_order(store, row, Order::PATH, goal);
+        let recovers = is_same_way && old.retries > 0;
+        let from = if recovers { store.get(movement.goals)[row].from } else { feet };
+        self.give_order(
+            store,
+            row,
+            Order::PATH,
+            Goal { at: waypoints[waypoints.len() - 1], kind: GoalKind::AHEAD, from },
+        );
         let mut pool = store.get(movement.shared)[0].pool;
         let stored = store.get_mut(movement.waypoints);
         let path = pool.store(stored, feet, waypoints, self.def.waypoint_distance);
@@ -87,7 +93,6 @@ impl Movement {
             walker.begin(Order::PATH);
         }
         walker.path = path;
-        let recovers = is_same_way && old.retries > 0;
         walker.aim_at(
             &first,
             if recovers { Vec3::new(old.leg_start.x, old.leg_height, old.leg_start.y) } else { feet },
@@ -112,13 +117,13 @@ impl Movement {
             .and_then(|()| check_speed("desired velocity", length(level(velocity))))
             .map_err(|error| error.for_agent(agent))?;
         let order = if length(level(velocity)) > 0.0 { Order::VELOCITY } else { Order::STAND };
-        self.give_order(store, row, order, Goal { at: velocity, kind: GoalKind::NONE });
+        self.give_order(store, row, order, Goal::new(velocity, GoalKind::NONE));
         Ok(())
     }
 
     pub fn stop(&self, store: &mut Store, agent: AgentId) -> Result<(), Error> {
         let row = self.body_row(store, agent)?;
-        self.give_order(store, row, Order::STAND, Goal { at: Vec3::ZERO, kind: GoalKind::NONE });
+        self.give_order(store, row, Order::STAND, Goal::new(Vec3::ZERO, GoalKind::NONE));
         Ok(())
     }
 
@@ -139,7 +144,7 @@ impl Movement {
         check::position("proposed position", position)
             .and_then(|()| check::range("proposed step", across, 0.0..=MAX_STEP, "16 m at most"))
             .map_err(|error| error.for_agent(agent))?;
-        self.give_order(store, row, Order::PROPOSAL, Goal { at: position, kind: GoalKind::PROPOSED });
+        self.give_order(store, row, Order::PROPOSAL, Goal::new(position, GoalKind::PROPOSED));
         Ok(())
     }
 

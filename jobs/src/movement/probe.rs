@@ -89,6 +89,14 @@ impl<'a> Probe<'a> {
         Standing { feet: moved.feet, state: moved.state }
     }
 
+    /// Whether the box of an obstacle is at the body's side.
+    pub(super) fn touches_obstacle(&self, feet: Vec3) -> bool {
+        let reach = Vec3::new(1.1, 0.0, 1.1) * self.radius;
+        let sides =
+            Aabb { min: feet - reach + Vec3::Y * self.radius, max: feet + reach + Vec3::Y * self.height };
+        self.scene.obstacles.any_in(sides, self.layers)
+    }
+
     fn is_walkable(&self, up: f32) -> bool {
         up >= libm::cosf(self.limits.max_slope_degrees.to_radians())
     }

@@ -46,6 +46,8 @@ const SLIDES: u32 = 4;
 const SIDESTEPS: [f32; 4] = [1.5, 4.0, 9.0, 16.0];
 /// The directions of those, from its heading.
 const TURNS: [Vec2; 5] = [Vec2::Y, Vec2::NEG_Y, Vec2::new(-0.7, 0.7), Vec2::new(-0.7, -0.7), Vec2::NEG_X];
+/// Radii from its leg to which sliding along an obstacle may have taken it.
+const BESIDE: f32 = 4.0;
 /// Radii from a place within which it is there, and after which it thinks again.
 pub(super) const THERE: f32 = 0.3;
 const ELSEWHERE: f32 = 1.0;
@@ -171,19 +173,16 @@ impl Rehearsal<'_, '_> {
 }
 
 impl Walker {
-    /// Its present leg, and then a few before that.
-    fn legs(&self, waypoints: &[Waypoint]) -> ArrayVec<Leg, { EARLIER_LEGS + 1 }> {
+    /// Its present leg, and then a few before that, of a path that was given at `origin`.
+    fn legs(&self, origin: Vec3, waypoints: &[Waypoint]) -> ArrayVec<Leg, { EARLIER_LEGS + 1 }> {
         let mut legs = ArrayVec::<Leg, { EARLIER_LEGS + 1 }>::new();
         for to in self.path.walk(waypoints).map(|index| waypoints[index]) {
-            let from = legs.first().map_or(to.at, |leg| leg.to.at);
+            let from = legs.first().map_or(origin, |leg| leg.to.at);
             legs.truncate(EARLIER_LEGS);
             legs.insert(0, Leg { from, to });
             if to.next == self.following {
                 break;
             }
-        }
-        if legs.len() == 1 {
-            legs[0].from = Vec3::new(self.leg_start.x, self.leg_height, self.leg_start.y);
         }
         legs
     }
@@ -215,6 +214,7 @@ impl Walker {
     pub(super) fn recover(
         &mut self,
         start: Standing,
+        origin: Vec3,
         walk: &Walk<'_>,
         probe: &Probe<'_>,
         arena: Arena<'_>,
@@ -229,16 +229,20 @@ impl Walker {
         if is_second_thought && (!is_baffled || self.flags.contains(Flags::THOUGHT_TWICE)) {
             return false;
         }
+        // An obstacle across its leg is a door to wait at, or the host's to route round.
         let feet = level(start.feet);
+        let astray = length(nearest_on(self.leg_start, level(self.target), feet) - feet);
+        let may_wait = self.retries == 0 && (astray < BESIDE * probe.radius || self.stall < 3.0 * HELD_UP);
         self.thought_at = feet;
         self.flags.insert(Flags::THOUGHT);
         self.flags.set(Flags::THOUGHT_TWICE, is_second_thought);
+        if may_wait && probe.touches_obstacle(start.feet) {
+            return false;
+        }
         let has_floors = !self.flags.intersects(Flags::ANY_FLOOR | Flags::LOOSE_HEIGHTS);
         let mut rehearsal = Rehearsal { probe, arena, start, has_floors, is_open: None, aims: SLIDES };
-        let legs = self.legs(walk.waypoints);
+        let legs = self.legs(origin, walk.waypoints);
         let Some(own) = legs.first() else { return false };
-        // A detour on the first leg has replaced the start of that leg.
-        let has_lost_start = legs.len() == 1 && self.flags.contains(Flags::ON_DETOUR);
         // In a crowd not everyone can touch the same corner.
         if !is_alone
             && self.is_near_corner(start.feet)
@@ -255,7 +259,7 @@ impl Walker {
             }
         }
         if !is_second_thought && rehearsal.finishes(start, own) {
-            if self.flags.contains(Flags::ON_DETOUR) && !has_lost_start {
+            if self.flags.contains(Flags::ON_DETOUR) {
                 self.aim_at(&own.to, own.from);
                 self.flags.insert(Flags::THOUGHT);
             }
@@ -265,7 +269,8 @@ impl Walker {
         }
 
         // Each try goes further back than the last.
-        let nearest = min(f32::from(self.retries + u8::from(is_second_thought)), 4.0) * probe.radius;
+        let tries = usize::from(self.retries) + usize::from(is_second_thought);
+        let nearest = 0.9 * SETBACKS[tries % SETBACKS.len()];
         // A way that meets nothing is surer than one that slides along walls.
         let by_path = [1, SLIDES].into_iter().find_map(|aims| {
             rehearsal.aims = aims;
@@ -280,7 +285,7 @@ impl Walker {
         self.retries += 1;
         self.aim_at(&legs[index].to, via);
         self.flags.insert(Flags::RETURNING | Flags::THOUGHT);
-        self.flags.set(Flags::ON_DETOUR, by_path.is_none() || has_lost_start);
+        self.flags.set(Flags::ON_DETOUR, by_path.is_none());
         self.flags.remove(Flags::THOUGHT_TWICE);
         self.stall = min(self.stall, HELD_UP);
         true
@@ -292,7 +297,7 @@ impl Walker {
         let from_start = length(self.leg_start - level(feet));
         if !self.flags.contains(Flags::RETURNING) {
             self.retries *= u8::from(self.left(feet) > self.missed_at - WELL_PAST);
-        } else if from_start < THERE * radius || (from_start < 3.0 * radius && self.stall > HELD_UP) {
+        } else if from_start < THERE * radius {
             self.flags.remove(Flags::RETURNING | Flags::THOUGHT);
             self.flags.insert(Flags::TURNING);
             return self.flags.contains(Flags::ON_DETOUR);

@@ -92,7 +92,7 @@ impl StepResult<'_> {
         let is_returning = walker.flags.contains(Flags::RETURNING);
         let is_off_floor = !is_returning && walker.pass_waypoints(level(self.start), self.end, walk, probe);
         if ends_detour || is_off_floor || walker.doubts_way(self.end, walled) {
-            walker.recover(standing, walk, probe, arena.reborrow());
+            walker.recover(standing, goal.from, walk, probe, arena.reborrow());
         }
         let gathered = self.step.contacts.contains(Contacts::GATHERED);
         let stands =
@@ -100,7 +100,7 @@ impl StepResult<'_> {
         if stands
             && !walker.flags.contains(Flags::RETURNING)
             && let Some(kind) = walker.arrival(self.end, goal, gathered, walk.def, probe)
-            && (kind == Kind::Arrived || !walker.recover(standing, walk, probe, arena))
+            && (kind == Kind::Arrived || !walker.recover(standing, goal.from, walk, probe, arena))
         {
             walker.begin(if kind == Kind::Arrived { Order::STAND } else { Order::PATH });
             walker.flags.set(Flags::UNREACHABLE, kind == Kind::Unreachable);

@@ -169,15 +169,18 @@ impl Movement {
             let height = self.agents.position(store, agent_row).y;
             let velocity = level(store.get(self.agents.velocity)[agent_row]);
             if body.reached {
-                store.get_mut(movement.goals)[row] = Goal { at: body.goal, kind: GoalKind::REACHED };
+                store.get_mut(movement.goals)[row] = Goal::new(body.goal, GoalKind::REACHED);
             } else if Order(body.order) == Order::PROPOSAL {
-                store.get_mut(movement.goals)[row] = Goal { at: body.wanted, kind: GoalKind::PROPOSED };
+                store.get_mut(movement.goals)[row] = Goal::new(body.wanted, GoalKind::PROPOSED);
             }
+            let leg_height = body.leg_height.unwrap_or(height);
+            store.get_mut(movement.goals)[row].from =
+                Vec3::new(body.leg_start.x, leg_height, body.leg_start.y);
             let walker = &mut store.get_mut(movement.walkers)[row];
             let walks = walker.is_simulated() && Order(body.order) != Order::STAND;
             walker.drive = body.drive.unwrap_or(if walks { velocity } else { Vec2::ZERO });
             walker.motion = body.motion.unwrap_or(walker.drive);
-            walker.leg_height = body.leg_height.unwrap_or(height);
+            walker.leg_height = leg_height;
             walker.earned = body.earned;
             walker.aside = body.aside.unwrap_or_default();
             walker.waited = body.waited_seconds;

@@ -20,6 +20,9 @@ use crate::level::{Blocker, Level, Ray};
 const SPARE: u32 = 8;
 /// Metres: where a search starts when nothing better is known.
 pub(super) const USUAL_RADIUS: f32 = 16.0;
+/// Metres: where it starts after a look that saw too few. Each round goes through its whole ring again, so a long range
+/// is taken a ring at a time.
+const WIDEST_RADIUS: f32 = 40.0;
 /// How far past the last look's farthest target the next search starts.
 const RADIUS_MARGIN: f32 = 1.25;
 /// After this many hidden targets a look keeps the nearest blocker, which hides more than any other.
@@ -251,8 +254,7 @@ impl Looker<'_> {
             look.farthest[group as usize] = look.progress.after;
         }
         if is_done && group == Group::Ordinary {
-            let radius =
-                if is_full { look.progress.after.distance() * RADIUS_MARGIN } else { view.cone.range };
+            let radius = if is_full { look.progress.after.distance() * RADIUS_MARGIN } else { WIDEST_RADIUS };
             self.perceivers[look.row as usize].radius = radius;
         } else if !is_done && look.rays_left == 0 {
             let waiting = &list.places[look.next as usize..list.len as usize];

@@ -33,10 +33,15 @@ fn it_comes_out_of_a_pocket_even_if_its_path_is_renewed_in_every_frame() {
 
 #[test]
 fn it_goes_back_down_the_stairs_rather_than_over_the_edge() {
-    let steps =
-        (0..6).map(|step| [[5.0 + 0.5 * step as f32, 0.0, 1.0], [11.0, 0.25 * (step + 1) as f32, 3.0]]);
+    let step = |step: u8| [[5.0 + 0.5 * f32::from(step), 0.0, 1.0], [14.0, 0.25 * f32::from(step + 1), 4.0]];
     for tier in [0, 3] {
-        let mut rig = strayed(&steps.clone().collect::<Vec<_>>(), Vec3::new(9.0, 1.5, 2.0), tier);
+        let mut rig = Rig::new(&WorldDef::default(), yard(&[0, 1, 2, 3, 4, 5].map(step)));
+        let agent = rig.walker(at(0.0, 0.0), &[at(1.0, 0.0), at(20.0, 0.0)]);
+        rig.pin_all(tier);
+        rig.run(2.0);
+        rig.world.set_velocity(agent, Vec3::new(5.0, 7.0, 1.8)).unwrap();
+        rig.run(1.5);
+        assert!((rig.feet(agent).y - 1.5).abs() < 0.01, "it has landed on top: {}", rig.feet(agent));
         rig.run_until(40.0, |rig| {
             assert!(rig.world.body_state(rig.agents[0]).unwrap().grounded, "{}", rig.all_feet()[0]);
             rig.count(Arrived) == 1
