@@ -13,6 +13,8 @@ const ON_THE_LEG: f32 = 0.25;
 const OUTWARDS: f32 = 0.1;
 /// A slide along a ledge leans in by this share of its length, so that rounding does not take it out.
 const LEAN: f32 = 0.01;
+/// One that goes on to ground beside a drop leans in by this share.
+const SWERVE: f32 = 0.3;
 /// A drop of up to this many steps is shallow. Navigation meshes lead over such ones at the sides of ramps.
 const SHALLOW: f32 = 1.8;
 /// Radius of the ball that feels for the ground under the axis, beyond the skin.
@@ -42,6 +44,17 @@ struct Ledge {
     height: f32,
     /// A unit vector.
     outward: Vec2,
+    /// Ground that goes on beside the drop, as at the corner of a tread.
+    beside: Option<Vec2>,
+}
+
+/// What lies past an edge.
+#[derive(PartialEq)]
+enum Beyond {
+    Ground,
+    Drop,
+    /// A drop, with ground next to it at this x and z.
+    GroundBeside(Vec2),
 }
 
 impl<P: Probe> Stride<'_, P> {
@@ -80,6 +93,17 @@ impl<P: Probe> Stride<'_, P> {
         let Some(ledge) = self.ledge_crossed(start)? else { return Ok(()) };
         if self.leads_over(course, start, ledge)? {
             return Ok(());
+        }
+        if let Some(ground) = ledge.beside
+            && let Some(way) = (ground - start.feet.xz()).try_normalize()
+            && way.dot(motion) > 0.0
+        {
+            let inward = way.perp() * way.perp().dot(-ledge.outward).signum();
+            self.restart(start, (way + inward * SWERVE) * way.dot(motion));
+            self.run(dt)?;
+            if self.ledge_crossed(start)?.is_none() {
+                return Ok(());
+            }
         }
         let outward = ledge.outward;
         let along = motion - outward * motion.dot(outward);
@@ -134,7 +158,7 @@ impl<P: Probe> Stride<'_, P> {
         let edge = if left_the_ground { self.edge_behind(start, floor)? } else { self.contact };
         if !edge.is_hit() || edge.depth > 0.0 || edge.normal.y <= 0.0 {
             let outward = motion.try_normalize().filter(|_| !self.body.state.is_grounded());
-            return Ok(outward.map(|outward| Ledge { point: start.feet.xz(), height: floor, outward }));
+            return Ok(outward.map(|outward| Ledge { point: start.feet.xz(), height: floor, outward, beside: None }));
         }
         // Both planes hold the edge, so their slopes differ at right angles to it.
         let bend = slope + edge.normal.xz() / edge.normal.y;
@@ -149,17 +173,18 @@ impl<P: Probe> Stride<'_, P> {
         if !left_the_ground {
             let axis = self.body.feet.with_y(edge.point.y);
             let near = edge.point.xz().distance(axis.xz());
-            if near < FEELER_RADIUS || self.has_ground_at(axis, FEELER_RADIUS + self.skin, near, outward)? {
+            if near < FEELER_RADIUS || self.beyond(axis, FEELER_RADIUS + self.skin, near, outward)? == Beyond::Ground {
                 return Ok(None);
             }
         }
         // A crack that the round bottom rolls over is no ledge.
         let beyond = edge.point + Vec3::new(outward.x, 0.0, outward.y) * radius;
-        Ok((!self.has_ground_at(beyond, 0.5 * radius, radius, outward)?).then_some(Ledge {
-            point: edge.point.xz(),
-            height: edge.point.y,
-            outward,
-        }))
+        let beside = match self.beyond(beyond, 0.5 * radius, radius, outward)? {
+            Beyond::Ground => return Ok(None),
+            Beyond::Drop => None,
+            Beyond::GroundBeside(ground) => Some(ground),
+        };
+        Ok(Some(Ledge { point: edge.point.xz(), height: edge.point.y, outward, beside }))
     }
 
     /// Finds the edge that the character has left, by rolling its round bottom back at the height of the `floor`.
@@ -172,20 +197,25 @@ impl<P: Probe> Stride<'_, P> {
 
     /// Whether a ball lowered at `point` finds ground within a step of it, or on a slope that runs for `run` metres.
     /// The steep face of a drop that falls away `outward` does not count.
-    fn has_ground_at(&mut self, point: Vec3, radius: f32, run: f32, outward: Vec2) -> Result<bool, Stop> {
+    fn beyond(&mut self, point: Vec3, radius: f32, run: f32, outward: Vec2) -> Result<Beyond, Stop> {
         let step = self.rules.step_height + 2.0 * self.skin;
         let depth = step + run * self.rules.max_rise;
         let down = Vec3::Y * -(depth + step);
         let hit = self.sweep_shape(point + Vec3::Y * step, down, radius, 2.0 * radius)?;
         if !hit.is_hit() || hit.depth > 0.0 {
-            return Ok(hit.is_hit());
+            return Ok(if hit.is_hit() { Beyond::Ground } else { Beyond::Drop });
         }
         let falls_away = hit.normal.xz().dot(outward);
         let walkable = self.rules.is_walkable(hit.normal);
         let on_slope = if walkable { run * falls_away.max(0.0) / hit.normal.y } else { 0.0 };
         // At an inner corner the ball meets the other edge, which is no way across.
         let is_ahead = (hit.point - point).xz().perp_dot(outward).abs() < 0.15 * self.mover.radius;
-        Ok(is_ahead && (walkable || falls_away < 0.0) && hit.point.y >= point.y - step - on_slope)
+        let is_ground = (walkable || falls_away < 0.0) && hit.point.y >= point.y - step - on_slope;
+        Ok(match (is_ground, is_ahead) {
+            (true, true) => Beyond::Ground,
+            (true, false) => Beyond::GroundBeside(hit.point.xz()),
+            (false, _) => Beyond::Drop,
+        })
     }
 
     /// The height of the floor at `at`, if that is the first thing from `top` down to `bottom`.

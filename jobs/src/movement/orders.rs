@@ -1,5 +1,7 @@
 //! The host's calls that tell bodies where to go.
 
+use core::iter::once;
+
 use glam::Vec3;
 use throng_runtime::Store;
 
@@ -60,10 +62,11 @@ impl Movement {
         let stored = store.get(movement.waypoints);
         let points = |link: Link| link.walk(stored).map(|index| stored[index].at);
         let is_walking = old.order == Order::PATH && !old.flags.contains(Flags::ANY_FLOOR);
-        if is_walking
-            && waypoints[0] == old.target
-            && points(old.following).eq(waypoints[1..].iter().copied())
-        {
+        // The host does not know of the waypoints that a walker repeats on its way back to its path.
+        let repeats = |&(_, rest): &(Vec3, f32)| old.retries > 0 && rest > old.missed_at;
+        let later = old.following.walk(stored).map(|index| (stored[index].at, stored[index].rest));
+        let ahead = once((old.target, old.rest)).chain(later).skip_while(repeats).map(|(at, _)| at);
+        if ahead.eq(waypoints.iter().copied()) && is_walking {
             return;
         }
         let is_same = is_walking && points(old.path).eq(waypoints.iter().copied());

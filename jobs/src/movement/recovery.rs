@@ -219,12 +219,13 @@ impl Walker {
         probe: &Probe<'_>,
         arena: Arena<'_>,
     ) -> bool {
-        if self.retries >= MAX_RETRIES || !start.state.is_grounded() {
+        let is_alone = !self.flags.contains(Flags::CROWDED);
+        let is_on_its_way = self.flags.contains(Flags::RETURNING) && is_alone && self.stall <= HELD_UP;
+        if self.retries >= MAX_RETRIES || !start.state.is_grounded() || is_on_its_way {
             return false;
         }
         // A rehearsal takes longer strides than a walk, and can slip past what the walker cannot.
         let is_second_thought = self.has_thought_at(start.feet, probe.radius);
-        let is_alone = !self.flags.contains(Flags::CROWDED);
         let is_baffled = self.stall >= 3.0 * HELD_UP && (is_alone || self.wall != [0; 2]);
         if is_second_thought && (!is_baffled || self.flags.contains(Flags::THOUGHT_TWICE)) {
             return false;
@@ -258,6 +259,8 @@ impl Walker {
                 return false;
             }
         }
+        // One that has failed here before trusts only a way that meets nothing.
+        rehearsal.aims = if self.retries > 0 && is_alone { 1 } else { SLIDES };
         if !is_second_thought && rehearsal.finishes(start, own) {
             if self.flags.contains(Flags::ON_DETOUR) {
                 self.aim_at(&own.to, own.from);

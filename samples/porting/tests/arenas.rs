@@ -12,7 +12,7 @@ const FILL: &str = "test.fill";
 /// More than the other jobs of a frame have together.
 const FILLS: usize = 300;
 
-/// Runs a chunk of the filling job before every other chunk, all on one arena.
+/// Runs a chunk of the filling job, once that is ready, between all other chunks, all on one arena.
 struct Interleaved;
 
 impl Executor for Interleaved {
@@ -20,7 +20,7 @@ impl Executor for Interleaved {
         let fill = JobId(run.jobs().iter().position(|job| job.name == FILL).unwrap() as u32);
         for job in (0..run.jobs().len() as u32).map(JobId).filter(|&job| job != fill) {
             while run.run_chunk(job, 0) {
-                assert!(run.run_chunk(fill, 0));
+                assert!(run.run_chunk(fill, 0) || run.chunk_count(fill).is_none());
             }
         }
     }

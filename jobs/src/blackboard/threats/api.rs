@@ -22,7 +22,8 @@ use crate::sight::MemorySource;
 /// let mut thief = AgentDef::at(Vec3::X * 10.0);
 /// (thief.faction, thief.target) = (thieves, Some(TargetDef::default()));
 /// let (_, thief) = (world.spawn(&guard)?, world.spawn(&thief)?);
-/// for _ in 0..12 {
+/// // A second: long enough for the guard to become aware of him.
+/// for _ in 0..60 {
 ///     world.step(1.0 / 60.0, &Serial)?;
 /// }
 ///
