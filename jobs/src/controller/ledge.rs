@@ -158,7 +158,12 @@ impl<P: Probe> Stride<'_, P> {
         let edge = if left_the_ground { self.edge_behind(start, floor)? } else { self.contact };
         if !edge.is_hit() || edge.depth > 0.0 || edge.normal.y <= 0.0 {
             let outward = motion.try_normalize().filter(|_| !self.body.state.is_grounded());
-            return Ok(outward.map(|outward| Ledge { point: start.feet.xz(), height: floor, outward, beside: None }));
+            return Ok(outward.map(|outward| Ledge {
+                point: start.feet.xz(),
+                height: floor,
+                outward,
+                beside: None,
+            }));
         }
         // Both planes hold the edge, so their slopes differ at right angles to it.
         let bend = slope + edge.normal.xz() / edge.normal.y;
@@ -173,7 +178,9 @@ impl<P: Probe> Stride<'_, P> {
         if !left_the_ground {
             let axis = self.body.feet.with_y(edge.point.y);
             let near = edge.point.xz().distance(axis.xz());
-            if near < FEELER_RADIUS || self.beyond(axis, FEELER_RADIUS + self.skin, near, outward)? == Beyond::Ground {
+            if near < FEELER_RADIUS
+                || self.beyond(axis, FEELER_RADIUS + self.skin, near, outward)? == Beyond::Ground
+            {
                 return Ok(None);
             }
         }
@@ -276,8 +283,10 @@ impl<P: Probe> Stride<'_, P> {
             return Ok(leg_ground.is_none() && comes_from_here);
         };
         let foot = self.feel(crossing + across, top, bottom)?;
+        // One steep facet is no drop, if the leg has ground just after it.
+        let goes_on = is_beyond && leg_ground.is_some();
         Ok(brink > ledge.height - step - leeway
-            && foot.is_none_or(|foot| brink - foot > step + 2.0 * self.skin))
+            && foot.map_or(!goes_on, |foot| brink - foot > step + 2.0 * self.skin))
     }
 }
 

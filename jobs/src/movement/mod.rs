@@ -38,6 +38,7 @@ mod probe;
 mod propagate;
 mod proposals;
 mod recovery;
+mod rehearsal;
 mod result;
 mod route;
 pub(crate) mod save;

@@ -6,7 +6,7 @@ use throng_runtime::Arena;
 
 use super::MovementDef;
 use super::body::{Presence, Walker, length, level};
-use super::recovery::Standing;
+use super::rehearsal::Standing;
 use crate::controller::{self, CapsuleSweep, CharacterLimits, Course, Mover, SweepHit, SweepPhysics};
 use crate::level::Aabb;
 use crate::obstacles::Scene;

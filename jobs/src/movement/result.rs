@@ -11,7 +11,7 @@ use super::collide::Outcome;
 use super::drive::Walk;
 use super::impulses::falling;
 use super::probe::Probe;
-use super::recovery::Standing;
+use super::rehearsal::Standing;
 use crate::controller::CharacterState;
 
 /// Seconds. It is the most that a body remembers of having been on the heads of others.

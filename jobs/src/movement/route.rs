@@ -8,7 +8,8 @@ use super::body::{Flags, Order, Walker, length, level};
 use super::drive::Walk;
 use super::paths::Waypoint;
 use super::probe::Probe;
-use super::recovery::{MAX_RETRIES, THERE};
+use super::recovery::MAX_RETRIES;
+use super::rehearsal::THERE;
 
 /// Seconds of stall after which a walker tries something else: settles for being near, or goes back.
 pub(super) const HELD_UP: f32 = 0.3;
