@@ -19,6 +19,7 @@ mod obstacles;
 
 pub mod controller;
 pub mod fields;
+mod nav;
 
 mod inputs;
 
@@ -55,6 +56,7 @@ pub use lod::{AgentLod, LodColumns, LodDef, LodTier, MAX_TIERS, MAX_VIEWERS, Ran
 pub use movement::{
     BodyDef, BodyState, CollisionMode, MovementDef, MovementEvent, MovementEventKind, MovementStats,
 };
+pub use nav::{LinkKind, MAX_AREAS, NavLink, NavMeshDef};
 pub use obstacles::{HostPhysics, ObstacleDef, Scene, Shape};
 pub use rollback::{Divergence, Recorder, Recording};
 pub use saves::Snapshot;

@@ -9,7 +9,7 @@ const LAYERS: &[&[&str]] = &[
     &["agents", "grid"],
     &["level"],
     &["obstacles"],
-    &["controller", "fields"],
+    &["controller", "fields", "nav"],
     &["inputs"],
     &["lod"],
     &["movement", "sight"],
