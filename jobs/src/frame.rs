@@ -15,6 +15,7 @@ use crate::inputs::{StageEnvironment, StageJob};
 use crate::lod::Lod;
 use crate::movement::Movement;
 use crate::obstacles::Obstacles;
+use crate::routes::Routes;
 use crate::sight::Sight;
 
 pub use access::{SceneAccess, SightAccess, SightResults};
@@ -32,6 +33,7 @@ pub(crate) struct Stages {
     pub obstacles: Obstacles,
     pub lod: Lod,
     pub movement: Movement,
+    pub routes: Routes,
     pub sight: Sight,
     pub blackboard: Blackboard,
 }
@@ -45,28 +47,35 @@ impl Stages {
         let lod = Lod::declare(layout, &def.lod, capacity, clock, agents)?;
         let order = RowOrder::declare(layout, capacity, agents, clock);
         let movement = Movement::declare(layout, &def.movement, capacity, agents, obstacles, &lod)?;
+        let routes = Routes::declare(layout, &def.routes, capacity, clock, agents, obstacles, movement)?;
         let sight = Sight::declare(layout, &def.perception, capacity, clock, agents, obstacles, &lod)?;
         let blackboard =
             Blackboard::declare(layout, &def.blackboard, capacity, &order, obstacles, &lod, &sight)?;
-        Ok(Self { clock, agents, order, obstacles, lod, movement, sight, blackboard })
+        Ok(Self { clock, agents, order, obstacles, lod, movement, routes, sight, blackboard })
     }
 
     /// In the order in which their hooks are called.
     pub fn each(&self) -> impl Iterator<Item = &dyn Stage> {
-        let Self { clock, agents, order, obstacles, lod, movement, sight, blackboard } = self;
-        [clock as &dyn Stage, agents, order, obstacles, lod, movement, sight, blackboard].into_iter()
+        let Self { clock, agents, order, obstacles, lod, movement, routes, sight, blackboard } = self;
+        [clock as &dyn Stage, agents, order, obstacles, lod, movement, routes, sight, blackboard].into_iter()
     }
 
     /// Movement and sight both read the positions that the frame started with, so they overlap. Among ready jobs the
     /// one listed first runs first.
     #[rustfmt::skip]
     pub fn jobs(&self) -> Vec<JobDef> {
-        let Self { order, obstacles, ref lod, movement, sight, blackboard, .. } = *self;
+        let Self { order, obstacles, ref lod, movement, routes, sight, blackboard, .. } = *self;
         let mut frame = JobList(Vec::new());
 
         let reorder = frame.add("rows.reorder", order.reorder_job(), &[]);
         let refit = frame.add("obstacles.refit", obstacles.refit_job::<StageEnvironment>(|frame| frame.dt), &[reorder]);
-        let carry = frame.add(OPENING_JOB, movement.carry_job(), &[refit]);
+
+        let carve = frame.add("routes.carve", routes.carve_job(), &[refit]);
+        let aim = frame.add("routes.aim", routes.aim_job(), &[carve]);
+        let search = frame.add("routes.search", routes.search_job(), &[aim]);
+        let fields = frame.add("routes.fields", routes.fields_job(), &[search]);
+        let orders = frame.add("routes.orders", routes.orders_job(), &[fields]);
+        let carry = frame.add(OPENING_JOB, movement.carry_job(), &[refit, orders]);
 
         let scan = frame.add("lod.scan", lod.scan_job(), &[carry]);
         let rank = frame.add("lod.rank", lod.rank_job(), &[scan]);
@@ -92,7 +101,7 @@ impl Stages {
         let targets = frame.add("sight.targets", sight.targets_job(), &[cells]);
         let rays = frame.add("sight.rays", sight.looks_job(), &[targets, scan, refit]);
         let memory = frame.add("sight.memory", sight.memory_job(), &[rays]);
-        let queries = frame.add("sight.queries", sight.queries_job(), &[refit]);
+        let queries = frame.add("sight.queries", sight.queries_job(), &[carry]);
         let finish = frame.add("sight.finish", sight.finish_job(), &[memory, queries]);
 
         let mark = frame.add("blackboard.mark", blackboard.mark_job(), &[rays]);

@@ -6,6 +6,7 @@ use throng_runtime::{Arena, Environment, JobContext};
 use crate::base::Scratch;
 use crate::fields::Field;
 use crate::level::{Blocker, Level, Ray, RayPhysics};
+use crate::nav::Graph;
 use crate::obstacles::{HostPhysics, Obstacles, Scene, Shapes};
 
 /// The facts of the frame that is running, as in [`Frame`](crate::Frame).
@@ -18,6 +19,7 @@ pub(crate) struct StageFrame<'a> {
     pub kernels: &'a KernelTable,
     pub level: &'a Level,
     pub shapes: &'a Shapes,
+    pub nav: &'a Graph,
     pub host: HostPhysics<'a>,
     /// `None` if it does not suit the level.
     pub field: Option<&'a Field>,

@@ -28,6 +28,8 @@ mod lod;
 mod movement;
 mod sight;
 
+mod routes;
+
 mod blackboard;
 
 mod frame;
@@ -41,7 +43,7 @@ mod rollback;
 pub use agents::AgentColumns;
 pub use base::{
     AgentId, Capacity, CoverId, DebugKind, DebugLine, Dropped, Error, Faction, GeometryError, LoadReport,
-    MAX_AGENTS, MAX_COORDINATE, MAX_DT, ObstacleId, Overflow, PieceId, RefusedRows, ShapeId,
+    MAX_AGENTS, MAX_COORDINATE, MAX_DT, NavMeshId, ObstacleId, Overflow, PieceId, RefusedRows, ShapeId,
 };
 pub use blackboard::{
     BlackboardDef, BlackboardStats, Cover, CoverDef, CoverEvent, CoverEventKind, CoverRules, CoverStatus,
@@ -56,9 +58,12 @@ pub use lod::{AgentLod, LodColumns, LodDef, LodTier, MAX_TIERS, MAX_VIEWERS, Ran
 pub use movement::{
     BodyDef, BodyState, CollisionMode, MovementDef, MovementEvent, MovementEventKind, MovementStats,
 };
-pub use nav::{LinkKind, MAX_AREAS, NavLink, NavMeshDef};
+pub use nav::{
+    LinkKind, MAX_AREAS, MAX_POLYGONS, NavLink, NavMesh, NavMeshDef, NavPolygon, Route, RouteFinder,
+};
 pub use obstacles::{HostPhysics, ObstacleDef, Scene, Shape};
 pub use rollback::{Divergence, Recorder, Recording};
+pub use routes::{LinkState, RouteState, RouteStats, RouteStatus, RoutesDef};
 pub use saves::Snapshot;
 pub use sight::{
     Decision, Explanation, LostReason, Memory, MemorySource, PerceptionDef, QueryId, SightBudget, SightDef,

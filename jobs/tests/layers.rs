@@ -13,6 +13,7 @@ const LAYERS: &[&[&str]] = &[
     &["inputs"],
     &["lod"],
     &["movement", "sight"],
+    &["routes"],
     &["blackboard"],
     &["frame"],
     &["saves"],

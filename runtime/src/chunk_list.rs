@@ -61,8 +61,9 @@ impl<T: Pod> ChunkList<T> {
     }
 
     /// One segment's items, for a job that [reads the list](JobDef::reads_list).
-    pub fn segment<'a>(&self, job: &'a JobContext<'_>, stamp: u64, chunk: usize) -> &'a [T] {
-        &job.read(self.items)[chunk * self.per_chunk..][..job.read(self.tallies)[chunk].kept_at(stamp)]
+    pub fn segment<'a>(&self, source: &'a impl Source, stamp: u64, chunk: usize) -> &'a [T] {
+        &source.slice(self.items)[chunk * self.per_chunk..]
+            [..source.slice(self.tallies)[chunk].kept_at(stamp)]
     }
 
     /// Every item in chunk order.

@@ -46,6 +46,8 @@ pub struct Capacity {
     pub(crate) factions_per_threat: u32,
     /// What calls have needed beyond `lod.max_viewers`, or 0.
     pub(crate) viewers: u32,
+    /// What navigation meshes have needed. With none, routes take no memory.
+    pub(crate) nav_polygons: u32,
 }
 
 impl Default for Capacity {
@@ -65,6 +67,7 @@ impl Default for Capacity {
             raised_waypoints: 0,
             factions_per_threat: 0,
             viewers: 0,
+            nav_polygons: 0,
         }
     }
 }
@@ -113,6 +116,7 @@ impl Capacity {
             raised_waypoints: self.raised_waypoints.max(other.raised_waypoints),
             factions_per_threat: self.factions_per_threat.max(other.factions_per_threat),
             viewers: self.viewers.max(other.viewers),
+            nav_polygons: self.nav_polygons.max(other.nav_polygons),
             ..self
         }
     }
@@ -130,6 +134,7 @@ impl Capacity {
         check::count("capacity.waypoints", self.waypoint_slots(), 0..=MAX_WAYPOINTS, "134217728 at most")?;
         check::count("capacity.sight_definitions", self.sight_definitions, 0..=1 << 24, "2^24 at most")?;
         check::count("capacity.departure_events", self.departure_events, 0..=1 << 30, "2^30 at most")?;
+        check::count("navigation polygons", self.nav_polygons, 0..=1 << 23, "2^23 at most")?;
         check::count("capacity.workers", self.workers, 0..=MAX_WORKERS, "1024 at most")?;
         check::count("capacity.obstacles", self.obstacles, 0..=1 << 20, "1048576 at most")?;
         check::count("capacity.cover_points", self.cover_points, 0..=1 << 20, "1048576 at most")

@@ -16,11 +16,16 @@ pub enum DebugKind {
     Cover,
     /// Bodies that collided in the last frame.
     Contacts,
+    /// The corners that each body with a goal has ahead of it: blue alone, green on a field, red if it cannot get there.
+    Routes,
+    /// The edges of the navigation meshes, less what obstacles cover, and their links.
+    NavMesh,
 }
 
 impl DebugKind {
     /// Every kind.
-    pub const ALL: &[Self] = &[Self::Cones, Self::Rays, Self::Tiers, Self::Cover, Self::Contacts];
+    pub const ALL: &[Self] =
+        &[Self::Cones, Self::Rays, Self::Tiers, Self::Cover, Self::Contacts, Self::Routes, Self::NavMesh];
 }
 
 /// A line in world space.

@@ -9,7 +9,7 @@ use throng_runtime::{GraphError, JobFailure, StoreError};
 use super::check;
 use super::field_error::FieldError;
 use super::geometry_error::GeometryError;
-use super::ids::{AgentId, CoverId, ObstacleId, ShapeId};
+use super::ids::{AgentId, CoverId, NavMeshId, ObstacleId, ShapeId};
 
 /// Why a call was refused. Except for [`JobPanicked`](Self::JobPanicked), the call changed nothing.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
@@ -87,6 +87,16 @@ pub enum Error {
     /// A snapshot or recording does not belong with this world.
     #[error("the snapshot or recording was made with a different {what}")]
     OtherWorld { what: &'static str },
+
+    /// The call needs walkable ground.
+    #[error("the world has no navigation mesh: give it one with `add_nav_mesh`")]
+    NoNavMesh,
+    /// The mesh has been removed, or never was in this world.
+    #[error("navigation mesh {} is not in this world", .0.0)]
+    UnknownNavMesh(NavMeshId),
+    /// An agent was told to follow itself.
+    #[error("{0} cannot follow itself")]
+    FollowsItself(AgentId),
 }
 
 impl Error {

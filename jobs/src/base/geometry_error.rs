@@ -40,4 +40,16 @@ pub enum GeometryError {
     /// A level's offset is NaN, infinite or too far out.
     #[error("the level's offset would be {0}: it must be finite and within {MAX_COORDINATE} m of zero")]
     Offset(Vec3),
+    /// A polygon of a navigation mesh cannot be used. Polygons count from 0.
+    #[error("polygon {polygon} of the navigation mesh {fault}")]
+    Polygon { polygon: usize, fault: &'static str },
+    /// A link of a navigation mesh cannot be used. Links count from 0.
+    #[error("link {link} of the navigation mesh {fault}")]
+    Link { link: usize, fault: &'static str },
+    /// There would be more than [`MAX_POLYGONS`](crate::MAX_POLYGONS).
+    #[error("a world's navigation meshes hold at most 4194304 polygons, none of them over 32 m wide")]
+    TooManyPolygons,
+    /// A world's navigation meshes would be for more than 16 sizes of body.
+    #[error("a world has navigation meshes for at most 16 sizes of body")]
+    TooManyBodySizes,
 }

@@ -137,3 +137,7 @@ impl fmt::Display for PieceId {
 /// A voxel of sources, which loads and unloads as one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct PartitionId(pub u32);
+
+/// Names a navigation mesh of a world until it is removed. It is never 0.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct NavMeshId(pub u32);

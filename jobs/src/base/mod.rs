@@ -28,7 +28,7 @@ pub(crate) use error::write_each;
 pub use error::{Error, RefusedRows};
 pub use field_error::FieldError;
 pub use geometry_error::GeometryError;
-pub use ids::{AgentId, CoverId, Faction, ObstacleId, PartitionId, PieceId, ShapeId};
+pub use ids::{AgentId, CoverId, Faction, NavMeshId, ObstacleId, PartitionId, PieceId, ShapeId};
 pub(crate) use loading::Loading;
 pub use loading::{Dropped, LoadReport};
 pub(crate) use record::{Record, Stored, TableRecord, Visitor, record};

@@ -7,6 +7,7 @@ use crate::base::{Capacity, Error};
 use crate::blackboard::BlackboardDef;
 use crate::lod::LodDef;
 use crate::movement::MovementDef;
+use crate::routes::RoutesDef;
 use crate::sight::PerceptionDef;
 
 /// Defines a [`World`](crate::World).
@@ -27,6 +28,8 @@ pub struct WorldDef {
     pub lod: LodDef,
     /// How bodies move.
     pub movement: MovementDef,
+    /// How much searching for routes a frame does.
+    pub routes: RoutesDef,
 
     /// The settings of sight.
     pub perception: PerceptionDef,

@@ -126,6 +126,7 @@ impl Movement {
         }
         if walker.flags.contains(Flags::HOST_MOVED) != def.host_moved {
             walker.begin(Order::STAND);
+            walker.flags.remove(Flags::ROUTE);
             walker.halt();
         }
         walker.acceleration = def.acceleration.unwrap_or(0.0);
@@ -173,6 +174,7 @@ impl Movement {
         walker.flags.remove(
             Flags::FALLEN
                 | Flags::PERCHED
+                | Flags::ON_LINK
                 | Flags::RECOVERY
                 | Flags::KNOCKED
                 | Flags::UNREACHABLE

@@ -6,6 +6,7 @@ use throng_kernels::lanes::max;
 
 use super::body::{Flags, Order, Walker, length, level};
 use super::neighbours::Crowd;
+use super::paths::Link;
 use super::probe::Probe;
 use super::route::HELD_UP;
 use super::{MovementDef, MovementEventKind};
@@ -14,6 +15,9 @@ use super::{MovementDef, MovementEventKind};
 pub(super) const ARRIVED: f32 = 0.005;
 /// Seconds of stall that a walker gives one who stands on its goal to make way.
 const ASKED: f32 = 3.0 * HELD_UP;
+
+/// Metres beyond its radius from the end of a route, within which a wall means that it is as near as it can get.
+const OFF_MESH: f32 = 0.5;
 
 /// How far round a gathering a walker goes, at most, before it takes a place at its edge.
 const CIRCLED_RADIANS: f32 = 1.5;
@@ -132,6 +136,14 @@ impl Walker {
     ) -> Option<MovementEventKind> {
         let squared = level(feet).distance_squared(level(self.target)) + self.rest * self.rest;
         let within = |metres: f32| squared <= metres * metres;
+        // A route's goal may be nearer to a wall or an edge than the body can get.
+        let is_at_wall = self.flags.contains(Flags::ROUTED) && self.stall > ASKED && self.wall != [0; 2];
+        if is_at_wall && self.following == Link::NONE && within(probe.radius + OFF_MESH) && !self.is_idle() {
+            let is_there = within(probe.radius + def.waypoint_distance)
+                && probe.reaches(feet, self.target)
+                && probe.shares_floor(feet, self.target);
+            return Some(if is_there { MovementEventKind::Arrived } else { MovementEventKind::Unreachable });
+        }
         // Few walkers are this near, which makes it the one test that can be predicted.
         if !(within(max(def.waypoint_distance, ARRIVED)) | gathered)
             || self.order != Order::PATH

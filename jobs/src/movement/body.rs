@@ -142,6 +142,14 @@ bitflags! {
         const PERCHED = 1 << 7;
         /// It is walking back to `leg_start`, to try again from there.
         const RETURNING = 1 << 8;
+        /// Its paths come from the routes stage.
+        const ROUTED = 1 << 9;
+        /// This one does not end at the goal: more is to come, or no way leads further.
+        const OPEN_END = 1 << 10;
+        const FALLS_SHORT = 1 << 11;
+        /// The routes stage moves it along a link.
+        const ON_LINK = 1 << 12;
+        const ROUTE = Self::ROUTED.bits() | Self::OPEN_END.bits() | Self::FALLS_SHORT.bits() | Self::ON_LINK.bits();
         /// It has not moved since it got its path.
         const NEW_PATH = 1 << 16;
         /// It may still be going away from its new waypoint, which is no failure to walk.
@@ -171,7 +179,7 @@ bitflags! {
         /// Where it stands in finding its way back.
         const RECOVERY = Self::RETURNING.bits() | Self::ON_DETOUR.bits() | Self::THOUGHT.bits();
         /// Those that call for nothing in an ordinary step.
-        const LASTING = Self::MAKES_WAY.bits() | Self::ANY_FLOOR.bits() | Self::LOOSE_HEIGHTS.bits() | Self::THOUGHT.bits() | Self::THOUGHT_TWICE.bits() | Self::CROWDED.bits() | Self::ON_DETOUR.bits();
+        const LASTING = Self::ROUTE.bits() | Self::MAKES_WAY.bits() | Self::ANY_FLOOR.bits() | Self::LOOSE_HEIGHTS.bits() | Self::THOUGHT.bits() | Self::THOUGHT_TWICE.bits() | Self::CROWDED.bits() | Self::ON_DETOUR.bits();
     }
 }
 
@@ -278,7 +286,7 @@ impl Walker {
     /// Whether the level and other bodies move it.
     #[inline]
     pub(super) fn is_simulated(&self) -> bool {
-        !self.flags.contains(Flags::HOST_MOVED) && !self.flags.contains(Flags::FALLEN)
+        !self.flags.intersects(Flags::HOST_MOVED | Flags::FALLEN | Flags::ON_LINK)
     }
 }
 

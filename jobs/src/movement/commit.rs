@@ -8,7 +8,8 @@ use throng_kernels::ground::GroundMoves;
 use throng_kernels::lanes::{max, min, prefetch};
 use throng_runtime::{Arena, ChunkWriter, JobContext, Scatter};
 
-use super::arrival::{ARRIVED, Goal};
+use super::Movement;
+use super::arrival::{ARRIVED, Goal, GoalKind};
 use super::body::{Clock, Contacts, Flags, Order, Presence, ShortFloat, Step, Walker, level, start_of};
 use super::collide::Outcome;
 use super::def::MAX_STEP;
@@ -24,7 +25,6 @@ use super::probe::Probe;
 use super::result::StepResult;
 use super::select::Phases;
 use super::steer::INSTANT;
-use super::{Movement, MovementEventKind as Kind};
 use crate::base::{AgentId, MAX_COORDINATE};
 use crate::controller::CharacterState;
 use crate::grid::{Follower, Seat};
@@ -259,7 +259,7 @@ impl Committer<'_> {
             if step.contacts.contains(Contacts::UNSWEPT) {
                 let walker = &self.walkers[local];
                 let has_moved = walker.order == Order::PROPOSAL && seconds[lane] >= INSTANT;
-                if walker.flags.contains(Flags::HOST_MOVED) && !has_moved {
+                if walker.flags.intersects(Flags::HOST_MOVED | Flags::ON_LINK) && !has_moved {
                     velocity = self.velocities.get(agent);
                 }
             }
@@ -301,6 +301,7 @@ impl Committer<'_> {
         let result =
             StepResult { step, outcome, start, end, velocity, seconds, kill_height: self.kill_height };
         let probe = Probe::new(&self.scene, def, body, walker, &self.user_data[agent]);
+        let was_idle = walker.is_idle();
         let happened = result.apply(
             walker,
             &mut self.goals[local],
@@ -312,7 +313,7 @@ impl Committer<'_> {
         if happened != 0 {
             self.events.push(Events::new(self.ids[agent], happened));
         }
-        if happened & (Kind::Arrived.bit() | Kind::Unreachable.bit()) != 0 {
+        if !was_idle && walker.is_idle() && self.goals[local].kind == GoalKind::REACHED {
             body.heading = Vec2::ZERO;
             body.velocity = Vec2::ZERO;
         }

@@ -32,11 +32,17 @@ pub enum MovementEventKind {
     Fell,
     /// The position that the host proposed for it collided. It has slid along the other body, or stayed where it was.
     SentBack,
-    /// It has come to the x and z of the end of its path, but that is on another floor. It waits there.
+    /// It has come to the x and z of the end of its path, but that is on another floor; or no way leads to its goal.
+    /// It waits as near as it can get.
     Unreachable,
+    /// It has set out along a link, which [`route_state`](crate::World::route_state) describes.
+    LinkStarted,
+    /// It has come off a link.
+    LinkEnded,
 }
 
 impl MovementEventKind {
+    /// Those that a step can cause.
     const ALL: [Self; 7] = [
         Self::Arrived,
         Self::Stuck,
@@ -49,7 +55,17 @@ impl MovementEventKind {
 
     /// The name in lower case, for logs.
     pub fn name(self) -> &'static str {
-        ["arrived", "stuck", "forced_overlap", "squeezed", "fell", "sent_back", "unreachable"][self as usize]
+        [
+            "arrived",
+            "stuck",
+            "forced_overlap",
+            "squeezed",
+            "fell",
+            "sent_back",
+            "unreachable",
+            "link_started",
+            "link_ended",
+        ][self as usize]
     }
 
     /// Above the bits of a slot.

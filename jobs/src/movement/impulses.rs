@@ -47,7 +47,7 @@ impl Movement {
         walker.remainder += core::mem::take(&mut walker.earned);
         walker.motion = level(velocity);
         walker.flags.insert(Flags::KNOCKED);
-        walker.flags.remove(Flags::ASIDE);
+        walker.flags.remove(Flags::ASIDE | Flags::ON_LINK);
         store.get_mut(movement.presence)[row].velocity = level(velocity);
         let character = &mut store.get_mut(movement.characters)[row];
         if velocity.y > 0.0 || !character.is_grounded() {

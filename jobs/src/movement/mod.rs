@@ -41,6 +41,7 @@ mod recovery;
 mod rehearsal;
 mod result;
 mod route;
+mod routed;
 pub(crate) mod save;
 mod select;
 mod state;
@@ -62,6 +63,7 @@ use crate::obstacles::Obstacles;
 pub use api::BodyState;
 pub use def::{BodyDef, CollisionMode, MovementDef};
 pub use events::{MovementEvent, MovementEventKind};
+pub(crate) use routed::{PathEnd, Walking};
 pub use stats::MovementStats;
 
 #[derive(Clone, Copy)]

@@ -50,7 +50,9 @@ impl Movement {
         if waypoints.is_empty() {
             return self.stop(store, agent);
         }
-        self.store_path(store, self.ordered_row(store, agent, false)?, waypoints);
+        let row = self.ordered_row(store, agent, false)?;
+        store.get_mut(self.state.walkers)[row].flags.remove(Flags::ROUTE);
+        self.store_path(store, row, waypoints);
         Ok(())
     }
 
@@ -188,7 +190,7 @@ impl Movement {
         store.get_mut(movement.walkers)[row] = walker;
     }
 
-    fn give_order(&self, store: &mut Store, row: usize, order: Order, goal: Goal) {
+    pub(super) fn give_order(&self, store: &mut Store, row: usize, order: Order, goal: Goal) {
         let movement = &self.state;
         self.settle_order(store, row);
         self.release_path(store, row);
@@ -199,6 +201,7 @@ impl Movement {
             walker.begin(order);
         }
         walker.target = goal.at;
+        walker.flags.remove(Flags::ROUTE);
         // One who has arrived and is told to stop is still part of the gathering.
         if !(stood && order == Order::STAND) {
             store.get_mut(movement.goals)[row] = goal;

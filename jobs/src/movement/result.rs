@@ -61,6 +61,7 @@ impl StepResult<'_> {
         }
         if self.end.y <= self.kill_height {
             walker.begin(Order::STAND);
+            walker.flags.remove(Flags::ROUTE);
             walker.halt();
             goal.kind = GoalKind::NONE;
             return happened | event(Kind::Fell, walker.flags.update(Flags::FALLEN, true));
@@ -76,7 +77,9 @@ impl StepResult<'_> {
             let moved = if walled { level(self.end - self.start) } else { walker.motion * self.seconds };
             walker.book_idling(moved, self.step.pressure.get(), self.seconds);
             // A lift may have brought it to the floor that it wanted.
-            if walker.flags.contains(Flags::UNREACHABLE) && self.end.y != self.start.y {
+            let may_arrive =
+                walker.flags.contains(Flags::UNREACHABLE) && !walker.flags.contains(Flags::ROUTED);
+            if may_arrive && self.end.y != self.start.y {
                 let arrives = character.is_grounded() && probe.shares_floor(self.end, goal.at);
                 walker.flags.set(Flags::UNREACHABLE, !arrives);
             }
@@ -102,11 +105,12 @@ impl StepResult<'_> {
             && let Some(kind) = walker.arrival(self.end, goal, gathered, walk.def, probe)
             && (kind == Kind::Arrived || !walker.recover(standing, goal.from, walk, probe, arena))
         {
-            walker.begin(if kind == Kind::Arrived { Order::STAND } else { Order::PATH });
-            walker.flags.set(Flags::UNREACHABLE, kind == Kind::Unreachable);
+            let is_there = kind == Kind::Arrived && !walker.flags.contains(Flags::FALLS_SHORT);
+            walker.begin(if is_there { Order::STAND } else { Order::PATH });
+            walker.flags.set(Flags::UNREACHABLE, !is_there);
             walker.halt();
             goal.kind = GoalKind::REACHED;
-            happened |= kind.bit();
+            happened |= event(kind, !walker.flags.intersects(Flags::OPEN_END | Flags::FALLS_SHORT));
         }
         happened
     }

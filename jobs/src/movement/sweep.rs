@@ -97,7 +97,7 @@ impl Characters for Bodies<'_> {
             _ if walker.flags.contains(Flags::KNOCKED) => Course::Free,
             _ if walker.is_idle() => Course::Stay,
             _ if walker.order == Order::PATH
-                && walker.flags.intersects(Flags::RETURNING | Flags::ON_DETOUR) =>
+                && walker.flags.intersects(Flags::RETURNING | Flags::ON_DETOUR | Flags::ROUTED) =>
             {
                 Course::Back
             }

@@ -9,6 +9,7 @@ use glam::Vec3;
 use parry3d::shape::{self, TypedShape};
 use throng_kernels::bvh::{Bounds, Tree};
 
+use super::footprints::fills_its_box;
 use super::rigid::Rigid;
 
 /// Metres by which a flat side may lie within the curve that it stands for.
@@ -32,6 +33,8 @@ pub(crate) struct Part {
     pub margin: f32,
     /// The faces of a convex solid. A surface has none.
     pub planes: Vec<Plane>,
+    /// Whether routes go round its box.
+    pub is_solid: bool,
 }
 
 pub(super) fn parts_of(shape: &dyn shape::Shape) -> Vec<Part> {
@@ -79,6 +82,7 @@ fn add_parts(shape: &dyn shape::Shape, place: &Rigid, parts: &mut Vec<Part>) {
         tree: Tree::build(triangles.len(), |index| triangles[index].map(Vec3::into), u32::MAX),
         bounds: Bounds::around(triangles.as_flattened().iter().map(|corner| corner.to_array())),
         margin,
+        is_solid: shape.is_convex() || fills_its_box(shape),
         planes: if shape.is_convex() { planes_around(&triangles) } else { Vec::new() },
     });
 }

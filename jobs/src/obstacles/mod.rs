@@ -6,6 +6,7 @@
 mod api;
 mod collider;
 mod def;
+mod footprints;
 mod hooks;
 mod moves;
 mod refit;

@@ -46,7 +46,7 @@ pub(crate) struct Context {
     pub capacity: [u32; CAPACITIES],
 }
 
-const CAPACITIES: usize = 12;
+const CAPACITIES: usize = 13;
 
 /// The order is part of the saved formats: a new entry goes last.
 fn capacity_list(capacity: &Capacity) -> [u32; CAPACITIES] {
@@ -63,6 +63,7 @@ fn capacity_list(capacity: &Capacity) -> [u32; CAPACITIES] {
         capacity.cover_points,
         capacity.factions_per_threat,
         capacity.viewers,
+        capacity.nav_polygons,
     ]
 }
 
@@ -85,6 +86,7 @@ impl Context {
             cover_points,
             factions_per_threat,
             viewers,
+            nav_polygons,
         ] = self.capacity;
         Capacity {
             agents,
@@ -99,6 +101,7 @@ impl Context {
             cover_points,
             factions_per_threat,
             viewers,
+            nav_polygons,
             workers: 0,
             ..Capacity::default()
         }
@@ -112,7 +115,7 @@ impl Context {
     pub fn check_matches(&self, other: &Self) -> Result<(), Error> {
         let same_settings = self.fingerprints == other.fingerprints || !self.is_same_release(other);
         let parts = [
-            (self.geometry == other.geometry, "level or set of shapes"),
+            (self.geometry == other.geometry, "level, navigation mesh or set of shapes"),
             (self.field == other.field, "visibility field"),
             (same_settings, "`WorldDef` (capacity aside)"),
         ];

@@ -5,6 +5,15 @@ use glam::Vec3;
 use super::World;
 use crate::base::{AgentId, CoverId, Error, Faction};
 use crate::blackboard::{Cover, CoverDef, CoverEvent, CoverStatus, Stance};
+use crate::movement::BodyDef;
+use crate::nav::Walks;
+
+/// How many times a query's radius the walk to a point may be.
+const LONGEST_WALK: f32 = 4.0;
+
+fn nearest(points: impl Iterator<Item = (Cover, f32)>) -> Option<CoverId> {
+    points.map(|(cover, cost)| (cost.to_bits(), cover.id)).min().map(|(_, id)| id)
+}
 
 impl World {
     /// Adds a cover point, in constant time. It is first checked within `max_age_frames`.
@@ -32,8 +41,23 @@ impl World {
         self.stages.blackboard.cover_status(&self.store, id, faction, stance)
     }
 
-    /// The valid, unclaimed points within `radius` of `point`, for a game that scores them itself.
+    /// The valid, unclaimed points within `radius` of `point`, for a game that scores them itself. Where there is a
+    /// navigation mesh, only those that a default body can walk to, as in [`cover_in_reach`](Self::cover_in_reach).
     pub fn free_cover_near(
+        &self,
+        faction: Faction,
+        stance: Stance,
+        point: Vec3,
+        radius: f32,
+    ) -> Result<impl Iterator<Item = Cover> + '_, Error> {
+        let near = self.free_cover_in_radius(faction, stance, point, radius)?;
+        let mut walks = self.walks_from(point, &BodyDef::default(), radius);
+        Ok(near
+            .filter(move |cover| walks.as_mut().is_none_or(|walks| walks.cost_to(cover.position).is_some())))
+    }
+
+    /// As [`free_cover_near`](Self::free_cover_near), whether or not a way leads there.
+    pub fn free_cover_in_radius(
         &self,
         faction: Faction,
         stance: Stance,
@@ -43,7 +67,8 @@ impl World {
         self.stages.blackboard.free_cover_near(&self.store, faction, stance, point, radius)
     }
 
-    /// The nearest valid, unclaimed point within `radius` of `point`, as the crow flies. The lower id wins a tie.
+    /// The nearest valid, unclaimed point within `radius` of `point`: by a default body's walk where there is a
+    /// navigation mesh, and otherwise as the crow flies. The lower id wins a tie.
     pub fn nearest_cover(
         &self,
         faction: Faction,
@@ -51,7 +76,54 @@ impl World {
         point: Vec3,
         radius: f32,
     ) -> Result<Option<CoverId>, Error> {
-        self.stages.blackboard.nearest_cover(&self.store, faction, stance, point, radius)
+        if self.ground().is_none() {
+            return self.stages.blackboard.nearest_cover(&self.store, faction, stance, point, radius);
+        }
+        Ok(nearest(self.cover_by_walk(faction, stance, point, radius, &BodyDef::default())?))
+    }
+
+    /// The valid, unclaimed points within `radius` of the agent that its body can walk to, each with the walk's cost:
+    /// its metres, times the costs of its areas. A walk may cost up to four times `radius`. With no navigation mesh, all
+    /// count, as the crow flies. With one, the call allocates.
+    pub fn cover_in_reach(
+        &self,
+        agent: AgentId,
+        stance: Stance,
+        radius: f32,
+    ) -> Result<impl Iterator<Item = (Cover, f32)> + '_, Error> {
+        self.cover_by_walk(self.faction(agent)?, stance, self.position(agent)?, radius, &self.body(agent)?)
+    }
+
+    /// The cheapest of [`cover_in_reach`](Self::cover_in_reach). The lower id wins a tie.
+    pub fn nearest_cover_for(
+        &self,
+        agent: AgentId,
+        stance: Stance,
+        radius: f32,
+    ) -> Result<Option<CoverId>, Error> {
+        self.cover_in_reach(agent, stance, radius).map(nearest)
+    }
+
+    fn cover_by_walk<'a>(
+        &'a self,
+        faction: Faction,
+        stance: Stance,
+        point: Vec3,
+        radius: f32,
+        body: &BodyDef,
+    ) -> Result<impl Iterator<Item = (Cover, f32)> + use<'a>, Error> {
+        let near = self.free_cover_in_radius(faction, stance, point, radius)?;
+        let mut walks = self.walks_from(point, body, radius);
+        Ok(near.filter_map(move |cover| {
+            let direct = Some(libm::sqrtf(cover.position.distance_squared(point)));
+            Some((cover, walks.as_mut().map_or(direct, |walks| walks.cost_to(cover.position))?))
+        }))
+    }
+
+    fn walks_from(&self, point: Vec3, body: &BodyDef, radius: f32) -> Option<Walks<'_>> {
+        let ground = self.ground()?;
+        let size = ground.graph.size_for(body.radius, body.height);
+        Some(Walks::new(ground, size, self.level.offset(), point, LONGEST_WALK * radius))
     }
 
     /// What the last frame found about claimed points.

@@ -18,6 +18,7 @@ impl World {
     pub fn set_level(&mut self, level: Level) {
         self.store.get_mut(self.stages.obstacles.level_offset)[0] = level.offset();
         let old = core::mem::replace(&mut self.level, level);
+        self.drop_nav_of_pieces(self.level.descends_from(&old));
         if self.level.descends_from(&old) {
             self.note_streaming(&old.pieces().copied().collect::<Vec<_>>());
         } else {
@@ -40,6 +41,7 @@ impl World {
         let old: Vec<_> = self.level.pieces().copied().collect();
         let added = self.level.replace_pieces(remove, add)?;
         self.note_streaming(&old);
+        self.drop_nav_of_pieces(true);
         Ok(added)
     }
 

@@ -14,6 +14,7 @@ mod obstacles;
 mod poses;
 mod quota;
 mod report;
+mod routes;
 mod saves;
 mod sight;
 mod sight_results;
@@ -33,6 +34,7 @@ use crate::base::{Capacity, Error};
 use crate::fields::Field;
 use crate::frame::{FrameEnvironment, Stages, WorldDef};
 use crate::level::Level;
+use crate::nav::NavMeshes;
 use crate::obstacles::Shapes;
 use crate::saves::Fingerprints;
 
@@ -74,6 +76,7 @@ pub struct World {
     arena_use: ArenaUse,
     pub(crate) level: Level,
     pub(crate) shapes: Shapes,
+    nav: NavMeshes,
     pub(crate) field: Option<Field>,
 }
 
@@ -111,6 +114,7 @@ impl World {
             arena_use: ArenaUse::default(),
             level: Level::default(),
             shapes: Shapes::default(),
+            nav: NavMeshes::default(),
             field: None,
         };
         world.stages.each().for_each(|stage| stage.created(&mut world.store));

@@ -59,7 +59,7 @@ impl World {
         self.stages.movement.add_impulse(&mut self.store, agent, change)
     }
 
-    /// Drops the agent's path, desired velocity or proposal.
+    /// Drops the agent's goal, path, desired velocity or proposal.
     pub fn stop(&mut self, agent: AgentId) -> Result<(), Error> {
         self.stages.movement.stop(&mut self.store, agent)
     }
@@ -116,7 +116,8 @@ impl World {
 
     /// The last frame's movement events, in the same order on every machine.
     pub fn movement_events(&self) -> impl Iterator<Item = MovementEvent> + Clone + '_ {
-        self.stages.movement.movement_events(&self.store, self.stamp)
+        let of_routes = self.stages.routes.events(&self.store, self.stamp);
+        of_routes.chain(self.stages.movement.movement_events(&self.store, self.stamp))
     }
 
     /// The work of the last frame's movement.

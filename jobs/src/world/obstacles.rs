@@ -57,8 +57,8 @@ impl World {
         self.stages.obstacles.ids(&self.store)
     }
 
-    /// A hash of the level and the shapes, which a snapshot leaves out. A parry3d shape counts by its kind and bounds.
+    /// A hash of the level, the navigation meshes and the shapes, which a snapshot leaves out. A parry3d shape counts by its kind and bounds.
     pub fn geometry_hash(&self) -> u64 {
-        self.shapes.hash(self.level.hash())
+        self.shapes.hash(self.level.hash()) ^ self.nav.graph.hash
     }
 }

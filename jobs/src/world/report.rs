@@ -24,6 +24,7 @@ impl World {
     /// Calls `line` for every line of `kind`. It takes time in proportion to the agents.
     pub fn debug_lines(&self, kind: DebugKind, mut line: impl FnMut(DebugLine)) {
         self.stages.each().for_each(|stage| stage.draw(&self.store, kind, &mut line));
+        self.stages.routes.draw_lines(&self.store, &self.nav.graph, self.level.offset(), kind, &mut line);
     }
 
     /// Whether part of the last frame ran on a thread that flushes denormal floats to zero.

@@ -65,13 +65,14 @@ impl World {
         self.convert(snapshot, true)
     }
 
-    /// Empties the world for a new level, with no events. Agents, obstacles, cover, viewers, the level and the field
+    /// Empties the world for a new level, with no events. Agents, obstacles, cover, viewers, the level, its meshes and the field
     /// go, and their ids stay stale. Settings, capacity, the clock, who wants to see whom, shapes, jobs and the
     /// host's buffers stay.
     pub fn clear(&mut self) {
         (0..self.agent_count()).rev().for_each(|row| self.remove_agent(row));
         self.stages.each().for_each(|stage| stage.cleared(&mut self.store));
         self.level = Level::default();
+        self.nav = self.nav.keeping(|_| false).unwrap_or_else(|| self.nav.clone());
         self.field = None;
         self.stamp += 1;
     }

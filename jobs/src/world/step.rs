@@ -33,6 +33,8 @@ impl World {
         self.make_room(self.stages.sight.room_for_looks(&self.store, self.def.capacity, budget, 0.0))?;
         // If the allocator has no room for a long frame's looks, some come late, and the frame reports an overflow.
         let _ = self.make_room(self.stages.sight.room_for_looks(&self.store, self.def.capacity, budget, dt));
+        // Likewise for the corners of routes.
+        let _ = self.make_room(self.stages.routes.room_for_paths(&self.store, self.def.capacity, 0));
         self.make_room_for_workers(executor);
         self.distrust_grid();
         self.stamp += 1;
@@ -44,6 +46,7 @@ impl World {
             kernels: &self.kernels,
             level: &self.level,
             shapes: &self.shapes,
+            nav: &self.nav.graph,
             host,
             field: self.field.as_ref().filter(|field| field.suits(&self.level, host)),
         };

@@ -1,0 +1,127 @@
+//! A navigation mesh, checked and joined up.
+
+use alloc::sync::Arc;
+use alloc::vec::Vec;
+
+use glam::Vec3;
+
+use super::def::{NavLink, NavMeshDef};
+use super::graph::Graph;
+use super::ground::{Flow, Ground};
+use super::part::Part;
+use super::polygon::{Edge, area};
+use crate::base::{Error, GeometryError};
+
+/// Where bodies of one size can walk. Build it on any thread; a clone is cheap.
+#[derive(Clone)]
+pub struct NavMesh {
+    pub(super) part: Arc<Part>,
+    pub(super) graph: Arc<Graph>,
+    /// By polygon.
+    regions: Arc<[u32]>,
+}
+
+/// One convex polygon of a [`NavMesh`].
+#[derive(Clone, Copy)]
+#[non_exhaustive]
+pub struct NavPolygon<'a> {
+    /// Polygons that walks join have the same one. Links do not count. Regions are numbered from 0.
+    pub region: u32,
+    /// As in [`NavMeshDef::areas`].
+    pub area: u8,
+    edges: &'a [Edge],
+}
+
+impl NavPolygon<'_> {
+    /// Counter-clockwise in x and z. Some may lie on a straight edge.
+    pub fn corners(&self) -> impl ExactSizeIterator<Item = Vec3> + Clone + '_ {
+        self.edges.iter().map(|edge| edge.from)
+    }
+
+    /// For the edge from each corner to the next, the polygon beyond it.
+    pub fn neighbours(&self) -> impl ExactSizeIterator<Item = Option<usize>> + '_ {
+        self.edges.iter().map(|edge| (edge.neighbour() != Edge::WALL).then_some(edge.neighbour() as usize))
+    }
+
+    /// Seen from above.
+    pub fn square_metres(&self) -> f32 {
+        area(self.edges)
+    }
+}
+
+impl NavMesh {
+    /// Holes, slivers, T-junctions and either winding are fine. An error names the polygon or the link.
+    pub fn new(def: &NavMeshDef) -> Result<Self, Error> {
+        let part = Part::new(def)?;
+        let graph = Graph::new(&[&part]);
+        if let Some(link) = graph.stray_link() {
+            return Err(
+                GeometryError::Link { link, fault: "has neither end within a metre of a polygon" }.into()
+            );
+        }
+        Ok(Self { regions: regions(&graph).into(), part: Arc::new(part), graph: Arc::new(graph) })
+    }
+
+    pub(super) fn ground(&self) -> Ground<'_> {
+        Ground::new(&self.graph)
+    }
+
+    /// The radius and the height of the body that it is for.
+    pub fn body_size(&self) -> (f32, f32) {
+        (self.part.size.radius, self.part.size.height)
+    }
+
+    /// Its links, as they were given.
+    pub fn links(&self) -> &[NavLink] {
+        &self.part.links
+    }
+
+    /// Its polygons, in an order of its own. Those over 32 m wide have been cut up, and those with no width dropped.
+    pub fn polygons(&self) -> impl ExactSizeIterator<Item = NavPolygon<'_>> + Clone {
+        (0..self.regions.len()).map(|index| self.polygon(index))
+    }
+
+    /// One of [`polygons`](Self::polygons). It panics if there are not so many.
+    pub fn polygon(&self, index: usize) -> NavPolygon<'_> {
+        let cell = &self.graph.cells[index];
+        NavPolygon { region: self.regions[index], area: cell.area, edges: self.graph.edges_of(cell) }
+    }
+
+    /// The nearest place on it within about `reach` metres, and that place's polygon.
+    pub fn nearest(&self, point: Vec3, reach: f32) -> Option<(Vec3, usize)> {
+        let spot = (point.is_finite() && reach >= 0.0).then(|| self.ground().nearest(0, point, reach))??;
+        Some((spot.at, spot.cell as usize))
+    }
+}
+
+impl core::fmt::Debug for NavMesh {
+    fn fmt(&self, f: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
+        f.debug_struct("NavMesh")
+            .field("size", &self.part.size)
+            .field("polygons", &self.regions.len())
+            .finish()
+    }
+}
+
+fn regions(graph: &Graph) -> Vec<u32> {
+    let mut regions = alloc::vec![u32::MAX; graph.cells.len()];
+    let mut count = 0;
+    let mut open = Vec::new();
+    for first in 0..regions.len() {
+        if regions[first] != u32::MAX {
+            continue;
+        }
+        regions[first] = count;
+        open.push(first as u32);
+        while let Some(cell) = open.pop() {
+            Ground::new(graph).for_each_portal(cell, Flow::Outward, |portal| {
+                if portal.link.is_none() && regions[portal.to as usize] == u32::MAX {
+                    regions[portal.to as usize] = count;
+                    open.push(portal.to);
+                }
+            });
+        }
+        count += 1;
+    }
+    regions
+}
