@@ -1,5 +1,6 @@
-//! Offline work for throng: level import, and baking and training of visibility fields.
+//! Offline work for throng: level import, navigation meshes, cover points and visibility fields.
 
 pub mod cover;
 pub mod fields;
 pub mod import;
+pub mod nav;
