@@ -3,6 +3,7 @@
 mod access;
 mod def;
 mod environment;
+mod query_access;
 
 use alloc::vec::Vec;
 
@@ -15,11 +16,13 @@ use crate::inputs::{StageEnvironment, StageJob};
 use crate::lod::Lod;
 use crate::movement::Movement;
 use crate::obstacles::Obstacles;
+use crate::queries::QueryStage;
 use crate::sight::Sight;
 
 pub use access::{SceneAccess, SightAccess, SightResults};
 pub use def::WorldDef;
 pub use environment::{Frame, FrameEnvironment, JobDef};
+pub use query_access::QueryAccess;
 
 /// The last of the jobs that move rows and bodies before the frame proper. Every other job comes after it.
 pub(crate) const OPENING_JOB: &str = "movement.carry";
@@ -34,6 +37,7 @@ pub(crate) struct Stages {
     pub movement: Movement,
     pub sight: Sight,
     pub blackboard: Blackboard,
+    pub queries: QueryStage,
 }
 
 impl Stages {
@@ -48,13 +52,14 @@ impl Stages {
         let sight = Sight::declare(layout, &def.perception, capacity, clock, agents, obstacles, &lod)?;
         let blackboard =
             Blackboard::declare(layout, &def.blackboard, capacity, &order, obstacles, &lod, &sight)?;
-        Ok(Self { clock, agents, order, obstacles, lod, movement, sight, blackboard })
+        let queries = QueryStage::declare(layout, agents, movement);
+        Ok(Self { clock, agents, order, obstacles, lod, movement, sight, blackboard, queries })
     }
 
     /// In the order in which their hooks are called.
     pub fn each(&self) -> impl Iterator<Item = &dyn Stage> {
-        let Self { clock, agents, order, obstacles, lod, movement, sight, blackboard } = self;
-        [clock as &dyn Stage, agents, order, obstacles, lod, movement, sight, blackboard].into_iter()
+        let Self { clock, agents, order, obstacles, lod, movement, sight, blackboard, queries } = self;
+        [clock as &dyn Stage, agents, order, obstacles, lod, movement, sight, blackboard, queries].into_iter()
     }
 
     /// Movement and sight both read the positions that the frame started with, so they overlap. Among ready jobs the
@@ -103,7 +108,13 @@ impl Stages {
         frame.add("blackboard.cover", blackboard.check_job(), &[checks, merge, refit]);
 
         // It writes the agents' columns, so it waits for every branch that reads them.
-        frame.add("movement.commit", movement.commit_job(), &[propagate, finish, merge, boost]);
+        let commit = frame.add("movement.commit", movement.commit_job(), &[propagate, finish, merge, boost]);
+
+        // These come last in the list, where `enable_queries` looks for them.
+        if self.queries.is_enabled {
+            let index = frame.add("queries.index", self.queries.index_job(), &[commit]);
+            frame.add("queries.stops", self.queries.stops_job(), &[index]);
+        }
         frame.0
     }
 }

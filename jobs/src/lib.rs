@@ -29,6 +29,7 @@ mod movement;
 mod sight;
 
 mod blackboard;
+mod queries;
 
 mod frame;
 
@@ -47,7 +48,9 @@ pub use blackboard::{
     BlackboardDef, BlackboardStats, Cover, CoverDef, CoverEvent, CoverEventKind, CoverRules, CoverStatus,
     Stance, Threat, Validity,
 };
-pub use frame::{Frame, FrameEnvironment, JobDef, SceneAccess, SightAccess, SightResults, WorldDef};
+pub use frame::{
+    Frame, FrameEnvironment, JobDef, QueryAccess, SceneAccess, SightAccess, SightResults, WorldDef,
+};
 pub use level::{
     Aabb, Blocker, Level, LevelRays, LevelTriangle, Mesh, Piece, PieceInfo, Ray, RayHit, RayPhysics, Surface,
     TriangleId,
@@ -58,6 +61,7 @@ pub use movement::{
 };
 pub use nav::{LinkKind, MAX_AREAS, NavLink, NavMeshDef};
 pub use obstacles::{HostPhysics, ObstacleDef, Scene, Shape};
+pub use queries::{Contact, Filter, Found, Hit, Neighbour, Queries, Search};
 pub use rollback::{Divergence, Recorder, Recording};
 pub use saves::Snapshot;
 pub use sight::{

@@ -13,7 +13,7 @@ const LAYERS: &[&[&str]] = &[
     &["inputs"],
     &["lod"],
     &["movement", "sight"],
-    &["blackboard"],
+    &["blackboard", "queries"],
     &["frame"],
     &["saves"],
     &["world"],

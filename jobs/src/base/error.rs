@@ -87,6 +87,9 @@ pub enum Error {
     /// A snapshot or recording does not belong with this world.
     #[error("the snapshot or recording was made with a different {what}")]
     OtherWorld { what: &'static str },
+    /// The world keeps no index of its agents.
+    #[error("queries are not enabled: call `enable_queries` first")]
+    QueriesDisabled,
 }
 
 impl Error {
@@ -134,8 +137,11 @@ pub(crate) fn write_each<T: Copy>(
     mut write: impl FnMut(AgentId, T) -> Result<(), Error>,
 ) -> Result<(), Error> {
     check::same_length(field, values.len(), ids.len())?;
-    let results = ids.iter().zip(values).map(|(&id, &value)| write(id, value));
-    let refused: Vec<_> =
-        results.enumerate().filter_map(|(index, result)| Some((index, result.err()?))).collect();
+    each_row(ids.len(), |index| write(ids[index], values[index]))
+}
+
+/// Calls `work` for each index below `len`, and carries on past those that it refuses.
+pub(crate) fn each_row(len: usize, mut work: impl FnMut(usize) -> Result<(), Error>) -> Result<(), Error> {
+    let refused: Vec<_> = (0..len).filter_map(|index| Some((index, work(index).err()?))).collect();
     if refused.is_empty() { Ok(()) } else { Err(Error::Rows(RefusedRows(refused))) }
 }

@@ -24,6 +24,7 @@ mod draw;
 mod drawn;
 mod drive;
 mod events;
+mod extents;
 mod hooks;
 mod impulses;
 mod making_way;
@@ -43,6 +44,7 @@ mod result;
 mod route;
 pub(crate) mod save;
 mod select;
+mod setbacks;
 mod state;
 mod stats;
 mod steer;
@@ -62,6 +64,7 @@ use crate::obstacles::Obstacles;
 pub use api::BodyState;
 pub use def::{BodyDef, CollisionMode, MovementDef};
 pub use events::{MovementEvent, MovementEventKind};
+pub(crate) use extents::Extent;
 pub use stats::MovementStats;
 
 #[derive(Clone, Copy)]

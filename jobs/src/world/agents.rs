@@ -31,6 +31,7 @@ impl World {
         store.get_mut(stages.agents.user_data)[row] = def.user_data;
         stages.each().for_each(|stage| stage.spawned(store, kernels, row));
         def.body.iter().try_for_each(|body| stages.movement.attach_body(store, row, body))?;
+        stages.queries.refile(store, row);
         let stature = super::sight::stature(def.body.as_ref());
         def.sight.iter().try_for_each(|sight| stages.sight.write_sight(store, row, sight, stature))?;
         def.target.iter().try_for_each(|target| stages.sight.write_target(store, row, target, stature))?;

@@ -89,16 +89,22 @@ impl World {
 
     fn note_host_jobs(&mut self) {
         let agents = &self.stages.agents;
-        let axes = [agents.x, agents.z].map(|axis| self.store.layout().buffers()[axis.index()].name());
         let built_in = self.stages.jobs();
         let is_hosts = |job: &&JobInfo| {
             self.replaced_jobs.contains(&job.name) || built_in.iter().all(|def| def.name() != job.name)
         };
-        let mut written = self.graph.jobs().iter().filter(is_hosts).flat_map(|job| &job.writes);
-        self.host_moves_agents = written.any(|buffer| buffer == "*" || axes.contains(&buffer.as_str()));
+        let written = self.graph.jobs().iter().filter(is_hosts).flat_map(|job| &job.writes);
+        let writes = |index: usize| {
+            written
+                .clone()
+                .any(|buffer| buffer == "*" || buffer == self.store.layout().buffers()[index].name())
+        };
+        self.host_moves_agents = writes(agents.x.index()) || writes(agents.z.index());
+        self.host_edits_agents =
+            self.host_moves_agents || writes(agents.y.index()) || writes(agents.faction.index());
     }
 
-    fn compile(&mut self, defs: Vec<JobDef>) -> Result<(), Error> {
+    pub(super) fn compile(&mut self, defs: Vec<JobDef>) -> Result<(), Error> {
         self.graph = Graph::compile(defs, &self.store)?;
         Ok(())
     }

@@ -12,6 +12,7 @@ mod lod;
 mod movement;
 mod obstacles;
 mod poses;
+mod queries;
 mod quota;
 mod report;
 mod saves;
@@ -69,6 +70,8 @@ pub struct World {
     replaced_jobs: BTreeSet<String>,
     /// Whether a job of the host's may write positions, so that no grid can be kept.
     host_moves_agents: bool,
+    /// Whether one may write any column that queries index.
+    host_edits_agents: bool,
     profiler: Option<Arc<dyn Profiler>>,
     denormals_flushed: bool,
     arena_use: ArenaUse,
@@ -106,6 +109,7 @@ impl World {
             host_buffers: Vec::new(),
             replaced_jobs: BTreeSet::new(),
             host_moves_agents: false,
+            host_edits_agents: false,
             profiler: None,
             denormals_flushed: false,
             arena_use: ArenaUse::default(),
@@ -135,7 +139,8 @@ impl World {
 
     /// Moves to a definition that has the same buffers, none of them smaller. The jobs are kept.
     pub(crate) fn redeclare(&mut self, def: WorldDef) -> Result<(), Error> {
-        let (mut layout, stages) = def.layout()?;
+        let (mut layout, mut stages) = def.layout()?;
+        stages.queries.is_enabled = self.stages.queries.is_enabled;
         self.host_buffers.iter().for_each(|declare| declare(&mut layout, stages.agents.table()));
         self.store.grow(layout)?;
         self.def = def;

@@ -96,7 +96,10 @@ impl World {
         });
         match outcome {
             Ok(_) => self.state_replaced(),
-            Err(_) => self.store.restore(&before)?,
+            Err(_) => {
+                self.store.restore(&before)?;
+                self.stages.queries.rebuild(&mut self.store);
+            }
         }
         outcome
     }
@@ -131,5 +134,6 @@ impl World {
         self.poisoned = false;
         self.stamp += 1;
         self.sync_level_offset();
+        self.stages.queries.rebuild(&mut self.store);
     }
 }

@@ -86,6 +86,7 @@ impl World {
         let row = self.row(agent)?;
         self.make_room(self.stages.sight.room_for_definitions(&self.store, self.def.capacity))?;
         change(self)?;
+        self.stages.queries.refile(&mut self.store, row);
         let stature = stature(self.body(agent).ok().as_ref());
         self.stages.sight.fit_to_body(&mut self.store, row, stature)
     }

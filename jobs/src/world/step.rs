@@ -60,6 +60,9 @@ impl World {
         self.note_arena_use(&report);
         self.poisoned = false;
         self.distrust_grid();
+        if self.host_edits_agents {
+            self.stages.queries.rebuild(&mut self.store);
+        }
 
         self.stages.clock.advance(&mut self.store, dt);
         self.report_to_profiler();

@@ -1,0 +1,10 @@
+//! Queries on agents, against brute force and parry3d.
+
+mod allocation;
+mod batches;
+mod casts;
+mod contacts;
+mod crowd;
+mod frame;
+mod refusals;
+mod searches;
