@@ -214,6 +214,62 @@ static void darkness_hides_a_stone_is_heard_and_a_save_loads(void) {
     throng_world_destroy(game.world);
 }
 
+// The host's job: counts the agents within 20 m of the origin.
+static bool count_agents(void* context, const ThrongChunk* chunk) {
+    const ThrongSearch around = throng_search((ThrongVec3){0, 0, 0}, 20);
+    return throng_within(chunk->queries, &around, NULL, 0, context, NULL) == THRONG_STATUS_OK;
+}
+
+static void queries_find_the_thief(void) {
+    const Game game = new_game();
+    const ThrongQueries queries = throng_queries(game.world);
+    const ThrongVec3 chest = {0, 1, 0}, ahead = {20, 1, 0}, behind = {-20, 1, 0};
+    const ThrongFilter all = {UINT64_MAX, {0}}, thieves = {1 << 1, {0}};
+    ThrongSearch searches[2] = {throng_search(chest, 15), throng_search(chest, -1)};
+    ThrongNeighbour found[2];
+    size_t count, counts[2];
+    REQUIRE(throng_within(queries, searches, found, 2, &count, &error) == THRONG_STATUS_INVALID_ARGUMENT);
+    OK(throng_enable_queries(game.world, &error));
+    OK(throng_within(queries, searches, found, 1, &count, &error));
+    REQUIRE(count == 2 && found[0].agent.bits == game.guard.bits && found[0].distance == 1);
+    REQUIRE(throng_within_each(queries, searches, 2, 1, found, counts, &error) == THRONG_STATUS_ROWS_REFUSED);
+    REQUIRE(counts[0] == 2 && counts[1] == 0 && strstr(error.message, "index 1") && strstr(error.message, "radius"));
+    searches[0].filter = thieves;
+    OK(throng_nearest(queries, searches, found, 2, &count, &error));
+    REQUIRE(count == 1 && found[0].agent.bits == game.thief.bits && found[0].faction == 1);
+    searches[1] = searches[0];
+    searches[1].direction = behind;
+    searches[1].fov_degrees = 90;
+    OK(throng_nearest_each(queries, searches, 2, 1, found, counts, &error));
+    REQUIRE(counts[0] == 1 && counts[1] == 0);
+
+    const ThrongRay rays[2] = {throng_ray(chest, ahead), throng_ray(chest, behind)};
+    const ThrongFilter filters[2] = {all, all};
+    ThrongCastHit hits[2];
+    OK(throng_cast_rays(queries, rays, filters, 2, hits, &error));
+    REQUIRE(hits[0].agent.bits == game.thief.bits && hits[0].normal.x == -1 && !hits[1].is_hit);
+    const ThrongSweep charge = throng_capsule_sweep((ThrongVec3){0, 0, 0}, (ThrongVec3){20, 0, 0}, 0.5f, 2);
+    OK(throng_sweeps(queries, &charge, &thieves, 1, &hits[1], &error));
+    REQUIRE(hits[1].is_hit && fabsf(hits[0].distance - hits[1].distance - 0.5f) < 1e-4f);
+
+    ThrongAgentDef def = throng_agent_def();
+    def.position = from_z_up_cm(1050, 0, 0);
+    def.has_body = true;
+    ThrongAgent dog;
+    ThrongContact contact;
+    OK(throng_spawn(game.world, &def, &dog, &error));
+    OK(throng_touching(queries, dog, all, &contact, 1, &count, &error));
+    REQUIRE(count == 1 && contact.other.bits == game.thief.bits && contact.normal.x == -1 && contact.gap < 0);
+    OK(throng_contacts(queries, thieves, all, &contact, 1, &count, &error));
+    REQUIRE(count == 1 && contact.agent.bits == game.thief.bits && contact.other.bits == dog.bits);
+
+    const ThrongJobDef job = {.name = "game.count", .context = &count, .run = count_agents, .queries = true};
+    OK(throng_add_job(game.world, &job, &error));
+    run(game, NULL);
+    REQUIRE(count == 3);
+    throng_world_destroy(game.world);
+}
+
 int main(void) {
     REQUIRE(throng_abi_version() == THRONG_ABI_VERSION);
     errors_have_codes_and_messages();
@@ -221,6 +277,7 @@ int main(void) {
     darkness_hides_a_stone_is_heard_and_a_save_loads();
     the_host_answers_rays_and_sweeps();
     the_host_adds_a_job_and_rolls_back();
+    queries_find_the_thief();
     puts("the tour of the C API passed");
     return 0;
 }

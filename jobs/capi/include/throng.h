@@ -431,6 +431,12 @@ typedef struct ThrongAccess {
   bool writes;
 } ThrongAccess;
 
+// Whom to ask: `throng_queries(world)` between frames, or a chunk's `queries` until its callback returns.
+typedef struct ThrongQueries {
+  const struct ThrongWorld *world;
+  const void *job;
+} ThrongQueries;
+
 // What one call of a host's job works on.
 typedef struct ThrongChunk {
   float dt;
@@ -440,6 +446,8 @@ typedef struct ThrongChunk {
   size_t row_count;
   // One for each access, in the order of their declaration.
   const struct ThrongSpan *spans;
+  // For a job that set `queries`.
+  struct ThrongQueries queries;
 } ThrongChunk;
 
 // Start from zeros. Names are copied.
@@ -456,6 +464,8 @@ typedef struct ThrongJobDef {
   void *context;
   // Called from any thread, several at once. Returning false fails the frame.
   bool (*run)(void *context, const struct ThrongChunk *chunk);
+  // Whether it makes queries. It then comes after `movement.commit`, and needs `throng_enable_queries`.
+  bool queries;
 } ThrongJobDef;
 
 typedef struct ThrongAgentLod {
@@ -542,15 +552,49 @@ typedef struct ThrongInnerZoneHooks {
   void (*end)(void *context, const struct ThrongInnerZone *zone, uint64_t token, uint32_t items);
 } ThrongInnerZoneHooks;
 
-// What `throng_load` could not keep.
-typedef struct ThrongLoadReport {
-  // How many things were dropped in all.
-  uint64_t dropped;
-  // The level or the shapes differ from the saved world's.
-  bool geometry_changed;
-  // A line for each kind of thing that was dropped, cut to fit.
-  char text[1024];
-} ThrongLoadReport;
+// Which agents a query may find.
+typedef struct ThrongFilter {
+  // Bit `n` admits faction `n`. `UINT64_MAX` admits all.
+  uint64_t factions;
+  // An agent to leave out, or 0.
+  struct ThrongAgent ignore;
+} ThrongFilter;
+
+// A sphere, or a cone cut from one.
+typedef struct ThrongSearch {
+  struct ThrongVec3 centre;
+  // To a body's surface. It may be infinite.
+  float radius;
+  // The cone's axis.
+  struct ThrongVec3 direction;
+  // The cone's full angle. 360 is the whole sphere.
+  float fov_degrees;
+  struct ThrongFilter filter;
+} ThrongSearch;
+
+typedef struct ThrongNeighbour {
+  struct ThrongAgent agent;
+  // From the centre to the surface of its body. With no body, to its position.
+  float distance;
+  uint8_t faction;
+} ThrongNeighbour;
+
+// The first thing that a ray or a sweep meets. Fields that do not apply are 0.
+typedef struct ThrongCastHit {
+  bool is_hit;
+  // The index, in the mesh of `piece`, of the triangle that a ray hit.
+  uint32_t triangle;
+  // Whose body it is.
+  struct ThrongAgent agent;
+  // Of the level, for a ray.
+  uint64_t piece;
+  // For a ray.
+  uint64_t obstacle;
+  // Metres travelled.
+  float distance;
+  struct ThrongVec3 position;
+  struct ThrongVec3 normal;
+} ThrongCastHit;
 
 // An upright capsule moved along a line. With no motion it is an overlap test.
 typedef struct ThrongSweep {
@@ -565,6 +609,25 @@ typedef struct ThrongSweep {
   // Of the agent that sweeps, whose own collider must not be hit.
   uint64_t user_data;
 } ThrongSweep;
+
+typedef struct ThrongContact {
+  struct ThrongAgent agent;
+  struct ThrongAgent other;
+  // The level unit vector from `agent` to `other`. Zero if they share an axis.
+  struct ThrongVec3 normal;
+  // Between their sides now. Negative where they overlap.
+  float gap;
+} ThrongContact;
+
+// What `throng_load` could not keep.
+typedef struct ThrongLoadReport {
+  // How many things were dropped in all.
+  uint64_t dropped;
+  // The level or the shapes differ from the saved world's.
+  bool geometry_changed;
+  // A line for each kind of thing that was dropped, cut to fit.
+  char text[1024];
+} ThrongLoadReport;
 
 // The first thing that a sweep touches, or the deepest that it overlaps at its start.
 typedef struct ThrongSweepHit {
@@ -1188,6 +1251,91 @@ enum ThrongStatus throng_set_profiler_with_inner_zones(struct ThrongWorld *world
                                                        const struct ThrongProfiler *profiler,
                                                        const struct ThrongInnerZoneHooks *inner,
                                                        struct ThrongError *error);
+
+// Lets queries be made from now on. It adds two jobs to the end of the frame, and changes no state.
+enum ThrongStatus throng_enable_queries(struct ThrongWorld *world, struct ThrongError *error);
+
+// It is valid for as long as the world is, and always finds agents as they are now.
+struct ThrongQueries throng_queries(const struct ThrongWorld *world);
+
+// A search for everyone in a sphere.
+struct ThrongSearch throng_search(struct ThrongVec3 centre, float radius);
+
+// The agents in a sphere or a cone, nearest first. If there are more than `capacity`, it writes the nearest.
+enum ThrongStatus throng_within(struct ThrongQueries queries,
+                                const struct ThrongSearch *search,
+                                struct ThrongNeighbour *found,
+                                size_t capacity,
+                                size_t *count,
+                                struct ThrongError *error);
+
+// The nearest `capacity` of them. It looks no further than it must, and `*count` is how many it wrote.
+enum ThrongStatus throng_nearest(struct ThrongQueries queries,
+                                 const struct ThrongSearch *search,
+                                 struct ThrongNeighbour *found,
+                                 size_t capacity,
+                                 size_t *count,
+                                 struct ThrongError *error);
+
+// `throng_within` for many. Search `i` has the `each` elements of `found` from `i * each`, and `counts[i]`, which may
+// be more. A bad search is refused alone, and finds nothing.
+enum ThrongStatus throng_within_each(struct ThrongQueries queries,
+                                     const struct ThrongSearch *searches,
+                                     size_t search_count,
+                                     size_t each,
+                                     struct ThrongNeighbour *found,
+                                     size_t *counts,
+                                     struct ThrongError *error);
+
+// `throng_nearest` for many, laid out as by `throng_within_each`.
+enum ThrongStatus throng_nearest_each(struct ThrongQueries queries,
+                                      const struct ThrongSearch *searches,
+                                      size_t search_count,
+                                      size_t each,
+                                      struct ThrongNeighbour *found,
+                                      size_t *counts,
+                                      struct ThrongError *error);
+
+// The first body, triangle or obstacle along each of `count` rays, which may be 1. A bad ray is refused alone, and
+// hits nothing.
+enum ThrongStatus throng_cast_rays(struct ThrongQueries queries,
+                                   const struct ThrongRay *rays,
+                                   const struct ThrongFilter *filters,
+                                   size_t count,
+                                   struct ThrongCastHit *hits,
+                                   struct ThrongError *error);
+
+// A sweep against everything on every layer.
+struct ThrongSweep throng_capsule_sweep(struct ThrongVec3 feet,
+                                        struct ThrongVec3 motion,
+                                        float radius,
+                                        float height);
+
+// As `throng_cast_rays`, for moving bodies: capsules to the level, and upright cylinders to other bodies.
+enum ThrongStatus throng_sweeps(struct ThrongQueries queries,
+                                const struct ThrongSweep *sweeps,
+                                const struct ThrongFilter *filters,
+                                size_t count,
+                                struct ThrongCastHit *hits,
+                                struct ThrongError *error);
+
+// The bodies that `agent` touches, or that it stopped or was stopped by in the last frame.
+enum ThrongStatus throng_touching(struct ThrongQueries queries,
+                                  struct ThrongAgent agent,
+                                  struct ThrongFilter filter,
+                                  struct ThrongContact *contacts,
+                                  size_t capacity,
+                                  size_t *count,
+                                  struct ThrongError *error);
+
+// Each pair that is touching, once, with its `agent` in `agents` and its `other` in `others`.
+enum ThrongStatus throng_contacts(struct ThrongQueries queries,
+                                  struct ThrongFilter agents,
+                                  struct ThrongFilter others,
+                                  struct ThrongContact *contacts,
+                                  size_t capacity,
+                                  size_t *count,
+                                  struct ThrongError *error);
 
 // An empty snapshot, to save into.
 struct ThrongSnapshot *throng_snapshot_create(void);

@@ -4,6 +4,7 @@ use std::ffi::{c_char, c_void};
 
 use throng::{Buffer, Frame, JobContext, JobDef, World};
 
+use crate::queries::ThrongQueries;
 use crate::status::{Outcome, ThrongError, ThrongStatus, answer, array, invalid, need, text};
 use crate::types::Context;
 use crate::world::{ThrongWorld, edit, read};
@@ -106,6 +107,8 @@ pub struct ThrongChunk {
     pub row_count: usize,
     /// One for each access, in the order of their declaration.
     pub spans: *const ThrongSpan,
+    /// For a job that set `queries`.
+    pub queries: ThrongQueries,
 }
 
 /// Start from zeros. Names are copied.
@@ -123,6 +126,8 @@ pub struct ThrongJobDef {
     pub context: *mut c_void,
     /// Called from any thread, several at once. Returning false fails the frame.
     pub run: Option<unsafe extern "C" fn(context: *mut c_void, chunk: *const ThrongChunk) -> bool>,
+    /// Whether it makes queries. It then comes after `movement.commit`, and needs `throng_enable_queries`.
+    pub queries: bool,
 }
 
 unsafe fn job_from(world: &World, def: Option<&ThrongJobDef>) -> Outcome<JobDef> {
@@ -155,6 +160,10 @@ unsafe fn job_from(world: &World, def: Option<&ThrongJobDef>) -> Outcome<JobDef>
             (true, rows) => job.writes_chunks(buffer, rows),
         };
     }
+    let access = def.queries.then(|| world.query_access()).transpose()?;
+    if let Some(access) = access {
+        job = access.declare(job);
+    }
     let agents = world.agent_columns().table;
     let run = move |job: &JobContext<'_>, frame: &Frame<'_>| {
         let mut spans = [ThrongSpan::from(&[0u8; 0][..]); THRONG_MAX_ACCESSES];
@@ -162,10 +171,12 @@ unsafe fn job_from(world: &World, def: Option<&ThrongJobDef>) -> Outcome<JobDef>
             *span = if writes { job.write(buffer).into() } else { job.read(buffer).into() };
         }
         let rows = if per_chunk == 0 { 0..job.rows(agents) } else { job.range(per_chunk, job.rows(agents)) };
+        let queries = access.as_ref().map(|access| access.queries(job, frame));
+        let queries = ThrongQueries::of_job(queries.as_ref());
         let dt = frame.dt;
         let frame = frame.number;
         let spans = spans.as_ptr();
-        let chunk = ThrongChunk { dt, frame, first_row: rows.start, row_count: rows.len(), spans };
+        let chunk = ThrongChunk { dt, frame, first_row: rows.start, row_count: rows.len(), spans, queries };
         // Named whole, so that the closure holds the `Send` wrapper and not its pointer.
         let context: Context = context;
         // SAFETY: the header's contract.

@@ -24,6 +24,7 @@ mod movement;
 mod physics;
 mod porting;
 mod profiler;
+mod queries;
 mod rollback;
 mod settings;
 mod sight;

@@ -52,6 +52,10 @@ pub(crate) fn bad_data(message: impl ToString) -> Failure {
     Failure(ThrongStatus::BadData, message.to_string())
 }
 
+pub(crate) fn rows_refused(message: impl ToString) -> Failure {
+    Failure(ThrongStatus::RowsRefused, message.to_string())
+}
+
 pub(crate) fn nonconforming(message: impl ToString) -> Failure {
     Failure(ThrongStatus::Nonconforming, message.to_string())
 }
@@ -123,6 +127,23 @@ pub(crate) unsafe fn array<'a, T>(items: *const T, count: usize, name: &str) -> 
     check_array(items, count, name)?;
     // SAFETY: the header's contract.
     Ok(unsafe { std::slice::from_raw_parts(items, count) })
+}
+
+/// The caller's array for results, set to defaults since it may be uninitialised.
+pub(crate) unsafe fn array_to_fill<'a, T: Default>(
+    items: *mut T,
+    count: usize,
+    name: &str,
+) -> Outcome<&'a mut [T]> {
+    if count == 0 {
+        return Ok(&mut []);
+    }
+    check_array(items, count, name)?;
+    // SAFETY: the header's contract.
+    unsafe {
+        (0..count).for_each(|index| items.add(index).write(T::default()));
+        Ok(std::slice::from_raw_parts_mut(items, count))
+    }
 }
 
 pub(crate) unsafe fn text<'a>(text: *const c_char, name: &str) -> Outcome<&'a str> {

@@ -1,17 +1,20 @@
-//! The sizes of bodies, for higher stages.
+//! What higher stages can see of a body.
 
+use glam::Vec2;
 use throng_runtime::Source;
 
 use super::Movement;
 use super::body::Presence;
 use crate::inputs::StageJob;
 
-/// An upright cylinder in metres, and whom it meets. All zeros stands for no body.
+/// An upright cylinder in metres, where it heads and whom it meets. All zeros stands for no body.
 #[derive(Clone, Copy, Default, PartialEq, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C)]
 pub(crate) struct Extent {
     pub radius: f32,
     pub height: f32,
+    /// The unit direction in which it wanted to go in its last move, or zero.
+    pub heading: Vec2,
     groups: u16,
     collides_with: u16,
 }
@@ -34,12 +37,10 @@ impl Extents<'_> {
     pub fn of(&self, agent_row: usize) -> Extent {
         // The link of an agent with no body is past the end.
         let body = self.presence.get(self.body_rows[agent_row] as usize);
-        body.map_or_else(Extent::default, |&Presence { radius, height, groups, collides_with, .. }| Extent {
-            radius,
-            height,
-            groups,
-            collides_with,
-        })
+        let Some(&Presence { radius, height, groups, collides_with, heading, .. }) = body else {
+            return Extent::default();
+        };
+        Extent { radius, height, heading, groups, collides_with }
     }
 }
 

@@ -10,9 +10,6 @@ use super::stops::Stop;
 use crate::base::AgentId;
 use crate::obstacles::Scene;
 
-/// Metres beyond `personal_space`, which bodies that press come down to but never quite reach.
-const CONTACT_SLACK: f32 = 0.02;
-
 /// Answers questions about where agents are. Between frames it comes from [`World::queries`](crate::World::queries),
 /// and in a job from [`QueryAccess`](crate::QueryAccess). Any number of threads may use it at once.
 ///
@@ -34,8 +31,8 @@ pub struct Queries<'a> {
     pub(super) ids: &'a [AgentId],
     pub(super) slots: &'a [Slot],
     pub(super) stops: &'a [Stop],
-    /// Metres. Bodies whose sides are no further apart touch.
-    pub(super) contact_gap: f32,
+    /// Metres.
+    pub(super) personal_space: f32,
     pub(super) scene: Scene<'a>,
 }
 
@@ -69,7 +66,7 @@ impl QueryStage {
             ids: self.agents.ids(source),
             slots: source.slice(self.agents.keys.slots),
             stops: self.stops.of_frame(source, stamp),
-            contact_gap: personal_space + CONTACT_SLACK,
+            personal_space,
             scene,
         }
     }

@@ -1,4 +1,4 @@
-//! Who touches whom: bodies that are as close as steering lets them come, and those that stopped each other.
+//! Who touches whom: bodies that meet, that press as close as steering lets them, or that stopped each other.
 
 use glam::Vec3Swizzles;
 
@@ -8,13 +8,20 @@ use super::index::Item;
 use super::{Contact, Filter, Found, Queries};
 use crate::base::{AgentId, Error};
 
-/// Metres between one body's head and another's feet. It is less than a floor is thick.
-const VERTICAL_GAP: f32 = 0.02;
+/// Metres that count as no gap. It is more than collision leaves between two bodies, and less than a floor is thick.
+const SLACK: f32 = 0.02;
+/// A body presses on one that is within 60 degrees of its heading, and only passes any other.
+const PRESSING_COSINE: f32 = 0.5;
 
 /// The same either way round, to the bit.
 #[inline]
 fn gap(first: &Cylinder, second: &Cylinder) -> f32 {
     length((second.feet - first.feet).xz()) - (first.extent.radius + second.extent.radius)
+}
+
+fn heads_at(body: &Cylinder, other: &Cylinder) -> bool {
+    let offset = (other.feet - body.feet).xz();
+    body.extent.heading.dot(offset) > PRESSING_COSINE * length(offset)
 }
 
 impl Queries<'_> {
@@ -71,16 +78,18 @@ impl Queries<'_> {
     #[inline]
     fn are_close(&self, first: &Cylinder, second: &Cylinder) -> bool {
         let rise = second.feet.y - first.feet.y;
-        gap(first, second) <= self.contact_gap
-            && rise <= first.extent.height + VERTICAL_GAP
-            && -rise <= second.extent.height + VERTICAL_GAP
+        let gap = gap(first, second);
+        gap <= self.personal_space + SLACK
+            && rise <= first.extent.height + SLACK
+            && -rise <= second.extent.height + SLACK
+            && (gap <= SLACK || heads_at(first, second) || heads_at(second, first))
     }
 
     /// Visits each row once.
     fn each_touched(&self, row: usize, filter: Filter, mut visit: impl FnMut(usize)) {
         let me = &self.index.item(row).shape;
         let meets = |other: &Item| me.extent.collides(&other.shape.extent);
-        let reach = me.extent.radius + self.contact_gap;
+        let reach = me.extent.radius + self.personal_space + SLACK;
         self.index.each_near(me.feet.xz(), reach, filter.factions, |other, item| {
             if self.are_close(me, &item.shape)
                 && meets(item)

@@ -5,8 +5,10 @@ use throng::{AgentDef, AgentId, BodyDef, Contact, Filter, MovementEventKind, Ser
 
 use crate::crowd::{Crowd, DT, Known, everyone, yard};
 
-/// Metres: the default `personal_space`, and 2 cm.
-const GAP: f32 = 0.12;
+/// Metres that count as no gap.
+const SLACK: f32 = 0.02;
+/// The same for bodies that press: the default `personal_space` more.
+const GAP: f32 = 0.1 + SLACK;
 
 fn contacts(world: &World, agents: Filter, others: Filter) -> Vec<Contact> {
     let queries = world.queries().unwrap();
@@ -26,16 +28,19 @@ fn gap(a: &Known, b: &Known) -> f32 {
     (a.feet - b.feet).with_y(0.0).length() - (a.radius() + b.radius())
 }
 
-fn touch(a: &Known, b: &Known) -> bool {
+/// Whether they collide, and are no more than `across` apart at the sides and `up` in height.
+fn are_within(a: &Known, b: &Known, across: f32, up: f32) -> bool {
     let meets = |a: &Known, b: &Known| {
         a.body.zip(b.body).is_some_and(|(mine, theirs)| mine.groups & theirs.collides_with != 0)
-            && b.feet.y - a.feet.y <= a.height() + 0.02
+            && b.feet.y - a.feet.y <= a.height() + up
     };
-    a.id != b.id && gap(a, b) <= GAP && meets(a, b) && meets(b, a)
+    a.id != b.id && gap(a, b) <= across && meets(a, b) && meets(b, a)
 }
 
+/// Between `SLACK` and `GAP` it depends on who presses, which the walkers' tests cover.
 #[test]
 fn the_close_pairs_are_those_of_brute_force() {
+    const ROUNDING: f32 = 1e-5;
     let mut seen = 0;
     Crowd::through_changes(|crowd| {
         // A restore drops the last frame's stops, which leaves the pairs that are close.
@@ -49,18 +54,31 @@ fn the_close_pairs_are_those_of_brute_force() {
         let second = crowd.filter();
         let fits = |a: &Known, b: &Known| a.passes(first) && b.passes(second);
         let all = agents.iter().flat_map(|a| agents.iter().map(move |b| (a, b)));
-        let expected: Vec<_> =
-            all.filter(|(a, b)| fits(a, b) && (a.id < b.id || !fits(b, a)) && touch(a, b)).collect();
-        let found = contacts(&world, first, second);
-        assert_eq!(found.len(), expected.len());
-        for (contact, (a, b)) in found.iter().zip(expected) {
-            assert_eq!([contact.agent, contact.other], [a.id, b.id]);
-            assert!((contact.gap - gap(a, b)).abs() < 1e-5);
-            assert!(contact.normal.abs_diff_eq((b.feet - a.feet).with_y(0.0).normalize_or_zero(), 1e-5));
+        let mut found = contacts(&world, first, second).into_iter().peekable();
+        for (a, b) in all.filter(|(a, b)| fits(a, b) && (a.id < b.id || !fits(b, a))) {
+            let Some(contact) = found.next_if(|contact| [contact.agent, contact.other] == [a.id, b.id])
+            else {
+                assert!(!are_within(a, b, SLACK - ROUNDING, SLACK - ROUNDING), "{} misses {}", a.id, b.id);
+                continue;
+            };
+            assert!(are_within(a, b, GAP + ROUNDING, SLACK + ROUNDING), "{contact:?}");
+            assert!((contact.gap - gap(a, b)).abs() < ROUNDING);
+            assert!(contact.normal.abs_diff_eq((b.feet - a.feet).with_y(0.0).normalize_or_zero(), ROUNDING));
+            seen += 1;
         }
-        seen += found.len();
+        assert_eq!(found.next(), None);
     });
     assert!(seen > 0);
+}
+
+#[test]
+fn bodies_that_stand_near_each_other_touch_only_with_no_gap() {
+    for (gap, touches) in [(0.5 * SLACK, true), (0.5 * GAP, false)] {
+        let mut world = yard(&WorldDef::default(), &[]);
+        let both = [0.0, 1.0 + gap].map(|x| add(&mut world, x, BodyDef::default().size(0.5, 2.0)));
+        world.step(DT, &Serial).unwrap();
+        assert_eq!(pairs(&world) == [both], touches);
+    }
 }
 
 #[test]
@@ -120,7 +138,7 @@ fn a_walker_touches_the_slower_one_that_it_cannot_pass() {
 fn walkers_that_meet_head_on_touch_and_those_with_room_do_not() {
     for (mut world, touches) in [(corridor(), true), (yard(&WorldDef::default(), &[]), false)] {
         let walkers = [-3.0, 3.0].map(|x| add(&mut world, x, BodyDef::default()));
-        let lane = if touches { 0.0 } else { 1.0 };
+        let lane = if touches { 0.0 } else { -1.0 };
         world.set_position(walkers[1], Vec3::new(3.0, 0.0, lane)).unwrap();
         world.set_desired_velocities(&walkers, &[Vec3::X * 2.0, Vec3::X * -2.0]).unwrap();
         let mut frames = (0..180).map(|_| world.step(DT, &Serial).map(|()| pairs(&world)).unwrap());

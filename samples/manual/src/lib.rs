@@ -17,5 +17,7 @@ mod perception {}
 mod porting {}
 #[doc = include_str!("../../../docs/profiling.md")]
 mod profiling {}
+#[doc = include_str!("../../../docs/queries.md")]
+mod queries {}
 #[doc = include_str!("../../../docs/rollback.md")]
 mod rollback {}
