@@ -64,7 +64,7 @@ use crate::obstacles::Obstacles;
 pub use api::BodyState;
 pub use def::{BodyDef, CollisionMode, MovementDef};
 pub use events::{MovementEvent, MovementEventKind};
-pub(crate) use extents::Extent;
+pub(crate) use extents::{Extent, Extents};
 pub use stats::MovementStats;
 
 #[derive(Clone, Copy)]

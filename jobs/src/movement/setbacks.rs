@@ -29,23 +29,31 @@ impl Movement {
     }
 
     /// At most one for each body.
-    pub fn setbacks<'a>(&self, job: &'a JobContext<'_>) -> impl Iterator<Item = Setback> + use<'a> {
+    pub fn each_setback(&self, job: &JobContext<'_>, mut visit: impl FnMut(Setback)) {
         let movement = &self.state;
         let agent_rows = job.read(self.agents.bodies.agent_row);
         let moves = job.read(movement.moves);
         let steps = job.read(movement.steps);
         let outcomes = job.read(movement.outcomes);
         let goals = job.read(movement.goals);
-        let words = job.read(movement.movers.bits)[..agent_rows.len().div_ceil(64)].iter().enumerate();
-        let rows = words.flat_map(|(index, &word)| set_bits(word).map(move |bit| 64 * index + bit));
-        rows.enumerate().filter_map(move |(turn, row)| {
-            let step = &steps[turn];
-            let start = start_of(moves, turn);
-            // Only a proposal moves a body that is not swept.
-            let is_proposal = step.contacts.contains(Contacts::UNSWEPT) && step.end != start;
-            let aim = if is_proposal { goals[row].at } else { step.end };
-            let is_short = outcomes[turn].has(Outcome::SENT_BACK) || aim != step.end;
-            is_short.then(|| Setback { agent_row: agent_rows[row] as usize, start, aim })
-        })
+        let mut turn = 0;
+        for (index, &word) in
+            job.read(movement.movers.bits)[..agent_rows.len().div_ceil(64)].iter().enumerate()
+        {
+            for row in set_bits(word).map(|bit| 64 * index + bit) {
+                let step = &steps[turn];
+                let is_sent_back = outcomes[turn].has(Outcome::SENT_BACK);
+                let is_unswept = step.contacts.contains(Contacts::UNSWEPT);
+                if is_sent_back || is_unswept {
+                    let start = start_of(moves, turn);
+                    // Only a proposal moves a body that is not swept.
+                    let aim = if is_unswept && step.end != start { goals[row].at } else { step.end };
+                    if is_sent_back || aim != step.end {
+                        visit(Setback { agent_row: agent_rows[row] as usize, start, aim });
+                    }
+                }
+                turn += 1;
+            }
+        }
     }
 }

@@ -78,6 +78,11 @@ impl Queries<'_> {
     #[inline]
     fn are_close(&self, first: &Cylinder, second: &Cylinder) -> bool {
         let rise = second.feet.y - first.feet.y;
+        // Spares most misses the root. It is loose, so that rounding never decides.
+        let reach = first.extent.radius + second.extent.radius + self.personal_space + 2.0 * SLACK;
+        if (second.feet - first.feet).xz().length_squared() > reach * reach {
+            return false;
+        }
         let gap = gap(first, second);
         gap <= self.personal_space + SLACK
             && rise <= first.extent.height + SLACK

@@ -12,7 +12,7 @@ impl QueryStage {
     /// For when the agent's position, faction or body has changed.
     pub fn refile(&self, store: &mut Store, row: usize) {
         if self.is_enabled {
-            let item = self.items(store)(row);
+            let item = self.items(store).get(row);
             let mut index = IndexMut::open(store.get_mut(self.index));
             index.remove(row);
             index.insert(row, item);
@@ -25,7 +25,7 @@ impl Stage for QueryStage {
         if !self.is_enabled {
             return;
         }
-        let item = self.items(store)(row);
+        let item = self.items(store).get(row);
         let mut index = IndexMut::open(store.get_mut(self.index));
         if index.suits(row + 1) {
             index.insert(row, item);
@@ -75,8 +75,8 @@ impl Stage for QueryStage {
         }
         let rows = store.rows(self.agents.table());
         let index = Index::open(store.get(self.index));
-        let item = self.items(store);
-        ensure((0..rows).all(|row| *index.item(row) == item(row)), "queries know each agent as it is")?;
+        let items = self.items(store);
+        ensure((0..rows).all(|row| *index.item(row) == items.get(row)), "queries know each agent as it is")?;
         ensure(index.is_consistent(rows), "queries list each agent once in its cell and once in its faction")
     }
 }

@@ -18,6 +18,8 @@ const GIANT: f32 = 1.0;
 const FEWEST_CELLS: usize = 256;
 /// Metres added to every rectangle, for rounding: several times that of the largest coordinate.
 const ROUNDING: f32 = 0.0625;
+/// Rows that are filed at a time.
+pub(super) const BLOCK: usize = 64;
 /// Ends a list. No row has this number.
 const END: u32 = u32::MAX;
 /// An entry's lists.
@@ -77,7 +79,7 @@ struct Header {
     grids: [Grid; 2],
     /// Of both grids.
     cells: u32,
-    /// The halves of a mask of the factions that have members.
+    /// The halves of a mask of the factions that have had members since the last rebuild.
     present: [u32; 2],
     heads: [u32; Faction::COUNT],
     members: [u32; Faction::COUNT],
@@ -105,6 +107,19 @@ pub(super) fn words_for(agents: usize) -> usize {
 }
 
 impl Header {
+    /// Widens the summaries to take in `item`, which they nearly always do already.
+    #[inline]
+    fn note(&mut self, item: &Item) {
+        let bit = fold(1 << item.faction);
+        let grid = &mut self.grids[item.grid()];
+        let present = &mut self.present[item.faction as usize / 32];
+        if *present & grid.factions & bit == 0 || item.shape.extent.radius > grid.largest_radius {
+            *present |= bit;
+            grid.factions |= bit;
+            grid.largest_radius = grid.largest_radius.max(item.shape.extent.radius);
+        }
+    }
+
     #[inline]
     fn cell_of(&self, item: &Item) -> usize {
         let grid = &self.grids[item.grid()];
@@ -153,22 +168,38 @@ impl<'a> IndexMut<'a> {
     }
 
     /// `row` is in no list.
-    #[inline]
     pub(super) fn insert(&mut self, row: usize, item: Item) {
-        let faction = item.faction as usize;
-        let bit = 1 << (faction % 32);
-        let cell = &mut self.cells[self.header.cell_of(&item)];
-        let grid = &mut self.header.grids[item.grid()];
-        cell.factions |= bit;
-        grid.factions |= bit;
-        if item.shape.extent.radius > grid.largest_radius {
-            grid.largest_radius = item.shape.extent.radius;
+        self.entries[row].item = item;
+        self.link(row, self.header.cell_of(&item), item.faction as usize);
+        self.header.note(&item);
+    }
+
+    /// As `insert`, for up to [`BLOCK`] rows from `first`. The cells are worked out in a loop of their own, so that no
+    /// store waits for its address.
+    #[inline]
+    pub(super) fn insert_block(&mut self, first: usize, items: impl Iterator<Item = Item>) {
+        let mut places = [[0; 2]; BLOCK];
+        let mut len = 0;
+        for ((place, entry), item) in places.iter_mut().zip(&mut self.entries[first..]).zip(items) {
+            entry.item = item;
+            *place = [self.header.cell_of(&item) as u32, item.faction];
+            self.header.note(&item);
+            len += 1;
         }
-        self.header.present[faction / 32] |= bit;
+        for (row, &[cell, faction]) in (first..).zip(&places[..len]) {
+            self.link(row, cell as usize, faction as usize);
+        }
+    }
+
+    #[inline(always)]
+    fn link(&mut self, row: usize, cell: usize, faction: usize) {
+        let cell = &mut self.cells[cell];
+        cell.factions |= fold(1 << faction);
         self.header.members[faction] += 1;
-        let next = [&mut cell.head, &mut self.header.heads[faction]]
-            .map(|head| core::mem::replace(head, row as u32));
-        self.entries[row] = Entry { item, next, previous: [END; 2] };
+        let heads = [&mut cell.head, &mut self.header.heads[faction]];
+        let next = heads.map(|head| core::mem::replace(head, row as u32));
+        self.entries[row].next = next;
+        self.entries[row].previous = [END; 2];
         for list in [BY_CELL, BY_FACTION] {
             if let Some(entry) = self.entries.get_mut(next[list] as usize) {
                 entry.previous[list] = row as u32;

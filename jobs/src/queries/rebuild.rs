@@ -6,23 +6,36 @@ use throng_runtime::{Source, Store};
 
 use super::QueryStage;
 use super::cylinder::Cylinder;
-use super::index::{IndexMut, Item};
+use super::index::{BLOCK, IndexMut, Item};
 use crate::base::Faction;
 use crate::inputs::StageJob;
+use crate::movement::Extents;
 
-/// Between frames, rows are read this many at a time, since the store lends one buffer for writing or many for reading.
-const BLOCK: usize = 64;
+/// The columns that an [`Item`] is read from.
+pub(super) struct Items<'a> {
+    axes: [&'a [f32]; 3],
+    factions: &'a [Faction],
+    extents: Extents<'a>,
+}
+
+impl Items<'_> {
+    #[inline(always)]
+    pub(super) fn get(&self, row: usize) -> Item {
+        let [x, y, z] = self.axes;
+        Item {
+            shape: Cylinder { feet: Vec3::new(x[row], y[row], z[row]), extent: self.extents.of(row) },
+            faction: (self.factions[row].index() % Faction::COUNT) as u32,
+        }
+    }
+}
 
 impl QueryStage {
-    /// Gives the item of a row.
     #[inline]
-    pub(super) fn items<'a, S: Source>(&self, source: &'a S) -> impl Fn(usize) -> Item + use<'a, S> {
-        let [x, y, z] = [self.agents.x, self.agents.y, self.agents.z].map(|axis| source.slice(axis));
-        let factions = source.slice(self.agents.faction);
-        let extents = self.movement.extents(source);
-        move |row| Item {
-            shape: Cylinder { feet: Vec3::new(x[row], y[row], z[row]), extent: extents.of(row) },
-            faction: (factions[row].index() % Faction::COUNT) as u32,
+    pub(super) fn items<'a>(&self, source: &'a impl Source) -> Items<'a> {
+        Items {
+            axes: [self.agents.x, self.agents.y, self.agents.z].map(|axis| source.slice(axis)),
+            factions: source.slice(self.agents.faction),
+            extents: self.movement.extents(source),
         }
     }
 
@@ -31,9 +44,11 @@ impl QueryStage {
         let job = StageJob::default().reads(agents.x).reads(agents.y).reads(agents.z).reads(agents.faction);
         self.movement.extents_read_by(job).writes(self.index).once(move |job, _| {
             let rows = job.rows(agents.table());
-            let item = self.items(job);
+            let items = self.items(job);
             let mut index = IndexMut::reset(job.write(self.index), rows);
-            (0..rows).for_each(|row| index.insert(row, item(row)));
+            for first in (0..rows).step_by(BLOCK) {
+                index.insert_block(first, (first..rows).map(|row| items.get(row)));
+            }
             job.set_items(rows);
         })
     }
@@ -45,11 +60,12 @@ impl QueryStage {
         }
         let rows = store.rows(self.agents.table());
         IndexMut::reset(store.get_mut(self.index), rows);
+        // The store lends many buffers for reading or one for writing, so each block is copied out first.
         for first in (0..rows).step_by(BLOCK) {
+            let items = self.items(store);
             let items: ArrayVec<Item, BLOCK> =
-                (first..rows.min(first + BLOCK)).map(self.items(store)).collect();
-            let mut index = IndexMut::open(store.get_mut(self.index));
-            (first..).zip(items).for_each(|(row, item)| index.insert(row, item));
+                (first..rows.min(first + BLOCK)).map(|row| items.get(row)).collect();
+            IndexMut::open(store.get_mut(self.index)).insert_block(first, items.into_iter());
         }
     }
 }

@@ -75,7 +75,7 @@ impl QueryStage {
         let ids = self.agents.ids(job);
         let list = job.write(self.stops.list);
         let mut len = 0;
-        for setback in self.movement.setbacks(job) {
+        self.movement.each_setback(job, |setback| {
             let extent = index.item(setback.agent_row).shape.extent;
             let motion = setback.aim - setback.start;
             let path = Path {
@@ -96,7 +96,7 @@ impl QueryStage {
                 list[len + 1] = Stop { agent: ids[row], other: agent };
                 len += 2;
             }
-        }
+        });
         list[..len].sort_unstable();
         len
     }
