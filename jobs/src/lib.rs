@@ -31,6 +31,7 @@ mod sight;
 mod routes;
 
 mod blackboard;
+mod queries;
 
 mod frame;
 
@@ -49,7 +50,9 @@ pub use blackboard::{
     BlackboardDef, BlackboardStats, Cover, CoverDef, CoverEvent, CoverEventKind, CoverRules, CoverStatus,
     Stance, Threat, Validity,
 };
-pub use frame::{Frame, FrameEnvironment, JobDef, SceneAccess, SightAccess, SightResults, WorldDef};
+pub use frame::{
+    Frame, FrameEnvironment, JobDef, QueryAccess, SceneAccess, SightAccess, SightResults, WorldDef,
+};
 pub use level::{
     Aabb, Blocker, Level, LevelRays, LevelTriangle, Mesh, Piece, PieceInfo, Ray, RayHit, RayPhysics, Surface,
     TriangleId,
@@ -62,6 +65,7 @@ pub use nav::{
     LinkKind, MAX_AREAS, MAX_POLYGONS, NavLink, NavMesh, NavMeshDef, NavPolygon, Route, RouteFinder,
 };
 pub use obstacles::{HostPhysics, ObstacleDef, Scene, Shape};
+pub use queries::{Contact, Filter, Found, Hit, Neighbour, Queries, Search};
 pub use rollback::{Divergence, Recorder, Recording};
 pub use routes::{LinkState, RouteState, RouteStats, RouteStatus, RoutesDef};
 pub use saves::Snapshot;

@@ -14,7 +14,7 @@ const LAYERS: &[&[&str]] = &[
     &["lod"],
     &["movement", "sight"],
     &["routes"],
-    &["blackboard"],
+    &["blackboard", "queries"],
     &["frame"],
     &["saves"],
     &["world"],
