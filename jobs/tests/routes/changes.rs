@@ -104,9 +104,12 @@ fn a_dear_area_is_gone_round_if_that_costs_less() {
         rig.world.set_area_cost(1, cost).unwrap();
         send_some(&mut rig, count, at(-8.0, 0.0), at(8.0, 0.0));
         rig.run(0.3);
-        println!("{count} {cost} {:?}", rig.world.path(rig.agents[0]).unwrap().collect::<Vec<_>>());
-        rig.run_until(30.0, |rig| rig.all_feet()[0].x > 0.0);
-        assert_eq!(rig.all_feet()[0].z > 5.0, goes_round, "{cost}: {}", rig.all_feet()[0]);
+        let path: Vec<_> = rig.world.path(rig.agents[0]).unwrap().collect();
+        assert_eq!(
+            path.iter().filter(|corner| corner.z >= 6.0).count(),
+            2 * usize::from(goes_round),
+            "{cost}: {path:?}"
+        );
         rig.run_until_all_arrive(40.0);
     }
 }
