@@ -86,7 +86,10 @@ impl Crowd<'_> {
             let distance = length(level(goal - feet));
             company.distance = distance;
             // A path that ends near here, but first leads somewhere else, is not at its end.
-            if length(level(walker.target - feet)) + walker.rest > 1.5 * distance + me.radius {
+            // A route does not, so those whom it meets may have gathered round a corner.
+            let winds = length(level(walker.target - feet)) + walker.rest > 1.5 * distance + me.radius;
+            let is_routed = walker.flags.contains(Flags::ROUTED);
+            if (winds && !is_routed) || self.goals[row].kind == GoalKind::NONE {
                 break;
             }
             let other_feet = self.starts.feet(other_row);
@@ -98,8 +101,13 @@ impl Crowd<'_> {
             let occupies = to_goal < radii;
             let touches = length(level(other_feet - feet)) < radii + 2.0 * def.personal_space + 0.05;
             company.shares_goal |= same_goal;
-            company.gathered |=
-                touches && to_goal < distance && (same_goal || (occupies && walker.stall > ASKED));
+            let is_in_front = match is_routed && walker.following != Link::NONE {
+                true => level(other_feet - feet).dot(level(walker.target - feet)) > 0.0,
+                false => to_goal < distance,
+            };
+            let is_taken =
+                occupies && walker.stall > ASKED && !winds && !walker.flags.contains(Flags::OPEN_END);
+            company.gathered |= touches && is_in_front && (same_goal || is_taken);
         }
         company
     }
@@ -151,10 +159,13 @@ impl Walker {
         {
             return None;
         }
-        if !within(ARRIVED) && (self.stall <= HELD_UP || !probe.reaches(feet, goal.at)) {
+        let is_routed = self.flags.contains(Flags::ROUTED);
+        let end = if is_routed { self.target } else { goal.at };
+        let joins = is_routed && gathered;
+        if !within(ARRIVED) && (self.stall <= HELD_UP || !(joins || probe.reaches(feet, end))) {
             return None;
         }
-        let there = self.flags.contains(Flags::ANY_FLOOR) || probe.shares_floor(feet, goal.at);
+        let there = joins || self.flags.contains(Flags::ANY_FLOOR) || probe.shares_floor(feet, end);
         Some(if there { MovementEventKind::Arrived } else { MovementEventKind::Unreachable })
     }
 }

@@ -127,7 +127,7 @@ impl Order {
 }
 
 bitflags! {
-    #[derive(Clone, Copy, Pod, Zeroable)]
+    #[derive(Clone, Copy, PartialEq, Pod, Zeroable)]
     #[repr(transparent)]
     pub(super) struct Flags: u32 {
         const HOST_MOVED = 1;

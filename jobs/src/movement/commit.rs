@@ -9,7 +9,7 @@ use throng_kernels::lanes::{max, min, prefetch};
 use throng_runtime::{Arena, ChunkWriter, JobContext, Scatter};
 
 use super::Movement;
-use super::arrival::{ARRIVED, Goal, GoalKind};
+use super::arrival::{ARRIVED, Goal};
 use super::body::{Clock, Contacts, Flags, Order, Presence, ShortFloat, Step, Walker, level, start_of};
 use super::collide::Outcome;
 use super::def::MAX_STEP;
@@ -301,7 +301,7 @@ impl Committer<'_> {
         let result =
             StepResult { step, outcome, start, end, velocity, seconds, kill_height: self.kill_height };
         let probe = Probe::new(&self.scene, def, body, walker, &self.user_data[agent]);
-        let was_idle = walker.is_idle();
+        let had_path = walker.order == Order::PATH && !walker.is_idle();
         let happened = result.apply(
             walker,
             &mut self.goals[local],
@@ -313,7 +313,7 @@ impl Committer<'_> {
         if happened != 0 {
             self.events.push(Events::new(self.ids[agent], happened));
         }
-        if !was_idle && walker.is_idle() && self.goals[local].kind == GoalKind::REACHED {
+        if had_path && walker.is_idle() {
             body.heading = Vec2::ZERO;
             body.velocity = Vec2::ZERO;
         }

@@ -105,11 +105,15 @@ impl StepResult<'_> {
             && let Some(kind) = walker.arrival(self.end, goal, gathered, walk.def, probe)
             && (kind == Kind::Arrived || !walker.recover(standing, goal.from, walk, probe, arena))
         {
+            if gathered {
+                walker.flags.remove(Flags::OPEN_END);
+            }
             let is_there = kind == Kind::Arrived && !walker.flags.contains(Flags::FALLS_SHORT);
             walker.begin(if is_there { Order::STAND } else { Order::PATH });
             walker.flags.set(Flags::UNREACHABLE, !is_there);
             walker.halt();
-            goal.kind = GoalKind::REACHED;
+            goal.kind =
+                if walker.flags.contains(Flags::OPEN_END) { GoalKind::NONE } else { GoalKind::REACHED };
             happened |= event(kind, !walker.flags.intersects(Flags::OPEN_END | Flags::FALLS_SHORT));
         }
         happened

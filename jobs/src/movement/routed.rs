@@ -45,6 +45,8 @@ pub(crate) struct Walking {
     pub is_on_last_leg: bool,
     pub is_held_up: bool,
     pub is_astray: bool,
+    /// It is stuck, with nobody to blame.
+    pub is_stranded: bool,
 }
 
 impl Movement {
@@ -82,7 +84,8 @@ impl Movement {
             is_on_link: walker.flags.contains(Flags::ON_LINK),
             is_grounded: source.slice(self.state.characters)[row].is_grounded(),
             is_idle,
-            has_arrived: walker.order == Order::STAND,
+            has_arrived: walker.order == Order::STAND && !walker.flags.contains(Flags::OPEN_END),
+            is_stranded: walker.flags & (Flags::STUCK | Flags::CROWDED) == Flags::STUCK,
             is_on_last_leg: is_idle || walker.following.index().is_none(),
             is_held_up: walker.stall.max(walker.waited) > HELD_UP,
             is_astray: from_leg.length_squared() > ASTRAY * ASTRAY || walker.flags.contains(Flags::KNOCKED),
@@ -124,6 +127,9 @@ impl Movement {
         if !loading && !store.get(self.state.walkers)[row].flags.contains(Flags::ROUTED) {
             self.give_order(store, row, Order::STAND, Goal::new(Vec3::ZERO, GoalKind::NONE));
         }
+        if !loading {
+            store.get_mut(self.state.goals)[row].kind = GoalKind::NONE;
+        }
         store.get_mut(self.state.walkers)[row].flags.insert(Flags::ROUTED | Flags::OPEN_END);
     }
 
@@ -145,7 +151,11 @@ impl Movement {
             return false;
         }
         self.store_path(store, row, corners);
-        store.get_mut(self.state.goals)[row].at = goal;
+        let stored = &mut store.get_mut(self.state.goals)[row];
+        stored.at = goal;
+        if stored.kind == GoalKind::NONE {
+            stored.kind = GoalKind::AHEAD;
+        }
         let walker = &mut store.get_mut(self.state.walkers)[row];
         if walker.flags.contains(Flags::UNREACHABLE | Flags::FALLS_SHORT) && end != PathEnd::SHORT {
             walker.begin(Order::PATH);

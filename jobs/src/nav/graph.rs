@@ -8,7 +8,7 @@ use glam::{Vec2, Vec3, Vec3Swizzles};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::def::NavLink;
-use super::ground::Ground;
+use super::ground::{Flow, Ground};
 use super::part::{Part, Polygon, Size};
 use super::polygon::{Edge, SAME_POINT, WELD, bounds, distance, overlap, share_nearest, sides};
 use super::tree::Tree;
@@ -66,6 +66,8 @@ pub(crate) struct Graph {
     pub links: Vec<NavLink>,
     /// Smallest first.
     pub sizes: Vec<Size>,
+    /// By polygon: the same for all that walks join, obstacles aside.
+    pub regions: Vec<u32>,
     pub hash: u64,
     /// One for each size.
     pub(super) trees: Vec<Tree>,
@@ -89,6 +91,7 @@ impl Graph {
             parts.flat_map(|part| &part.links).for_each(|link| graph.add_link(link, index as u8));
             graph.hash = xxh3_64_with_seed(cast_slice(&[size.radius, size.height]), graph.hash);
         }
+        graph.regions = regions(&graph);
         graph.link_ends.sort_by_key(|end| end.polygon);
         for (index, end) in graph.link_ends.iter().enumerate().rev() {
             graph.cells[end.polygon as usize].first_link = index as u32;
@@ -213,4 +216,27 @@ fn join(own: [Vec3; 2], near: &[(u32, &Polygon)], climb: f32, edges: &mut Vec<Ed
             edges.push(Edge { from: at(pair[0]), beyond });
         }
     }
+}
+
+fn regions(graph: &Graph) -> Vec<u32> {
+    let mut regions = alloc::vec![u32::MAX; graph.cells.len()];
+    let mut count = 0;
+    let mut open = Vec::new();
+    for first in 0..regions.len() {
+        if regions[first] != u32::MAX {
+            continue;
+        }
+        regions[first] = count;
+        open.push(first as u32);
+        while let Some(cell) = open.pop() {
+            Ground::new(graph).for_each_portal(cell, Flow::Outward, |portal| {
+                if regions[portal.to as usize] == u32::MAX {
+                    regions[portal.to as usize] = count;
+                    open.push(portal.to);
+                }
+            });
+        }
+        count += 1;
+    }
+    regions
 }

@@ -19,6 +19,8 @@ const HEIGHT_WEIGHT: f32 = 0.7;
 /// Metres across, beyond the radius, and in height: a goal that is this near to the mesh may still be reached.
 const FRINGE: f32 = 0.5;
 const FRINGE_HEIGHT: f32 = 1.0;
+/// Metres along each axis within which a body looks for the region that it has left.
+const WAY_BACK: Vec3 = Vec3::new(5.0, 0.6, 5.0);
 /// A straight line over more cells is taken to be blocked.
 const MOST_CROSSED: usize = 64;
 
@@ -229,6 +231,27 @@ impl<'a> Ground<'a> {
             }
         });
         best
+    }
+
+    pub fn region(&self, cell: u32) -> u32 {
+        self.graph.regions[self.cell(cell).0.polygon as usize]
+    }
+
+    /// Where a body starts from. A crowd can push it over a corner that the mesh leaves out, onto ground from which the
+    /// mesh shows no way. So the region that it was `last` in comes first, if that is near and about level.
+    pub fn place_of_body(&self, size: u8, feet: Vec3, last: Option<u32>) -> Option<Spot> {
+        let nearest = self.nearest(size, feet, f32::INFINITY)?;
+        let Some(last) = last.filter(|&last| last != self.region(nearest.cell)) else { return Some(nearest) };
+        let mut best = (f32::INFINITY, nearest);
+        self.graph.for_each_in(size, [feet - WAY_BACK, feet + WAY_BACK], |polygon| {
+            let cells = self.cells_of(polygon).filter(|_| self.graph.regions[polygon as usize] == last);
+            for spot in cells.filter_map(|cell| self.nearest_in(cell, feet)) {
+                if (spot.at - feet).abs().cmple(WAY_BACK).all() && miss(feet, spot.at) < best.0 {
+                    best = (miss(feet, spot.at), spot);
+                }
+            }
+        });
+        Some(best.1)
     }
 
     /// The place that a goal means: the nearest floor at about its x and z, however loose its height. Failing that,

@@ -1,13 +1,12 @@
 //! A navigation mesh, checked and joined up.
 
 use alloc::sync::Arc;
-use alloc::vec::Vec;
 
 use glam::Vec3;
 
 use super::def::{NavLink, NavMeshDef};
 use super::graph::Graph;
-use super::ground::{Flow, Ground};
+use super::ground::Ground;
 use super::part::Part;
 use super::polygon::{Edge, area};
 use crate::base::{Error, GeometryError};
@@ -17,8 +16,6 @@ use crate::base::{Error, GeometryError};
 pub struct NavMesh {
     pub(super) part: Arc<Part>,
     pub(super) graph: Arc<Graph>,
-    /// By polygon.
-    regions: Arc<[u32]>,
 }
 
 /// One convex polygon of a [`NavMesh`].
@@ -59,7 +56,7 @@ impl NavMesh {
                 GeometryError::Link { link, fault: "has neither end within a metre of a polygon" }.into()
             );
         }
-        Ok(Self { regions: regions(&graph).into(), part: Arc::new(part), graph: Arc::new(graph) })
+        Ok(Self { part: Arc::new(part), graph: Arc::new(graph) })
     }
 
     pub(super) fn ground(&self) -> Ground<'_> {
@@ -78,13 +75,13 @@ impl NavMesh {
 
     /// Its polygons, in an order of its own. Those over 32 m wide have been cut up, and those with no width dropped.
     pub fn polygons(&self) -> impl ExactSizeIterator<Item = NavPolygon<'_>> + Clone {
-        (0..self.regions.len()).map(|index| self.polygon(index))
+        (0..self.graph.cells.len()).map(|index| self.polygon(index))
     }
 
     /// One of [`polygons`](Self::polygons). It panics if there are not so many.
     pub fn polygon(&self, index: usize) -> NavPolygon<'_> {
         let cell = &self.graph.cells[index];
-        NavPolygon { region: self.regions[index], area: cell.area, edges: self.graph.edges_of(cell) }
+        NavPolygon { region: self.graph.regions[index], area: cell.area, edges: self.graph.edges_of(cell) }
     }
 
     /// The nearest place on it within about `reach` metres, and that place's polygon.
@@ -98,30 +95,7 @@ impl core::fmt::Debug for NavMesh {
     fn fmt(&self, f: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
         f.debug_struct("NavMesh")
             .field("size", &self.part.size)
-            .field("polygons", &self.regions.len())
+            .field("polygons", &self.graph.cells.len())
             .finish()
     }
-}
-
-fn regions(graph: &Graph) -> Vec<u32> {
-    let mut regions = alloc::vec![u32::MAX; graph.cells.len()];
-    let mut count = 0;
-    let mut open = Vec::new();
-    for first in 0..regions.len() {
-        if regions[first] != u32::MAX {
-            continue;
-        }
-        regions[first] = count;
-        open.push(first as u32);
-        while let Some(cell) = open.pop() {
-            Ground::new(graph).for_each_portal(cell, Flow::Outward, |portal| {
-                if portal.link.is_none() && regions[portal.to as usize] == u32::MAX {
-                    regions[portal.to as usize] = count;
-                    open.push(portal.to);
-                }
-            });
-        }
-        count += 1;
-    }
-    regions
 }

@@ -134,6 +134,7 @@ impl Routes {
             goal: route.key.point - offset,
             keep: 0.0,
             size: frame.nav.size_for(body.radius, body.height),
+            region: route.region.checked_sub(1).filter(|_| !body.is_stranded),
             offset,
         };
         if route.follows() {
@@ -183,7 +184,7 @@ impl Aiming<'_> {
         }
 
         let left = libm::sqrtf(trip.feet.distance_squared(trip.goal));
-        if route.marks.contains(Marks::ENDS_AT_GOAL) && body.has_arrived && !is_lost {
+        if body.has_arrived && !is_lost && !route.marks.contains(Marks::ARRIVED) {
             route.marks = (route.marks - Marks::ENDS - Marks::WANTS_SEARCH) | Marks::ARRIVED;
             route.rest = left;
         }
@@ -213,8 +214,10 @@ impl Aiming<'_> {
         }
         // It is looked at again before it gets to the end of a path that goes on.
         let path_left = match update.filter(|update| update.action == Action::WALK) {
-            Some(update) => distance(update.goal.xz(), body.feet.xz())
-                .max(distance(update.corners[0].xz(), body.feet.xz())),
+            Some(update) => {
+                let corners = update.corners[..update.len.into()].iter().map(|corner| corner.xz());
+                corners.fold((0.0, body.feet.xz()), |(sum, from), to| (sum + distance(from, to), to)).0
+            }
             None => body.metres_left,
         };
         let goes_on = !route.marks.intersects(Marks::ENDS_AT_GOAL | Marks::ENDS_SHORT);
@@ -234,7 +237,7 @@ impl Aiming<'_> {
 
     fn find_path(&mut self, route: &mut Route, trip: &Trip, field: Option<usize>) -> Option<Update> {
         let ground = &self.ground;
-        let from = ground.nearest(trip.size, trip.feet, f32::INFINITY)?;
+        let from = trip.start(ground)?;
         let mut corners = [Vec3::ZERO; WINDOW + 2];
         let mut pulled = Pulled {
             from,
@@ -292,6 +295,7 @@ impl Aiming<'_> {
         update.len = u8::from(!is_cut_short);
         if is_over {
             route.marks = (route.marks - Marks::ON_LINK) | Marks::LOST;
+            route.region = 0;
         }
         update.reporting(Kind::LinkEnded, is_over)
     }

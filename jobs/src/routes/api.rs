@@ -80,6 +80,7 @@ impl Routes {
             let kept = if goes_on { Marks::ON_LINK | Marks::WANTS_SEARCH } else { Marks::empty() };
             route.marks = (route.marks & kept) | Marks::LOST;
             route.aimed_at = point;
+            route.region *= u32::from(goes_on);
             self.movement.await_route(store, agent, false);
         }
         self.put(store, Route { agent, ..route }, is_new);
@@ -112,10 +113,8 @@ impl Routes {
     }
 
     pub(super) fn has_arrived(&self, store: &Store, route: &Route) -> bool {
-        let is_on_last_path = route.marks.contains(Marks::ENDS_AT_GOAL) && !route.marks.contains(Marks::LOST);
-        route.marks.contains(Marks::ARRIVED)
-            || (is_on_last_path
-                && self.movement.walking(store, route.agent).is_some_and(|body| body.has_arrived))
+        let is_there = || self.movement.walking(store, route.agent).is_some_and(|body| body.has_arrived);
+        route.marks.contains(Marks::ARRIVED) || (!route.marks.contains(Marks::LOST) && is_there())
     }
 
     pub fn route_state(&self, store: &Store, agent: AgentId) -> Result<Option<RouteState>, Error> {
@@ -183,6 +182,7 @@ impl Routes {
         store.get_mut(state.pages).fill(0);
         store.get_mut(state.fields).fill(Zeroable::zeroed());
         store.get_mut(state.demands).fill(Zeroable::zeroed());
+        store.get_mut(state.routes).iter_mut().for_each(|route| route.region = 0);
         let searcher = core::mem::take(&mut store.get_mut(state.lone)[0].agent);
         if let Some(route) =
             store.get_mut(state.routes).get_mut(searcher.slot()).filter(|route| route.agent == searcher)

@@ -23,6 +23,7 @@ impl Stage for Routes {
             self.route(store, agent).filter(|route| route.follows() || !self.has_arrived(store, route))
         {
             route.marks = (route.marks - Marks::ARRIVED) | Marks::LOST;
+            route.region = 0;
             self.put(store, route, true);
         }
     }

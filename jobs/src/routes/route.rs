@@ -74,6 +74,8 @@ pub(super) struct Route {
     pub aimed_when: u32,
     /// Metres from the goal at which it came to rest.
     pub rest: f32,
+    /// That of the ground where its path began, plus one; or 0 if it may have left that for good.
+    pub region: u32,
     pub crossing: Crossing,
 }
 
@@ -150,8 +152,15 @@ pub(super) struct Trip {
     /// Metres from the goal at which it stops.
     pub keep: f32,
     pub size: u8,
+    pub region: Option<u32>,
     /// Of the level.
     pub offset: Vec3,
+}
+
+impl Trip {
+    pub fn start(&self, ground: &Ground<'_>) -> Option<Spot> {
+        ground.place_of_body(self.size, self.feet, self.region)
+    }
 }
 
 /// Corners as the funnel has left them.
@@ -205,6 +214,7 @@ impl Route {
         self.marks.set(Marks::UNREACHABLE, falls_short);
         self.aimed_at = trip.goal + trip.offset;
         self.epoch = epoch;
+        self.region = ground.region(from.cell) + 1;
         self.aimed_when = now;
         let (end, goal) = match ends {
             Marks::ENDS_AT_GOAL if self.follows() => {
@@ -212,7 +222,7 @@ impl Route {
             }
             Marks::ENDS_AT_GOAL => (PathEnd::GOAL, self.aimed_at),
             Marks::ENDS_SHORT => (PathEnd::SHORT, corners[len - 1]),
-            _ => (PathEnd::OPEN, corners[len - 1]),
+            _ => (PathEnd::OPEN, self.aimed_at),
         };
         let update = Update { goal, len: len as u8, end, ..Update::new(self.agent, Action::WALK) };
         update.reporting(MovementEventKind::Unreachable, is_news)

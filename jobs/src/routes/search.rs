@@ -49,6 +49,7 @@ pub(super) struct Lone {
     /// Whose search it is, if there is one.
     pub agent: AgentId,
     /// As they were when it began, in the level's own space.
+    feet: Vec3,
     from: Vec3,
     goal: Vec3,
     epoch: u32,
@@ -83,10 +84,24 @@ impl Lone {
         agent: AgentId,
         trip: &Trip,
     ) -> Option<()> {
-        let from = ground.nearest(trip.size, trip.feet, f32::INFINITY)?;
+        let from = trip.start(ground)?;
         search.start(ground, from, ground.place_of_goal(trip.size, trip.goal)?);
-        *self = Self { agent, from: from.at, goal: trip.goal, has_failed: 0, looked: 0, ..*self };
+        *self = Self {
+            agent,
+            feet: trip.feet,
+            from: from.at,
+            goal: trip.goal,
+            has_failed: 0,
+            looked: 0,
+            ..*self
+        };
         Some(())
+    }
+
+    /// Whether the body or its goal has since moved by half of the way.
+    fn is_outdated(&self, trip: &Trip) -> bool {
+        let drift = trip.goal.distance_squared(self.goal).max(trip.feet.distance_squared(self.feet));
+        drift > 0.25 * self.goal.distance_squared(self.feet)
     }
 
     /// Returns whether it is over.
@@ -99,6 +114,33 @@ impl Lone {
             search.progress.goal = self.goal.with_y(search.progress.goal.y);
         }
         search.find_nearest(ground, &mut self.looked, budget)
+    }
+
+    /// The corners of a search that is over.
+    fn pull<'a>(
+        &self,
+        search: &mut Search<'_>,
+        ground: &Ground<'_>,
+        trip: &Trip,
+        epoch: u32,
+        corners: &'a mut [Vec3],
+    ) -> Pulled<'a> {
+        let floor = search.progress.goal.y;
+        let last = ground.nearest_in(search.cell(search.progress.nearest), trip.goal);
+        let falls_short = !last.is_some_and(|last| ground.is_on_fringe(trip.size, last.at, trip.goal, floor));
+        search.reverse();
+        let from = Spot { cell: search.cell(0), at: self.from };
+        let (len, end) = pull(ground, search, (from, 0), trip.goal, u32::MAX, &mut corners[1..=MOST_CORNERS]);
+        // A search on ground that has changed under it proves nothing, but its path is a start.
+        let is_doubtful = falls_short && epoch != self.epoch;
+        Pulled {
+            from,
+            corners,
+            len,
+            end: if is_doubtful && matches!(end, End::Last(_)) { End::Early } else { end },
+            floor,
+            falls_short: falls_short && !is_doubtful,
+        }
     }
 }
 
@@ -179,15 +221,7 @@ impl Routes {
             let agent = core::mem::take(&mut lone.agent);
             let route = &mut routes[agent.slot()];
             let Some(trip) = trip_of(route).filter(|_| route.agent == agent) else { continue };
-            // The host may have moved the body or its goal meanwhile.
-            let span = lone.goal.distance_squared(lone.from);
-            let drift = trip.goal.distance_squared(lone.goal).max(trip.feet.distance_squared(lone.from));
-            if drift > 0.25 * span
-                && (trip.goal != lone.goal
-                    || ground
-                        .nearest(trip.size, trip.feet, f32::INFINITY)
-                        .is_none_or(|spot| spot.at != lone.from))
-            {
+            if lone.is_outdated(&trip) {
                 lone.push(queue, agent.slot());
                 continue;
             }
@@ -207,34 +241,5 @@ impl Routes {
         };
         job.set_items(stats.searched as usize);
         state.stats[1].writer(job, frame.stamp).push(stats);
-    }
-}
-
-impl Lone {
-    /// The corners of a search that is over.
-    fn pull<'a>(
-        &self,
-        search: &mut Search<'_>,
-        ground: &Ground<'_>,
-        trip: &Trip,
-        epoch: u32,
-        corners: &'a mut [Vec3],
-    ) -> Pulled<'a> {
-        let floor = search.progress.goal.y;
-        let last = ground.nearest_in(search.cell(search.progress.nearest), trip.goal);
-        let falls_short = !last.is_some_and(|last| ground.is_on_fringe(trip.size, last.at, trip.goal, floor));
-        search.reverse();
-        let from = Spot { cell: search.cell(0), at: self.from };
-        let (len, end) = pull(ground, search, (from, 0), trip.goal, u32::MAX, &mut corners[1..=MOST_CORNERS]);
-        // A search on ground that has changed under it proves nothing, but its path is a start.
-        let is_doubtful = falls_short && epoch != self.epoch;
-        Pulled {
-            from,
-            corners,
-            len,
-            end: if is_doubtful && matches!(end, End::Last(_)) { End::Early } else { end },
-            floor,
-            falls_short: falls_short && !is_doubtful,
-        }
     }
 }
