@@ -9,8 +9,9 @@ fn main() {
     }
     #[cfg(feature = "detour")]
     {
-        println!("cargo::rerun-if-changed=src/detour.cpp");
-        cc::Build::new().cpp(true).file("src/detour.cpp").compile("detour_peer");
+        let files = ["src/detour.cpp", "src/searches/detour.cpp"];
+        files.iter().for_each(|file| println!("cargo::rerun-if-changed={file}"));
+        cc::Build::new().cpp(true).files(files).compile("detour_peer");
         for library in ["DetourCrowd", "Detour", "Recast"] {
             println!("cargo::rustc-link-lib={library}");
         }

@@ -12,5 +12,6 @@ pub mod levels;
 pub mod rapier;
 pub mod rays;
 pub mod run;
+pub mod searches;
 pub mod sight;
 pub mod trips;
