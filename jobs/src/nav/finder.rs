@@ -8,7 +8,7 @@ use glam::Vec3;
 use super::NavMesh;
 use super::funnel::{Corridor, End, pull};
 use super::ground::{Ground, Spot};
-use super::search::{Node, Progress, Search};
+use super::search::{MOST_RIVALS, Node, Progress, Search};
 
 /// A way over a navigation mesh.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -100,7 +100,7 @@ impl RouteFinder {
             && let Some(start) = ground.nearest(size, from, f32::INFINITY)
             && let Some(goal) = ground.place_of_goal(size, to)
         {
-            let mut search = self.search(ground.cell_count(), ground.cell_count());
+            let mut search = self.search(ground.cell_count() + MOST_RIVALS, ground.cell_count());
             search.start(ground, start, goal);
             if search.approach(ground, &mut { u32::MAX }) != Some(true) {
                 search.progress.goal = to.with_y(goal.at.y);

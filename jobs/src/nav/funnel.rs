@@ -1,5 +1,7 @@
 //! Pulls a string tight through a corridor of cells, which gives the corners to walk.
 
+use core::hint::select_unpredictable;
+
 use glam::{Vec2, Vec3, Vec3Swizzles};
 
 use super::ground::{Ground, Portal, Spot};
@@ -101,12 +103,8 @@ pub(crate) fn pull(
                 string.push(next_right.at, false);
                 return (string.len, end);
             }
-            if side(origin, right.at.xz(), a) >= 0.0 {
-                right = next_right;
-            }
-            if side(origin, left.at.xz(), b) <= 0.0 {
-                left = next_left;
-            }
+            right = *select_unpredictable(side(origin, right.at.xz(), a) >= 0.0, &next_right, &right);
+            left = *select_unpredictable(side(origin, left.at.xz(), b) <= 0.0, &next_left, &left);
             here = ahead;
         }
     }

@@ -10,7 +10,7 @@ use throng_kernels::lanes::{max, min};
 use super::cuts::{Cuts, PAGE_CELLS};
 use super::def::MAX_AREAS;
 use super::graph::{Cell, Graph};
-use super::polygon::{Edge, WELD, distance, nearest_point, overlap, side, sides};
+use super::polygon::{Edge, WELD, contains, distance, nearest_point, overlap, side, sides, sides_where};
 
 /// Metres by which a polygon's height may miss the floor's, without that counting as distance.
 const HEIGHT_ERROR: f32 = 0.3;
@@ -77,7 +77,7 @@ impl<'a> Ground<'a> {
     }
 
     /// A cell that an obstacle's move has done away with has no edges.
-    #[inline]
+    #[inline(always)]
     pub fn cell(&self, cell: u32) -> (&'a Cell, &'a [Edge]) {
         if let Some(whole) = self.graph.cells.get(cell as usize) {
             return (whole, self.graph.edges_of(whole));
@@ -116,10 +116,24 @@ impl<'a> Ground<'a> {
 
     /// Calls `visit` for each way out of a cell. Those into closed areas are among them.
     #[inline]
-    pub fn for_each_portal(&self, from: u32, flow: Flow, mut visit: impl FnMut(Portal)) {
+    pub fn for_each_portal(&self, from: u32, flow: Flow, visit: impl FnMut(Portal)) {
+        self.for_each_portal_to(from, flow, |_| true, visit);
+    }
+
+    /// The same, but it may leave out the ways into polygons that `is_wanted` refuses. That is asked of walls too.
+    #[inline(always)]
+    pub fn for_each_portal_to(
+        &self,
+        from: u32,
+        flow: Flow,
+        is_wanted: impl Fn(u32) -> bool,
+        mut visit: impl FnMut(Portal),
+    ) {
         let (cell, edges) = self.cell(from);
         let is_whole = cell.polygon == from;
-        for (a, b) in sides(edges).filter(|(edge, _)| edge.neighbour() != Edge::WALL) {
+        for (a, b) in
+            sides_where(edges, |edge| (edge.neighbour() != Edge::WALL) & is_wanted(edge.neighbour()))
+        {
             let to = a.neighbour();
             let whole = Portal {
                 right: a.from,
@@ -184,27 +198,37 @@ impl<'a> Ground<'a> {
     #[inline]
     pub fn portal(&self, from: u32, to: u32) -> Option<Portal> {
         let mut found: Option<Portal> = None;
-        self.for_each_portal(from, Flow::Outward, |portal| match &mut found {
-            _ if portal.to != to => {}
-            None => found = Some(portal),
-            Some(found) if portal.link.is_none() => {
-                let along = (found.left - found.right).xz();
-                if (portal.left - found.left).xz().dot(along) > 0.0 {
-                    found.left = portal.left;
-                    found.is_inner[1] = portal.is_inner[1];
-                } else {
-                    found.right = portal.right;
-                    found.is_inner[0] = portal.is_inner[0];
+        let polygon = self.cell(to).0.polygon;
+        self.for_each_portal_to(
+            from,
+            Flow::Outward,
+            |beyond| beyond == polygon,
+            #[inline(always)]
+            |portal| match &mut found {
+                _ if portal.to != to => {}
+                None => found = Some(portal),
+                Some(found) if portal.link.is_none() => {
+                    let along = (found.left - found.right).xz();
+                    if (portal.left - found.left).xz().dot(along) > 0.0 {
+                        found.left = portal.left;
+                        found.is_inner[1] = portal.is_inner[1];
+                    } else {
+                        found.right = portal.right;
+                        found.is_inner[0] = portal.is_inner[0];
+                    }
                 }
-            }
-            Some(_) => {}
-        });
+                Some(_) => {}
+            },
+        );
         found.filter(|_| self.cost(self.cell(to).0).is_finite())
     }
 
     /// The nearest place within `reach` metres, by [`miss`]. It may be in a closed area.
     pub fn nearest(&self, size: u8, point: Vec3, reach: f32) -> Option<Spot> {
         let within = |across: f32| Vec3::new(across, across / HEIGHT_WEIGHT + HEIGHT_ERROR, across);
+        if let Some(spot) = self.under(size, point) {
+            return Some(spot);
+        }
         let mut across = min(0.5, reach);
         loop {
             let found = self.nearest_in_box(size, point, within(across));
@@ -214,6 +238,22 @@ impl<'a> Ground<'a> {
             }
             across = min(4.0 * across, reach);
         }
+    }
+
+    /// The first place that the point does not [`miss`] at all. Most points have one, and it is far quicker to find.
+    fn under(&self, size: u8, point: Vec3) -> Option<Spot> {
+        let mut found = None;
+        self.graph.trees.get(usize::from(size))?.search(point, Vec3::Y * HEIGHT_ERROR, |polygon, reach| {
+            for cell in self.cells_of(polygon) {
+                if found.is_none() && contains(self.cell(cell).1, point.xz()) {
+                    found = self.nearest_in(cell, point).filter(|spot| miss(point, spot.at) == 0.0);
+                }
+            }
+            if found.is_some() {
+                *reach = Vec3::NEG_INFINITY;
+            }
+        });
+        found
     }
 
     fn nearest_in_box(&self, size: u8, point: Vec3, reach: Vec3) -> Option<Spot> {

@@ -16,6 +16,7 @@ mod polygon;
 mod search;
 mod tree;
 mod walks;
+mod wedge;
 
 pub(crate) use cuts::{Cut, Cuts, Cutter, Outline, PAGE_CELLS, PAGE_EDGES};
 pub use def::{LinkKind, MAX_AREAS, NavLink, NavMeshDef};
@@ -27,5 +28,5 @@ pub use mesh::{NavMesh, NavPolygon};
 pub(crate) use meshes::NavMeshes;
 pub use part::MAX_POLYGONS;
 pub(crate) use polygon::{Edge, bounds, distance, nearest_point, sides};
-pub(crate) use search::{Node, Progress, Search};
+pub(crate) use search::{MOST_RIVALS, Node, Progress, Search};
 pub(crate) use walks::Walks;

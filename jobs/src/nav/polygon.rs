@@ -1,5 +1,7 @@
 //! Convex polygons seen from above. They run counter-clockwise in x and z, so the inside is to the left of each edge.
 
+use core::hint::select_unpredictable;
+
 use bytemuck::{Pod, Zeroable};
 use glam::{Vec2, Vec3, Vec3Swizzles};
 use throng_kernels::lanes::{max, min};
@@ -44,6 +46,33 @@ pub(crate) fn sides(edges: &[Edge]) -> impl Iterator<Item = (&Edge, &Edge)> + Cl
     edges.iter().enumerate().map(|(index, edge)| (edge, edges.get(index + 1).unwrap_or(&edges[0])))
 }
 
+/// The [`sides`] that pass a test. It is made of many at a time, so that none has a branch to mispredict.
+#[inline(always)]
+pub(super) fn sides_where(
+    edges: &[Edge],
+    test: impl Fn(&Edge) -> bool,
+) -> impl Iterator<Item = (&Edge, &Edge)> {
+    let mut first = 0;
+    let mut tested = 0;
+    let mut passed = 0u32;
+    core::iter::from_fn(
+        #[inline(always)]
+        move || {
+            while passed == 0 {
+                if tested == edges.len() {
+                    return None;
+                }
+                first = tested;
+                tested = edges.len().min(first + u32::BITS as usize);
+                passed = edges[first..tested].iter().rfold(0, |bits, edge| bits << 1 | u32::from(test(edge)));
+            }
+            let index = first + passed.trailing_zeros() as usize;
+            passed &= passed - 1;
+            Some((&edges[index], &edges[select_unpredictable(index + 1 == edges.len(), 0, index + 1)]))
+        },
+    )
+}
+
 #[inline]
 pub(crate) fn distance(a: Vec2, b: Vec2) -> f32 {
     libm::sqrtf(a.distance_squared(b))
@@ -74,7 +103,7 @@ pub(crate) fn bounds(edges: &[Edge]) -> [Vec3; 2] {
 
 #[inline]
 pub(super) fn contains(edges: &[Edge], point: Vec2) -> bool {
-    sides(edges).all(|(a, b)| side(a.from.xz(), b.from.xz(), point) >= 0.0)
+    sides(edges).fold(true, |is_inside, (a, b)| is_inside & (side(a.from.xz(), b.from.xz(), point) >= 0.0))
 }
 
 /// The point of the polygon that is nearest in x and z, at the polygon's height there.

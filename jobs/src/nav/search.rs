@@ -9,57 +9,17 @@ use throng_kernels::lanes::{max, min};
 
 use super::ground::{Flow, Ground, Portal, Spot, miss};
 use super::polygon::{distance, share_nearest, side};
+use super::wedge::Wedge;
 
 /// A* overrates what is left by this much. It then ignores most of the ways that are only as good.
-const GREED: f32 = 1.03;
+const GREED: f32 = 1.1;
+/// A second way into a cell gets a node of its own if, where it enters, it saves this share of the whole route. A large
+/// cell can be left on either side of a wall, and each side may have its own best way.
+const RIVAL_GAIN: f32 = 0.02;
+/// The nodes that A* needs for those, beyond one for each cell.
+pub(crate) const MOST_RIVALS: usize = 256;
 /// In place of a node's place in the heap.
 const SETTLED: u32 = u32::MAX;
-
-/// The end of a taut string.
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C)]
-struct Wedge {
-    /// Its last turn, and the cost up to there.
-    apex: Vec2,
-    cost: f32,
-    /// The corners that bound the view from there. Both are the apex if nothing does.
-    right: Vec2,
-    left: Vec2,
-}
-
-impl Wedge {
-    fn open(apex: Vec2, cost: f32) -> Self {
-        Self { apex, cost, right: apex, left: apex }
-    }
-
-    /// The cost up to `point`, at `rate` a metre from the apex on.
-    #[inline]
-    fn cost_at(&self, point: Vec2, rate: f32) -> f32 {
-        let turn = match point {
-            _ if side(self.apex, self.right, point) < 0.0 => self.right,
-            _ if side(self.apex, self.left, point) > 0.0 => self.left,
-            _ => return self.cost + rate * distance(self.apex, point),
-        };
-        self.cost + rate * (distance(self.apex, turn) + distance(turn, point))
-    }
-
-    #[inline]
-    fn through(&self, right: Vec2, left: Vec2, rate: f32) -> Self {
-        let turned =
-            |apex: Vec2| Self { apex, cost: self.cost + rate * distance(self.apex, apex), right, left };
-        if side(self.apex, self.right, left) < 0.0 {
-            turned(self.right)
-        } else if side(self.apex, self.left, right) > 0.0 {
-            turned(self.left)
-        } else {
-            Self {
-                right: if side(self.apex, self.right, right) >= 0.0 { right } else { self.right },
-                left: if side(self.apex, self.left, left) <= 0.0 { left } else { self.left },
-                ..*self
-            }
-        }
-    }
-}
 
 /// A cell that has been reached.
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -69,10 +29,20 @@ pub(crate) struct Node {
     /// The node that it was reached from, or itself.
     pub parent: u32,
     wedge: Wedge,
-    /// Of two ways into the cell, the one with less is kept.
-    score: f32,
+    /// Where the way enters the cell.
+    entry: Vec2,
     heap_place: u32,
     table_place: u32,
+}
+
+/// A way into a cell.
+#[derive(Clone, Copy)]
+struct Way {
+    parent: u32,
+    wedge: Wedge,
+    entry: Vec2,
+    /// The cost up to `entry`, and for A* the guess at the rest.
+    key: f32,
 }
 
 /// What a search keeps between its slices, beside its nodes.
@@ -81,6 +51,8 @@ pub(crate) struct Node {
 pub(crate) struct Progress {
     nodes: u32,
     open: u32,
+    /// How many more cells may get a second node.
+    rivals: u32,
     /// For A*: the goal, the cell that holds it, and the least that a metre costs.
     pub goal: Vec3,
     goal_cell: u32,
@@ -110,6 +82,7 @@ impl Search<'_> {
     pub fn start(&mut self, ground: &Ground<'_>, from: Spot, to: Spot) {
         let least_rate = GREED * ground.costs.iter().fold(f32::MAX, |least, &cost| min(least, cost));
         *self.progress = Progress {
+            rivals: MOST_RIVALS as u32,
             goal: to.at,
             goal_cell: to.cell,
             least_rate,
@@ -120,11 +93,11 @@ impl Search<'_> {
     }
 
     /// Makes a place a start, unless its cell has been reached.
-    pub fn seed(&mut self, ground: &Ground<'_>, spot: Spot, cost: f32) {
-        let (cell, _) = ground.cell(spot.cell);
+    pub fn seed(&mut self, _ground: &Ground<'_>, spot: Spot, cost: f32) {
         if let Err(place) = self.find(spot.cell) {
-            let score = cost + rate_in(ground, spot.cell) * distance(spot.at.xz(), cell.centre);
-            self.open(place, spot.cell, self.progress.nodes, Wedge::open(spot.at.xz(), cost), score, cost);
+            let entry = spot.at.xz();
+            let way = Way { parent: self.progress.nodes, wedge: Wedge::open(entry, cost), entry, key: cost };
+            self.open(place, spot.cell, way);
         }
     }
 
@@ -216,71 +189,94 @@ impl Search<'_> {
     /// Takes the cheapest open node, reaches its neighbours, and returns it.
     #[inline]
     pub fn settle(&mut self, ground: &Ground<'_>, flow: Flow) -> Option<usize> {
-        let index = self.pop()?;
+        let key = self.frontier()?;
+        let index = self.pop();
         let node = self.nodes[index];
+        if node.cell == self.progress.goal_cell {
+            return Some(index);
+        }
         let rate = rate_in(ground, node.cell);
         let back = self.nodes[node.parent as usize].cell;
-        ground.for_each_portal(node.cell, flow, |portal| {
-            if portal.to != back {
-                self.reach(ground, index as u32, &node.wedge, rate, portal);
-            }
-        });
+        let least_gain = if self.progress.rivals > 0 { RIVAL_GAIN * key } else { f32::INFINITY };
+        ground.for_each_portal_to(
+            node.cell,
+            flow,
+            |beyond| beyond != back,
+            #[inline(always)]
+            |portal| {
+                let (cell, _) = ground.cell(portal.to);
+                let next_rate = ground.cost(cell);
+                let known = self.find(portal.to);
+                let is_final = |index: usize| {
+                    self.nodes[index].heap_place == SETTLED && next_rate * cell.reach < least_gain
+                };
+                if next_rate == f32::INFINITY || known.is_ok_and(is_final) {
+                    return;
+                }
+                let way = self.cross(ground, index, portal, [rate, next_rate]);
+                match known {
+                    Err(place) => self.open(place, portal.to, way),
+                    Ok(known) => self.contest(known, way, cell.centre, next_rate, least_gain),
+                }
+            },
+        );
         Some(index)
     }
 
-    #[inline]
-    fn reach(&mut self, ground: &Ground<'_>, parent: u32, wedge: &Wedge, rate: f32, portal: Portal) {
-        let known = self.find(portal.to);
-        if known.is_ok_and(|index| self.nodes[index].heap_place == SETTLED) {
-            return;
-        }
-        let (cell, _) = ground.cell(portal.to);
-        let next_rate = ground.cost(cell);
-        if next_rate == f32::INFINITY {
-            return;
-        }
+    /// The way on from a node. The rates are those on each side of the portal.
+    #[inline(always)]
+    fn cross(&self, ground: &Ground<'_>, parent: usize, portal: Portal, [rate, next_rate]: [f32; 2]) -> Way {
         let [right, left] = [portal.right.xz(), portal.left.xz()];
         let Progress { goal, goal_cell, least_rate, .. } = *self.progress;
-        let mut wedge = *wedge;
-        let mut entry = left;
-        if let Some(link) = portal.link {
+        let before = &self.nodes[parent].wedge;
+        let (wedge, entry, cost) = if let Some(link) = portal.link {
             let link_rate = ground.costs[usize::from(ground.graph.links[link as usize].area)];
             let length = libm::sqrtf(portal.right.distance_squared(portal.left));
-            wedge = Wedge::open(left, wedge.cost_at(right, rate) + link_rate * length);
+            let cost = before.cost_at(right, rate) + link_rate * length;
+            (Wedge::open(left, cost), left, cost)
         } else {
-            wedge = wedge.through(right, left, rate);
+            let wedge = before.through(right, left, rate);
             let towards = (least_rate > 0.0).then_some(goal.xz());
-            entry = right + (left - right) * crossing(wedge.apex, [right, left], towards);
-            if next_rate != rate {
-                wedge = Wedge::open(entry, wedge.cost_at(entry, rate));
-            }
-        }
-        let is_last = portal.to == goal_cell;
-        let score = wedge.cost_at(if is_last { goal.xz() } else { cell.centre }, next_rate);
-        if known.is_ok_and(|index| self.nodes[index].score <= score) {
-            return;
-        }
-        let key = if is_last {
-            score
-        } else {
-            wedge.cost_at(entry, next_rate) + least_rate * distance(entry, goal.xz())
+            let entry = right + (left - right) * crossing(wedge.apex, [right, left], towards);
+            let cost = wedge.cost_at(entry, rate);
+            (if next_rate == rate { wedge } else { Wedge::open(entry, cost) }, entry, cost)
         };
-        match known {
-            Err(place) => self.open(place, portal.to, parent, wedge, score, key),
-            Ok(index) => {
-                self.nodes[index] = Node { parent, wedge, score, ..self.nodes[index] };
-                let place = self.nodes[index].heap_place as usize;
-                self.raise(place, self.heap[place].min(entry_of(key, index)));
+        let key = if portal.to == goal_cell {
+            wedge.cost_at(goal.xz(), next_rate)
+        } else {
+            cost + least_rate * distance(entry, goal.xz())
+        };
+        Way { parent: parent as u32, wedge, entry, key }
+    }
+
+    /// Of two ways into a cell, keeps the one that is cheaper to its centre; or both, if each has a part of it where it
+    /// saves `least_gain`.
+    fn contest(&mut self, index: usize, way: Way, centre: Vec2, rate: f32, least_gain: f32) {
+        let node = self.nodes[index];
+        let gain = |point: Vec2| node.wedge.cost_at(point, rate) - way.wedge.cost_at(point, rate);
+        let is_last = node.cell == self.progress.goal_cell;
+        let may_rival = !is_last && self.progress.rivals > 0;
+        let wins =
+            node.heap_place != SETTLED && gain(if is_last { self.progress.goal.xz() } else { centre }) > 0.0;
+        if may_rival && if wins { -gain(node.entry) } else { gain(way.entry) } > least_gain {
+            self.progress.rivals -= 1;
+            self.open(node.table_place as usize, node.cell, way);
+            if !wins {
+                self.table[node.table_place as usize] = index as u32;
             }
+        } else if wins {
+            self.nodes[index] = Node { parent: way.parent, wedge: way.wedge, entry: way.entry, ..node };
+            let place = node.heap_place as usize;
+            self.raise(place, self.heap[place].min(entry_of(way.key, index)));
         }
     }
 
     /// A search that has filled its nodes reaches no further.
-    #[inline]
-    fn open(&mut self, table_place: usize, cell: u32, parent: u32, wedge: Wedge, score: f32, key: f32) {
+    #[inline(always)]
+    fn open(&mut self, table_place: usize, cell: u32, Way { parent, wedge, entry, key }: Way) {
         let index = self.progress.nodes as usize;
         let Some(node) = self.nodes.get_mut(index) else { return };
-        *node = Node { cell, parent, wedge, score, heap_place: 0, table_place: table_place as u32 };
+        *node = Node { cell, parent, wedge, entry, heap_place: 0, table_place: table_place as u32 };
         self.table[table_place] = index as u32;
         self.progress.nodes += 1;
         self.progress.open += 1;
@@ -293,7 +289,7 @@ impl Search<'_> {
         self.nodes[entry as u32 as usize].heap_place = place as u32;
     }
 
-    #[inline]
+    #[inline(always)]
     fn raise(&mut self, mut place: usize, entry: u64) {
         while place > 0 && self.heap[(place - 1) / 2] > entry {
             self.put(place, self.heap[(place - 1) / 2]);
@@ -303,8 +299,8 @@ impl Search<'_> {
     }
 
     #[inline]
-    fn pop(&mut self) -> Option<usize> {
-        self.progress.open = self.progress.open.checked_sub(1)?;
+    fn pop(&mut self) -> usize {
+        self.progress.open -= 1;
         let len = self.progress.open as usize;
         let top = self.heap[0] as u32 as usize;
         let last = self.heap[len];
@@ -320,7 +316,7 @@ impl Search<'_> {
         }
         self.raise(place, last);
         self.nodes[top].heap_place = SETTLED;
-        Some(top)
+        top
     }
 }
 

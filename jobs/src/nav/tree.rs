@@ -1,80 +1,109 @@
-//! A hierarchy of boxes over polygons, laid out in the order in which it is walked.
+//! A hierarchy of boxes over polygons. Every node but the last of its level is full, so none needs a pointer.
 
 use alloc::vec::Vec;
 use core::ops::Range;
 
 use glam::Vec3;
 
-const LEAF: usize = 2;
+/// A power of two.
+const CHILDREN: usize = 8;
 
+/// The boxes of its children, by axis.
 #[derive(Clone, Copy)]
 struct Node {
-    low: Vec3,
-    /// The node that follows all of its descendants.
-    skip: u32,
-    high: Vec3,
-    /// Its first polygon.
-    first: u32,
+    low: [[f32; CHILDREN]; 3],
+    high: [[f32; CHILDREN]; 3],
+    count: u32,
+}
+
+impl Node {
+    fn new(boxes: &[[Vec3; 2]]) -> Self {
+        let end = |end: usize| {
+            [0, 1, 2].map(|axis| {
+                core::array::from_fn(|child| boxes.get(child).map_or(0.0, |ends| ends[end][axis]))
+            })
+        };
+        Self { low: end(0), high: end(1), count: boxes.len() as u32 }
+    }
+
+    /// A bit for each child that overlaps a box.
+    #[inline]
+    fn overlaps(&self, low: Vec3, high: Vec3) -> u32 {
+        let bit = |child: usize| {
+            let meets =
+                |axis: usize| (self.low[axis][child] <= high[axis]) & (self.high[axis][child] >= low[axis]);
+            if meets(0) & meets(1) & meets(2) { 1 << child } else { 0 }
+        };
+        (0..CHILDREN).fold(0, |bits, child| bits | bit(child)) & ((1 << self.count) - 1)
+    }
 }
 
 #[derive(Default)]
 pub(super) struct Tree {
-    /// The last only marks the end of the polygons.
-    nodes: Vec<Node>,
+    /// From the parents of the polygons up to the root.
+    levels: Vec<Vec<Node>>,
+    polygons: Range<u32>,
 }
 
 impl Tree {
     /// Sorts `items` so that neighbours in space are neighbours in it. They are then numbered from `first`.
     pub fn new<T>(items: &mut [([Vec3; 2], T)], first: u32) -> Self {
-        let mut tree = Self::default();
-        if !items.is_empty() {
-            tree.add(items, first);
+        sort(items);
+        let mut levels = Vec::new();
+        let mut boxes: Vec<_> = items.iter().map(|item| item.0).collect();
+        while boxes.len() > usize::from(!levels.is_empty()) {
+            levels.push(boxes.chunks(CHILDREN).map(Node::new).collect());
+            boxes = boxes.chunks(CHILDREN).map(|children| around(children.iter().copied())).collect();
         }
-        tree.nodes.push(Node {
-            low: Vec3::ZERO,
-            skip: 0,
-            high: Vec3::ZERO,
-            first: first + items.len() as u32,
-        });
-        tree
-    }
-
-    fn add<T>(&mut self, items: &mut [([Vec3; 2], T)], first: u32) {
-        let low = items.iter().fold(Vec3::MAX, |low, item| low.min(item.0[0]));
-        let high = items.iter().fold(Vec3::MIN, |high, item| high.max(item.0[1]));
-        let index = self.nodes.len();
-        self.nodes.push(Node { low, skip: 0, high, first });
-        if items.len() > LEAF {
-            let axis = (high - low).max_position();
-            let middle = |item: &([Vec3; 2], T)| item.0[0][axis] + item.0[1][axis];
-            // A stable sort, so that the numbers do not depend on the standard library's version.
-            items.sort_by(|a, b| middle(a).total_cmp(&middle(b)));
-            let (left, right) = items.split_at_mut(items.len() / 2);
-            self.add(left, first);
-            self.add(right, first + left.len() as u32);
-        }
-        self.nodes[index].skip = self.nodes.len() as u32;
+        Self { levels, polygons: first..first + items.len() as u32 }
     }
 
     pub fn polygons(&self) -> Range<u32> {
-        self.nodes[0].first..self.nodes[self.nodes.len() - 1].first
+        self.polygons.clone()
     }
 
-    /// Visits the polygons that may be within `reach` of `centre` along each axis. `visit` may lower `reach`.
+    /// Visits the polygons that may be within `reach` of `centre` along each axis, in order. `visit` may lower `reach`.
     #[inline]
     pub fn search(&self, centre: Vec3, mut reach: Vec3, mut visit: impl FnMut(u32, &mut Vec3)) {
-        let mut index = 0;
-        while index + 1 < self.nodes.len() {
-            let node = &self.nodes[index];
-            let gap = (node.low - centre).max(centre - node.high);
-            if gap.cmpgt(reach).any() {
-                index = node.skip as usize;
-                continue;
-            }
-            index += 1;
-            if node.skip as usize == index {
-                (node.first..self.nodes[index].first).for_each(|polygon| visit(polygon, &mut reach));
+        if let Some(top) = self.levels.len().checked_sub(1) {
+            self.search_below(top, 0, centre, &mut reach, &mut visit);
+        }
+    }
+
+    fn search_below(
+        &self,
+        level: usize,
+        index: usize,
+        centre: Vec3,
+        reach: &mut Vec3,
+        visit: &mut impl FnMut(u32, &mut Vec3),
+    ) {
+        let mut children = self.levels[level][index].overlaps(centre - *reach, centre + *reach);
+        while children != 0 {
+            let child = index * CHILDREN + children.trailing_zeros() as usize;
+            children &= children - 1;
+            match level.checked_sub(1) {
+                Some(below) => self.search_below(below, child, centre, reach, visit),
+                None => visit(self.polygons.start + child as u32, reach),
             }
         }
+    }
+}
+
+fn around(boxes: impl Iterator<Item = [Vec3; 2]>) -> [Vec3; 2] {
+    boxes.fold([Vec3::MAX, Vec3::MIN], |[low, high], ends| [low.min(ends[0]), high.max(ends[1])])
+}
+
+/// Splits at powers of two, so that each node's polygons are one of the parts.
+fn sort<T>(items: &mut [([Vec3; 2], T)]) {
+    if items.len() > 2 {
+        let [low, high] = around(items.iter().map(|item| item.0));
+        let axis = (high - low).max_position();
+        let middle = |item: &([Vec3; 2], T)| item.0[0][axis] + item.0[1][axis];
+        // A stable sort, so that the numbers do not depend on the standard library's version.
+        items.sort_by(|a, b| middle(a).total_cmp(&middle(b)));
+        let (left, right) = items.split_at_mut(items.len().next_power_of_two() / 2);
+        sort(left);
+        sort(right);
     }
 }

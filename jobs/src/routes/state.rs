@@ -12,7 +12,8 @@ use super::{RouteStats, Routes, RoutesDef};
 use crate::base::Capacity;
 use crate::inputs::StageJob;
 use crate::nav::{
-    Cell, Cut, Cuts, Edge, Graph, Ground, MAX_AREAS, Node, PAGE_CELLS, PAGE_EDGES, Progress, Search,
+    Cell, Cut, Cuts, Edge, Graph, Ground, MAX_AREAS, MOST_RIVALS, Node, PAGE_CELLS, PAGE_EDGES, Progress,
+    Search,
 };
 
 /// Agents' slots in a chunk of `routes.aim`, and the most of them that it looks at in a frame.
@@ -144,7 +145,7 @@ impl RoutesState {
             cut_cells: layout.state("routes.cut_cells", pages * PAGE_CELLS),
             cut_edges: layout.state("routes.cut_edges", pages * PAGE_EDGES),
             lone: layout.state("routes.lone", 1),
-            lone_search: SearchBuffers::declare(layout, "routes.lone", cells),
+            lone_search: SearchBuffers::declare(layout, "routes.lone", cells + with_mesh(MOST_RIVALS)),
             demands: layout.state("routes.demands", with_mesh(DEMANDS)),
             fields: layout.state("routes.fields", with_mesh(def.fields as usize)),
             arrows: layout.state("routes.arrows", cells.next_multiple_of(FIELD_BLOCK) * def.fields as usize),
