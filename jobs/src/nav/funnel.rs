@@ -1,7 +1,5 @@
 //! Pulls a string tight through a corridor of cells, which gives the corners to walk.
 
-use core::hint::select_unpredictable;
-
 use glam::{Vec2, Vec3, Vec3Swizzles};
 
 use super::ground::{Ground, Portal, Spot};
@@ -50,74 +48,97 @@ pub(crate) fn pull(
 ) -> (usize, End) {
     let mut string = Taut { ground, corners, len: 0, from, pending: None };
     let mut apex = Side { at: from.at, is_inner: false, place, depth: 0 };
-    'turn: while string.len < string.corners.len() {
+    while string.len < string.corners.len() {
         let mut here = apex;
-        let [mut right, mut left] = [apex; 2];
-        let origin = apex.at.xz();
-        loop {
+        let mut view = View { origin: apex.at.xz(), right: apex, left: apex };
+        let turn = loop {
             let cell = corridor.cell(here.place);
             let next = corridor.next(here.place);
-            let portal = next.and_then(|next| ground.portal(cell, corridor.cell(next)));
-            let ahead = Side { place: next.unwrap_or(here.place), depth: here.depth + 1, ..here };
-            let point = |at: Vec3, end: End| ([Side { at, is_inner: false, ..here }; 2], Some(end));
-            let ([next_right, next_left], end) = match portal {
-                Some(link) if link.link.is_some() => point(link.right, End::Link(link, ahead.place)),
-                Some(portal) if here.depth >= most_cells => {
-                    point(in_view(origin, [right, left], portal), End::Early)
-                }
-                Some(portal) => {
-                    let ends = [(portal.right, portal.is_inner[0]), (portal.left, portal.is_inner[1])];
-                    (ends.map(|(at, is_inner)| Side { at, is_inner, ..ahead }), None)
+            let place = next.unwrap_or(here.place);
+            let (at, end) = match next.and_then(|next| ground.portal(cell, corridor.cell(next))) {
+                Some(link) if link.link.is_some() => (link.right, End::Link(link, place)),
+                Some(portal) if here.depth >= most_cells => (view.middle_of(portal.right, portal.left), End::Early),
+                Some(Portal { right, left, is_inner, .. }) => {
+                    here = Side { place, depth: here.depth + 1, ..here };
+                    let is_unbounded = view.right.depth == apex.depth && view.left.depth == apex.depth;
+                    // A portal that the apex lies on bounds nothing.
+                    if is_unbounded && lies_on(view.origin, right.xz(), left.xz()) {
+                        continue;
+                    }
+                    if let Some(turn) = view.turn_to(right.xz(), left.xz()) {
+                        break turn;
+                    }
+                    if side(view.origin, view.right.at.xz(), right.xz()) >= 0.0 {
+                        view.right = Side { at: right, is_inner: is_inner[0], ..here };
+                    }
+                    if side(view.origin, view.left.at.xz(), left.xz()) <= 0.0 {
+                        view.left = Side { at: left, is_inner: is_inner[1], ..here };
+                    }
+                    continue;
                 }
                 None => match ground.nearest_in(cell, goal) {
-                    Some(spot) if next.is_none() => point(spot.at, End::Last(spot)),
+                    Some(spot) if next.is_none() => (spot.at, End::Last(spot)),
                     spot => {
                         let centre = ground.cell(cell).0.centre;
-                        let middle = spot.map_or(apex.at, |spot| Vec3::new(centre.x, spot.at.y, centre.y));
-                        point(middle, End::Early)
+                        (spot.map_or(apex.at, |spot| Vec3::new(centre.x, spot.at.y, centre.y)), End::Early)
                     }
                 },
             };
-            // A portal that the apex lies on bounds nothing.
-            let [a, b] = [next_right.at.xz(), next_left.at.xz()];
-            let is_unbounded = right.depth == apex.depth && left.depth == apex.depth;
-            if end.is_none()
-                && is_unbounded
-                && side(a, b, origin) <= 1e-3 * distance(a, b)
-                && (origin - a).dot(origin - b) <= 1e-6
-            {
-                here = ahead;
-                continue;
+            if let Some(turn) = view.turn_to(at.xz(), at.xz()) {
+                break turn;
             }
-            for (bound, sign, crossing) in [(right, -1.0, b), (left, 1.0, a)] {
-                if sign * side(origin, bound.at.xz(), crossing) > 0.0 {
-                    let inward = (bound.at.xz() - origin).normalize_or_zero();
-                    let onward = (crossing - bound.at.xz()).normalize_or_zero();
-                    let out = (inward + onward).perp().normalize_or_zero() * (-sign * CLEARANCE);
-                    string.push(bound.at + Vec3::new(out.x, 0.0, out.y), bound.is_inner);
-                    apex = bound;
-                    continue 'turn;
-                }
-            }
-            if let Some(end) = end {
-                string.push(next_right.at, false);
-                return (string.len, end);
-            }
-            right = *select_unpredictable(side(origin, right.at.xz(), a) >= 0.0, &next_right, &right);
-            left = *select_unpredictable(side(origin, left.at.xz(), b) <= 0.0, &next_left, &left);
-            here = ahead;
-        }
+            string.push(at, false);
+            return (string.len, end);
+        };
+        apex = turn.bound;
+        string.push(apex.at + Vec3::new(turn.out.x, 0.0, turn.out.y), apex.is_inner);
     }
     (string.len, End::Early)
 }
 
-/// The point of a portal in the middle of the view, or the nearest to that.
-fn in_view(origin: Vec2, bounds: [Side; 2], portal: Portal) -> Vec3 {
-    let middle = bounds.map(|bound| (bound.at.xz() - origin).normalize_or_zero()).iter().sum::<Vec2>();
-    let [right, left] = [portal.right, portal.left].map(|end| middle.perp_dot(end.xz() - origin));
-    portal
-        .right
-        .lerp(portal.left, if left > right { (right / (right - left)).clamp(0.05, 0.95) } else { 0.5 })
+#[inline]
+fn lies_on(point: Vec2, a: Vec2, b: Vec2) -> bool {
+    (point - a).dot(point - b) <= 1e-6 && side(a, b, point) <= 1e-3 * distance(a, b)
+}
+
+/// What can be seen down the corridor from the last turn.
+#[derive(Clone, Copy)]
+struct View {
+    origin: Vec2,
+    right: Side,
+    left: Side,
+}
+
+struct Turn {
+    bound: Side,
+    /// From the mesh's corner to the route's.
+    out: Vec2,
+}
+
+impl View {
+    /// Where the string turns, if the portal with these ends is out of view.
+    #[inline(always)]
+    fn turn_to(self, right: Vec2, left: Vec2) -> Option<Turn> {
+        let (bound, beyond, clearance) = if side(self.origin, self.right.at.xz(), left) < 0.0 {
+            (self.right, left, CLEARANCE)
+        } else if side(self.origin, self.left.at.xz(), right) > 0.0 {
+            (self.left, right, -CLEARANCE)
+        } else {
+            return None;
+        };
+        let inward = (bound.at.xz() - self.origin).normalize_or_zero();
+        let onward = (beyond - bound.at.xz()).normalize_or_zero();
+        Some(Turn { bound, out: (inward + onward).perp().normalize_or_zero() * clearance })
+    }
+
+    /// The point of a portal in the middle of the view, or the nearest to that.
+    #[inline(always)]
+    fn middle_of(self, right: Vec3, left: Vec3) -> Vec3 {
+        let towards = |bound: Side| (bound.at.xz() - self.origin).normalize_or_zero();
+        let middle = towards(self.right) + towards(self.left);
+        let [low, high] = [right, left].map(|end| middle.perp_dot(end.xz() - self.origin));
+        right.lerp(left, if high > low { (low / (low - high)).clamp(0.05, 0.95) } else { 0.5 })
+    }
 }
 
 /// The corners so far.

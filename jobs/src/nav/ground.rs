@@ -44,6 +44,14 @@ pub(crate) struct Portal {
     pub link: Option<u32>,
 }
 
+impl Portal {
+    /// All of the edge from `a` to `b`.
+    #[inline(always)]
+    fn along(a: &Edge, b: &Edge) -> Self {
+        Self { right: a.from, left: b.from, is_inner: [a.is_inner(), b.is_inner()], to: a.neighbour(), link: None }
+    }
+}
+
 /// Whether links are taken the way that they lead, or against it, as from a goal.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Flow {
@@ -135,17 +143,10 @@ impl<'a> Ground<'a> {
             sides_where(edges, |edge| (edge.neighbour() != Edge::WALL) & is_wanted(edge.neighbour()))
         {
             let to = a.neighbour();
-            let whole = Portal {
-                right: a.from,
-                left: b.from,
-                is_inner: [a.is_inner(), b.is_inner()],
-                to,
-                link: None,
-            };
             if self.is_cut(to) {
-                self.for_each_part(from, whole, &mut visit);
+                self.for_each_part(from, Portal::along(a, b), &mut visit);
             } else if is_whole || to != cell.polygon {
-                visit(whole);
+                visit(Portal::along(a, b));
             }
         }
         if cell.first_link != u32::MAX && !edges.is_empty() {
@@ -195,18 +196,30 @@ impl<'a> Ground<'a> {
     }
 
     /// The way from one cell into an open one: all of their common edge, or else a link.
-    #[inline]
+    #[inline(always)]
     pub fn portal(&self, from: u32, to: u32) -> Option<Portal> {
-        let mut found: Option<Portal> = None;
-        let polygon = self.cell(to).0.polygon;
-        self.for_each_portal_to(
-            from,
-            Flow::Outward,
-            |beyond| beyond == polygon,
-            #[inline(always)]
-            |portal| match &mut found {
+        if !self.cost(self.cell(to).0).is_finite() {
+            return None;
+        }
+        let (cell, edges) = self.cell(from);
+        let mut common = sides_where(edges, |edge| edge.neighbour() == to);
+        match (common.next(), common.next()) {
+            (Some((a, b)), None) if cell.polygon == from && !self.is_cut(to) => Some(Portal::along(a, b)),
+            _ => {
+                // Were this returned, the common case would go through memory too.
+                let mut found = None;
+                self.join_portals(from, to, &mut found);
+                found
+            }
+        }
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn join_portals(&self, from: u32, to: u32, found: &mut Option<Portal>) {
+        self.for_each_portal(from, Flow::Outward, |portal| match found {
                 _ if portal.to != to => {}
-                None => found = Some(portal),
+                None => *found = Some(portal),
                 Some(found) if portal.link.is_none() => {
                     let along = (found.left - found.right).xz();
                     if (portal.left - found.left).xz().dot(along) > 0.0 {
@@ -218,9 +231,7 @@ impl<'a> Ground<'a> {
                     }
                 }
                 Some(_) => {}
-            },
-        );
-        found.filter(|_| self.cost(self.cell(to).0).is_finite())
+        });
     }
 
     /// The nearest place within `reach` metres, by [`miss`]. It may be in a closed area.

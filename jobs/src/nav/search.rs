@@ -191,15 +191,15 @@ impl Search<'_> {
     pub fn settle(&mut self, ground: &Ground<'_>, flow: Flow) -> Option<usize> {
         let key = self.frontier()?;
         let index = self.pop();
-        let node = self.nodes[index];
-        if node.cell == self.progress.goal_cell {
+        let Node { cell: from, parent, .. } = self.nodes[index];
+        if from == self.progress.goal_cell {
             return Some(index);
         }
-        let rate = rate_in(ground, node.cell);
-        let back = self.nodes[node.parent as usize].cell;
+        let rate = rate_in(ground, from);
+        let back = self.nodes[parent as usize].cell;
         let least_gain = if self.progress.rivals > 0 { RIVAL_GAIN * key } else { f32::INFINITY };
         ground.for_each_portal_to(
-            node.cell,
+            from,
             flow,
             |beyond| beyond != back,
             #[inline(always)]
@@ -251,6 +251,7 @@ impl Search<'_> {
 
     /// Of two ways into a cell, keeps the one that is cheaper to its centre; or both, if each has a part of it where it
     /// saves `least_gain`.
+    #[inline(always)]
     fn contest(&mut self, index: usize, way: Way, centre: Vec2, rate: f32, least_gain: f32) {
         let node = self.nodes[index];
         let gain = |point: Vec2| node.wedge.cost_at(point, rate) - way.wedge.cost_at(point, rate);

@@ -1,10 +1,8 @@
 //! The end of a taut string, as a search draws it from one cell into the next.
-//!
-//! Which way it turns cannot be predicted, so nothing here branches.
 
 use core::hint::select_unpredictable;
 
-use bytemuck::{Pod, Zeroable};
+use bytemuck::{Pod, Zeroable, cast};
 use glam::Vec2;
 
 use super::polygon::{distance, side};
@@ -29,11 +27,7 @@ impl Wedge {
     /// The last turn on the way to what lies beyond one of the bounds, or neither.
     #[inline]
     fn turn(&self, is_past_right: bool, is_past_left: bool) -> Vec2 {
-        *select_unpredictable(
-            is_past_right,
-            &self.right,
-            select_unpredictable(is_past_left, &self.left, &self.apex),
-        )
+        select(is_past_right, self.right, select(is_past_left, self.left, self.apex))
     }
 
     /// The cost up to `point`, at `rate` a metre from the apex on.
@@ -49,17 +43,22 @@ impl Wedge {
     pub fn through(&self, right: Vec2, left: Vec2, rate: f32) -> Self {
         let is_past_right = side(self.apex, self.right, left) < 0.0;
         let is_past_left = side(self.apex, self.left, right) > 0.0;
-        let turns = is_past_right | is_past_left;
-        let apex = self.turn(is_past_right, is_past_left);
-        Self {
-            apex,
-            cost: self.cost + rate * distance(self.apex, apex),
-            right: *select_unpredictable(
-                turns | (side(self.apex, self.right, right) >= 0.0),
-                &right,
-                &self.right,
-            ),
-            left: *select_unpredictable(turns | (side(self.apex, self.left, left) <= 0.0), &left, &self.left),
+        if !(is_past_right | is_past_left) {
+            return Self {
+                right: select(side(self.apex, self.right, right) >= 0.0, right, self.right),
+                left: select(side(self.apex, self.left, left) <= 0.0, left, self.left),
+                ..*self
+            };
         }
+        let turn = select(is_past_right, self.right, self.left);
+        // From behind the portal, the string must also go round its near end.
+        let apex = select(side(turn, right, left) < 0.0, select(is_past_right, right, left), turn);
+        Self { apex, cost: self.cost + rate * (distance(self.apex, turn) + distance(turn, apex)), right, left }
     }
+}
+
+/// As one integer, since a choice between floats compiles to a branch.
+#[inline]
+fn select(condition: bool, yes: Vec2, no: Vec2) -> Vec2 {
+    cast(select_unpredictable::<u64>(condition, cast(yes), cast(no)))
 }
