@@ -73,7 +73,7 @@ impl Courtyard {
             let to_row = (5 * row + 1) % side;
             let def = AgentDef::at(at(column, row)).facing(Vec3::NEG_Z).faction(Faction((index % 2) as u8));
             let def = def.body(BodyDef::default()).sight(SightDef::default()).target(TargetDef::default());
-            SceneAgent { def, path: vec![at(to_column, row), at(to_column, to_row)] }
+            SceneAgent { def, path: vec![at(to_column, row), at(to_column, to_row)], goal: None }
         })
     }
 
@@ -89,7 +89,7 @@ impl Courtyard {
         let mut world = World::new(&self.def())?;
         self.furnish(&mut world)?;
         world.set_viewers(&[Self::VIEWER])?;
-        for SceneAgent { def, path } in self.agents() {
+        for SceneAgent { def, path, .. } in self.agents() {
             let agent = world.spawn(&def)?;
             world.set_path(agent, &path)?;
         }

@@ -2,14 +2,14 @@
 
 use glam::Vec3;
 use throng::controller::{FloorQuery, find_floor};
-use throng::{AgentDef, AgentId, MovementEventKind, World};
+use throng::{AgentDef, AgentId, BodyDef, MovementEventKind, World};
 
 use crate::error::SceneError;
 use crate::ground::{Ground, OpenGround};
+use crate::level_ground::LevelGround;
 use crate::occupancy::{Footprint, Occupancy};
 use crate::random::Random;
 use crate::scene::Scene;
-use crate::walk_map::{WalkDef, WalkMap};
 
 /// The ground counts as full after this many spots in a row are taken.
 const MOST_MISSES: usize = 5000;
@@ -23,7 +23,7 @@ const RETRY_FRAMES: u64 = 8;
 pub(crate) struct Crowds {
     ground: Box<dyn Ground>,
     random: Random,
-    /// By slot: the agent, if it is a crowd's member with a body that walks.
+    /// By slot: the agent, if it is a crowd's member with a body that walks, and no goal.
     walkers: Vec<AgentId>,
     /// Those who need a stroll.
     waiting: Vec<AgentId>,
@@ -42,15 +42,17 @@ impl Crowds {
         if wanted == 0 {
             return Ok(None);
         }
-        let walk = walk_def(scene, wanted);
+        let largest = largest_body(scene);
         let ground = match scene.ground.take() {
             Some(ground) => ground,
-            None if scene.geometry.triangles.is_empty() => {
-                Box::new(OpenGround::with_area(wanted as f32 * (16.0 * walk.radius * walk.radius).max(10.0)))
+            None if scene.geometry.triangles.is_empty() => Box::new(OpenGround::with_area(
+                wanted as f32 * (16.0 * largest.radius * largest.radius).max(10.0),
+            )),
+            None => {
+                Box::new(LevelGround::new(world.level(), &largest, &scene.world.movement.limits, wanted)?)
             }
-            None => Box::new(WalkMap::new(&scene.geometry, &walk)?),
         };
-        let mut occupancy = Occupancy::new(scene.agent_count(), walk.radius);
+        let mut occupancy = Occupancy::new(scene.agent_count(), largest.radius);
         scene.agents.iter().for_each(|agent| occupancy.add(footprint(&agent.def)));
 
         let mut random = Random::new(scene.seed, "crowds");
@@ -72,7 +74,7 @@ impl Crowds {
                 def.facing = Vec3::new(heading.x, 0.0, heading.y);
                 let agent = world.spawn(&def)?;
                 agents.push(agent);
-                if def.body.is_some_and(|body| !body.host_moved) {
+                if crowd.goal.is_none() && def.body.is_some_and(|body| !body.host_moved) {
                     walkers[agent.slot()] = agent;
                 }
             }
@@ -96,6 +98,10 @@ impl Crowds {
         for agent in self.waiting.drain(..) {
             // A script may have despawned it.
             let Ok(position) = world.position(agent) else { continue };
+            // Or given it a goal.
+            if world.route_state(agent)?.is_some() {
+                continue;
+            }
             self.route.clear();
             self.ground.wander(position, &mut self.random, &mut self.route);
             self.route.truncate(STROLL_POINTS);
@@ -129,18 +135,13 @@ fn footprint(def: &AgentDef) -> Footprint {
     Footprint { feet: def.position, radius: body.radius, height: body.height.max(2.0 * body.radius) }
 }
 
-fn walk_def(scene: &Scene, walkers: usize) -> WalkDef {
+/// As wide as the crowds' widest member, and as tall as their tallest.
+fn largest_body(scene: &Scene) -> BodyDef {
     let bodies = scene.crowds.iter().filter(|crowd| crowd.count > 0).map(|crowd| footprint(&crowd.def));
-    let (radius, height) =
-        bodies.fold((0.0, 0.0), |(radius, height), body| (body.radius.max(radius), body.height.max(height)));
-    let limits = &scene.world.movement.limits;
-    WalkDef {
-        radius,
-        height,
-        max_slope_degrees: limits.max_slope_degrees,
-        step_height: limits.step_height,
-        walkers,
-    }
+    let mut largest = BodyDef::default();
+    largest.radius = bodies.clone().map(|body| body.radius).fold(0.0, f32::max);
+    largest.height = bodies.map(|body| body.height).fold(0.0, f32::max);
+    largest
 }
 
 /// Lowers a body exactly on to the level, unless it would touch another or not fit there.

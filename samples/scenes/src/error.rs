@@ -14,9 +14,11 @@ pub enum SceneError {
     #[error("{}: line {line}: {cause}", file.display())]
     File { file: PathBuf, line: usize, cause: String },
     /// A scene or level file could not be read.
-    #[cfg(feature = "files")]
     #[error(transparent)]
     Import(#[from] throng_bake::import::ImportError),
+    /// Walkable ground could not be baked.
+    #[error(transparent)]
+    Bake(#[from] throng_bake::nav::NavBakeError),
     /// A crowd has nowhere to stand.
     #[error("the level has no walkable ground with head room for the crowd; check its scale and up axis")]
     NoGround,

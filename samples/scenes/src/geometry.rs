@@ -67,7 +67,6 @@ impl Geometry {
     }
 }
 
-#[cfg(feature = "files")]
 impl From<throng_bake::import::ImportedLevel> for Geometry {
     fn from(level: throng_bake::import::ImportedLevel) -> Self {
         Self { vertices: level.vertices, triangles: level.triangles }

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use glam::Vec3;
 use throng::fields::FieldKind;
-use throng::{AgentDef, AgentId, Faction, MAX_AGENTS, World, WorldDef};
+use throng::{AgentDef, AgentId, Faction, MAX_AGENTS, NavLink, World, WorldDef};
 
 use crate::error::SceneError;
 use crate::geometry::Geometry;
@@ -64,8 +64,10 @@ pub struct SceneFaction {
 pub struct SceneAgent {
     /// Its place and parts.
     pub def: AgentDef,
-    /// Walked once. With no waypoints the agent stands.
+    /// Walked once. With no waypoints and no goal the agent stands.
     pub path: Vec<Vec3>,
+    /// Instead of a path: it finds its own way here.
+    pub goal: Option<Vec3>,
 }
 
 /// Agents that are placed on free ground, and keep wandering if they have bodies that the host does not move.
@@ -75,6 +77,8 @@ pub struct Crowd {
     pub def: AgentDef,
     /// How many.
     pub count: usize,
+    /// Instead of wandering: each member finds its own way here.
+    pub goal: Option<Vec3>,
 }
 
 /// A scene's own game logic. `agents` lists the scene's agents, then its crowds' members.
@@ -108,6 +112,8 @@ pub struct Scene {
     pub crowds: Vec<Crowd>,
     /// Where the crowds go. If `None`, it is found from the level.
     pub ground: Option<Box<dyn Ground>>,
+    /// Jumps, drops and ladders, for the meshes that are baked for goals.
+    pub links: Vec<NavLink>,
     /// Runs between frames.
     pub script: Option<Box<dyn Script>>,
     /// The files that the scene was read from.
@@ -131,6 +137,7 @@ impl Default for Scene {
             agents: Vec::new(),
             crowds: Vec::new(),
             ground: None,
+            links: Vec::new(),
             script: None,
             sources: Vec::new(),
             warnings: Vec::new(),

@@ -4,6 +4,7 @@ use throng::{AgentId, Executor, Faction, World};
 
 use crate::crowds::{Crowds, USUAL_STROLL_POINTS};
 use crate::error::SceneError;
+use crate::goals;
 use crate::scene::{Scene, SceneFaction, Script, check_agent_count};
 
 /// Room for the paths that a script gives, if the scene has not set `capacity.waypoints` higher.
@@ -34,7 +35,7 @@ pub struct Simulation {
 }
 
 impl Simulation {
-    /// Builds the level, spawns the agents and places the crowds.
+    /// Builds the level, spawns the agents, places the crowds, and bakes the meshes that goals need.
     pub fn new(mut scene: Scene) -> Result<Self, SceneError> {
         make_room(&mut scene)?;
         let mut world = World::new(&scene.world)?;
@@ -54,6 +55,7 @@ impl Simulation {
             agents.push(id);
         }
         let crowds = Crowds::spawn(&mut scene, &mut world, &mut agents)?;
+        goals::set(&scene, &mut world, &agents)?;
         if let Some(script) = &mut scene.script {
             script.start(&mut world, &agents)?;
         }

@@ -2,13 +2,13 @@
 
 use glam::Vec3;
 use throng::controller::{CharacterLimits, FloorQuery, Moved, Mover, find_floor, step_characters};
-use throng::{KernelTable, Level, Scene};
+use throng::{BodyDef, KernelTable, Level, RouteFinder, Scene};
 
 use crate::error::SceneError;
 use crate::ground::Ground;
+use crate::level_ground::LevelGround;
 use crate::occupancy::{Footprint, Occupancy};
 use crate::random::Random;
-use crate::walk_map::{FlowField, WalkDef, WalkMap};
 
 /// Metres kept free round each start and each goal.
 const ROOM: f32 = 0.5;
@@ -23,7 +23,7 @@ pub struct Trip {
     pub route: Vec<Vec3>,
 }
 
-/// Whether the bare controller, heading for each waypoint in turn, gets there on the ground. The map's squares also
+/// Whether the bare controller, heading for each waypoint in turn, gets there on the ground. The mesh's cells also
 /// join up the sides of rocks that no capsule can climb.
 fn can_be_walked(scene: &Scene<'_>, start: Vec3, route: &[Vec3]) -> bool {
     const STRIDE: f32 = 0.05;
@@ -47,19 +47,15 @@ fn can_be_walked(scene: &Scene<'_>, start: Vec3, route: &[Vec3]) -> bool {
 }
 
 impl Trip {
-    /// The map to find routes on. With only a body's own radius, they would lead along rails narrower than the body.
-    pub fn walk_def() -> WalkDef {
-        WalkDef { radius: 0.45, ..WalkDef::default() }
-    }
-
-    /// Trips between places drawn evenly from `map`. No two start, or end, within a metre of each other, and a lone
+    /// Trips between places drawn evenly from the level's [ground](LevelGround). No two start, or end, within a metre of each other, and a lone
     /// capsule can walk each.
-    pub fn across(level: &Level, map: &WalkMap, count: usize, seed: u64) -> Result<Vec<Self>, SceneError> {
+    pub fn across(level: &Level, count: usize, seed: u64) -> Result<Vec<Self>, SceneError> {
+        let ground = LevelGround::new(level, &BodyDef::default(), &CharacterLimits::default(), 0)?;
         let mut random = Random::new(seed, "trips");
         let mut tries = 0..TRIES_PER_TRIP * count;
         let mut place = |taken: &mut Occupancy| {
             let free = tries.find_map(|_| {
-                let query = FloorQuery::new(map.spot(&mut random) + Vec3::Y * 0.5).depth(1.0);
+                let query = FloorQuery::new(ground.spot(&mut random) + Vec3::Y * 0.5).depth(1.0);
                 let footprint = Footprint { feet: find_floor(level, &query)?, radius: ROOM, height: 1.8 };
                 taken.is_free(&footprint).then_some(footprint)
             })?;
@@ -68,18 +64,15 @@ impl Trip {
         };
         let mut starts = Occupancy::new(count, ROOM);
         let mut goals = Occupancy::new(count, ROOM);
-        let mut field = FlowField::new(map);
+        let mut finder = RouteFinder::default();
         let kernels = KernelTable::best();
         let mut trips = Vec::new();
         while trips.len() < count {
-            let no_room = SceneError::NoRoom { placed: trips.len(), wanted: count, area: map.area() };
+            let no_room = SceneError::NoRoom { placed: trips.len(), wanted: count, area: ground.area() };
             let (start, goal) = place(&mut starts).zip(place(&mut goals)).ok_or(no_room)?;
-            let mut route = Vec::new();
-            field.aim(map, &[goal]);
-            if field.route(map, start, &mut route)
-                && can_be_walked(&Scene::new(level, &kernels), start, &route)
-            {
-                trips.push(Self { start, route });
+            let route = &finder.find(ground.mesh(), start, goal).waypoints;
+            if can_be_walked(&Scene::new(level, &kernels), start, route) {
+                trips.push(Self { start, route: route.clone() });
             }
         }
         Ok(trips)
@@ -87,7 +80,11 @@ impl Trip {
 
     /// Metres along the route.
     pub fn length(&self) -> f32 {
-        let from = std::iter::once(&self.start).chain(&self.route);
-        from.zip(&self.route).map(|(from, to)| from.distance(*to)).sum()
+        length(self.start, &self.route)
     }
+}
+
+/// Metres from `start` through each waypoint.
+pub(crate) fn length(start: Vec3, route: &[Vec3]) -> f32 {
+    std::iter::once(&start).chain(route).zip(route).map(|(from, to)| from.distance(*to)).sum()
 }

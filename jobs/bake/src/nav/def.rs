@@ -106,4 +106,7 @@ pub enum NavBakeError {
         /// What went wrong there.
         cause: String,
     },
+    /// The polygons are more than a [`NavMesh`](throng::NavMesh) holds, or further out.
+    #[error(transparent)]
+    Mesh(#[from] throng::Error),
 }

@@ -1,7 +1,7 @@
 //! Bakes a navigation mesh from a level, one tile at a time.
 //!
 //! A tile's triangles become `voxels`, whose walkable tops are grouped into `sheets`. Each sheet's `outline` is
-//! filled with `triangles`, which merge into `polygons`.
+//! filled with `triangles`, which merge into `polygons`. A `plain` tile skips all that. Last, what lies in `solids` goes.
 
 mod def;
 mod outline;
@@ -9,6 +9,7 @@ mod plain;
 mod plan;
 mod polygons;
 mod sheets;
+mod solids;
 mod triangles;
 mod voxels;
 
@@ -59,7 +60,7 @@ pub fn bake_nav_mesh(level: &Level, def: &NavBakeDef) -> Result<NavMeshDef, NavB
             mesh.push_polygon(&polygon, 0);
         }
     }
-    Ok(mesh)
+    Ok(solids::remove(&level, &plan, mesh)?)
 }
 
 /// Its polygons, measured from its corner.

@@ -1,13 +1,14 @@
 //! `horde`: bots chase players through buildings and over open land.
 //!
-//! The players are host-moved bodies and the viewers. One flow field leads every bot to the nearest of them.
+//! The players are host-moved bodies and the viewers. Each bot follows the nearest of them.
 
 use glam::Vec3;
-use throng::{AgentDef, AgentId, BodyDef, Faction, MovementEventKind, SightDef, TargetDef, World};
+use throng::controller::{FloorQuery, find_floor};
+use throng::{AgentDef, AgentId, BodyDef, Faction, Level, SightDef, TargetDef, World};
 
 use crate::{
-    Crowd, FlowField, Ground, Random, Scene, SceneAgent, SceneError, SceneFaction, SceneOptions, Script,
-    Town, WalkDef, WalkMap,
+    Crowd, Ground, LevelGround, Random, Scene, SceneAgent, SceneError, SceneFaction, SceneOptions, Script,
+    Town,
 };
 
 const DEFAULT_BOTS: usize = 1000;
@@ -15,16 +16,15 @@ const PLAYERS: usize = 4;
 /// Metres a second.
 const PLAYER_SPEED: f32 = 3.0;
 const BOT_SPEED: f32 = 2.0;
-/// Frames between aims of the flow field. Each bot takes a new route as often, in turn.
+/// Frames between a bot's choices of whom to follow. They choose in turn.
 const AIM_FRAMES: u64 = 60;
-/// A route is cut to this many waypoints, which outlast it.
-const ROUTE_POINTS: usize = 6;
 
 pub(super) fn scene(options: &SceneOptions) -> Result<Scene, SceneError> {
     let total = options.agents.unwrap_or(DEFAULT_BOTS + PLAYERS);
     let mut scene = Scene { seed: options.seed.unwrap_or(0), ..Scene::default() };
     scene.geometry = options.level.clone().unwrap_or_else(|| Town::new(2 * total, scene.seed).geometry());
-    let map = WalkMap::new(&scene.geometry, &WalkDef { walkers: total, ..WalkDef::default() })?;
+    let level = scene.geometry.level()?;
+    let ground = LevelGround::new(&level, &BodyDef::default(), &scene.world.movement.limits, total)?;
     let mut random = Random::new(scene.seed, "horde");
 
     scene.factions = vec![
@@ -32,41 +32,33 @@ pub(super) fn scene(options: &SceneOptions) -> Result<Scene, SceneError> {
         SceneFaction { name: "bots".into(), wants_to_see: vec![Faction(0)] },
     ];
     for _ in 0..PLAYERS.min(total) {
-        let mut def = AgentDef::at(map.spot(&mut random)).body(BodyDef::host_moved());
+        let mut def = AgentDef::at(on_floor(&level, ground.spot(&mut random))).body(BodyDef::host_moved());
         def.target = Some(TargetDef::default());
         scene.viewers.push(def.position);
-        scene.agents.push(SceneAgent { def, path: Vec::new() });
+        scene.agents.push(SceneAgent { def, ..SceneAgent::default() });
     }
     let mut bot = AgentDef::default().faction(Faction(1)).body(BodyDef::default().speed(BOT_SPEED));
     bot.sight = Some(SightDef::default());
-    scene.crowds.push(Crowd { def: bot, count: total - scene.agents.len() });
+    scene.crowds.push(Crowd { def: bot, count: total - scene.agents.len(), goal: None });
 
-    scene.world.capacity.waypoints = Some((total * ROUTE_POINTS) as u32);
-    scene.ground = Some(Box::new(map.clone()));
+    scene.ground = Some(Box::new(ground.clone()));
     scene.script = Some(Box::new(Chase {
-        field: FlowField::new(&map),
-        map,
+        ground,
         random,
         dt: scene.dt,
         players: scene.viewers.clone(),
         strolls: vec![Vec::new(); scene.viewers.len()],
-        route: Vec::new(),
-        chasing: Vec::new(),
     }));
     Ok(scene)
 }
 
 struct Chase {
-    map: WalkMap,
-    field: FlowField,
+    ground: LevelGround,
     random: Random,
     dt: f32,
     players: Vec<Vec3>,
     /// Each player's waypoints, the next one last.
     strolls: Vec<Vec<Vec3>>,
-    route: Vec<Vec3>,
-    /// The bots that need a route in this frame.
-    chasing: Vec<AgentId>,
 }
 
 impl Chase {
@@ -75,7 +67,7 @@ impl Chase {
         let feet = &mut self.players[index];
         let stroll = &mut self.strolls[index];
         if stroll.is_empty() {
-            self.map.wander(*feet, &mut self.random, stroll);
+            self.ground.wander(*feet, &mut self.random, stroll);
             stroll.reverse();
         }
         let Some(&goal) = stroll.last() else { return Ok(()) };
@@ -85,37 +77,44 @@ impl Chase {
         let step = PLAYER_SPEED * self.dt;
         if left > step {
             *feet += way * (step / left);
-            feet.y = self.map.nearest(*feet).map_or(feet.y, |ground| ground.y);
+            feet.y = self.ground.mesh().nearest(*feet, 1.0).map_or(feet.y, |(place, _)| place.y);
             world.set_facing(player, way)?;
         } else {
             *feet = goal;
             stroll.pop();
         }
+        *feet = on_floor(world.level(), *feet);
         world.set_position(player, *feet)?;
         Ok(world.set_velocity(player, (*feet - before).with_y(0.0) / self.dt)?)
     }
+
+    fn follow_nearest(&self, world: &mut World, bot: AgentId, players: &[AgentId]) -> Result<(), SceneError> {
+        let feet = world.position(bot)?;
+        let nearest =
+            self.players.iter().zip(players).min_by_key(|(at, _)| at.distance_squared(feet).to_bits());
+        Ok(nearest.map_or(Ok(()), |(_, &player)| world.follow(bot, player))?)
+    }
+}
+
+/// A navigation mesh is only near the floor.
+fn on_floor(level: &Level, feet: Vec3) -> Vec3 {
+    find_floor(level, &FloorQuery::new(feet + Vec3::Y * 0.5).depth(1.0)).unwrap_or(feet)
 }
 
 impl Script for Chase {
+    fn start(&mut self, world: &mut World, agents: &[AgentId]) -> Result<(), SceneError> {
+        world.add_nav_mesh(self.ground.mesh())?;
+        let (players, bots) = agents.split_at(self.players.len());
+        bots.iter().try_for_each(|&bot| self.follow_nearest(world, bot, players))
+    }
+
     fn before_frame(&mut self, world: &mut World, agents: &[AgentId], frame: u64) -> Result<(), SceneError> {
         let (players, bots) = agents.split_at(self.players.len());
-        let stopped = world.movement_events().filter(|event| event.kind == MovementEventKind::Arrived);
-        self.chasing.extend(stopped.map(|event| event.agent));
-        self.chasing.extend(bots.iter().skip((frame % AIM_FRAMES) as usize).step_by(AIM_FRAMES as usize));
-
         for (index, &player) in players.iter().enumerate() {
             self.move_player(index, world, player)?;
         }
         world.set_viewers(&self.players)?;
-        if frame.is_multiple_of(AIM_FRAMES) {
-            self.field.aim(&self.map, &self.players);
-        }
-        // A bot with no way to any player goes on wandering.
-        for bot in self.chasing.drain(..) {
-            if self.field.route(&self.map, world.position(bot)?, &mut self.route) {
-                world.set_path(bot, &self.route[..self.route.len().min(ROUTE_POINTS)])?;
-            }
-        }
-        Ok(())
+        let mut due = bots.iter().skip((frame % AIM_FRAMES) as usize).step_by(AIM_FRAMES as usize);
+        due.try_for_each(|&bot| self.follow_nearest(world, bot, players))
     }
 }

@@ -1,15 +1,12 @@
 //! The scenes that need no file. Each is a module with one function, listed in [`BUILTINS`].
 
-#[cfg(feature = "files")]
 mod cover;
 mod crossing;
 mod doorway;
-#[cfg(feature = "files")]
 mod hide_and_seek;
 mod horde;
 mod shuttle;
 mod town;
-#[cfg(feature = "files")]
 mod town_full;
 
 use crate::error::{SceneError, suggest};
@@ -32,13 +29,11 @@ pub const BUILTINS: &[Builtin] = &[
         about: "The reference workload: two factions wander among houses",
         scene: town::scene,
     },
-    #[cfg(feature = "files")]
     Builtin {
         name: "town-full",
         about: "The town with cover points, a baked field for them, and moving doors",
         scene: town_full::scene,
     },
-    #[cfg(feature = "files")]
     Builtin {
         name: "hide-and-seek",
         about: "12 hiders keep to 104 cover points while 2 guards patrol",

@@ -22,7 +22,7 @@ pub(super) fn scene(options: &SceneOptions, factions: &[&str], trips: Vec<Trip>)
             .warnings
             .push("this scene's routes belong to its own level, so the agents wander instead".into());
         scene.geometry = level.clone();
-        scene.crowds = vec![Crowd { def: walker, count: trips.len() }];
+        scene.crowds = vec![Crowd { def: walker, count: trips.len(), goal: None }];
         return scene;
     }
     let reach = reach(&trips);
@@ -31,7 +31,7 @@ pub(super) fn scene(options: &SceneOptions, factions: &[&str], trips: Vec<Trip>)
     for Trip { faction, points } in &trips {
         let mut def = walker.clone().faction(*faction).facing(points[1] - points[0]);
         def.position = points[0];
-        scene.agents.push(SceneAgent { def, path: points[1..].to_vec() });
+        scene.agents.push(SceneAgent { def, path: points[1..].to_vec(), goal: None });
     }
     scene.script = Some(Box::new(Shuttle { walking: trips.len(), trips }));
     scene

@@ -1,9 +1,8 @@
 //! `town`, the reference workload. Bodies, sight and LOD keep the library's defaults, which are the workload's.
 
-use glam::{Vec2, Vec3, Vec3Swizzles};
 use throng::{AgentDef, BodyDef, Faction, SightBudget, SightDef, TargetDef};
 
-use crate::{Crowd, Scene, SceneError, SceneFaction, SceneOptions, Town, WalkDef, WalkMap};
+use crate::{Crowd, LevelGround, Scene, SceneError, SceneFaction, SceneOptions, Town};
 
 pub(super) const DEFAULT_AGENTS: usize = 10_000;
 
@@ -16,7 +15,7 @@ pub(super) fn scene(options: &SceneOptions) -> Result<Scene, SceneError> {
         def.body = Some(BodyDef::default());
         def.sight = Some(SightDef::default());
         def.target = Some(TargetDef::default());
-        scene.crowds.push(Crowd { def, count: 1 });
+        scene.crowds.push(Crowd { def, count: 1, goal: None });
     }
     scene.scale_crowds(agents)?;
 
@@ -29,10 +28,12 @@ pub(super) fn scene(options: &SceneOptions) -> Result<Scene, SceneError> {
     scene.world.movement.dependencies_per_body = 1;
 
     if let Some(level) = &options.level {
-        let map = WalkMap::new(level, &WalkDef { walkers: agents, ..WalkDef::default() })?;
+        let ground =
+            LevelGround::new(&level.level()?, &BodyDef::default(), &scene.world.movement.limits, agents)?;
         scene.geometry = level.clone();
-        scene.viewers = viewers_on(&map);
-        scene.ground = Some(Box::new(map));
+        scene.viewers =
+            [[0.3, 0.3], [0.7, 0.3], [0.3, 0.7], [0.7, 0.7]].map(|share| ground.landmark(share)).into();
+        scene.ground = Some(Box::new(ground));
     } else {
         let town = Town::new(agents, scene.seed);
         scene.geometry = town.geometry();
@@ -40,16 +41,4 @@ pub(super) fn scene(options: &SceneOptions) -> Result<Scene, SceneError> {
         scene.ground = Some(Box::new(town));
     }
     Ok(scene)
-}
-
-/// The walkable points nearest to 30% and 70% of each side of the walkable ground.
-fn viewers_on(map: &WalkMap) -> Vec<Vec3> {
-    let grow = |(min, max): (Vec2, Vec2), point: Vec3| (min.min(point.xz()), max.max(point.xz()));
-    let (min, max) = map.points().fold((Vec2::INFINITY, Vec2::NEG_INFINITY), grow);
-    let marks =
-        [[0.3, 0.3], [0.7, 0.3], [0.3, 0.7], [0.7, 0.7]].map(|share| min + (max - min) * Vec2::from(share));
-    marks
-        .iter()
-        .filter_map(|&mark| map.points().min_by_key(|point| point.xz().distance_squared(mark).to_bits()))
-        .collect()
 }

@@ -1,5 +1,6 @@
 //! The `[[agent]]` and `[[crowd]]` tables of a scene file.
 
+use glam::Vec3;
 use throng::{AgentDef, BodyDef, MAX_AGENTS, SightDef, TargetDef, TargetPoints, World};
 
 use super::factions::Factions;
@@ -16,7 +17,7 @@ const DEFAULT_COUNT: u64 = 100;
 pub(super) fn read(root: Value<'_>, scene: &mut Scene, trial: &mut World) -> Result<(), SceneError> {
     let mut factions = Factions::read(root.get("factions"))?;
     let shared =
-        [&["faction", "facing", "sight", "target", "target_points", "visibility"], keys::<BodyDef>()]
+        [&["faction", "facing", "sight", "target", "target_points", "visibility", "goal"], keys::<BodyDef>()]
             .concat();
     for table in root.tables("agent", &[&["position", "path"], &shared[..]].concat())? {
         let def = definition(table, trial)?.faction(factions.of(table)?);
@@ -24,13 +25,15 @@ pub(super) fn read(root: Value<'_>, scene: &mut Scene, trial: &mut World) -> Res
         if let Some(first) = path.first().filter(|_| def.body.is_some_and(|body| body.host_moved)) {
             return Err(first.error("a `host_moved` body does not walk"));
         }
-        scene.agents.push(SceneAgent { def, path: path.iter().map(Value::point).collect::<Result<_, _>>()? });
+        let goal = goal(table, &def)?;
+        let path = path.iter().map(Value::point).collect::<Result<_, _>>()?;
+        scene.agents.push(SceneAgent { def, path, goal });
     }
     for table in root.tables("crowd", &[&["count"], &shared[..]].concat())? {
         let def = definition(table, trial)?.faction(factions.of(table)?);
         let count =
             table.get("count").map_or(Ok(DEFAULT_COUNT), |count| count.whole(0..=MAX_AGENTS.into()))?;
-        scene.crowds.push(Crowd { def, count: count as usize });
+        scene.crowds.push(Crowd { goal: goal(table, &def)?, def, count: count as usize });
     }
     scene.factions = factions.finish()?;
     Ok(())
@@ -51,6 +54,17 @@ fn definition(table: Value<'_>, trial: &mut World) -> Result<AgentDef, SceneErro
     def.target.map_or(Ok(()), |target| trial.set_target(agent, &target)).map_err(refused)?;
     trial.despawn(agent)?;
     Ok(def)
+}
+
+fn goal(table: Value<'_>, def: &AgentDef) -> Result<Option<Vec3>, SceneError> {
+    let Some(goal) = table.get("goal") else { return Ok(None) };
+    if table.get("path").is_some() {
+        return Err(goal.error("give `path` or `goal`, not both"));
+    }
+    if def.body.is_some_and(|body| body.host_moved) {
+        return Err(goal.error("a `host_moved` body does not walk"));
+    }
+    goal.point().map(Some)
 }
 
 fn sight(value: Option<Value<'_>>) -> Result<Option<SightDef>, SceneError> {

@@ -2,6 +2,7 @@
 
 mod agents;
 mod factions;
+mod links;
 mod settings;
 mod values;
 
@@ -21,10 +22,21 @@ pub const SCENE_VERSION: u64 = 1;
 /// The largest scene file.
 pub const MAX_SCENE_BYTES: u64 = 64 << 20;
 
-const KEYS: [&str; 10] =
-    ["version", "level", "level_scale", "level_up", "dt", "seed", "factions", "viewer", "agent", "crowd"];
+const KEYS: [&str; 11] = [
+    "version",
+    "level",
+    "level_scale",
+    "level_up",
+    "dt",
+    "seed",
+    "factions",
+    "viewer",
+    "agent",
+    "crowd",
+    "link",
+];
 /// The tables that are parts of a [`WorldDef`].
-const STAGES: [&str; 4] = ["perception", "movement", "lod", "blackboard"];
+const STAGES: [&str; 5] = ["perception", "movement", "routes", "lod", "blackboard"];
 
 /// Reads a scene file, and the level that it names unless `options` has one.
 pub fn load_scene(path: impl AsRef<Path>, options: &SceneOptions) -> Result<Scene, SceneError> {
@@ -73,8 +85,14 @@ pub fn parse_scene(bytes: &[u8], file: &Path, options: &SceneOptions) -> Result<
         trial.set_viewers(&scene.viewers).map_err(|error| viewer.refused(error))?;
     }
     agents::read(root, &mut scene, &mut trial)?;
+    scene.links = links::read(root)?;
     options.agents.map_or(Ok(()), |total| scene.scale_crowds(total))?;
     read_level(root, file, options, &mut scene)?;
+    let has_goals =
+        scene.agents.iter().any(|it| it.goal.is_some()) || scene.crowds.iter().any(|it| it.goal.is_some());
+    if let Some(links) = root.get("link").filter(|_| !has_goals || scene.geometry.triangles.is_empty()) {
+        scene.warnings.push(links.error("it has no effect without a level and a goal").to_string());
+    }
     Ok(scene)
 }
 
@@ -109,6 +127,7 @@ fn read_stage(table: Value<'_>, world: &mut WorldDef) -> Result<(), SceneError> 
             world.movement = flat(keys::<MovementDef>(), "limits", keys::<CharacterLimits>())?.pick()?;
             world.movement.limits = table.pick()?;
         }
+        "routes" => world.routes = table.read()?,
         "lod" => world.lod = table.read()?,
         _ => world.blackboard = table.read()?,
     }

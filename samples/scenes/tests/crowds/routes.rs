@@ -2,7 +2,7 @@
 
 use throng::MovementEventKind::Arrived;
 use throng::{AgentDef, BodyDef, Serial, World, WorldDef};
-use throng_scenes::{Geometry, Trip, WalkMap};
+use throng_scenes::{Geometry, Trip};
 
 const DT: f32 = 1.0 / 60.0;
 /// Metres. A longer drop through the air is a fall: two steps, since a walker may skip one on a steep stair.
@@ -11,8 +11,7 @@ const FALL: f32 = 0.6;
 /// What went wrong, for each agent for which something did.
 fn faults(geometry: &Geometry, seed: u64, tier: u8) -> Vec<String> {
     let level = geometry.level().unwrap();
-    let map = WalkMap::new(geometry, &Trip::walk_def()).unwrap();
-    let trips = Trip::across(&level, &map, 300, seed).unwrap();
+    let trips = Trip::across(&level, 300, seed).unwrap();
     let mut def = WorldDef::with_capacity(300);
     def.lod.tier_without_viewers = tier;
     let mut world = World::new(&def).unwrap();

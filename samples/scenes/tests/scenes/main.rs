@@ -4,9 +4,11 @@ mod crowds;
 #[cfg(feature = "files")]
 mod files;
 #[cfg(feature = "files")]
+mod goals;
+mod level_ground;
+#[cfg(feature = "files")]
 mod settings;
 mod town;
-mod walk_map;
 #[cfg(feature = "files")]
 mod whole_frame;
 

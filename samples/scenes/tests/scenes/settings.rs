@@ -61,6 +61,7 @@ fn every_setting_is_reached() {
     assert_reached::<SightPriority>("[perception.priority]", &[], |it| it.world.perception.priority);
     assert_reached::<MovementDef>("[movement]", &["limits"], |it| it.world.movement);
     assert_reached::<CharacterLimits>("[movement]", &[], |it| it.world.movement.limits);
+    assert_reached::<throng::RoutesDef>("[routes]", &[], |it| it.world.routes);
     assert_reached::<LodDef>("[lod]", &["tiers"], |it| it.world.lod.clone());
     assert_reached::<LodTier>("[[lod.tiers]]", &[], |it| it.world.lod.tiers[0]);
     assert_reached::<BlackboardDef>("[blackboard]", &["cover"], |it| it.world.blackboard);

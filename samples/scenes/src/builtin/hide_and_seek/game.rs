@@ -2,21 +2,21 @@
 
 use glam::Vec3;
 use throng::fields::FieldKind;
-use throng::{AgentId, MovementEventKind, SightDef, Stance, TargetDef, TargetPoints, World};
+use throng::{
+    AgentId, MovementEventKind, NavMesh, RouteStatus, SightDef, Stance, TargetDef, TargetPoints, World,
+};
 use throng_bake::fields::BakeDef;
 
 use super::{GUARD_COUNT, HIDERS};
 use crate::builtin::cover::add_cover;
-use crate::{FlowField, SceneError, Script, WalkMap};
+use crate::{SceneError, Script};
 
 const FOOTSTEP_FRAMES: u64 = 20;
 /// Metres.
 const FOOTSTEP_RADIUS: f32 = 15.0;
 
 pub(super) struct Game {
-    map: WalkMap,
-    flow: FlowField,
-    route: Vec<Vec3>,
+    mesh: NavMesh,
     posts: Vec<Vec3>,
     next_posts: [usize; GUARD_COUNT],
     cover: Vec<Vec3>,
@@ -37,24 +37,18 @@ fn take_stance(world: &mut World, hider: AgentId, stance: Stance) -> Result<(), 
 }
 
 impl Game {
-    pub(super) fn new(map: WalkMap, posts: Vec<Vec3>, cover: Vec<Vec3>, field: Option<FieldKind>) -> Self {
+    pub(super) fn new(mesh: NavMesh, posts: Vec<Vec3>, cover: Vec<Vec3>, field: Option<FieldKind>) -> Self {
         let next_posts = std::array::from_fn(|guard| guard * posts.len() / GUARD_COUNT);
-        Self { flow: FlowField::new(&map), map, route: Vec::new(), posts, next_posts, cover, field }
-    }
-
-    fn send(&mut self, world: &mut World, agent: AgentId, goal: Vec3) -> Result<(), SceneError> {
-        self.flow.aim(&self.map, &[goal]);
-        self.flow.route(&self.map, world.position(agent)?, &mut self.route);
-        self.route.push(goal);
-        Ok(world.set_path(agent, &self.route)?)
+        Self { mesh, posts, next_posts, cover, field }
     }
 
     fn patrol(&mut self, world: &mut World, guards: &[AgentId], frame: u64) -> Result<(), SceneError> {
         for (number, &guard) in guards.iter().enumerate() {
             let state = world.body_state(guard)?;
-            if !state.walking || state.stuck {
+            let status = world.route_state(guard)?.map(|route| route.status);
+            if state.stuck || !matches!(status, Some(RouteStatus::Searching | RouteStatus::Walking)) {
                 self.next_posts[number] = (self.next_posts[number] + 1) % self.posts.len();
-                self.send(world, guard, self.posts[self.next_posts[number]])?;
+                world.set_goal(guard, self.posts[self.next_posts[number]])?;
             }
             if frame.is_multiple_of(FOOTSTEP_FRAMES) {
                 world.report_noise(guard, world.position(guard)?, FOOTSTEP_RADIUS)?;
@@ -85,12 +79,13 @@ impl Game {
         };
         world.claim_cover(hider, cover, Stance::Crouched)?;
         take_stance(world, hider, Stance::Standing)?;
-        self.send(world, hider, world.cover(cover)?.position)
+        Ok(world.set_goal(hider, world.cover(cover)?.position)?)
     }
 }
 
 impl Script for Game {
     fn start(&mut self, world: &mut World, agents: &[AgentId]) -> Result<(), SceneError> {
+        world.add_nav_mesh(&self.mesh)?;
         for &hider in &agents[GUARD_COUNT..] {
             world.set_seeks_cover(hider, true)?;
         }

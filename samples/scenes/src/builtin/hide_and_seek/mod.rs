@@ -2,15 +2,16 @@
 
 mod game;
 
-use glam::{Vec2, Vec3, Vec3Swizzles, vec3};
-use throng::{AgentDef, BodyDef, Faction, SightBudget, SightDef, Stance, TargetDef};
+use glam::{Vec2, Vec3, vec3};
+use throng::{
+    AgentDef, BodyDef, Faction, Level, NavMesh, RouteFinder, SightBudget, SightDef, Stance, TargetDef,
+};
 use throng_bake::cover::{CoverSearch, find_cover};
 
 use self::game::Game;
 use super::cover::thinned;
-use crate::{
-    FlowField, Geometry, Random, Scene, SceneAgent, SceneError, SceneFaction, SceneOptions, WalkDef, WalkMap,
-};
+use crate::trips::length;
+use crate::{Geometry, LevelGround, Random, Scene, SceneAgent, SceneError, SceneFaction, SceneOptions};
 
 const GUARDS: Faction = Faction(0);
 const HIDERS: Faction = Faction(1);
@@ -29,16 +30,12 @@ pub(super) fn scene(options: &SceneOptions) -> Result<Scene, SceneError> {
     scene.factions =
         sides.map(|(name, other)| SceneFaction { name: name.into(), wants_to_see: vec![other] }).into();
 
-    let map = WalkMap::new(&scene.geometry, &WalkDef::default())?;
-    let mean = map.points().map(Vec3Swizzles::xz).sum::<Vec2>() / map.points().len() as f32;
-    let middle = nearest(map.points(), mean)?;
-    let mut flow = FlowField::new(&map);
-    flow.aim(&map, &[middle]);
-    let points = cover_points(&scene.geometry, &map, &flow)?;
-    let corners =
-        [[-1.5, -1.5], [1.5, -1.5], [1.5, 1.5], [-1.5, 1.5]].map(|it| middle.xz() + Vec2::from(it) * PITCH);
-    let reachable = || map.points().filter(|&point| flow.distance(&map, point).is_some());
-    let posts = corners.iter().map(|&corner| nearest(reachable(), corner)).collect::<Result<Vec<_>, _>>()?;
+    let level = scene.geometry.level()?;
+    let ground = LevelGround::new(&level, &BodyDef::default(), &scene.world.movement.limits, 0)?;
+    let middle = ground.landmark([0.5, 0.5]);
+    let points = cover_points(&level, ground.mesh(), middle)?;
+    let corners = [[-1.5, -1.5], [1.5, -1.5], [1.5, 1.5], [-1.5, 1.5]];
+    let posts = corners.map(|[x, z]| ground.place_near(middle + vec3(x, 0.0, z) * PITCH));
 
     let guard = |&post| {
         AgentDef::at(post)
@@ -53,7 +50,7 @@ pub(super) fn scene(options: &SceneOptions) -> Result<Scene, SceneError> {
         AgentDef::at(start).faction(HIDERS).sight(sight).target(target).body(BodyDef::default().speed(3.5))
     };
     let hiders = thinned(&points, HIDER_COUNT).into_iter().map(hider);
-    scene.agents = guards.chain(hiders).map(|def| SceneAgent { def, path: Vec::new() }).collect();
+    scene.agents = guards.chain(hiders).map(|def| SceneAgent { def, ..SceneAgent::default() }).collect();
     scene.scale_crowds(options.agents.unwrap_or(scene.agent_count()))?;
 
     scene.world.capacity.cover_points = points.len() as u32;
@@ -65,7 +62,7 @@ pub(super) fn scene(options: &SceneOptions) -> Result<Scene, SceneError> {
     rules.claimed_per_frame = 4;
     rules.nearby_per_frame = 4;
     rules.nearby_radius = 6.0;
-    scene.script = Some(Box::new(Game::new(map, posts, points, options.field)));
+    scene.script = Some(Box::new(Game::new(ground.mesh().clone(), posts.into(), points, options.field)));
     Ok(scene)
 }
 
@@ -87,11 +84,15 @@ fn yard(seed: u64) -> Geometry {
     geometry
 }
 
-/// Generated points, from among those with the shortest walk to the goal of `flow`.
-fn cover_points(geometry: &Geometry, map: &WalkMap, flow: &FlowField) -> Result<Vec<Vec3>, SceneError> {
-    let spots = find_cover(&geometry.level()?, &CoverSearch::default())?;
-    let mut walks: Vec<_> =
-        spots.iter().filter_map(|spot| Some((flow.distance(map, spot.position)?, spot.position))).collect();
+/// Generated points, from among those with the shortest walk from `middle`.
+fn cover_points(level: &Level, mesh: &NavMesh, middle: Vec3) -> Result<Vec<Vec3>, SceneError> {
+    let mut finder = RouteFinder::default();
+    let mut walk = |point: Vec3| {
+        mesh.nearest(point, BodyDef::default().radius)?;
+        Some((length(middle, &finder.find(mesh, middle, point).waypoints), point))
+    };
+    let spots = find_cover(level, &CoverSearch::default())?;
+    let mut walks: Vec<_> = spots.iter().filter_map(|spot| walk(spot.position)).collect();
     if walks.len() < HIDER_COUNT {
         let found = walks.len();
         return Err(SceneError::Invalid(format!(
@@ -101,8 +102,4 @@ fn cover_points(geometry: &Geometry, map: &WalkMap, flow: &FlowField) -> Result<
     walks.sort_by(|a, b| a.0.total_cmp(&b.0));
     let near: Vec<Vec3> = walks.iter().take(3 * COVER_POINTS / 2).map(|&(_, point)| point).collect();
     Ok(thinned(&near, COVER_POINTS))
-}
-
-fn nearest(points: impl Iterator<Item = Vec3>, mark: Vec2) -> Result<Vec3, SceneError> {
-    points.min_by_key(|point| point.xz().distance_squared(mark).to_bits()).ok_or(SceneError::NoGround)
 }
