@@ -48,9 +48,11 @@ fn all_but_last(polygon: &[Point], first: [i32; 2]) -> impl Iterator<Item = Poin
         .take(polygon.len() - 1)
 }
 
+/// Polygons that share two edges in a line would join with a slit, whose tip does not turn either way.
 fn is_convex(polygon: &[Point]) -> bool {
     let at = |index: usize| polygon[index % polygon.len()].at;
-    (0..polygon.len()).all(|index| turn(at(index), at(index + 1), at(index + 2)) >= 0)
+    (0..polygon.len())
+        .all(|index| at(index) != at(index + 2) && turn(at(index), at(index + 1), at(index + 2)) >= 0)
 }
 
 /// Whether the corners are so near one plane that it matters little how heights are found between them.

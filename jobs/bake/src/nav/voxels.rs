@@ -10,9 +10,15 @@ use super::plan::{Plan, Rect, Tile};
 /// The X and Z step of each of rerecast's directions.
 pub const STEPS: [IVec2; 4] = [IVec2::NEG_X, IVec2::Y, IVec2::X, IVec2::NEG_Y];
 
+/// The axes and the diagonals, each as two directions that are taken in turn.
+const LINES: [[usize; 2]; 4] = [[0, 0], [1, 1], [0, 1], [1, 2]];
+
 const FLOOR: AreaType = AreaType::DEFAULT_WALKABLE;
 /// Too steep to stand on, though it may be the face of a step. A floor in the same voxel wins.
 const STEEP: AreaType = AreaType(1);
+
+/// Voxels by which a steep face may stand above a floor in its cell, and leave that a floor.
+const FLUSH: u16 = 2;
 
 /// One floor of one cell.
 #[derive(Clone, Copy, PartialEq)]
@@ -37,7 +43,7 @@ impl Voxels {
         // Floors go first: one that came after a wall would make the wall's top walkable.
         for (triangles, area) in [(floors, FLOOR), (others, STEEP)] {
             for corners in triangles {
-                let added = solid.rasterize_triangle(corners.map(Vec3A::from), area, climb);
+                let added = solid.rasterize_triangle(corners.map(Vec3A::from), area, FLUSH);
                 added.map_err(|error| error.to_string())?;
             }
         }
@@ -92,7 +98,7 @@ impl Voxels {
         let all = Rect { min: IVec2::splat(-self.border), max: IVec2::splat(plan.side + self.border) };
         let steep = all.cells().flat_map(|cell| self.spots(cell)).filter(|spot| !self.is_walkable(*spot));
         let verdicts: Vec<_> = steep
-            .map(|spot| (spot.index, (0..2).any(|axis| self.is_in_step(spot, axis, plan.radius))))
+            .map(|spot| (spot.index, LINES.iter().any(|&line| self.is_in_step(spot, line, plan.radius))))
             .collect();
         for (index, is_step) in verdicts {
             self.field.areas[index] = if is_step { FLOOR } else { AreaType::NOT_WALKABLE };
@@ -100,12 +106,17 @@ impl Voxels {
     }
 
     /// Whether floors lie within `reach` cells on both sides, with no more than one step's rise between them.
-    fn is_in_step(&self, spot: Spot, axis: usize, reach: i32) -> bool {
+    fn is_in_step(&self, spot: Spot, line: [usize; 2], reach: i32) -> bool {
         let mut low = self.field.spans[spot.index].y;
         let mut high = low;
-        [axis, axis + 2].into_iter().all(|direction| {
-            let line = std::iter::successors(self.beside(spot, direction), |&at| self.beside(at, direction));
-            line.take(reach as usize).any(|at| {
+        let steps = if line[0] == line[1] { reach } else { reach * 3 / 2 };
+        [0, 2].into_iter().all(|back| {
+            let directions = line.into_iter().cycle().take(steps as usize);
+            let mut line = directions.scan(spot, |at, direction| {
+                *at = self.beside(*at, direction + back)?;
+                Some(*at)
+            });
+            line.any(|at| {
                 low = low.min(self.field.spans[at.index].y);
                 high = high.max(self.field.spans[at.index].y);
                 self.is_walkable(at)

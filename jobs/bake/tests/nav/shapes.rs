@@ -1,6 +1,6 @@
 //! What is walkable, on levels whose answer is known.
 
-use glam::{Affine3A, Vec3, vec3};
+use glam::{Affine3A, Quat, Vec3, vec3};
 use throng::controller::capsule_fits;
 use throng::{Level, Mesh};
 use throng_bake::nav::NavBakeDef;
@@ -166,4 +166,25 @@ fn a_plane_has_one_polygon_a_tile_and_keeps_its_holes() {
     assert_eq!(Ground::of(&split).regions(), 2);
     let empty = throng_bake::nav::bake_nav_mesh(&Level::default(), &NavBakeDef::default()).unwrap();
     assert!(empty.indices.is_empty());
+}
+
+#[test]
+fn any_heap_of_slabs_on_rough_ground_bakes() {
+    for seed in 0..24 {
+        let mut random = fastrand::Rng::with_seed(seed);
+        let heights: Vec<f32> = (0..15 * 15).map(|_| 0.8 * random.f32()).collect();
+        let mut level = Mesh::from_height_field(vec3(1.0, 0.0, 1.0), 1.0, 15, &heights).unwrap();
+        let mut point = || vec3(random.f32(), random.f32(), random.f32());
+        for _ in 0..2 * seed {
+            let slab = Mesh::cuboid(Vec3::ZERO, point() * vec3(5.0, 0.5, 3.0)).unwrap();
+            let turn = Quat::from_scaled_axis((point() - 0.5) * vec3(1.0, 6.0, 1.0));
+            let place = Affine3A::from_rotation_translation(turn, point() * vec3(14.0, 4.0, 14.0));
+            level.append(&slab.transformed(place).unwrap()).unwrap();
+        }
+        let mut def = NavBakeDef::default();
+        def.radius = [0.3, 0.2, 0.1][seed as usize % 3];
+        def.cell_size = Some(0.1);
+        // The runtime refuses a polygon that is not convex.
+        assert!(Ground::new(&level, &def).regions() > 0, "seed {seed}");
+    }
 }
