@@ -270,6 +270,199 @@ static void queries_find_the_thief(void) {
     throng_world_destroy(game.world);
 }
 
+// Squares of 4 m, seen from above, with z upwards. `m` is mud, in area 1. A jump leads to `j`, and nothing to `i`.
+//
+//     z = 4   . . .
+//     z = 0   . m .   j   i
+//         x = 0 4 8   14  20
+static const ThrongVec3 SQUARES[] = {{0, 0, 0}, {4, 0, 0}, {8, 0, 0},  {0, 0, 4},
+                                     {4, 0, 4}, {8, 0, 4}, {14, 0, 0}, {20, 0, 0}};
+enum { SQUARE_COUNT = 8, MUD = 1, JUMP_TAG = 77 };
+static const ThrongVec3 WEST = {2, 0, 2}, EAST = {10, 0, 2}, LEDGE = {16, 0, 2}, ISLAND = {22, 0, 2};
+
+static bool is_near(ThrongVec3 a, ThrongVec3 b, float metres) {
+    return fabsf(a.x - b.x) < metres && fabsf(a.y - b.y) < metres && fabsf(a.z - b.z) < metres;
+}
+
+static ThrongNavMesh* new_nav_mesh(void) {
+    ThrongVec3 vertices[4 * SQUARE_COUNT];
+    uint32_t indices[4 * SQUARE_COUNT], corner_counts[SQUARE_COUNT];
+    const uint8_t areas[SQUARE_COUNT] = {[1] = MUD};
+    for (uint32_t i = 0; i < 4 * SQUARE_COUNT; ++i) {
+        vertices[i] = SQUARES[i / 4];
+        vertices[i].x += i % 4 == 1 || i % 4 == 2 ? 4 : 0;
+        vertices[i].z += i % 4 >= 2 ? 4 : 0;
+        indices[i] = i;
+        corner_counts[i / 4] = 4;
+    }
+    ThrongNavLink jump = throng_nav_link(THRONG_LINK_KIND_JUMP, (ThrongVec3){11.5f, 0, 2}, (ThrongVec3){14.5f, 0, 2});
+    jump.user_data = JUMP_TAG;
+    REQUIRE(jump.both_ways && !throng_nav_link(THRONG_LINK_KIND_DROP, WEST, EAST).both_ways);
+    ThrongNavMeshDef def = throng_nav_mesh_def();
+    def.vertices = vertices;
+    def.indices = indices;
+    def.vertex_count = def.index_count = 4 * SQUARE_COUNT;
+    def.areas = areas;
+    def.polygon_count = SQUARE_COUNT;
+    def.links = &jump;
+    def.link_count = 1;
+
+    ThrongNavMesh* mesh;
+    REQUIRE(throng_nav_mesh_create(&def, &mesh, &error) == THRONG_STATUS_INVALID_ARGUMENT && strstr(error.message, "corner_counts"));
+    def.corner_counts = corner_counts;
+    indices[13] = 99;
+    REQUIRE(throng_nav_mesh_create(&def, &mesh, &error) == THRONG_STATUS_INVALID_ARGUMENT && strstr(error.message, "polygon 3 "));
+    indices[13] = 13;
+    jump.kind = 9;
+    REQUIRE(throng_nav_mesh_create(&def, &mesh, &error) == THRONG_STATUS_INVALID_ARGUMENT && strstr(error.message, "link 0 "));
+    jump.kind = THRONG_LINK_KIND_JUMP;
+    OK(throng_nav_mesh_create(&def, &mesh, &error));
+    return mesh;
+}
+
+// Adds a floor under the squares, with their mesh, and puts the thief on the first.
+static ThrongPieceId add_ground(Game game) {
+    const ThrongVec3 corners[] = {{-9, 0, -9}, {-9, 0, 99}, {99, 0, -9}};
+    const uint32_t triangle[] = {0, 1, 2};
+    ThrongPiece* floor;
+    ThrongPieceId piece;
+    ThrongNavMeshId id;
+    ThrongNavMesh* mesh = new_nav_mesh();
+    OK(throng_piece_create(&(ThrongMesh){corners, 3, triangle, 1}, 1, &floor, &error));
+    OK(throng_add_piece(game.world, floor, &piece, &error));
+    OK(throng_add_piece_nav_mesh(game.world, piece, mesh, &id, &error));
+    throng_nav_mesh_destroy(mesh);
+    throng_piece_destroy(floor);
+    OK(throng_write_vectors(game.world, THRONG_VECTOR_POSITION, &game.thief, &WEST, 1, &error));
+    return piece;
+}
+
+// Steps until the thief has this event, for 20 seconds at most, and returns how its route stands then.
+static ThrongRouteState run_until(Game game, ThrongMovementEventKind kind) {
+    for (int frame = 0;; ++frame) {
+        ThrongMovementEvent event;
+        ThrongRouteState state;
+        size_t count;
+        REQUIRE(frame < 20 * 60);
+        OK(throng_step(game.world, 1.0f / 60, NULL, NULL, &error));
+        OK(throng_movement_events(game.world, &event, 1, &count, &error));
+        OK(throng_route_state(game.world, game.thief, &state, &error));
+        if (count > 0 && event.agent.bits == game.thief.bits && event.kind == kind) return state;
+    }
+}
+
+static void a_mesh_gives_ways_and_goes_with_its_piece(void) {
+    ThrongWorldDef def = throng_world_def(8);
+    ThrongWorld* refused;
+    def.routes.fields = 65;
+    REQUIRE(throng_world_create(&def, NULL, &refused, &error) == THRONG_STATUS_INVALID_ARGUMENT && strstr(error.message, "routes.fields"));
+
+    const Game game = new_game();
+    REQUIRE(throng_set_goal(game.world, game.thief, EAST, &error) == THRONG_STATUS_NO_NAV_MESH);
+    const ThrongPieceId piece = add_ground(game);
+    ThrongVec3 way[8];
+    size_t count;
+    bool reaches;
+    float cost;
+    OK(throng_find_route(game.world, WEST, EAST, NULL, way, 8, &count, &reaches, &error));
+    REQUIRE(reaches && count == 1 && is_near(way[0], EAST, 0.01f));
+    OK(throng_set_area_cost(game.world, MUD, 50, &error));
+    OK(throng_area_cost(game.world, MUD, &cost, &error));
+    OK(throng_find_route(game.world, WEST, EAST, NULL, way, 8, &count, &reaches, &error));
+    REQUIRE(cost == 50 && reaches && count == 3 && is_near(way[0], (ThrongVec3){4, 0, 4}, 0.1f));
+    OK(throng_find_route(game.world, LEDGE, ISLAND, NULL, way, 8, &count, &reaches, &error));
+    REQUIRE(!reaches && count == 1 && is_near(way[0], (ThrongVec3){18, 0, 2}, 0.1f));
+
+    ThrongWalkable spot;
+    const ThrongVec3 outside = {2, 0, -3};
+    const ThrongBodyDef body = throng_agent_def().body;
+    OK(throng_nearest_walkable(game.world, outside, 5, &body, &spot, &error));
+    REQUIRE(spot.found && is_near(spot.position, (ThrongVec3){2, 0, 0}, 0.1f));
+    OK(throng_nearest_walkable(game.world, outside, 1, &body, &spot, &error));
+    REQUIRE(!spot.found);
+    OK(throng_debug_lines(game.world, THRONG_DEBUG_KIND_NAV_MESH, NULL, 0, &count, &error));
+    REQUIRE(count >= 18); // the outer edges alone
+
+    OK(throng_remove_piece(game.world, piece, &error));
+    REQUIRE(throng_nearest_walkable(game.world, WEST, 1, NULL, &spot, &error) == THRONG_STATUS_NO_NAV_MESH);
+    ThrongNavMeshId id;
+    ThrongNavMesh* mesh = new_nav_mesh();
+    OK(throng_add_nav_mesh(game.world, mesh, &id, &error));
+    OK(throng_nearest_walkable(game.world, WEST, 1, NULL, &spot, &error));
+    OK(throng_remove_nav_mesh(game.world, id, &error));
+    REQUIRE(spot.found && throng_remove_nav_mesh(game.world, id, &error) == THRONG_STATUS_NO_NAV_MESH);
+    throng_nav_mesh_destroy(mesh);
+    throng_world_destroy(game.world);
+}
+
+static void the_thief_jumps_to_its_goal_and_follows_the_guard(void) {
+    const Game game = new_game();
+    add_ground(game);
+    ThrongRouteState state;
+    ThrongRouteStats stats;
+    ThrongVec3 way[8];
+    size_t count;
+    OK(throng_route_state(game.world, game.thief, &state, &error));
+    REQUIRE(state.status == THRONG_ROUTE_STATUS_NO_GOAL);
+    OK(throng_set_goal(game.world, game.thief, LEDGE, &error));
+    OK(throng_route_state(game.world, game.thief, &state, &error));
+    REQUIRE(state.status == THRONG_ROUTE_STATUS_SEARCHING && state.goal.x == LEDGE.x && state.following.bits == 0);
+    OK(throng_step(game.world, 1.0f / 60, NULL, NULL, &error));
+    OK(throng_route_stats(game.world, &stats, &error));
+    REQUIRE(stats.aims == 1 && stats.searches == 1 && stats.searched > 0 && stats.waiting == 0 && stats.fields == 0);
+    OK(throng_path(game.world, game.thief, way, 8, &count, &error));
+    REQUIRE(count >= 1 && is_near(way[0], (ThrongVec3){11.5f, 0, 2}, 0.1f));
+    OK(throng_debug_lines(game.world, THRONG_DEBUG_KIND_ROUTES, NULL, 0, &count, &error));
+    REQUIRE(count >= 1);
+
+    state = run_until(game, THRONG_MOVEMENT_EVENT_KIND_LINK_STARTED);
+    REQUIRE(state.status == THRONG_ROUTE_STATUS_WALKING && state.on_link && state.link.kind == THRONG_LINK_KIND_JUMP);
+    REQUIRE(state.link.user_data == JUMP_TAG && state.link.to.x == 14.5f && state.link.elapsed < state.link.seconds);
+    REQUIRE(!run_until(game, THRONG_MOVEMENT_EVENT_KIND_LINK_ENDED).on_link);
+    REQUIRE(run_until(game, THRONG_MOVEMENT_EVENT_KIND_ARRIVED).status == THRONG_ROUTE_STATUS_ARRIVED);
+    REQUIRE(is_near(position_of(game, game.thief), LEDGE, 0.1f));
+
+    // The guard has no body, so its rows are refused.
+    const ThrongAgent both[] = {game.guard, game.thief}, swapped[] = {game.thief, game.guard};
+    const ThrongVec3 goals[] = {WEST, ISLAND};
+    REQUIRE(throng_set_goals(game.world, both, goals, 2, &error) == THRONG_STATUS_ROWS_REFUSED);
+    REQUIRE(run_until(game, THRONG_MOVEMENT_EVENT_KIND_UNREACHABLE).status == THRONG_ROUTE_STATUS_UNREACHABLE);
+    OK(throng_write_vectors(game.world, THRONG_VECTOR_POSITION, &game.guard, &EAST, 1, &error));
+    REQUIRE(throng_follow_each(game.world, both, swapped, 2, &error) == THRONG_STATUS_ROWS_REFUSED);
+    state = run_until(game, THRONG_MOVEMENT_EVENT_KIND_ARRIVED);
+    REQUIRE(state.following.bits == game.guard.bits && is_near(position_of(game, game.thief), EAST, 1));
+    REQUIRE(throng_follow(game.world, game.thief, game.thief, &error) == THRONG_STATUS_INVALID_ARGUMENT);
+    OK(throng_stop(game.world, game.thief, &error));
+    OK(throng_follow(game.world, game.thief, game.guard, &error));
+    OK(throng_route_state(game.world, game.thief, &state, &error));
+    REQUIRE(state.following.bits == game.guard.bits && state.goal.x == EAST.x);
+    throng_world_destroy(game.world);
+}
+
+static void cover_is_chosen_by_the_walk(void) {
+    const Game game = new_game();
+    add_ground(game);
+    const ThrongVec3 feet = {17.5f, 0, 2};
+    const uint32_t crouched = THRONG_STANCE_CROUCHED;
+    ThrongCover cut_off, behind, nearest, listed[2];
+    ThrongCoverInReach reached[2];
+    size_t count;
+    OK(throng_write_vectors(game.world, THRONG_VECTOR_POSITION, &game.thief, &feet, 1, &error));
+    OK(throng_add_cover(game.world, (ThrongVec3){20.2f, 0, 2}, &cut_off, &error));
+    OK(throng_add_cover(game.world, (ThrongVec3){14.5f, 0, 2}, &behind, &error));
+    run(game, NULL);
+    OK(throng_free_cover_in_radius(game.world, 1, crouched, feet, 9, listed, 2, &count, &error));
+    REQUIRE(count == 2);
+    OK(throng_free_cover_near(game.world, 1, crouched, feet, 9, listed, 2, &count, &error));
+    REQUIRE(count == 1 && listed[0].bits == behind.bits);
+    OK(throng_cover_in_reach(game.world, game.thief, crouched, 9, reached, 2, &count, &error));
+    REQUIRE(count == 1 && reached[0].cover.bits == behind.bits && reached[0].position.x == 14.5f);
+    REQUIRE(fabsf(reached[0].cost - 3) < 0.05f);
+    OK(throng_nearest_cover_for(game.world, game.thief, crouched, 9, &nearest, &error));
+    REQUIRE(nearest.bits == behind.bits);
+    throng_world_destroy(game.world);
+}
+
 int main(void) {
     REQUIRE(throng_abi_version() == THRONG_ABI_VERSION);
     errors_have_codes_and_messages();
@@ -278,6 +471,9 @@ int main(void) {
     the_host_answers_rays_and_sweeps();
     the_host_adds_a_job_and_rolls_back();
     queries_find_the_thief();
+    a_mesh_gives_ways_and_goes_with_its_piece();
+    the_thief_jumps_to_its_goal_and_follows_the_guard();
+    cover_is_chosen_by_the_walk();
     puts("the tour of the C API passed");
     return 0;
 }

@@ -47,6 +47,8 @@ typedef enum ThrongStatus {
   THRONG_STATUS_INTERNAL = 9,
   // A kernel does not match its reference.
   THRONG_STATUS_NONCONFORMING = 10,
+  // The world has no navigation mesh, or not the one that was named.
+  THRONG_STATUS_NO_NAV_MESH = 11,
 } ThrongStatus;
 
 typedef enum ThrongSource {
@@ -87,7 +89,29 @@ typedef enum ThrongMovementEventKind {
   THRONG_MOVEMENT_EVENT_KIND_FELL = 5,
   THRONG_MOVEMENT_EVENT_KIND_SENT_BACK = 6,
   THRONG_MOVEMENT_EVENT_KIND_UNREACHABLE = 7,
+  // `throng_route_state` describes the link.
+  THRONG_MOVEMENT_EVENT_KIND_LINK_STARTED = 8,
+  THRONG_MOVEMENT_EVENT_KIND_LINK_ENDED = 9,
 } ThrongMovementEventKind;
+
+typedef enum ThrongRouteStatus {
+  // A status that this header has no name for.
+  THRONG_ROUTE_STATUS_OTHER = 0,
+  THRONG_ROUTE_STATUS_NO_GOAL = 1,
+  THRONG_ROUTE_STATUS_SEARCHING = 2,
+  THRONG_ROUTE_STATUS_WALKING = 3,
+  THRONG_ROUTE_STATUS_ARRIVED = 4,
+  // It goes as near as it can, and sets out again if a way opens.
+  THRONG_ROUTE_STATUS_UNREACHABLE = 5,
+} ThrongRouteStatus;
+
+typedef enum ThrongLinkKind {
+  // A kind that this header has no name for. No link can be given it.
+  THRONG_LINK_KIND_OTHER = 0,
+  THRONG_LINK_KIND_JUMP = 1,
+  THRONG_LINK_KIND_DROP = 2,
+  THRONG_LINK_KIND_LADDER = 3,
+} ThrongLinkKind;
 
 typedef enum ThrongSightEventKind {
   // A kind that this header has no name for.
@@ -143,6 +167,8 @@ typedef enum ThrongDebugKind {
   THRONG_DEBUG_KIND_TIERS = 2,
   THRONG_DEBUG_KIND_COVER = 3,
   THRONG_DEBUG_KIND_CONTACTS = 4,
+  THRONG_DEBUG_KIND_ROUTES = 5,
+  THRONG_DEBUG_KIND_NAV_MESH = 6,
 } ThrongDebugKind;
 
 typedef enum ThrongStance {
@@ -155,6 +181,9 @@ typedef struct ThrongBytes ThrongBytes;
 
 // Every kernel, compiled for one back end. Any entry can be replaced.
 typedef struct ThrongKernels ThrongKernels;
+
+// Walkable ground, ready to be added to any number of worlds.
+typedef struct ThrongNavMesh ThrongNavMesh;
 
 // Part of a level, ready to be added to a world.
 typedef struct ThrongPiece ThrongPiece;
@@ -296,6 +325,13 @@ typedef struct ThrongCoverStatus {
   uint32_t age_frames;
   struct ThrongAgent exposed_to;
 } ThrongCoverStatus;
+
+typedef struct ThrongCoverInReach {
+  struct ThrongCover cover;
+  struct ThrongVec3 position;
+  // The walk's metres, times the costs of its areas.
+  float cost;
+} ThrongCoverInReach;
 
 // Claimed cover has been exposed.
 typedef struct ThrongCoverEvent {
@@ -499,6 +535,53 @@ typedef struct ThrongMovementEvent {
   enum ThrongMovementEventKind kind;
 } ThrongMovementEvent;
 
+// A jump, a drop or a ladder.
+typedef struct ThrongNavLink {
+  // Each end is within a metre of a polygon. One may be in a mesh that is added later.
+  struct ThrongVec3 from;
+  struct ThrongVec3 to;
+  // A `ThrongLinkKind`.
+  uint32_t kind;
+  bool both_ways;
+  // Below 64. It costs its length times this area's cost.
+  uint8_t area;
+  // Comes back in `ThrongLinkState`.
+  uint64_t user_data;
+} ThrongNavLink;
+
+// Where the feet of a body of one size may be, as convex polygons. The arrays are copied.
+typedef struct ThrongNavMeshDef {
+  // In the level's own space.
+  const struct ThrongVec3 *vertices;
+  size_t vertex_count;
+  // The corners of each polygon, one polygon after another, in either winding.
+  const uint32_t *indices;
+  size_t index_count;
+  // How many corners each polygon has. NULL if all are triangles.
+  const uint32_t *corner_counts;
+  // The area of each polygon, below 64. NULL if all are 0.
+  const uint8_t *areas;
+  size_t polygon_count;
+  const struct ThrongNavLink *links;
+  size_t link_count;
+  // What the polygons keep from walls: the radius of the largest body that they suit.
+  float radius;
+  // The headroom above them.
+  float height;
+  // Edges that lie along each other, seen from above, are joined if their heights differ by no more.
+  float climb;
+} ThrongNavMeshDef;
+
+// Names a navigation mesh in a world. 0 names none.
+typedef struct ThrongNavMeshId {
+  uint32_t number;
+} ThrongNavMeshId;
+
+typedef struct ThrongWalkable {
+  bool found;
+  struct ThrongVec3 position;
+} ThrongWalkable;
+
 // One call of a kernel, in the order and layout of its contract. Only the outputs may be written.
 typedef struct ThrongKernelCall {
   const void *params;
@@ -666,6 +749,50 @@ typedef struct ThrongDivergence {
   char buffer[128];
 } ThrongDivergence;
 
+// A link that a body is on, for the host to animate.
+typedef struct ThrongLinkState {
+  enum ThrongLinkKind kind;
+  uint64_t user_data;
+  // Where the body set out, and where it will land.
+  struct ThrongVec3 from;
+  struct ThrongVec3 to;
+  // Seconds since it set out.
+  float elapsed;
+  // Seconds that the whole takes.
+  float seconds;
+} ThrongLinkState;
+
+typedef struct ThrongRouteState {
+  // With `THRONG_ROUTE_STATUS_NO_GOAL`, the rest is zero.
+  enum ThrongRouteStatus status;
+  // The point, or where the agent that it follows is.
+  struct ThrongVec3 goal;
+  // 0 if its goal is a point.
+  struct ThrongAgent following;
+  bool shares_field;
+  // If not, `link` is zero.
+  bool on_link;
+  struct ThrongLinkState link;
+} ThrongRouteState;
+
+// The work of the last frame's routes.
+typedef struct ThrongRouteStats {
+  // Routes that were looked at.
+  uint32_t aims;
+  // Those that took their corners from a shared field.
+  uint32_t field_reads;
+  // Lone searches that ended.
+  uint32_t searches;
+  // What lone searches took of `routes.search_budget`.
+  uint32_t searched;
+  // Lone searches that are under way, or wait their turn.
+  uint32_t waiting;
+  // Goals that have a shared field.
+  uint32_t fields;
+  // Polygons that those took up.
+  uint32_t flooded;
+} ThrongRouteStats;
+
 typedef struct ThrongCapacity {
   uint32_t agents;
   // `THRONG_NONE`, in this and the next three, follows `agents`.
@@ -785,12 +912,23 @@ typedef struct ThrongBlackboardDef {
   struct ThrongCoverRules cover;
 } ThrongBlackboardDef;
 
+// See docs/routes.md.
+typedef struct ThrongRoutesDef {
+  uint32_t search_budget;
+  uint32_t field_budget;
+  uint32_t aims_per_frame;
+  uint32_t fields;
+  float settle_seconds;
+  uint32_t obstacle_layers;
+} ThrongRoutesDef;
+
 typedef struct ThrongWorldDef {
   struct ThrongCapacity capacity;
   struct ThrongLodDef lod;
   struct ThrongMovementDef movement;
   struct ThrongPerceptionDef perception;
   struct ThrongBlackboardDef blackboard;
+  struct ThrongRoutesDef routes;
 } ThrongWorldDef;
 
 // Names a queued line of sight.
@@ -935,7 +1073,8 @@ enum ThrongStatus throng_cover_status(const struct ThrongWorld *world,
                                       struct ThrongCoverStatus *status,
                                       struct ThrongError *error);
 
-// The nearest free cover within `radius` that is valid for the faction, or 0.
+// The nearest free cover within `radius` that is valid for the faction, or 0: by a default body's walk where
+// there is a navigation mesh, and otherwise as the crow flies.
 enum ThrongStatus throng_nearest_cover(const struct ThrongWorld *world,
                                        uint8_t faction,
                                        uint32_t stance,
@@ -943,6 +1082,47 @@ enum ThrongStatus throng_nearest_cover(const struct ThrongWorld *world,
                                        float radius,
                                        struct ThrongCover *cover,
                                        struct ThrongError *error);
+
+// All that `throng_nearest_cover` chooses from, for a game that scores them itself.
+enum ThrongStatus throng_free_cover_near(const struct ThrongWorld *world,
+                                         uint8_t faction,
+                                         uint32_t stance,
+                                         struct ThrongVec3 point,
+                                         float radius,
+                                         struct ThrongCover *covers,
+                                         size_t capacity,
+                                         size_t *count,
+                                         struct ThrongError *error);
+
+// As `throng_free_cover_near`, whether or not a way leads there.
+enum ThrongStatus throng_free_cover_in_radius(const struct ThrongWorld *world,
+                                              uint8_t faction,
+                                              uint32_t stance,
+                                              struct ThrongVec3 point,
+                                              float radius,
+                                              struct ThrongCover *covers,
+                                              size_t capacity,
+                                              size_t *count,
+                                              struct ThrongError *error);
+
+// The valid, free cover within `radius` of the agent that its body can walk to, at a cost of up to four times
+// `radius`. With no navigation mesh, all of it, as the crow flies.
+enum ThrongStatus throng_cover_in_reach(const struct ThrongWorld *world,
+                                        struct ThrongAgent agent,
+                                        uint32_t stance,
+                                        float radius,
+                                        struct ThrongCoverInReach *covers,
+                                        size_t capacity,
+                                        size_t *count,
+                                        struct ThrongError *error);
+
+// The cheapest of `throng_cover_in_reach`, or 0.
+enum ThrongStatus throng_nearest_cover_for(const struct ThrongWorld *world,
+                                           struct ThrongAgent agent,
+                                           uint32_t stance,
+                                           float radius,
+                                           struct ThrongCover *cover,
+                                           struct ThrongError *error);
 
 // A `cover` of 0 releases whatever the agent holds.
 enum ThrongStatus throng_claim_cover(struct ThrongWorld *world,
@@ -1179,6 +1359,14 @@ enum ThrongStatus throng_set_path(struct ThrongWorld *world,
                                   size_t count,
                                   struct ThrongError *error);
 
+// The waypoints that the agent has yet to reach. For a route, those that have been found so far.
+enum ThrongStatus throng_path(const struct ThrongWorld *world,
+                              struct ThrongAgent agent,
+                              struct ThrongVec3 *waypoints,
+                              size_t capacity,
+                              size_t *count,
+                              struct ThrongError *error);
+
 enum ThrongStatus throng_stop(struct ThrongWorld *world, struct ThrongAgent agent, struct ThrongError *error);
 
 enum ThrongStatus throng_set_speed(struct ThrongWorld *world,
@@ -1211,6 +1399,69 @@ enum ThrongStatus throng_movement_events(const struct ThrongWorld *world,
                                          size_t capacity,
                                          size_t *count,
                                          struct ThrongError *error);
+
+// In area 0, and both ways unless it is a drop. `kind` is a `ThrongLinkKind`.
+struct ThrongNavLink throng_nav_link(uint32_t kind, struct ThrongVec3 from, struct ThrongVec3 to);
+
+// No polygons, for a default body.
+struct ThrongNavMeshDef throng_nav_mesh_def(void);
+
+// Checks and joins the polygons. It touches no world, and can run on a loading thread. An error names the
+// polygon or the link.
+enum ThrongStatus throng_nav_mesh_create(const struct ThrongNavMeshDef *def,
+                                         struct ThrongNavMesh **mesh,
+                                         struct ThrongError *error);
+
+void throng_nav_mesh_destroy(struct ThrongNavMesh *mesh);
+
+// The world keeps its own share of `mesh`, so the caller can destroy it at once. The world may grow.
+enum ThrongStatus throng_add_nav_mesh(struct ThrongWorld *world,
+                                      const struct ThrongNavMesh *mesh,
+                                      struct ThrongNavMeshId *id,
+                                      struct ThrongError *error);
+
+// As `throng_add_nav_mesh`, for the ground of a streamed piece. It goes when the piece does.
+enum ThrongStatus throng_add_piece_nav_mesh(struct ThrongWorld *world,
+                                            struct ThrongPieceId piece,
+                                            const struct ThrongNavMesh *mesh,
+                                            struct ThrongNavMeshId *id,
+                                            struct ThrongError *error);
+
+// Bodies keep their goals, and go as near to them as the other meshes allow.
+enum ThrongStatus throng_remove_nav_mesh(struct ThrongWorld *world,
+                                         struct ThrongNavMeshId id,
+                                         struct ThrongError *error);
+
+// What a metre of an area counts for: from 0.01 to 10,000, and 1 at first. Infinity closes it.
+enum ThrongStatus throng_set_area_cost(struct ThrongWorld *world,
+                                       uint8_t area,
+                                       float cost,
+                                       struct ThrongError *error);
+
+enum ThrongStatus throng_area_cost(const struct ThrongWorld *world,
+                                   uint8_t area,
+                                   float *cost,
+                                   struct ThrongError *error);
+
+// The way that `body` would take, found at once and under no budget: the corners after `from`, and then the end.
+// A NULL `body` is the default one. A route that does not reach its goal ends as near as it can.
+enum ThrongStatus throng_find_route(const struct ThrongWorld *world,
+                                    struct ThrongVec3 from,
+                                    struct ThrongVec3 to,
+                                    const struct ThrongBodyDef *body,
+                                    struct ThrongVec3 *waypoints,
+                                    size_t capacity,
+                                    size_t *count,
+                                    bool *reaches_goal,
+                                    struct ThrongError *error);
+
+// The nearest place to `point`, within about `reach`, at which `body` can stand. A NULL `body` is the default one.
+enum ThrongStatus throng_nearest_walkable(const struct ThrongWorld *world,
+                                          struct ThrongVec3 point,
+                                          float reach,
+                                          const struct ThrongBodyDef *body,
+                                          struct ThrongWalkable *walkable,
+                                          struct ThrongError *error);
 
 // A ray that everything blocks.
 struct ThrongRay throng_ray(struct ThrongVec3 from, struct ThrongVec3 to);
@@ -1408,6 +1659,41 @@ enum ThrongStatus throng_diff(const uint8_t *first,
                               size_t second_size,
                               struct ThrongDivergence *divergence,
                               struct ThrongError *error);
+
+// Sends the agent to `goal` by the shortest way, in place of any other order. The height chooses the floor.
+enum ThrongStatus throng_set_goal(struct ThrongWorld *world,
+                                  struct ThrongAgent agent,
+                                  struct ThrongVec3 goal,
+                                  struct ThrongError *error);
+
+// Bad rows are refused alone, and the message names the first.
+enum ThrongStatus throng_set_goals(struct ThrongWorld *world,
+                                   const struct ThrongAgent *agents,
+                                   const struct ThrongVec3 *goals,
+                                   size_t count,
+                                   struct ThrongError *error);
+
+// Sends the agent after `other`, until it has another order.
+enum ThrongStatus throng_follow(struct ThrongWorld *world,
+                                struct ThrongAgent agent,
+                                struct ThrongAgent other,
+                                struct ThrongError *error);
+
+// Bad rows are refused alone, and the message names the first.
+enum ThrongStatus throng_follow_each(struct ThrongWorld *world,
+                                     const struct ThrongAgent *agents,
+                                     const struct ThrongAgent *others,
+                                     size_t count,
+                                     struct ThrongError *error);
+
+enum ThrongStatus throng_route_state(const struct ThrongWorld *world,
+                                     struct ThrongAgent agent,
+                                     struct ThrongRouteState *state,
+                                     struct ThrongError *error);
+
+enum ThrongStatus throng_route_stats(const struct ThrongWorld *world,
+                                     struct ThrongRouteStats *stats,
+                                     struct ThrongError *error);
 
 // The defaults, with room for this many agents.
 struct ThrongWorldDef throng_world_def(uint32_t agents);

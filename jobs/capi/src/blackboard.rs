@@ -56,6 +56,12 @@ impl From<ThrongCover> for CoverId {
     }
 }
 
+impl From<CoverId> for ThrongCover {
+    fn from(cover: CoverId) -> Self {
+        Self { bits: cover.to_bits() }
+    }
+}
+
 #[repr(C)]
 pub enum ThrongStance {
     Crouched = 0,
@@ -75,7 +81,7 @@ pub extern "C" fn throng_add_cover(
     error: Option<&mut ThrongError>,
 ) -> ThrongStatus {
     let def = CoverDef::at(position.into());
-    edit(world, error, |world| answer(cover, || Ok(ThrongCover { bits: world.add_cover(&def)?.to_bits() })))
+    edit(world, error, |world| answer(cover, || Ok(world.add_cover(&def)?.into())))
 }
 
 #[unsafe(no_mangle)]
@@ -132,7 +138,8 @@ pub extern "C" fn throng_cover_status(
     })
 }
 
-/// The nearest free cover within `radius` that is valid for the faction, or 0.
+/// The nearest free cover within `radius` that is valid for the faction, or 0: by a default body's walk where
+/// there is a navigation mesh, and otherwise as the crow flies.
 #[unsafe(no_mangle)]
 pub extern "C" fn throng_nearest_cover(
     world: Option<&ThrongWorld>,
@@ -145,7 +152,94 @@ pub extern "C" fn throng_nearest_cover(
 ) -> ThrongStatus {
     read(world, error, |world| {
         let nearest = world.nearest_cover(Faction(faction), stance_from(stance)?, point.into(), radius)?;
-        answer(cover, || Ok(ThrongCover { bits: nearest.map_or(0, CoverId::to_bits) }))
+        answer(cover, || Ok(nearest.map(ThrongCover::from).unwrap_or_default()))
+    })
+}
+
+/// All that `throng_nearest_cover` chooses from, for a game that scores them itself.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn throng_free_cover_near(
+    world: Option<&ThrongWorld>,
+    faction: u8,
+    stance: u32,
+    point: ThrongVec3,
+    radius: f32,
+    covers: *mut ThrongCover,
+    capacity: usize,
+    count: Option<&mut usize>,
+    error: Option<&mut ThrongError>,
+) -> ThrongStatus {
+    read(world, error, |world| {
+        let free = world.free_cover_near(Faction(faction), stance_from(stance)?, point.into(), radius)?;
+        // SAFETY: the header's contract.
+        unsafe { Listing::new(covers, capacity) }?.finish(free.map(|cover| cover.id.into()), count)
+    })
+}
+
+/// As `throng_free_cover_near`, whether or not a way leads there.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn throng_free_cover_in_radius(
+    world: Option<&ThrongWorld>,
+    faction: u8,
+    stance: u32,
+    point: ThrongVec3,
+    radius: f32,
+    covers: *mut ThrongCover,
+    capacity: usize,
+    count: Option<&mut usize>,
+    error: Option<&mut ThrongError>,
+) -> ThrongStatus {
+    read(world, error, |world| {
+        let free =
+            world.free_cover_in_radius(Faction(faction), stance_from(stance)?, point.into(), radius)?;
+        // SAFETY: the header's contract.
+        unsafe { Listing::new(covers, capacity) }?.finish(free.map(|cover| cover.id.into()), count)
+    })
+}
+
+#[repr(C)]
+pub struct ThrongCoverInReach {
+    pub cover: ThrongCover,
+    pub position: ThrongVec3,
+    /// The walk's metres, times the costs of its areas.
+    pub cost: f32,
+}
+
+/// The valid, free cover within `radius` of the agent that its body can walk to, at a cost of up to four times
+/// `radius`. With no navigation mesh, all of it, as the crow flies.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn throng_cover_in_reach(
+    world: Option<&ThrongWorld>,
+    agent: ThrongAgent,
+    stance: u32,
+    radius: f32,
+    covers: *mut ThrongCoverInReach,
+    capacity: usize,
+    count: Option<&mut usize>,
+    error: Option<&mut ThrongError>,
+) -> ThrongStatus {
+    read(world, error, |world| {
+        let found = world.cover_in_reach(agent.into(), stance_from(stance)?, radius)?.map(|(cover, cost)| {
+            ThrongCoverInReach { cover: cover.id.into(), position: cover.position.to_c(), cost }
+        });
+        // SAFETY: the header's contract.
+        unsafe { Listing::new(covers, capacity) }?.finish(found, count)
+    })
+}
+
+/// The cheapest of `throng_cover_in_reach`, or 0.
+#[unsafe(no_mangle)]
+pub extern "C" fn throng_nearest_cover_for(
+    world: Option<&ThrongWorld>,
+    agent: ThrongAgent,
+    stance: u32,
+    radius: f32,
+    cover: Option<&mut ThrongCover>,
+    error: Option<&mut ThrongError>,
+) -> ThrongStatus {
+    read(world, error, |world| {
+        let nearest = world.nearest_cover_for(agent.into(), stance_from(stance)?, radius)?;
+        answer(cover, || Ok(nearest.map(ThrongCover::from).unwrap_or_default()))
     })
 }
 
@@ -194,11 +288,7 @@ pub unsafe extern "C" fn throng_cover_events(
 ) -> ThrongStatus {
     let convert = |CoverEvent { agent, cover, kind, .. }| {
         let CoverEventKind::Exposed(threat) = kind else { return None };
-        Some(ThrongCoverEvent {
-            agent: agent.to_c(),
-            cover: ThrongCover { bits: cover.to_bits() },
-            exposed_to: threat.to_c(),
-        })
+        Some(ThrongCoverEvent { agent: agent.to_c(), cover: cover.into(), exposed_to: threat.to_c() })
     };
     read(world, error, |world| {
         // SAFETY: the header's contract.

@@ -14,6 +14,8 @@ pub enum ThrongDebugKind {
     Tiers = 2,
     Cover = 3,
     Contacts = 4,
+    Routes = 5,
+    NavMesh = 6,
 }
 
 #[repr(C)]

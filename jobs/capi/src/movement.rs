@@ -38,6 +38,23 @@ pub unsafe extern "C" fn throng_set_path(
     })
 }
 
+/// The waypoints that the agent has yet to reach. For a route, those that have been found so far.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn throng_path(
+    world: Option<&ThrongWorld>,
+    agent: ThrongAgent,
+    waypoints: *mut ThrongVec3,
+    capacity: usize,
+    count: Option<&mut usize>,
+    error: Option<&mut ThrongError>,
+) -> ThrongStatus {
+    read(world, error, |world| {
+        // SAFETY: the header's contract.
+        unsafe { Listing::new(waypoints, capacity) }?
+            .finish(world.path(agent.into())?.map(|waypoint| waypoint.to_c()), count)
+    })
+}
+
 #[unsafe(no_mangle)]
 pub extern "C" fn throng_stop(
     world: Option<&mut ThrongWorld>,
@@ -122,9 +139,12 @@ pub enum ThrongMovementEventKind {
     Fell = 5,
     SentBack = 6,
     Unreachable = 7,
+    /// `throng_route_state` describes the link.
+    LinkStarted = 8,
+    LinkEnded = 9,
 }
 
-mirror_enum!(MovementEventKind => ThrongMovementEventKind { Arrived, Stuck, ForcedOverlap, Squeezed, Fell, SentBack, Unreachable });
+mirror_enum!(MovementEventKind => ThrongMovementEventKind { Arrived, Stuck, ForcedOverlap, Squeezed, Fell, SentBack, Unreachable, LinkStarted, LinkEnded });
 
 #[derive(Clone, Copy)]
 #[repr(C)]

@@ -4,7 +4,7 @@
 use throng::controller::CharacterLimits;
 use throng::{
     BlackboardDef, Capacity, CollisionMode, CoverRules, LodDef, LodTier, MovementDef, PerceptionDef,
-    SightBudget, SightPriority, WorldDef,
+    RoutesDef, SightBudget, SightPriority, WorldDef,
 };
 
 use crate::convert::{FromC, ToC, convert, mirror_def};
@@ -139,6 +139,20 @@ mirror_def!(MovementDef => ThrongMovementDef {
     stuck_seconds, kill_height, longest_step, cell_size, search_limit, dependencies_per_body
 });
 
+/// See docs/routes.md.
+#[derive(Clone, Copy)]
+#[repr(C)]
+pub struct ThrongRoutesDef {
+    pub search_budget: u32,
+    pub field_budget: u32,
+    pub aims_per_frame: u32,
+    pub fields: u32,
+    pub settle_seconds: f32,
+    pub obstacle_layers: u32,
+}
+
+mirror_def!(RoutesDef => ThrongRoutesDef { search_budget, field_budget, aims_per_frame, fields, settle_seconds, obstacle_layers });
+
 #[derive(Clone, Copy)]
 #[repr(C)]
 pub struct ThrongSightBudget {
@@ -244,9 +258,10 @@ pub struct ThrongWorldDef {
     pub movement: ThrongMovementDef,
     pub perception: ThrongPerceptionDef,
     pub blackboard: ThrongBlackboardDef,
+    pub routes: ThrongRoutesDef,
 }
 
-mirror_def!(WorldDef => ThrongWorldDef { capacity, lod, movement, perception, blackboard });
+mirror_def!(WorldDef => ThrongWorldDef { capacity, lod, movement, perception, blackboard, routes });
 
 /// The defaults, with room for this many agents.
 #[unsafe(no_mangle)]

@@ -30,6 +30,8 @@ pub enum ThrongStatus {
     Internal = 9,
     /// A kernel does not match its reference.
     Nonconforming = 10,
+    /// The world has no navigation mesh, or not the one that was named.
+    NoNavMesh = 11,
 }
 
 /// Why a call failed. Untouched by one that succeeds.
@@ -64,6 +66,7 @@ impl From<Error> for Failure {
     fn from(error: Error) -> Self {
         let status = match error {
             Error::StaleAgent(_) | Error::MissingPart { .. } => ThrongStatus::NoSuchAgent,
+            Error::NoNavMesh | Error::UnknownNavMesh(_) => ThrongStatus::NoNavMesh,
             Error::Full { .. } => ThrongStatus::Full,
             Error::Rows(_) => ThrongStatus::RowsRefused,
             Error::Store(StoreError::OutOfMemory { .. }) => ThrongStatus::OutOfMemory,
