@@ -43,7 +43,7 @@ pub(crate) struct Stages {
 }
 
 impl Stages {
-    fn declare(layout: &mut Layout, def: &WorldDef) -> Result<Self, Error> {
+    fn declare(layout: &mut Layout, def: &WorldDef, has_queries: bool) -> Result<Self, Error> {
         let capacity = &def.capacity;
         let clock = WorldClock::declare(layout);
         let agents = Agents::declare(layout, capacity);
@@ -55,7 +55,7 @@ impl Stages {
         let sight = Sight::declare(layout, &def.perception, capacity, clock, agents, obstacles, &lod)?;
         let blackboard =
             Blackboard::declare(layout, &def.blackboard, capacity, &order, obstacles, &lod, &sight)?;
-        let queries = QueryStage::declare(layout, agents, movement);
+        let queries = QueryStage::declare(layout, has_queries, agents, movement);
         Ok(Self { clock, agents, order, obstacles, lod, movement, routes, sight, blackboard, queries })
     }
 

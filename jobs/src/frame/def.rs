@@ -50,10 +50,15 @@ impl WorldDef {
     }
 
     pub(crate) fn layout(&self) -> Result<(Layout, Stages), Error> {
+        self.layout_with(false)
+    }
+
+    /// Queries add only scratch, so they are no part of the definition or of a snapshot.
+    pub(crate) fn layout_with(&self, has_queries: bool) -> Result<(Layout, Stages), Error> {
         self.capacity.validate()?;
         let mut layout = Layout::new();
         layout.set_arenas(self.capacity.workers);
-        let stages = Stages::declare(&mut layout, self)?;
+        let stages = Stages::declare(&mut layout, self, has_queries)?;
         Ok((layout, stages))
     }
 }

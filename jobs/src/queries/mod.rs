@@ -6,7 +6,7 @@
 //! | `queries.stops` | finds who stopped each move that was cut short |
 //!
 //! Hooks keep the index right between frames. It is scratch, and no answer depends on the order within it. Until the
-//! host enables queries, neither the jobs nor the hooks run.
+//! host enables queries, neither the jobs nor the hooks run, and the buffers are empty.
 
 mod api;
 mod batch;
@@ -42,15 +42,15 @@ pub(crate) struct QueryStage {
 }
 
 impl QueryStage {
-    pub fn declare(layout: &mut Layout, agents: Agents, movement: Movement) -> Self {
+    pub fn declare(layout: &mut Layout, is_enabled: bool, agents: Agents, movement: Movement) -> Self {
         let words = index::words_for(layout.capacity(agents.table()) as usize);
         let bodies = layout.capacity(agents.bodies.table) as usize;
         Self {
-            is_enabled: false,
+            is_enabled,
             agents,
             movement,
-            index: layout.scratch("queries.index", words),
-            stops: Stops::declare(layout, bodies),
+            index: layout.scratch("queries.index", if is_enabled { words } else { 0 }),
+            stops: Stops::declare(layout, is_enabled.then_some(bodies)),
         }
     }
 }

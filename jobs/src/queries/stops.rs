@@ -39,10 +39,11 @@ pub(super) struct Stops {
 }
 
 impl Stops {
-    pub(super) fn declare(layout: &mut Layout, bodies: usize) -> Self {
+    /// With `None`, it takes no memory.
+    pub(super) fn declare(layout: &mut Layout, bodies: Option<usize>) -> Self {
         Self {
-            list: layout.scratch("queries.stops", 2 * bodies),
-            tally: layout.scratch("queries.stops.count", 1),
+            list: layout.scratch("queries.stops", 2 * bodies.unwrap_or(0)),
+            tally: layout.scratch("queries.stops.count", usize::from(bodies.is_some())),
         }
     }
 

@@ -143,8 +143,7 @@ impl World {
 
     /// Moves to a definition that has the same buffers, none of them smaller. The jobs are kept.
     pub(crate) fn redeclare(&mut self, def: WorldDef) -> Result<(), Error> {
-        let (mut layout, mut stages) = def.layout()?;
-        stages.queries.is_enabled = self.stages.queries.is_enabled;
+        let (mut layout, stages) = def.layout_with(self.stages.queries.is_enabled)?;
         self.host_buffers.iter().for_each(|declare| declare(&mut layout, stages.agents.table()));
         self.store.grow(layout)?;
         self.def = def;

@@ -1,13 +1,16 @@
 //! Questions about where agents are.
 
+use throng_runtime::Graph;
+
 use super::World;
 use crate::base::Error;
 use crate::frame::{JobDef, QueryAccess};
 use crate::queries::Queries;
 
 impl World {
-    /// Lets [`queries`](Self::queries) be made from now on. It adds two jobs to the end of the frame, and changes no
-    /// state, so hashes and snapshots are those of a world without. A second call does nothing.
+    /// Lets [`queries`](Self::queries) be made from now on. It adds two jobs to the end of the frame, and takes
+    /// about 100 bytes for each agent of the capacity. It changes no state, so hashes and snapshots are those of a world
+    /// without. A second call does nothing.
     pub fn enable_queries(&mut self) -> Result<(), Error> {
         if self.stages.queries.is_enabled {
             return Ok(());
@@ -18,7 +21,9 @@ impl World {
         // Those of the host's jobs that move agents could not name these.
         let last = |job: JobDef| self.jobs().iter().fold(job, |job, earlier| job.after(&earlier.name));
         defs.extend(self.stages.jobs().into_iter().skip(before).map(last));
-        self.compile(defs).inspect_err(|_| self.stages.queries.is_enabled = false)?;
+        let graph = Graph::compile(defs, &self.store).map_err(Error::from);
+        let grown = graph.and_then(|graph| self.redeclare(self.def.clone()).map(|()| graph));
+        self.graph = grown.inspect_err(|_| self.stages.queries.is_enabled = false)?;
         self.stages.queries.rebuild(&mut self.store);
         Ok(())
     }

@@ -6,5 +6,6 @@ mod casts;
 mod contacts;
 mod crowd;
 mod frame;
+mod memory;
 mod refusals;
 mod searches;
