@@ -42,7 +42,6 @@ pub(crate) struct Walking {
     /// It has nowhere to go; and that is because it got there.
     pub is_idle: bool,
     pub has_arrived: bool,
-    pub is_on_last_leg: bool,
     pub is_held_up: bool,
     pub is_astray: bool,
     /// It is stuck, with nobody to blame.
@@ -86,7 +85,6 @@ impl Movement {
             is_idle,
             has_arrived: walker.order == Order::STAND && !walker.flags.contains(Flags::OPEN_END),
             is_stranded: walker.flags & (Flags::STUCK | Flags::CROWDED) == Flags::STUCK,
-            is_on_last_leg: is_idle || walker.following.index().is_none(),
             is_held_up: walker.stall.max(walker.waited) > HELD_UP,
             is_astray: from_leg.length_squared() > ASTRAY * ASTRAY || walker.flags.contains(Flags::KNOCKED),
         })

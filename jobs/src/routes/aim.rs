@@ -20,6 +20,8 @@ const LATEST_ALONE: f32 = 0.5;
 const SHARE_OF_TRIP: f32 = 0.1;
 /// Milliseconds between two searches for one who is held up, or whose ground has changed.
 const PATIENCE: i32 = 750;
+/// Seconds before the end of a path that goes on, at which it is renewed.
+const RUNNING_OUT: f32 = 2.0;
 /// Metres within which a straight line to the goal is tried.
 const IN_SIGHT: f32 = 32.0;
 /// The cells of a field that are read at a time.
@@ -169,7 +171,7 @@ impl Aiming<'_> {
         if route.marks.contains(Marks::ENDS_AT_LINK)
             && is_at_link
             && !is_lost
-            && route.epoch == self.epoch
+            && (route.epoch == self.epoch || since(route.aimed_when, self.now) < 2 * PATIENCE)
             && body.is_grounded
         {
             route.crossing.start(body.feet, body.speed);
@@ -203,15 +205,8 @@ impl Aiming<'_> {
         let pace = body.speed.max(0.1);
         let wait =
             (SHARE_OF_TRIP * left / pace).clamp(SOONEST, if field.is_some() { LATEST } else { LATEST_ALONE });
-        let is_settled = route.marks.contains(Marks::ENDS_SHORT) && body.is_idle;
-        let is_needed = route.marks.contains(Marks::LOST)
-            || is_outdated
-            || self.needs_path(route, &body)
-            || (field.is_some() && !is_settled);
-        let mut update = None;
-        if is_needed {
-            update = self.find_path(route, &trip, field);
-        }
+        let is_needed = route.marks.contains(Marks::LOST) || is_outdated || self.needs_path(route, &body);
+        let update = is_needed.then(|| self.find_path(route, &trip, field)).flatten();
         // It is looked at again before it gets to the end of a path that goes on.
         let path_left = match update.filter(|update| update.action == Action::WALK) {
             Some(update) => {
@@ -227,7 +222,7 @@ impl Aiming<'_> {
     /// For a route whose goal is where it was.
     fn needs_path(&self, route: &Route, body: &Walking) -> bool {
         let age = since(route.aimed_when, self.now);
-        let runs_out = !route.marks.intersects(Marks::ENDS) && body.is_on_last_leg;
+        let runs_out = !route.marks.intersects(Marks::ENDS) && body.metres_left < RUNNING_OUT * body.speed;
         let is_troubled = !body.is_idle && (body.is_held_up || body.is_astray);
         let waits_for_link = route.marks.contains(Marks::ENDS_AT_LINK) && body.is_idle;
         let has_changed = route.epoch != self.epoch;
@@ -238,6 +233,7 @@ impl Aiming<'_> {
     fn find_path(&mut self, route: &mut Route, trip: &Trip, field: Option<usize>) -> Option<Update> {
         let ground = &self.ground;
         let from = trip.start(ground)?;
+        let mut epoch = self.epoch;
         let mut corners = [Vec3::ZERO; WINDOW + 2];
         let mut pulled = Pulled {
             from,
@@ -259,6 +255,7 @@ impl Aiming<'_> {
             (pulled.len, pulled.end) =
                 pull(ground, &arrows, (from, from.cell), trip.goal, MOST_CELLS, window);
             pulled.floor = field.floor;
+            epoch = field.known_epoch(falls_short, epoch);
             pulled.falls_short = falls_short;
             self.stats.field_reads += 1;
         } else if arrows.is_some_and(|(field, _)| field.is_on_its_way(self.epoch))
@@ -269,7 +266,7 @@ impl Aiming<'_> {
             route.marks.insert(Marks::WANTS_SEARCH);
             return Some(Update::new(route.agent, Action::SEARCH));
         }
-        let update = route.take_path(ground, trip, pulled, self.epoch, self.now);
+        let update = route.take_path(ground, trip, pulled, epoch, self.now);
         Some(Update { corners, ..update })
     }
 

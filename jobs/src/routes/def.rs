@@ -11,7 +11,7 @@ settings! {
         /// Polygons that the shared fields take up in a frame, beside the 256 round a goal that has moved.
         field_budget: u32 = 4096, from 64 to 1000000000;
         /// Routes that are looked at in a frame. Each 1,024 agents get an equal share, of 16 to 256.
-        aims_per_frame: u32 = 4096, from 16 to 1000000000;
+        aims_per_frame: u32 = 2048, from 16 to 1000000000;
         /// Goals that can have a shared field at once. Each takes 4 bytes a polygon. Others get searches of their own.
         fields: u32 = 16, from 0 to 64;
         /// Seconds for which an obstacle that has moved must stand still before routes go round it.

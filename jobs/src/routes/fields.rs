@@ -40,6 +40,8 @@ pub(super) struct Field {
     swept_epoch: u32,
     /// 0 if a sweep is wanted, 1 while one is under way, and 2 after it.
     sweep: u32,
+    /// The `swept_epoch` of the last that was finished.
+    finished_epoch: u32,
 }
 
 impl Field {
@@ -49,6 +51,11 @@ impl Field {
 
     pub fn is_live(&self) -> bool {
         self.read != 0
+    }
+
+    /// The epoch of the ground that an arrow is right for. A reader looks again until that is the present one.
+    pub fn known_epoch(&self, falls_short: bool, epoch: u32) -> u32 {
+        if falls_short && self.is_on_its_way(epoch) { epoch.wrapping_sub(1) } else { self.finished_epoch }
     }
 
     /// Whether a sweep will soon give arrows to cells that have none.
@@ -247,7 +254,10 @@ impl Routes {
             };
             // What is cut off is known only if the ground has not changed meanwhile.
             let is_over = sweep.resume(&mut flood, field.swept_epoch == epoch, &mut budget);
-            field.sweep += u32::from(is_over);
+            if is_over {
+                field.sweep = 2;
+                field.finished_epoch = field.swept_epoch;
+            }
         }
         stats.flooded += self.def.field_budget - budget;
         job.set_items(stats.flooded as usize);

@@ -34,7 +34,7 @@ unsafe extern "C" {
     fn peer_feet(peer: NonNull<c_void>, agent: c_int, feet: &mut Vec3);
 }
 
-/// A crowd on a navigation mesh. Each agent is given its waypoints in turn.
+/// A crowd on a navigation mesh. Each agent is given its waypoints in turn, or only the last.
 pub struct Detour<'a> {
     peer: NonNull<c_void>,
     /// What is left of each route.
@@ -43,7 +43,8 @@ pub struct Detour<'a> {
 
 impl<'a> Detour<'a> {
     /// `None` if Recast cannot bake the level.
-    pub fn new(mesh: &Mesh, trips: &'a [Trip]) -> Option<Self> {
+    pub fn new(mesh: &Mesh, trips: &'a [Trip], only_goals: bool) -> Option<Self> {
+        let given = |trip: &'a Trip| &trip.route[if only_goals { trip.route.len() - 1 } else { 0 }..];
         let points = || trips.iter().flat_map(|trip| trip.route.iter().copied().chain([trip.start]));
         let min = points().reduce(Vec3::min)? - MARGIN;
         let max = points().reduce(Vec3::max)? + MARGIN;
@@ -62,9 +63,9 @@ impl<'a> Detour<'a> {
             ))?;
             for (trip, agent) in trips.iter().zip(0..) {
                 peer_add(peer, &trip.start, BodyDef::default().speed);
-                peer_aim(peer, agent, &trip.route[0]);
+                peer_aim(peer, agent, &given(trip)[0]);
             }
-            Some(Self { peer, routes: trips.iter().map(|trip| &trip.route[..]).collect() })
+            Some(Self { peer, routes: trips.iter().map(given).collect() })
         }
     }
 }

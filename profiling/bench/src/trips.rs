@@ -1,6 +1,6 @@
 //! Crowds on given routes across a level: who arrives, who falls, and what it costs.
 
-use throng::{AgentDef, AgentId, BodyDef, Level, MovementEventKind, Serial, Vec3, World, WorldDef};
+use throng::{AgentDef, AgentId, BodyDef, Level, MovementEventKind, NavMesh, Serial, Vec3, World, WorldDef};
 use throng_scenes::Trip;
 
 use crate::run::seconds;
@@ -28,14 +28,19 @@ pub struct Throng {
 }
 
 impl Throng {
-    /// Spawns an agent on each trip.
-    pub fn new(level: Level, trips: &[Trip]) -> Self {
+    /// Spawns an agent on each trip. With a mesh, they are given only their goals.
+    pub fn new(level: Level, mesh: Option<&NavMesh>, trips: &[Trip]) -> Self {
         let def = WorldDef::with_capacity(trips.len() as u32);
         let mut world = World::new(&def).expect("valid settings");
         world.set_level(level);
+        mesh.map(|mesh| world.add_nav_mesh(mesh).expect("room"));
         let start = |trip: &Trip| {
             let agent = world.spawn(&AgentDef::at(trip.start).body(BodyDef::default())).expect("room");
-            world.set_path(agent, &trip.route).expect("room");
+            let order = match mesh {
+                Some(_) => world.set_goal(agent, trip.goal()),
+                None => world.set_path(agent, &trip.route),
+            };
+            order.expect("room");
             agent
         };
         let agents = trips.iter().map(start).collect();

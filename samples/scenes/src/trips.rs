@@ -78,6 +78,11 @@ impl Trip {
         Ok(trips)
     }
 
+    /// The last waypoint.
+    pub fn goal(&self) -> Vec3 {
+        self.route.last().copied().unwrap_or(self.start)
+    }
+
     /// Metres along the route.
     pub fn length(&self) -> f32 {
         length(self.start, &self.route)

@@ -1,24 +1,28 @@
-//! 300 agents on given routes across each real level all arrive, and none falls.
+//! 300 agents that cross a real level, by given routes or by their own, all arrive, and none falls.
 
 use throng::MovementEventKind::Arrived;
-use throng::{AgentDef, BodyDef, Serial, World, WorldDef};
-use throng_scenes::{Geometry, Trip};
+use throng::{AgentDef, BodyDef, Level, NavMesh, Serial, World, WorldDef};
+use throng_bake::nav::{NavBakeDef, bake_nav_mesh};
+use throng_scenes::Trip;
 
 const DT: f32 = 1.0 / 60.0;
 /// Metres. A longer drop through the air is a fall: two steps, since a walker may skip one on a steep stair.
 const FALL: f32 = 0.6;
 
 /// What went wrong, for each agent for which something did.
-fn faults(geometry: &Geometry, seed: u64, tier: u8) -> Vec<String> {
-    let level = geometry.level().unwrap();
-    let trips = Trip::across(&level, 300, seed).unwrap();
+fn faults(level: &Level, mesh: Option<&NavMesh>, trips: &[Trip], tier: u8) -> Vec<String> {
     let mut def = WorldDef::with_capacity(300);
     def.lod.tier_without_viewers = tier;
     let mut world = World::new(&def).unwrap();
-    world.set_level(level);
+    world.set_level(level.clone());
+    mesh.map(|mesh| world.add_nav_mesh(mesh).unwrap());
     let start = |trip: &Trip| {
         let agent = world.spawn(&AgentDef::at(trip.start).body(BodyDef::default())).unwrap();
-        world.set_path(agent, &trip.route).unwrap();
+        let order = match mesh {
+            Some(_) => world.set_goal(agent, trip.goal()),
+            None => world.set_path(agent, &trip.route),
+        };
+        order.unwrap();
         agent
     };
     let agents: Vec<_> = trips.iter().map(start).collect();
@@ -34,7 +38,7 @@ fn faults(geometry: &Geometry, seed: u64, tier: u8) -> Vec<String> {
             let slot = event.agent.slot();
             let feet = world.position(event.agent).unwrap();
             arrived[slot] = true;
-            if feet.distance(*trips[slot].route.last().unwrap()) > 1.0 {
+            if feet.distance(trips[slot].goal()) > 1.0 {
                 faults.push(format!("{slot} arrived elsewhere, at {feet:.2}"));
             }
         }
@@ -49,11 +53,12 @@ fn faults(geometry: &Geometry, seed: u64, tier: u8) -> Vec<String> {
         }
     }
     for &agent in agents.iter().filter(|agent| !arrived[agent.slot()]) {
-        let route = &trips[agent.slot()].route;
-        let left = world.body_state(agent).unwrap().waypoints_left as usize;
-        let leg = &route[route.len().saturating_sub(left + 1)..];
         let feet = world.position(agent).unwrap();
-        faults.push(format!("{} is at {feet:.2}, on the leg {:.2?}", agent.slot(), &leg[..leg.len().min(2)]));
+        faults.push(format!(
+            "{} is at {feet:.2}, bound for {:.2?}",
+            agent.slot(),
+            world.path(agent).unwrap().next()
+        ));
     }
     faults
 }
@@ -63,11 +68,16 @@ fn faults(geometry: &Geometry, seed: u64, tier: u8) -> Vec<String> {
 fn three_hundred_agents_cross_a_level() {
     let mut failed = Vec::new();
     for (name, geometry) in crate::levels::real_levels() {
+        let level = geometry.level().unwrap();
+        let mesh = NavMesh::new(&bake_nav_mesh(&level, &NavBakeDef::default()).unwrap()).unwrap();
         for tier in [0, 3] {
-            let faults = faults(&geometry, tier.into(), tier);
-            println!("{name}, tier {tier}: {} faults", faults.len());
-            faults.iter().take(6).for_each(|fault| println!("  {fault}"));
-            failed.extend((!faults.is_empty()).then_some((name, tier)));
+            let trips = Trip::across(&level, 300, tier.into()).unwrap();
+            for (given, mesh) in [("routes", None), ("goals", Some(&mesh))] {
+                let faults = faults(&level, mesh, &trips, tier);
+                println!("{name}, tier {tier}, given {given}: {} faults", faults.len());
+                faults.iter().take(6).for_each(|fault| println!("  {fault}"));
+                failed.extend((!faults.is_empty()).then_some((name, tier, given)));
+            }
         }
     }
     assert_eq!(failed, []);
