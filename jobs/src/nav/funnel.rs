@@ -57,7 +57,9 @@ pub(crate) fn pull(
             let place = next.unwrap_or(here.place);
             let (at, end) = match next.and_then(|next| ground.portal(cell, corridor.cell(next))) {
                 Some(link) if link.link.is_some() => (link.right, End::Link(link, place)),
-                Some(portal) if here.depth >= most_cells => (view.middle_of(portal.right, portal.left), End::Early),
+                Some(portal) if here.depth >= most_cells => {
+                    (view.middle_of(portal.right, portal.left), End::Early)
+                }
                 Some(Portal { right, left, is_inner, .. }) => {
                     here = Side { place, depth: here.depth + 1, ..here };
                     let is_unbounded = view.right.depth == apex.depth && view.left.depth == apex.depth;

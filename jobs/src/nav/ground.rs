@@ -48,7 +48,13 @@ impl Portal {
     /// All of the edge from `a` to `b`.
     #[inline(always)]
     fn along(a: &Edge, b: &Edge) -> Self {
-        Self { right: a.from, left: b.from, is_inner: [a.is_inner(), b.is_inner()], to: a.neighbour(), link: None }
+        Self {
+            right: a.from,
+            left: b.from,
+            is_inner: [a.is_inner(), b.is_inner()],
+            to: a.neighbour(),
+            link: None,
+        }
     }
 }
 
@@ -218,19 +224,19 @@ impl<'a> Ground<'a> {
     #[inline(never)]
     fn join_portals(&self, from: u32, to: u32, found: &mut Option<Portal>) {
         self.for_each_portal(from, Flow::Outward, |portal| match found {
-                _ if portal.to != to => {}
-                None => *found = Some(portal),
-                Some(found) if portal.link.is_none() => {
-                    let along = (found.left - found.right).xz();
-                    if (portal.left - found.left).xz().dot(along) > 0.0 {
-                        found.left = portal.left;
-                        found.is_inner[1] = portal.is_inner[1];
-                    } else {
-                        found.right = portal.right;
-                        found.is_inner[0] = portal.is_inner[0];
-                    }
+            _ if portal.to != to => {}
+            None => *found = Some(portal),
+            Some(found) if portal.link.is_none() => {
+                let along = (found.left - found.right).xz();
+                if (portal.left - found.left).xz().dot(along) > 0.0 {
+                    found.left = portal.left;
+                    found.is_inner[1] = portal.is_inner[1];
+                } else {
+                    found.right = portal.right;
+                    found.is_inner[0] = portal.is_inner[0];
                 }
-                Some(_) => {}
+            }
+            Some(_) => {}
         });
     }
 

@@ -46,7 +46,7 @@ pub(crate) fn sides(edges: &[Edge]) -> impl Iterator<Item = (&Edge, &Edge)> + Cl
     edges.iter().enumerate().map(|(index, edge)| (edge, edges.get(index + 1).unwrap_or(&edges[0])))
 }
 
-/// The [`sides`] that pass a test. It is made of many at a time, so that none has a branch to mispredict.
+/// The [`sides`] that pass a test. Up to 32 are tested at once, so that none has a branch to mispredict.
 #[inline(always)]
 pub(super) fn sides_where(
     edges: &[Edge],

@@ -11,11 +11,12 @@ use super::ground::{Flow, Ground, Portal, Spot, miss};
 use super::polygon::{distance, share_nearest, side};
 use super::wedge::Wedge;
 
-/// A* overrates what is left by this much. It then ignores most of the ways that are only as good.
+/// A* overrates what is left by this much. It then ignores most of the ways that are only as good. More saves little
+/// time, and 1.2 makes a town's routes 1% too long.
 const GREED: f32 = 1.1;
 /// A second way into a cell gets a node of its own if, where it enters, it saves this share of the whole route. A large
 /// cell can be left on either side of a wall, and each side may have its own best way.
-const RIVAL_GAIN: f32 = 0.02;
+const RIVAL_GAIN: f32 = 0.03;
 /// The nodes that A* needs for those, beyond one for each cell.
 pub(crate) const MOST_RIVALS: usize = 256;
 /// In place of a node's place in the heap.
@@ -89,11 +90,11 @@ impl Search<'_> {
             least_miss: f32::INFINITY,
             ..Progress::zeroed()
         };
-        self.seed(ground, from, 0.0);
+        self.seed(from, 0.0);
     }
 
     /// Makes a place a start, unless its cell has been reached.
-    pub fn seed(&mut self, _ground: &Ground<'_>, spot: Spot, cost: f32) {
+    pub fn seed(&mut self, spot: Spot, cost: f32) {
         if let Err(place) = self.find(spot.cell) {
             let entry = spot.at.xz();
             let way = Way { parent: self.progress.nodes, wedge: Wedge::open(entry, cost), entry, key: cost };
@@ -104,7 +105,7 @@ impl Search<'_> {
     /// Makes a goal the start of a flood, unless its area is closed.
     pub fn seed_open(&mut self, ground: &Ground<'_>, goal: Spot) {
         if ground.cost(ground.cell(goal.cell).0).is_finite() {
-            self.seed(ground, goal, 0.0);
+            self.seed(goal, 0.0);
         }
     }
 
@@ -186,7 +187,7 @@ impl Search<'_> {
         }
     }
 
-    /// Takes the cheapest open node, reaches its neighbours, and returns it.
+    /// Takes the cheapest open node, reaches its neighbours unless it is the goal's, and returns it.
     #[inline]
     pub fn settle(&mut self, ground: &Ground<'_>, flow: Flow) -> Option<usize> {
         let key = self.frontier()?;
@@ -207,6 +208,7 @@ impl Search<'_> {
                 let (cell, _) = ground.cell(portal.to);
                 let next_rate = ground.cost(cell);
                 let known = self.find(portal.to);
+                // A small cell has no room for a rival to gain in.
                 let is_final = |index: usize| {
                     self.nodes[index].heap_place == SETTLED && next_rate * cell.reach < least_gain
                 };
@@ -259,9 +261,11 @@ impl Search<'_> {
         let may_rival = !is_last && self.progress.rivals > 0;
         let wins =
             node.heap_place != SETTLED && gain(if is_last { self.progress.goal.xz() } else { centre }) > 0.0;
-        if may_rival && if wins { -gain(node.entry) } else { gain(way.entry) } > least_gain {
+        let losers_gain = || if wins { -gain(node.entry) } else { gain(way.entry) };
+        if may_rival && losers_gain() > least_gain {
             self.progress.rivals -= 1;
             self.open(node.table_place as usize, node.cell, way);
+            // Later ways meet the winner.
             if !wins {
                 self.table[node.table_place as usize] = index as u32;
             }

@@ -34,7 +34,7 @@ impl<'a> Walks<'a> {
         let mut search = self.finder.search(cells.min(MOST_CELLS), cells.min(2 * MOST_CELLS));
         if let Some(from) = self.from.take() {
             search.start_flood();
-            search.seed(ground, ground.nearest(self.size, from, f32::INFINITY)?, 0.0);
+            search.seed(ground.nearest(self.size, from, f32::INFINITY)?, 0.0);
         }
         let spot = ground.place_of_goal(self.size, point)?;
         if !ground.is_on_fringe(self.size, spot.at, point, point.y) {

@@ -53,7 +53,12 @@ impl Wedge {
         let turn = select(is_past_right, self.right, self.left);
         // From behind the portal, the string must also go round its near end.
         let apex = select(side(turn, right, left) < 0.0, select(is_past_right, right, left), turn);
-        Self { apex, cost: self.cost + rate * (distance(self.apex, turn) + distance(turn, apex)), right, left }
+        Self {
+            apex,
+            cost: self.cost + rate * (distance(self.apex, turn) + distance(turn, apex)),
+            right,
+            left,
+        }
     }
 }
 

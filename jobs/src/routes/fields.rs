@@ -164,7 +164,7 @@ impl Flood<'_, '_> {
                 if is_closed {
                     self.arrows[self.place.of(cell)] = 0;
                 } else {
-                    self.search.seed(self.ground, spot, DETOUR * libm::sqrtf(miss(goal, spot.at)));
+                    self.search.seed(spot, DETOUR * libm::sqrtf(miss(goal, spot.at)));
                 }
             }
         }

@@ -65,7 +65,7 @@ impl Polygons {
         (0..outline.len()).filter(is_dent).count()
     }
 
-    /// Whether a half is within a centimetre or so of the diagonal that cuts it off.
+    /// Whether a corner of a half is within a centimetre of the diagonal that cuts it off.
     fn is_sliver(&self, half: &[usize]) -> bool {
         let at = |vertex: usize| self.vertices[vertex].xz();
         let along = (at(half[half.len() - 1]) - at(half[0])).normalize_or_zero();
