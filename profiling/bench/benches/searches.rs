@@ -57,20 +57,16 @@ fn compare(level: &str, polygons: &Polygons) {
     }
 }
 
-/// The mean time of a search. Entrants take turns, and each batch of pairs counts with its best round.
+/// The mean time of a search. Entrants take turns at all the pairs, and each pair counts with its best round. A longer
+/// sample would be interrupted more often, which counts against the slow.
 fn microseconds(entrants: &mut [(&str, Box<dyn Searcher>)], pairs: &[[Vec3; 2]]) -> Vec<f64> {
-    const BATCH: usize = 50;
-    let mut best = vec![vec![f64::INFINITY; pairs.len().div_ceil(BATCH)]; entrants.len()];
+    let mut best = vec![vec![f64::INFINITY; pairs.len()]; entrants.len()];
     let mut waypoints = Vec::new();
-    for _ in 0..run::size(9, 1) {
+    for _ in 0..run::size(5, 1) {
         for ((_, searcher), best) in entrants.iter_mut().zip(&mut best) {
-            for (batch, best) in pairs.chunks(BATCH).zip(best) {
-                *best = best.min(run::seconds(|| {
-                    for &[from, to] in batch {
-                        waypoints.clear();
-                        black_box(searcher.find(from, to, &mut waypoints));
-                    }
-                }));
+            for (&[from, to], best) in pairs.iter().zip(best) {
+                waypoints.clear();
+                *best = best.min(run::seconds(|| _ = black_box(searcher.find(from, to, &mut waypoints))));
             }
         }
     }
