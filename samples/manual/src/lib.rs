@@ -21,3 +21,5 @@ mod profiling {}
 mod queries {}
 #[doc = include_str!("../../../docs/rollback.md")]
 mod rollback {}
+#[doc = include_str!("../../../docs/routes.md")]
+mod routes {}
