@@ -47,7 +47,7 @@ impl Results {
         Some((logarithms / self.rays.len() as f64).exp())
     }
 
-    fn targets(&self, out: &mut String) -> fmt::Result {
+    fn summary(&self, out: &mut String) -> fmt::Result {
         let cost = |who, scene, agents, threads| self.find(who, scene, agents, threads).map(Frames::cost);
         let town = |agents, threads| cost(THRONG, "town", agents, threads);
         let large = self.find(THRONG, "town", 100_000, 1);
@@ -56,98 +56,45 @@ impl Results {
         let single = self.over_levels(SINGLE);
         let build = |level: &Rays| ratio(level.build("throng"), level.build("embree"));
         let best_round = |name: &str| self.over_levels(|level| level.ray_percentile(|own| own == name, 0));
-        let at_most = false;
-        let at_least = true;
         let rows = [
-            (
-                "An agent's frame in Embree rays: 100,000 agents, 1 thread",
-                ratio(town(100_000, 1), single),
-                at_most,
-                1.5,
-            ),
+            ("An agent's frame in Embree rays: 100,000 agents, 1 thread", ratio(town(100_000, 1), single)),
             (
                 "`town-full` over `town`, 100,000 agents",
                 ratio(cost(THRONG, "town-full", 100_000, 1), town(100_000, 1)),
-                at_most,
-                1.33,
             ),
             (
                 "Speed over Assembled: 10,000 agents, 1 thread",
                 ratio(cost(ASSEMBLED, "town", 10_000, 1), town(10_000, 1)),
-                at_least,
-                10.0,
             ),
             (
                 "Speed over Assembled: 10,000 agents, 2 threads",
                 ratio(cost(ASSEMBLED, "town", 10_000, 2), town(10_000, 2)),
-                at_least,
-                10.0,
             ),
-            (
-                "Speed over Per agent: 1,000 agents",
-                ratio(cost(PER_AGENT, "town", 1_000, 1), town(1_000, 1)),
-                at_least,
-                200.0,
-            ),
-            ("Rays: speed over `rtcOccluded1`", ratio(single, ours), at_least, 3.0),
+            ("Speed over Per agent: 1,000 agents", ratio(cost(PER_AGENT, "town", 1_000, 1), town(1_000, 1))),
+            ("Rays: speed over `rtcOccluded1`", ratio(single, ours)),
             (
                 "The same, from each one's best round",
                 ratio(best_round("rtcOccluded1"), best_round(&format!("throng {}", Backend::best()))),
-                at_least,
-                3.0,
             ),
-            ("Rays: speed over Embree's best packets", ratio(self.over_levels(PACKETS), ours), at_least, 2.0),
-            ("BVH build time over Embree's", self.over_levels(build), at_most, 2.0),
-            ("BVH bytes a triangle", self.over_levels(BYTES), at_most, 64.0),
-            ("2 threads over 1: 10,000 agents", ratio(town(10_000, 1), town(10_000, 2)), at_least, 1.8),
-            ("2 threads over 1: 100,000 agents", ratio(town(100_000, 1), town(100_000, 2)), at_least, 1.8),
-            (
-                "2 threads over 1: 1,000,000 agents",
-                ratio(town(1_000_000, 1), town(1_000_000, 2)),
-                at_least,
-                1.8,
-            ),
-            (
-                "Serial work, per cent: 100,000 agents",
-                state.map(|state| 100.0 * state.profile.serial_share),
-                at_most,
-                5.0,
-            ),
+            ("Rays: speed over Embree's best packets", ratio(self.over_levels(PACKETS), ours)),
+            ("BVH build time over Embree's", self.over_levels(build)),
+            ("BVH bytes a triangle", self.over_levels(BYTES)),
+            ("2 threads over 1: 10,000 agents", ratio(town(10_000, 1), town(10_000, 2))),
+            ("2 threads over 1: 100,000 agents", ratio(town(100_000, 1), town(100_000, 2))),
+            ("2 threads over 1: 1,000,000 agents", ratio(town(1_000_000, 1), town(1_000_000, 2))),
+            ("Serial work, per cent: 100,000 agents", state.map(|state| 100.0 * state.profile.serial_share)),
             (
                 "p99 over p50: 100,000 agents, 1 thread",
                 large.map(|run| run.percentile(99) / run.percentile(50)),
-                at_most,
-                1.3,
             ),
-            (
-                "The same, from each frame's best of 8 replays",
-                state.and_then(|state| state.unevenness),
-                at_most,
-                1.3,
-            ),
-            (
-                "Cost an agent, 1,000,000 over 10,000",
-                ratio(town(1_000_000, 1), town(10_000, 1)),
-                at_most,
-                1.5,
-            ),
-            (
-                "Bytes an agent, level aside: 100,000 agents",
-                state.map(|state| state.bytes as f64 / 1e5),
-                at_most,
-                768.0,
-            ),
+            ("The same, from each frame's best of 8 replays", state.and_then(|state| state.unevenness)),
+            ("Cost an agent, 1,000,000 over 10,000", ratio(town(1_000_000, 1), town(10_000, 1))),
+            ("Bytes an agent, level aside: 100,000 agents", state.map(|state| state.bytes as f64 / 1e5)),
         ];
-        writeln!(out, "## Against the targets\n\n| what | measured | target | met |\n|---|--:|--:|---|")?;
-        for (what, value, is_floor, target) in rows {
-            let met = value.map_or("-", |value| if (value >= target) == is_floor { "yes" } else { "**no**" });
-            let decimals = if target < 50.0 { 2 } else { 0 };
-            writeln!(
-                out,
-                "| {what} | {} | {} {target} | {met} |",
-                shown(value, decimals),
-                if is_floor { '≥' } else { '≤' }
-            )?;
+        writeln!(out, "## Summary\n\n| what | measured |\n|---|--:|")?;
+        for (what, value) in rows {
+            let decimals = if value.is_some_and(|value| value >= 50.0) { 0 } else { 2 };
+            writeln!(out, "| {what} | {} |", shown(value, decimals))?;
         }
         let Some([eight, sixteen]) = state.map(|state| state.predictions) else { return Ok(()) };
         writeln!(
