@@ -159,7 +159,7 @@ impl Results {
 
 pub fn markdown(results: &Results) -> Result<String, fmt::Error> {
     let mut out = format!("Measured on: {}. Best back end: `{}`.\n\n", cpu(), Backend::best());
-    results.targets(&mut out)?;
+    results.summary(&mut out)?;
     results.frame_table(&mut out)?;
     results.ray_table(&mut out)?;
     Ok(out)
