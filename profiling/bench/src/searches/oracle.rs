@@ -1,10 +1,16 @@
 //! The shortest routes, by polyanya.
 
+use std::pin::pin;
+use std::task::{Context, Poll, Waker};
+
 use polyanya::{Coords, Mesh, Polygon, Vertex};
 use throng::Vec3;
 
 use super::polygons::edges;
 use super::{Polygons, REACH};
+
+/// On a rare pair polyanya goes round in circles, and its memory grows with the square of its steps.
+const MOST_POLLS: usize = 3000;
 
 /// The largest region, as one layer with heights.
 pub struct Oracle(Mesh);
@@ -31,12 +37,10 @@ impl Oracle {
             polygons.vertices.iter().zip(around).map(|(at, around)| Vertex::new(flat(*at), around));
         let mut mesh = Mesh::new(vertices.collect(), outlines).expect("polygons that polyanya takes");
         mesh.layers[0].height = polygons.vertices.iter().map(|vertex| vertex.y).collect();
-        // It gives up after ten steps for each polygon, so these let it go on.
-        mesh.layers[0].polygons.extend(vec![Polygon::EMPTY; 100_000]);
         Self(mesh)
     }
 
-    /// Metres, seen from above. `None` if polyanya finds no route, or puts an end on another floor.
+    /// Metres, seen from above. `None` if polyanya gives up, or puts an end on another floor.
     pub fn shortest(&self, pair: [Vec3; 2]) -> Option<f32> {
         let layer = &self.0.layers[0];
         let [from, to] = pair.map(|end| {
@@ -46,6 +50,17 @@ impl Oracle {
             let is_level = rises.clone().any(|rise| rise < REACH.y) && rises.any(|rise| rise > -REACH.y);
             (is_level && found.position().distance(flat(end)) < REACH.x).then_some(found)
         });
-        Some(self.0.path(from?, to?)?.length)
+        let [from, to] = [from?, to?];
+        if [from, to].iter().any(|end| self.0.get_closest_points(end.position()).len() > 1) {
+            return Some(self.0.path(from, to)?.length);
+        }
+        // This form can be stopped, but cannot be told the floor.
+        let mut search = pin!(self.0.get_path(from.position(), to.position()));
+        for _ in 0..MOST_POLLS {
+            if let Poll::Ready(path) = search.as_mut().poll(&mut Context::from_waker(Waker::noop())) {
+                return Some(path?.length);
+            }
+        }
+        None
     }
 }
