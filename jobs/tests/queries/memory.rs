@@ -24,8 +24,11 @@ fn neither_a_definition_nor_a_snapshot_brings_their_memory() {
     let mut without = World::new(with.def()).unwrap();
     without.set_level(with.level().clone());
     without.restore(&with.snapshot().unwrap()).unwrap();
-    assert_eq!(bytes_for_queries(&without), 0);
-    assert_eq!(with.memory_used() - without.memory_used(), bytes_for_queries(&with));
+    // Even an empty buffer has some padding.
+    let padding = bytes_for_queries(&World::new(&WorldDef::with_capacity(0)).unwrap());
+    assert_eq!(bytes_for_queries(&without), padding);
+    assert_eq!(without.memory_used(), with.def().memory_needs().unwrap());
+    assert!(bytes_for_queries(&with) > padding);
 
     without.spawn(&AgentDef::at(Vec3::ZERO)).unwrap();
     without.step(DT, &Serial).unwrap();
