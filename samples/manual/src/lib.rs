@@ -3,6 +3,8 @@
 
 #[doc = include_str!("../../../README.md")]
 mod readme {}
+#[doc = include_str!("../../../docs/baking-ground.md")]
+mod baking_ground {}
 #[doc = include_str!("../../../docs/extending.md")]
 mod extending {}
 #[doc = include_str!("../../../docs/fields.md")]

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use glam::Vec3;
 use throng::fields::FieldKind;
-use throng::{AgentDef, AgentId, Faction, MAX_AGENTS, NavLink, World, WorldDef};
+use throng::{AgentDef, AgentId, Faction, Level, MAX_AGENTS, NavLink, World, WorldDef};
 
 use crate::error::SceneError;
 use crate::geometry::Geometry;
@@ -96,6 +96,8 @@ pub trait Script: Send {
 pub struct Scene {
     /// The level. It may be empty.
     pub geometry: Geometry,
+    /// What `geometry` builds, if that has been needed already. Clear it if you change `geometry`.
+    pub level: Option<Level>,
     /// The world's settings. Its room for agents, paths and beliefs is raised to fit.
     pub world: WorldDef,
     /// Seconds a frame.
@@ -129,6 +131,7 @@ impl Default for Scene {
         world.blackboard.factions_per_threat = 1;
         Self {
             geometry: Geometry::default(),
+            level: None,
             world,
             dt: 1.0 / 60.0,
             seed: 0,

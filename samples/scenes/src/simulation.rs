@@ -39,7 +39,7 @@ impl Simulation {
     pub fn new(mut scene: Scene) -> Result<Self, SceneError> {
         make_room(&mut scene)?;
         let mut world = World::new(&scene.world)?;
-        world.set_level(scene.geometry.level()?);
+        world.set_level(scene.level.take().map_or_else(|| scene.geometry.level(), Ok)?);
         world.set_viewers(&scene.viewers)?;
         for (observer, faction) in (0..=u8::MAX).zip(&scene.factions) {
             for &target in &faction.wants_to_see {

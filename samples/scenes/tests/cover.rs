@@ -1,5 +1,4 @@
 //! The built-in scenes that use cover.
-#![cfg(feature = "files")]
 
 use throng::fields::FieldKind;
 use throng::{Faction, Ray, Serial, Stance, Threaded, Validity, Vec3, World};

@@ -41,6 +41,7 @@ pub(super) fn scene(options: &SceneOptions) -> Result<Scene, SceneError> {
     bot.sight = Some(SightDef::default());
     scene.crowds.push(Crowd { def: bot, count: total - scene.agents.len(), goal: None });
 
+    scene.level = Some(level);
     scene.ground = Some(Box::new(ground.clone()));
     scene.script = Some(Box::new(Chase {
         ground,

@@ -27,10 +27,11 @@ pub(super) fn scene(options: &SceneOptions) -> Result<Scene, SceneError> {
 
     scene.world.movement.dependencies_per_body = 1;
 
-    if let Some(level) = &options.level {
-        let ground =
-            LevelGround::new(&level.level()?, &BodyDef::default(), &scene.world.movement.limits, agents)?;
-        scene.geometry = level.clone();
+    if let Some(geometry) = &options.level {
+        let level = geometry.level()?;
+        let ground = LevelGround::new(&level, &BodyDef::default(), &scene.world.movement.limits, agents)?;
+        scene.geometry = geometry.clone();
+        scene.level = Some(level);
         scene.viewers =
             [[0.3, 0.3], [0.7, 0.3], [0.3, 0.7], [0.7, 0.7]].map(|share| ground.landmark(share)).into();
         scene.ground = Some(Box::new(ground));

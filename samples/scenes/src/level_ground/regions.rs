@@ -17,9 +17,10 @@ const FAR: f32 = 1000.0;
 /// Metres within which triangles are one surface.
 const TOUCHING: f32 = 0.02;
 
-/// Sums over a region's polygons, each weighted by its m².
+/// Sums over a region's polygons. The last three are weighted by m².
 #[derive(Clone, Copy, Default)]
 struct Region {
+    polygons: f32,
     area: f32,
     height: f32,
     among_backs: f32,
@@ -27,6 +28,11 @@ struct Region {
 }
 
 impl Region {
+    /// Its area, weighted by its detail, so that furnished rooms beat the bare bottom of a pit that is as large.
+    fn worth(&self) -> f32 {
+        self.area * libm::sqrtf(self.polygons)
+    }
+
     /// Under the sky, and a storey above a region that is at least a quarter of its size.
     fn looks_down_on(&self, other: &Self) -> bool {
         self.under_the_sky > self.area / 2.0
@@ -35,7 +41,7 @@ impl Region {
     }
 }
 
-/// The largest region that does not look like rooftops, so that everyone can reach everyone. Others join it only to
+/// The best region that does not look like rooftops, so that everyone can reach everyone. Others join it only to
 /// make room for the walkers.
 pub(super) fn inhabited(level: &Level, whole: &NavMeshDef, walkers: usize) -> Result<NavMeshDef, SceneError> {
     let mesh = NavMesh::new(whole)?;
@@ -48,7 +54,7 @@ pub(super) fn inhabited(level: &Level, whole: &NavMeshDef, walkers: usize) -> Re
     let mut order = candidates.clone();
     order.sort_by_cached_key(|&index| {
         let is_roof = candidates.iter().any(|&other| regions[index].looks_down_on(&regions[other]));
-        (is_roof, std::cmp::Reverse(regions[index].area.to_bits()))
+        (is_roof, std::cmp::Reverse(regions[index].worth().to_bits()))
     });
     let mut is_kept = vec![false; regions.len()];
     let mut area = 0.0;
@@ -101,6 +107,7 @@ fn survey(level: &Level, mesh: &NavMesh, height: f32) -> Vec<Region> {
 
         let area = polygon.square_metres();
         let region = &mut regions[polygon.region as usize];
+        region.polygons += 1.0;
         region.area += area;
         region.height += area * feet.y;
         region.among_backs += if is_on_a_back || is_in_a_solid() { area } else { 0.0 };

@@ -2,9 +2,6 @@
 
 mod audit;
 mod builtins;
-#[cfg(feature = "files")]
 mod levels;
-#[cfg(feature = "files")]
 mod routes;
-#[cfg(feature = "files")]
 mod sight;

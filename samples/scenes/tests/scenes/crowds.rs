@@ -100,7 +100,6 @@ fn any_count_is_met_exactly_or_refused() {
     assert_refused(Simulation::new(town(SceneOptions::default().agents(500).level(closet))), "of 500 agents");
 }
 
-#[cfg(feature = "files")]
 #[test]
 #[ignore = "needs THRONG_TEST_DATA"]
 fn crowds_wander_real_levels() {

@@ -62,6 +62,7 @@ pub(super) fn scene(options: &SceneOptions) -> Result<Scene, SceneError> {
     rules.claimed_per_frame = 4;
     rules.nearby_per_frame = 4;
     rules.nearby_radius = 6.0;
+    scene.level = Some(level);
     scene.script = Some(Box::new(Game::new(ground.mesh().clone(), posts.into(), points, options.field)));
     Ok(scene)
 }
