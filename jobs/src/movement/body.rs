@@ -149,7 +149,9 @@ bitflags! {
         const FALLS_SHORT = 1 << 11;
         /// The routes stage moves it along a link.
         const ON_LINK = 1 << 12;
-        const ROUTE = Self::ROUTED.bits() | Self::OPEN_END.bits() | Self::FALLS_SHORT.bits() | Self::ON_LINK.bits();
+        /// It has arrived behind others, and none of them is in front of it any more.
+        const ROOM_AHEAD = 1 << 13;
+        const ROUTE = Self::ROUTED.bits() | Self::ROOM_AHEAD.bits() | Self::OPEN_END.bits() | Self::FALLS_SHORT.bits() | Self::ON_LINK.bits();
         /// It has not moved since it got its path.
         const NEW_PATH = 1 << 16;
         /// It may still be going away from its new waypoint, which is no failure to walk.

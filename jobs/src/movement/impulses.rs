@@ -15,6 +15,9 @@ impl Movement {
         let motion = store.get(self.state.walkers)[row].motion;
         let rise = -store.get(self.state.characters)[row].fall_speed();
         check::velocity("impulse", change).map_err(|error| error.for_agent(agent))?;
+        if change == Vec3::ZERO {
+            return Ok(());
+        }
         self.throw(store, agent, row, "speed after the impulse", Vec3::new(motion.x, rise, motion.y) + change)
     }
 

@@ -342,7 +342,8 @@ impl Steering<'_> {
             step.listed_for = ShortFloat::new(Clearance::longest_step(clearance.reach[lane]));
             close |= u32::from(clearance.close[lane] != 0) << lane;
             let is_troubled = (avoided.overlap[lane] + walker.perched + walker.waited > 0.0)
-                | walker.flags.intersects(Flags::CIRCLING | Flags::PERCHED);
+                | walker.flags.intersects(Flags::CIRCLING | Flags::PERCHED)
+                | (walker.flags.contains(Flags::ROUTED) & (walker.order == Order::STAND));
             troubled |= u32::from(is_troubled) << lane;
 
             // It starts to move early only once a whole step would cross a gap, and stops when it no longer has to.
@@ -400,6 +401,8 @@ impl Steering<'_> {
             step.wanted = Vec2::ZERO;
         } else if walker.order == Order::PROPOSAL {
             walker.target = crowd.slide(row, neighbours, self.frame.dt);
+        } else if walker.order == Order::STAND && walker.flags.contains(Flags::ROUTED) {
+            walker.flags.set(Flags::ROOM_AHEAD, crowd.has_room_ahead(row, walker, neighbours));
         } else if walker.order == Order::PATH
             && !walker.is_idle()
             && (walker.waited > 0.0 || walker.flags.contains(Flags::CIRCLING))

@@ -192,7 +192,8 @@ impl Aiming<'_> {
         }
         let is_outdated = route.is_outdated(body.feet, trip.goal + trip.offset);
         if route.marks.contains(Marks::ARRIVED) {
-            let is_left_behind = left > trip.keep + SLACK && (is_outdated || left > route.rest + 2.0 * SLACK);
+            let is_left_behind = left > trip.keep + SLACK
+                && (is_outdated || body.has_room_ahead || left > route.rest + 2.0 * SLACK);
             if !route.follows() || !is_left_behind {
                 return (None, route.follows().then_some(2.0 * SOONEST));
             }

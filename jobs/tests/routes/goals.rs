@@ -187,6 +187,28 @@ fn followers_keep_up_with_one_who_runs_round_walls_and_leave_him_room() {
 }
 
 #[test]
+fn followers_rest_and_move_up_as_those_in_front_go() {
+    let mut rig = Plan::new(20.0, &[]).rig();
+    let target = rig.add(Vec3::ZERO, BodyDef::host_moved());
+    for index in 0..40 {
+        let agent = rig.add(at(6.0 + (index / 8) as f32, (index % 8) as f32), BodyDef::default());
+        rig.world.follow(agent, target).unwrap();
+    }
+    rig.run(40.0);
+    let resting = rig.all_feet();
+    rig.run(3.0);
+    assert_eq!(rig.all_feet(), resting);
+    while rig.agents.len() > 1 {
+        let (near, far) =
+            rig.agents[1..].iter().partition::<Vec<_>, _>(|&&agent| rig.feet(agent).length() < 1.3);
+        assert!(!near.is_empty(), "{:?}", rig.all_feet());
+        near.into_iter().for_each(|agent| rig.world.despawn(agent).unwrap());
+        rig.agents = [vec![target], far].concat();
+        rig.run(4.0);
+    }
+}
+
+#[test]
 fn a_goal_that_is_set_in_every_frame_is_reached_once() {
     let mut rig = Plan::new(20.0, &POCKET).rig();
     let agent = rig.add(at(2.0, 1.0), BodyDef::default());

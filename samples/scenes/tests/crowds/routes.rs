@@ -1,7 +1,7 @@
 //! 300 agents that cross a real level, by given routes or by their own, all arrive, and none falls.
 
 use throng::MovementEventKind::Arrived;
-use throng::{AgentDef, BodyDef, Level, NavMesh, Serial, World, WorldDef};
+use throng::{AgentDef, BodyDef, Level, NavMesh, RouteFinder, Serial, World, WorldDef};
 use throng_bake::nav::{NavBakeDef, bake_nav_mesh};
 use throng_scenes::Trip;
 
@@ -71,7 +71,10 @@ fn three_hundred_agents_cross_a_level() {
         let level = geometry.level().unwrap();
         let mesh = NavMesh::new(&bake_nav_mesh(&level, &NavBakeDef::default()).unwrap()).unwrap();
         for tier in [0, 3] {
-            let trips = Trip::across(&level, 300, tier.into()).unwrap();
+            let mut trips = Trip::across(&level, 320, tier.into()).unwrap();
+            // Trips are found on a mesh of other settings, which joins a few more places.
+            trips.retain(|trip| RouteFinder::default().find(&mesh, trip.start, trip.goal()).reaches_goal);
+            let trips = trips.drain(..300).collect::<Vec<_>>();
             for (given, mesh) in [("routes", None), ("goals", Some(&mesh))] {
                 let faults = faults(&level, mesh, &trips, tier);
                 println!("{name}, tier {tier}, given {given}: {} faults", faults.len());
