@@ -19,6 +19,11 @@ const ASKED: f32 = 3.0 * HELD_UP;
 /// Metres beyond its radius from the end of a route, within which a wall means that it is as near as it can get.
 const OFF_MESH: f32 = 0.5;
 
+/// Metres between two bodies that leave room to move up.
+const ROOM: f32 = 0.4;
+/// The cosine within which a body is ahead, and not beside.
+const AHEAD: f32 = 0.4;
+
 /// How far round a gathering a walker goes, at most, before it takes a place at its edge.
 const CIRCLED_RADIANS: f32 = 1.5;
 
@@ -111,6 +116,22 @@ impl Crowd<'_> {
         }
         company
     }
+
+    /// Whether none of the `neighbours` of a body at rest is between it and its last waypoint.
+    pub(super) fn has_room_ahead(
+        &self,
+        row: usize,
+        walker: &Walker,
+        mut neighbours: impl Iterator<Item = usize>,
+    ) -> bool {
+        let feet = self.starts.feet(row);
+        let way = level(walker.target - feet).normalize_or_zero();
+        !neighbours.any(|other| {
+            let offset = level(self.starts.feet(other) - feet);
+            let radii = self.presence[row].radius + self.presence[other].radius;
+            length(offset) < radii + ROOM && offset.dot(way) > AHEAD * length(offset)
+        })
+    }
 }
 
 impl Walker {
@@ -145,7 +166,9 @@ impl Walker {
         let squared = level(feet).distance_squared(level(self.target)) + self.rest * self.rest;
         let within = |metres: f32| squared <= metres * metres;
         // A route's goal may be nearer to a wall or an edge than the body can get.
-        let is_at_wall = self.flags.contains(Flags::ROUTED) && self.stall > ASKED && self.wall != [0; 2];
+        let is_at_wall = self.flags & (Flags::ROUTED | Flags::CROWDED) == Flags::ROUTED
+            && self.stall > ASKED
+            && self.wall != [0; 2];
         if is_at_wall && self.following == Link::NONE && within(probe.radius + OFF_MESH) && !self.is_idle() {
             let is_there = within(probe.radius + def.waypoint_distance)
                 && probe.reaches(feet, self.target)

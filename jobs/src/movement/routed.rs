@@ -42,6 +42,7 @@ pub(crate) struct Walking {
     /// It has nowhere to go; and that is because it got there.
     pub is_idle: bool,
     pub has_arrived: bool,
+    pub has_room_ahead: bool,
     pub is_held_up: bool,
     pub is_astray: bool,
     /// It is stuck, with nobody to blame.
@@ -85,6 +86,7 @@ impl Movement {
             is_idle,
             has_arrived: walker.order == Order::STAND && !walker.flags.contains(Flags::OPEN_END),
             is_stranded: walker.flags & (Flags::STUCK | Flags::CROWDED) == Flags::STUCK,
+            has_room_ahead: walker.flags.contains(Flags::ROOM_AHEAD),
             is_held_up: walker.stall.max(walker.waited) > HELD_UP,
             is_astray: from_leg.length_squared() > ASTRAY * ASTRAY || walker.flags.contains(Flags::KNOCKED),
         })
