@@ -103,7 +103,10 @@ fn a_snapshot_that_does_not_fit_is_refused_and_changes_nothing() {
     let before = world.state_hash();
     assert_eq!(world.restore(&snapshot), Err(Error::OtherWorld { what: "`perception.tracked_targets`" }));
     world.set_level(Level::default());
-    assert_eq!(world.restore(&snapshot), Err(Error::OtherWorld { what: "level, navigation mesh or set of shapes" }));
+    assert_eq!(
+        world.restore(&snapshot),
+        Err(Error::OtherWorld { what: "level, navigation mesh or set of shapes" })
+    );
     assert_eq!(world.state_hash(), before);
 }
 
