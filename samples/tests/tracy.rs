@@ -147,7 +147,8 @@ fn a_viewer_gets_a_zone_for_every_job_and_so_does_the_next_viewer() {
         let (_, mut viewer) = run.handshake(advertised_protocol());
         read::<GREETING_BYTES>(&mut viewer);
         let mut missing: Vec<String> = town(1).world().jobs().iter().map(|job| job.name.clone()).collect();
-        missing.push("movement.contacts".into());
+        // A zone inside a job.
+        missing.push("record".into());
         // The stream is LZ4 blocks, each of which may refer to those before it.
         let mut stream = Vec::new();
         while !missing.is_empty() {

@@ -1,5 +1,6 @@
 //! The throttle by time: it turns milliseconds into a count, which can be recorded and replayed.
 
+#[cfg(feature = "std")]
 use throng_runtime::Executor;
 
 use super::World;
