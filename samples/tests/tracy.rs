@@ -13,7 +13,7 @@ use std::thread::sleep;
 use std::time::Duration;
 
 use throng::Serial;
-use throng_profiling::{Both, FrameStats, Tracy};
+use throng_profiling::{Both, FrameStats, FrameStatsDef, Tracy};
 use throng_scenes::{SceneOptions, Simulation, builtin};
 
 const THRONG: &str = env!("CARGO_BIN_EXE_throng");
@@ -171,8 +171,12 @@ fn memory_stays_flat_for_a_million_frames_with_no_viewer() {
         line.split_whitespace().nth(1).unwrap().parse::<i64>().unwrap()
     };
     let mut town = town(2);
+    // The warm-up must go right round this ring, whose pages count only once they are touched.
+    let mut kept = FrameStatsDef::default();
+    kept.inner_spans_per_frame = 256;
+    kept.timeline_inner_spans = 256;
     town.world_mut()
-        .set_profiler(Some(Arc::new(Both::new(Arc::new(Tracy::new()), Arc::new(FrameStats::default())))));
+        .set_profiler(Some(Arc::new(Both::new(Arc::new(Tracy::new()), Arc::new(FrameStats::new(&kept))))));
     let mut run = |frames| (0..frames).for_each(|_| town.step(&Serial).unwrap());
     run(50_000);
     let before = resident_kb();
