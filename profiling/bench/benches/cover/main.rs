@@ -155,7 +155,7 @@ fn main() -> Outcome<()> {
         copy.world_mut().step_with_physics(game.dt(), &Serial, HostPhysics::default().rays(&spy))?;
         game.step(&Serial)?;
         let traced = std::mem::take(&mut *spy.lines.lock().expect("one thread"));
-        assert_eq!(traced.len() as u64, game.world().blackboard_stats().cover_queries);
+        assert_eq!(traced.len() as u64, copy.world().blackboard_stats().cover_queries);
         managed.frames.push(traced);
         requests.push(demand(game.world(), &hiders, &mut managed.delays)?);
         exposures += game.world().cover_events().count();
