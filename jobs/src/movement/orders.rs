@@ -32,10 +32,7 @@ impl Movement {
         let checked = waypoints.iter().try_for_each(|&point| check::position("waypoint", point));
         checked.map_err(|error| error.for_agent(agent))?;
         let stored = store.get(self.state.waypoints);
-        let mut needed = store.get(self.state.shared)[0].pool.in_use as usize + waypoints.len();
-        if needed > stored.len() {
-            needed -= self.walker(store, row).path.walk(stored).count();
-        }
+        let needed = self.waypoints_needed(store, row, waypoints.len());
         if needed > stored.len() {
             if capacity.waypoints.is_some() || needed > MAX_WAYPOINTS as usize {
                 return Err(Error::Full { setting: "capacity.waypoints", capacity: stored.len() as u32 });
@@ -43,6 +40,17 @@ impl Movement {
             capacity.raised_waypoints = (2 * needed as u32).min(MAX_WAYPOINTS);
         }
         Ok(capacity)
+    }
+
+    /// The places of the pool that a new path for this body needs. Its old path is taken off only if room is short.
+    pub(super) fn waypoints_needed(&self, store: &Store, row: usize, len: usize) -> usize {
+        let stored = store.get(self.state.waypoints);
+        let needed = store.get(self.state.shared)[0].pool.in_use as usize + len;
+        if needed > stored.len() {
+            needed - self.walker(store, row).path.walk(stored).count()
+        } else {
+            needed
+        }
     }
 
     /// The path has been through [`room_for_path`](Self::room_for_path).

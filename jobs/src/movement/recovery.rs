@@ -18,7 +18,7 @@ use super::body::{Flags, Walker, length, level};
 use super::drive::Walk;
 use super::paths::{Link, Waypoint};
 use super::probe::Probe;
-use super::rehearsal::{EARLIER_LEGS, Leg, MOST_TRIED, PROOF, Rehearsal, SETBACKS, SLIDES, Standing, THERE};
+use super::rehearsal::{EARLIER_LEGS, Leg, PROOF, Rehearsal, SETBACKS, SLIDES, Standing, THERE};
 use super::route::{HELD_UP, nearest_on};
 use crate::controller::Course;
 
@@ -147,7 +147,7 @@ impl Walker {
         // A way that meets nothing is surer than one that slides along walls.
         let by_path = [1, SLIDES].into_iter().find_map(|aims| {
             rehearsal.aims = aims;
-            rehearsal.rejoin(start, &legs, nearest, MOST_TRIED)
+            rehearsal.rejoin(&legs, nearest)
         });
         let is_lost = is_alone && self.stall >= 3.0 * HELD_UP;
         rehearsal.aims = if self.retries == 0 { SLIDES } else { 1 };

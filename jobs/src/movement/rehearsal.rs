@@ -19,7 +19,7 @@ pub(super) const EARLIER_LEGS: usize = 6;
 /// Metres back along a leg from where it is abreast of it.
 pub(super) const SETBACKS: [f32; 5] = [0.0, 0.7, 2.0, 4.5, 10.0];
 /// The most points of its path that it tries, and how far away they may be, in metres.
-pub(super) const MOST_TRIED: usize = 12;
+const MOST_TRIED: usize = 12;
 const FURTHEST: f32 = 24.0;
 /// What a metre of height adds to the distance of such a point.
 const CLIMB: f32 = 4.0;
@@ -128,15 +128,9 @@ impl Rehearsal<'_, '_> {
         *self.is_open.insert(is_open)
     }
 
-    /// A point of its path that `body` can go on from, and that point's leg. It tries the `count` that are next beyond
-    /// `nearest` metres.
-    pub(super) fn rejoin(
-        &mut self,
-        body: Standing,
-        legs: &[Leg],
-        nearest: f32,
-        count: usize,
-    ) -> Option<(Vec3, usize)> {
+    /// A point of its path that it can go on from, and that point's leg. It tries those that are next beyond `nearest` metres.
+    pub(super) fn rejoin(&mut self, legs: &[Leg], nearest: f32) -> Option<(Vec3, usize)> {
+        let body = self.start;
         let feet = level(body.feet);
         let mut points = ArrayVec::<(f32, Vec2, usize), { (EARLIER_LEGS + 1) * SETBACKS.len() }>::new();
         for (index, leg) in legs.iter().enumerate() {
@@ -157,7 +151,7 @@ impl Rehearsal<'_, '_> {
         points.sort_unstable_by_key(|&(cost, via, index)| {
             (cost.to_bits(), index, via.x.to_bits(), via.y.to_bits())
         });
-        points.iter().take(count).find_map(|&(_, via, index)| {
+        points.iter().take(MOST_TRIED).find_map(|&(_, via, index)| {
             let there =
                 (index == 0 || self.is_open(&legs[0])).then(|| self.walk(body, via, Course::Back))??;
             self.finishes(there, &legs[index]).then_some((there.feet, index))

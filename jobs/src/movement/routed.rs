@@ -143,11 +143,7 @@ impl Movement {
         goal: Vec3,
     ) -> bool {
         let Ok(row) = self.body_row(store, agent) else { return true };
-        let waypoints = store.get(self.state.waypoints);
-        let needed = store.get(self.state.shared)[0].pool.in_use as usize + corners.len();
-        if needed > waypoints.len()
-            && needed - store.get(self.state.walkers)[row].path.walk(waypoints).count() > waypoints.len()
-        {
+        if self.waypoints_needed(store, row, corners.len()) > store.get(self.state.waypoints).len() {
             return false;
         }
         self.store_path(store, row, corners);

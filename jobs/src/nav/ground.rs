@@ -107,6 +107,12 @@ impl<'a> Ground<'a> {
         self.costs[usize::from(cell.area) % MAX_AREAS]
     }
 
+    /// Of any area.
+    #[inline]
+    pub fn least_cost(&self) -> f32 {
+        self.costs.iter().fold(f32::MAX, |least, &cost| min(least, cost))
+    }
+
     #[inline]
     fn is_cut(&self, polygon: u32) -> bool {
         self.cuts.cuts.get(polygon as usize).is_some_and(|cut| cut.pages > 0)

@@ -81,7 +81,7 @@ impl Search<'_> {
 
     /// Starts A*.
     pub fn start(&mut self, ground: &Ground<'_>, from: Spot, to: Spot) {
-        let least_rate = GREED * ground.costs.iter().fold(f32::MAX, |least, &cost| min(least, cost));
+        let least_rate = GREED * ground.least_cost();
         *self.progress = Progress {
             rivals: MOST_RIVALS as u32,
             goal: to.at,

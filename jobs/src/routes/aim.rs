@@ -91,7 +91,7 @@ impl Routes {
             arrows: job.read(state.arrows),
             epoch: job.read(state.control)[0].epoch,
             now,
-            least_cost: ground.costs.iter().fold(f32::MAX, |least, &cost| least.min(cost)),
+            least_cost: ground.least_cost(),
             fields_read: 0,
             stats: RouteStats::default(),
         };

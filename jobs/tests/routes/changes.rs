@@ -5,7 +5,7 @@ use throng::{
     BodyDef, Level, Mesh, NavMesh, NavMeshDef, ObstacleDef, ObstacleId, Piece, Quat, Shape, Vec3, WorldDef,
 };
 
-use crate::plan::{Plan, RADIUS, Rect, corners, length, send, send_some};
+use crate::plan::{Plan, Rect, corners, send, send_some};
 use crate::rig::{Rig, at};
 
 /// A wall across x = 0, with doors at z = 0 and z = 12.
@@ -56,12 +56,7 @@ fn routes_round_obstacles_are_as_short_as_those_round_walls() {
         for _ in 0..15 {
             let [from, to] = [(); 2].map(|()| plan.spot(&mut random));
             let route = rig.world.find_route(from, to, &BodyDef::default()).unwrap();
-            for (a, b) in std::iter::once(&from).chain(&route.waypoints).zip(&route.waypoints) {
-                assert!(plan.is_clear(*a, *b, RADIUS - 0.04), "seed {seed}: {a} to {b}");
-            }
-            let shortest = plan.shortest(from, to);
-            assert_eq!(route.reaches_goal, shortest.is_some(), "seed {seed}: {from} to {to}");
-            ratios.extend(shortest.map(|shortest| length(from, &route.waypoints) / shortest));
+            ratios.extend(plan.judge(from, to, &route, seed));
         }
     }
     let mean = ratios.iter().sum::<f32>() / ratios.len() as f32;

@@ -2,7 +2,7 @@
 
 use throng::{Error, LinkKind, NavLink, NavMesh, NavMeshDef, RouteFinder, Vec3};
 
-use crate::plan::{Plan, RADIUS, corners, length};
+use crate::plan::{Plan, corners};
 use crate::rig::at;
 
 #[test]
@@ -16,12 +16,7 @@ fn routes_keep_off_walls_and_are_within_3_percent_of_the_shortest() {
         for _ in 0..15 {
             let [from, to] = [(); 2].map(|()| plan.spot(&mut random));
             let route = finder.find(&mesh, from, to);
-            for (a, b) in std::iter::once(&from).chain(&route.waypoints).zip(&route.waypoints) {
-                assert!(plan.is_clear(*a, *b, RADIUS - 0.04), "seed {seed}: {a} to {b}");
-            }
-            let shortest = plan.shortest(from, to);
-            assert_eq!(route.reaches_goal, shortest.is_some(), "seed {seed}: {from} to {to}");
-            ratios.extend(shortest.map(|shortest| length(from, &route.waypoints) / shortest));
+            ratios.extend(plan.judge(from, to, route, seed));
         }
     }
     let mean = ratios.iter().sum::<f32>() / ratios.len() as f32;

@@ -1,6 +1,6 @@
 //! Floor plans: a level of walls, its navigation mesh, and the shortest ways by brute force.
 
-use throng::{AgentId, BodyDef, NavMesh, NavMeshDef, Vec3, WorldDef};
+use throng::{AgentId, BodyDef, NavMesh, NavMeshDef, Route, Vec3, WorldDef};
 
 use crate::rig::{Rig, at, yard};
 
@@ -110,6 +110,18 @@ impl Plan {
         })
     }
 
+    /// Checks that a route keeps off the walls, and gets there if any does. Returns its length over the shortest.
+    pub fn judge(&self, from: Vec3, to: Vec3, route: &Route, seed: u64) -> Option<f32> {
+        let mut metres = 0.0;
+        for (a, b) in std::iter::once(&from).chain(&route.waypoints).zip(&route.waypoints) {
+            assert!(self.is_clear(*a, *b, RADIUS - 0.04), "seed {seed}: {a} to {b}");
+            metres += a.distance(*b);
+        }
+        let shortest = self.shortest(from, to);
+        assert_eq!(route.reaches_goal, shortest.is_some(), "seed {seed}: {from} to {to}");
+        shortest.map(|shortest| metres / shortest)
+    }
+
     /// Metres, by Dijkstra's search over the walls' corners.
     pub fn shortest(&self, from: Vec3, to: Vec3) -> Option<f32> {
         let mut points = vec![(from, 0.0), (to, f32::INFINITY)];
@@ -132,10 +144,6 @@ impl Plan {
             }
         }
     }
-}
-
-pub fn length(from: Vec3, waypoints: &[Vec3]) -> f32 {
-    std::iter::once(&from).chain(waypoints).zip(waypoints).map(|(from, to)| from.distance(*to)).sum()
 }
 
 pub fn send(rig: &mut Rig, from: Vec3, goal: Vec3) -> AgentId {
