@@ -40,6 +40,7 @@ pub struct JobContext<'a> {
     /// One bit for each access whose `&mut` has been handed out.
     taken: Cell<u128>,
     items: Cell<u32>,
+    failed: Cell<bool>,
     worker: Worker<'a>,
     arena: OnceCell<ArenaClaim>,
 }
@@ -71,6 +72,7 @@ impl<'a> JobContext<'a> {
             chunk,
             taken: Cell::new(0),
             items: Cell::new(0),
+            failed: Cell::new(false),
             worker,
             arena: OnceCell::new(),
         }
@@ -103,6 +105,16 @@ impl<'a> JobContext<'a> {
 
     pub(super) fn items(&self) -> u32 {
         self.items.get()
+    }
+
+    /// Fails the frame once this chunk returns, as a panic would, but without unwinding.
+    pub fn fail(&self) {
+        assert!(self.chunk.is_some(), "only a chunk can fail the frame");
+        self.failed.set(true);
+    }
+
+    pub(super) fn has_failed(&self) -> bool {
+        self.failed.get()
     }
 
     /// Opens a named zone inside this chunk, until the guard is dropped. Without a profiler it does nothing.

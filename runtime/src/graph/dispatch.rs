@@ -4,7 +4,7 @@
 use alloc::string::String;
 use core::hint::black_box;
 use core::marker::PhantomData;
-use core::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
+use core::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize, Ordering::Relaxed};
 
 use super::context::Worker;
 use super::job::Body;
@@ -23,6 +23,8 @@ pub(super) struct Dispatch<'a, 's, E: Environment> {
     digests: Option<&'a [AtomicU64]>,
     pub(super) denormals_flushed: AtomicBool,
     pub(super) arena_overflow: ArenaOverflow,
+    /// The earliest job to call [`JobContext::fail`], or `usize::MAX`.
+    failed_job: AtomicUsize,
     #[cfg(feature = "std")]
     failure: std::sync::OnceLock<JobFailure>,
 }
@@ -56,6 +58,7 @@ impl<'a, 's, E: Environment> Dispatch<'a, 's, E> {
             digests,
             denormals_flushed: AtomicBool::new(false),
             arena_overflow: ArenaOverflow::default(),
+            failed_job: AtomicUsize::new(usize::MAX),
             #[cfg(feature = "std")]
             failure: std::sync::OnceLock::new(),
         }
@@ -66,6 +69,9 @@ impl<'a, 's, E: Environment> Dispatch<'a, 's, E> {
         #[cfg(feature = "std")]
         if let Some(failure) = self.failure.get() {
             return failure.clone();
+        }
+        if let Some(job) = self.infos.get(self.failed_job.load(Relaxed)) {
+            return JobFailure { job: job.name.clone(), message: String::from("it reported a failure") };
         }
         JobFailure { job: String::from("?"), message: String::from("a panic unwound into the executor") }
     }
@@ -143,12 +149,17 @@ impl<E: Environment> Work for Dispatch<'_, '_, E> {
                     if let Some(zone) = &zone {
                         zone.items.set(context.items());
                     }
+                    if context.has_failed() {
+                        self.failed_job.fetch_min(job.index(), Relaxed);
+                        return false;
+                    }
                 }
                 // SAFETY: every other job has closed or is yet to open, and this one has one chunk.
                 Body::Exclusive(run) => run(unsafe { &mut *self.store.0 }, self.shared),
             }
+            true
         };
-        self.guarded(job, run).is_some()
+        self.guarded(job, run) == Some(true)
     }
 
     fn close(&self, job: JobId, chunks: u32, worker: u32) {
