@@ -363,14 +363,6 @@ typedef struct ThrongJobInfo {
   bool chunked;
 } ThrongJobInfo;
 
-// The host's job system.
-typedef struct ThrongExecutor {
-  void *context;
-  // Runs the frame's chunks, and returns once no thread is using `run`. What it leaves undone
-  // runs on the calling thread.
-  void (*execute)(void *context, const struct ThrongRun *run);
-} ThrongExecutor;
-
 // Two-sided triangles. They are copied.
 typedef struct ThrongMesh {
   const struct ThrongVec3 *vertices;
@@ -581,6 +573,14 @@ typedef struct ThrongWalkable {
   bool found;
   struct ThrongVec3 position;
 } ThrongWalkable;
+
+// The host's job system.
+typedef struct ThrongExecutor {
+  void *context;
+  // Runs the frame's chunks, and returns once no thread is using `run`. What it leaves undone
+  // runs on the calling thread.
+  void (*execute)(void *context, const struct ThrongRun *run);
+} ThrongExecutor;
 
 // One call of a kernel, in the order and layout of its contract. Only the outputs may be written.
 typedef struct ThrongKernelCall {
@@ -1173,14 +1173,6 @@ bool throng_run_chunk(const struct ThrongRun *run, uint32_t job, uint32_t worker
 // Runs one chunk of any job that is ready. It never waits.
 enum ThrongProgress throng_run_any(const struct ThrongRun *run, uint32_t worker);
 
-// `threads` counts the one that calls `throng_step`: 1 to 256.
-enum ThrongStatus throng_pool_create(uint32_t threads, struct ThrongPool **pool, struct ThrongError *error);
-
-// An executor that is valid while the pool is.
-struct ThrongExecutor throng_pool_executor(const struct ThrongPool *pool);
-
-void throng_pool_destroy(struct ThrongPool *pool);
-
 // Loads a field that `throng bake` wrote for this world's level. A `size` of 0 removes the field.
 enum ThrongStatus throng_set_field(struct ThrongWorld *world,
                                    const uint8_t *bytes,
@@ -1276,6 +1268,17 @@ enum ThrongStatus throng_level_triangle(const struct ThrongWorld *world,
 
 // Frees a shape that no obstacle has. Its number is never used again.
 enum ThrongStatus throng_remove_shape(struct ThrongWorld *world, uint32_t shape, struct ThrongError *error);
+
+// The host defines the three `throng_host_*` functions if it links a library built without std. They may be
+// called from any thread. This one is the heap for all that no `ThrongAllocator` covers. `size` is never 0,
+// `alignment` is a power of two, and NULL means that there is no room.
+extern void *throng_host_allocate(size_t size, size_t alignment);
+
+// Takes back a block, with the size and the alignment that were asked for.
+extern void throng_host_release(void *memory, size_t size, size_t alignment);
+
+// Reports a fault in throng, with its place in the source. It must not return.
+extern void throng_host_panic(const char *message);
 
 // Adds a column to the agents table. It is zero for a new agent, and part of snapshots and hashes.
 enum ThrongStatus throng_add_column(struct ThrongWorld *world,
@@ -1465,6 +1468,14 @@ enum ThrongStatus throng_nearest_walkable(const struct ThrongWorld *world,
 
 // A ray that everything blocks.
 struct ThrongRay throng_ray(struct ThrongVec3 from, struct ThrongVec3 to);
+
+// `threads` counts the one that calls `throng_step`: 1 to 256. A library built without std refuses.
+enum ThrongStatus throng_pool_create(uint32_t threads, struct ThrongPool **pool, struct ThrongError *error);
+
+// An executor that is valid while the pool is.
+struct ThrongExecutor throng_pool_executor(const struct ThrongPool *pool);
+
+void throng_pool_destroy(struct ThrongPool *pool);
 
 // `backend` is "scalar", "wide", "avx2" or "avx512", or NULL for the best that this CPU has.
 enum ThrongStatus throng_kernels_create(const char *backend,

@@ -1,12 +1,11 @@
-//! Running the frame on the host's job system, or on a pool of our own.
+//! Running the frame on the host's job system.
 
-use std::ffi::c_void;
-use std::panic::{AssertUnwindSafe, catch_unwind};
+use core::ffi::c_void;
 
 use throng::runtime::{JobId, Progress, Run};
-use throng::{Executor, JobInfo, Serial, Threaded};
+use throng::{Executor, JobInfo, Serial};
 
-use crate::status::{ThrongError, ThrongStatus, answer, call, give, invalid, need};
+use crate::status::{ThrongError, ThrongStatus, answer, guarded, invalid};
 use crate::types::{THRONG_NONE, ThrongText};
 use crate::world::{ThrongWorld, read};
 
@@ -27,7 +26,7 @@ impl Executor for ThrongExecutor {
     fn execute(&self, run: &Run<'_>) {
         if let Some(execute) = self.execute {
             // SAFETY: the header's contract. The pointer comes back to `run_of`.
-            unsafe { execute(self.context, std::ptr::from_ref(run).cast()) }
+            unsafe { execute(self.context, core::ptr::from_ref(run).cast()) }
         }
     }
 }
@@ -36,7 +35,7 @@ pub(crate) fn executor_of(executor: Option<&ThrongExecutor>) -> &dyn Executor {
     executor.map_or(&Serial, |executor| executor)
 }
 
-unsafe fn run_of<'a>(run: *const ThrongRun) -> Option<&'a Run<'a>> {
+pub(crate) unsafe fn run_of<'a>(run: *const ThrongRun) -> Option<&'a Run<'a>> {
     // SAFETY: the pointer was made from a `Run` in `execute`, which has not returned.
     unsafe { run.cast::<Run<'a>>().as_ref() }
 }
@@ -92,7 +91,7 @@ pub unsafe extern "C" fn throng_run_chunk_count(run: *const ThrongRun, job: u32)
 pub unsafe extern "C" fn throng_run_chunk(run: *const ThrongRun, job: u32, worker: u32) -> bool {
     // SAFETY: the header's contract.
     let Some(run) = (unsafe { run_of(run) }) else { return false };
-    catch_unwind(AssertUnwindSafe(|| run.run_chunk(JobId(job), worker))).unwrap_or(false)
+    guarded(|| run.run_chunk(JobId(job), worker)).unwrap_or(false)
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -108,46 +107,9 @@ pub enum ThrongProgress {
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn throng_run_any(run: *const ThrongRun, worker: u32) -> ThrongProgress {
     // SAFETY: the header's contract.
-    match unsafe { run_of(run) }.map(|run| catch_unwind(AssertUnwindSafe(|| run.try_run(worker)))) {
+    match unsafe { run_of(run) }.map(|run| guarded(|| run.try_run(worker))) {
         Some(Ok(Progress::Ran)) => ThrongProgress::Ran,
         Some(Ok(Progress::Waiting)) => ThrongProgress::Waiting,
         _ => ThrongProgress::Over,
     }
-}
-
-/// Threads of throng's own, for a host that has no job system.
-pub struct ThrongPool(Threaded);
-
-/// `threads` counts the one that calls `throng_step`: 1 to 256.
-#[unsafe(no_mangle)]
-pub extern "C" fn throng_pool_create(
-    threads: u32,
-    pool: Option<&mut *mut ThrongPool>,
-    error: Option<&mut ThrongError>,
-) -> ThrongStatus {
-    let create = || match threads {
-        1..=256 => Ok(ThrongPool(Threaded::with_threads(threads as usize))),
-        _ => Err(invalid(format_args!("`threads` is {threads}, but must be from 1 to 256"))),
-    };
-    call(error, || give(pool, create))
-}
-
-/// An executor that is valid while the pool is.
-#[unsafe(no_mangle)]
-pub extern "C" fn throng_pool_executor(pool: Option<&ThrongPool>) -> ThrongExecutor {
-    unsafe extern "C" fn execute(pool: *mut c_void, run: *const ThrongRun) {
-        // SAFETY: the context was made from a pool just below, and the host keeps that alive.
-        let (pool, run) = unsafe { (pool.cast::<ThrongPool>().as_ref(), run_of(run)) };
-        call(None, || {
-            need(pool, "pool")?.0.execute(need(run, "run")?);
-            Ok(())
-        });
-    }
-    let context = pool.map_or(std::ptr::null(), std::ptr::from_ref).cast_mut().cast();
-    ThrongExecutor { context, execute: Some(execute) }
-}
-
-#[unsafe(no_mangle)]
-pub extern "C" fn throng_pool_destroy(pool: Option<Box<ThrongPool>>) {
-    drop(pool);
 }

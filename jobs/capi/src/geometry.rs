@@ -1,5 +1,7 @@
 //! The built-in level, moving obstacles, and rays against them.
 
+use alloc::boxed::Box;
+
 use throng::{Mesh, ObstacleDef, ObstacleId, Piece, PieceId, Quat, Ray, Shape, ShapeId, Surface, TriangleId};
 
 use crate::convert::{FromC, ToC};
@@ -319,7 +321,7 @@ pub extern "C" fn throng_level_triangle(
 ) -> ThrongStatus {
     let id = TriangleId { piece: PieceId::from_bits(piece), index };
     let find = |world: &throng::World| {
-        let found = world.level().triangle(id).ok_or_else(|| invalid(format!("{id} does not exist")))?;
+        let found = world.level().triangle(id).ok_or_else(|| invalid(format_args!("{id} does not exist")))?;
         Ok(ThrongTriangle { corners: found.corners.map(|corner| corner.to_c()), layers: found.layers })
     };
     read(world, error, |world| answer(triangle, || find(world)))

@@ -1,6 +1,7 @@
 //! The host's own jobs and buffers.
 
-use std::ffi::{c_char, c_void};
+use alloc::vec::Vec;
+use core::ffi::{c_char, c_void};
 
 use throng::{Buffer, Frame, JobContext, JobDef, World};
 
@@ -181,7 +182,7 @@ unsafe fn job_from(world: &World, def: Option<&ThrongJobDef>) -> Outcome<JobDef>
         let context: Context = context;
         // SAFETY: the header's contract.
         if !unsafe { callback(context.0, &chunk) } {
-            std::panic::resume_unwind(Box::new("its callback returned false"));
+            job.fail();
         }
     };
     Ok(if per_chunk == 0 { job.once(run) } else { job.per_rows(agents, per_chunk, run) })

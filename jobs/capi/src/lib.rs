@@ -5,10 +5,15 @@
 //! and calls the functions as C does, through an `unsafe extern "C"` block.
 //!
 //! ```compile_fail,E0603
-//! let dangling = throng_c::executor::throng_pool_executor(None);
+//! let dangling = throng_c::pool::throng_pool_executor(None);
 //! ```
+#![no_std]
 #![allow(unsafe_code, clippy::too_many_arguments)]
 #![allow(dead_code, reason = "some enums and constants exist only for the header")]
+
+extern crate alloc;
+#[cfg(feature = "std")]
+extern crate std;
 
 mod agents;
 mod blackboard;
@@ -18,11 +23,13 @@ mod defs;
 mod executor;
 mod fields;
 mod geometry;
+mod host;
 mod jobs;
 mod lod;
 mod movement;
 mod nav;
 mod physics;
+mod pool;
 mod porting;
 mod profiler;
 mod queries;

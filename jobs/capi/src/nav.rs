@@ -1,5 +1,7 @@
 //! Navigation meshes, and what can be asked of them at once.
 
+use alloc::boxed::Box;
+
 use throng::{BodyDef, LinkKind, NavLink, NavMesh, NavMeshDef, NavMeshId, PieceId};
 
 use crate::convert::{FromC, ToC, mirror_enum};
@@ -92,14 +94,14 @@ pub struct ThrongNavMeshDef {
 pub extern "C" fn throng_nav_mesh_def() -> ThrongNavMeshDef {
     let NavMeshDef { radius, height, climb, .. } = NavMeshDef::default();
     ThrongNavMeshDef {
-        vertices: std::ptr::null(),
+        vertices: core::ptr::null(),
         vertex_count: 0,
-        indices: std::ptr::null(),
+        indices: core::ptr::null(),
         index_count: 0,
-        corner_counts: std::ptr::null(),
-        areas: std::ptr::null(),
+        corner_counts: core::ptr::null(),
+        areas: core::ptr::null(),
         polygon_count: 0,
-        links: std::ptr::null(),
+        links: core::ptr::null(),
         link_count: 0,
         radius,
         height,

@@ -1,7 +1,7 @@
 //! The host's physics, answering rays and sweeps in batches.
 
-use std::ffi::c_void;
-use std::mem::offset_of;
+use core::ffi::c_void;
+use core::mem::offset_of;
 
 use throng::controller::{CapsuleSweep, SweepHit, SweepPhysics};
 use throng::{Blocker, HostPhysics, Ray, RayHit, RayPhysics, Surface};

@@ -1,7 +1,8 @@
 //! Choosing and replacing kernels, and proving them against the references.
 
-use std::ffi::{c_char, c_void};
-use std::sync::Arc;
+use alloc::boxed::Box;
+use alloc::sync::Arc;
+use core::ffi::{c_char, c_void};
 
 use throng::kernels::{UntypedKernel, conform};
 use throng::{Backend, KernelTable};

@@ -1,8 +1,9 @@
 //! Profiler zones through callbacks.
 
-use std::ffi::c_void;
-use std::fmt;
-use std::sync::Arc;
+use alloc::string::ToString;
+use alloc::sync::Arc;
+use core::ffi::c_void;
+use core::fmt;
 
 use throng::runtime::{InnerZone, Zone, ZoneToken};
 use throng::{JobInfo, Profiler};
@@ -163,6 +164,8 @@ pub unsafe extern "C" fn throng_set_profiler_with_inner_zones(
 
 #[cfg(test)]
 mod tests {
+    use alloc::vec::Vec;
+
     use throng::{JobDef, Serial, World, WorldDef};
 
     use super::*;

@@ -1,7 +1,7 @@
 //! Queries on agents: spheres, cones, the nearest few, rays, sweeps and contacts.
 
-use std::ffi::c_void;
-use std::mem::offset_of;
+use core::ffi::c_void;
+use core::mem::offset_of;
 
 use arrayvec::ArrayVec;
 use throng::controller::CapsuleSweep;
@@ -29,7 +29,7 @@ pub struct ThrongQueries {
 
 impl ThrongQueries {
     pub(crate) fn of_job(queries: Option<&Queries<'_>>) -> Self {
-        Self { world: std::ptr::null(), job: queries.map_or(std::ptr::null(), std::ptr::from_ref).cast() }
+        Self { world: core::ptr::null(), job: queries.map_or(core::ptr::null(), core::ptr::from_ref).cast() }
     }
 
     /// Runs the body of an exported function.
@@ -62,7 +62,7 @@ pub extern "C" fn throng_enable_queries(
 /// It is valid for as long as the world is, and always finds agents as they are now.
 #[unsafe(no_mangle)]
 pub extern "C" fn throng_queries(world: *const ThrongWorld) -> ThrongQueries {
-    ThrongQueries { world, job: std::ptr::null() }
+    ThrongQueries { world, job: core::ptr::null() }
 }
 
 /// Which agents a query may find.

@@ -1,6 +1,8 @@
 //! Snapshots and recordings.
 
-use std::ffi::c_char;
+use alloc::boxed::Box;
+use alloc::string::ToString;
+use core::ffi::c_char;
 
 use throng::{Divergence, Recorder, Recording, Snapshot};
 

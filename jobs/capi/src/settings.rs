@@ -1,6 +1,8 @@
 //! The definition of a world. Each struct mirrors the Rust one of the same name, whose page in
 //! docs/ gives every field's meaning and range.
 
+use alloc::vec::Vec;
+
 use throng::controller::CharacterLimits;
 use throng::{
     BlackboardDef, Capacity, CollisionMode, CoverRules, LodDef, LodTier, MovementDef, PerceptionDef,

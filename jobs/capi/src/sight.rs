@@ -1,6 +1,7 @@
 //! Perception: who looks for whom, and what they report to each other.
 
-use std::ffi::c_char;
+use alloc::string::ToString;
+use core::ffi::c_char;
 
 use throng::{Faction, SightBudget, SightDef, TargetDef};
 

@@ -1,7 +1,8 @@
 //! Error codes and messages, and the guard that stops unwinding at the boundary.
 
-use std::ffi::{CStr, c_char};
-use std::panic::{AssertUnwindSafe, catch_unwind};
+use alloc::boxed::Box;
+use alloc::string::{String, ToString};
+use core::ffi::{CStr, c_char};
 
 use throng::Error;
 use throng::runtime::StoreError;
@@ -84,15 +85,28 @@ impl From<Error> for Failure {
 /// Runs the body of an exported function.
 #[inline]
 pub(crate) fn call(error: Option<&mut ThrongError>, body: impl FnOnce() -> Outcome) -> ThrongStatus {
-    match catch_unwind(AssertUnwindSafe(body)) {
-        Ok(Ok(())) => ThrongStatus::Ok,
-        Ok(Err(failure)) => report(error, failure),
-        Err(panic) => {
-            let text =
-                panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
-            report(error, Failure(ThrongStatus::Internal, format!("panic: {}", text.unwrap_or("no message"))))
-        }
+    match guarded(body).flatten() {
+        Ok(()) => ThrongStatus::Ok,
+        Err(failure) => report(error, failure),
     }
+}
+
+/// Turns a panic into a failure.
+#[cfg(feature = "std")]
+#[inline]
+pub(crate) fn guarded<T>(body: impl FnOnce() -> T) -> Outcome<T> {
+    std::panic::catch_unwind(core::panic::AssertUnwindSafe(body)).map_err(|panic| {
+        let text =
+            panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
+        Failure(ThrongStatus::Internal, alloc::format!("panic: {}", text.unwrap_or("no message")))
+    })
+}
+
+/// A panic goes to `throng_host_panic`, and does not come back.
+#[cfg(not(feature = "std"))]
+#[inline]
+pub(crate) fn guarded<T>(body: impl FnOnce() -> T) -> Outcome<T> {
+    Ok(body())
 }
 
 #[cold]
@@ -129,7 +143,7 @@ pub(crate) unsafe fn array<'a, T>(items: *const T, count: usize, name: &str) -> 
     }
     check_array(items, count, name)?;
     // SAFETY: the header's contract.
-    Ok(unsafe { std::slice::from_raw_parts(items, count) })
+    Ok(unsafe { core::slice::from_raw_parts(items, count) })
 }
 
 /// The caller's array for results, set to defaults since it may be uninitialised.
@@ -145,7 +159,7 @@ pub(crate) unsafe fn array_to_fill<'a, T: Default>(
     // SAFETY: the header's contract.
     unsafe {
         (0..count).for_each(|index| items.add(index).write(T::default()));
-        Ok(std::slice::from_raw_parts_mut(items, count))
+        Ok(core::slice::from_raw_parts_mut(items, count))
     }
 }
 
@@ -157,7 +171,7 @@ pub(crate) unsafe fn text<'a>(text: *const c_char, name: &str) -> Outcome<&'a st
 
 /// The caller's array for results, which may be uninitialised.
 pub(crate) struct Listing<'a, T> {
-    room: &'a mut [std::mem::MaybeUninit<T>],
+    room: &'a mut [core::mem::MaybeUninit<T>],
     count: usize,
 }
 
@@ -168,7 +182,7 @@ impl<T> Listing<'_, T> {
         }
         check_array(items, capacity, "the array for results")?;
         // SAFETY: the header's contract.
-        Ok(Self { room: unsafe { std::slice::from_raw_parts_mut(items.cast(), capacity) }, count: 0 })
+        Ok(Self { room: unsafe { core::slice::from_raw_parts_mut(items.cast(), capacity) }, count: 0 })
     }
 
     #[inline]

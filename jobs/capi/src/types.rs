@@ -1,6 +1,8 @@
 //! Small types that the whole API shares.
 
-use std::ffi::{c_char, c_void};
+use alloc::boxed::Box;
+use alloc::vec::Vec;
+use core::ffi::{c_char, c_void};
 
 use bytemuck::{Pod, Zeroable};
 use throng::{AgentId, Vec3};
@@ -84,7 +86,7 @@ pub struct ThrongBytes(pub(crate) Vec<u8>);
 /// The first byte, valid until the bytes are destroyed.
 #[unsafe(no_mangle)]
 pub extern "C" fn throng_bytes_data(bytes: Option<&ThrongBytes>) -> *const u8 {
-    bytes.map_or(std::ptr::null(), |bytes| bytes.0.as_ptr())
+    bytes.map_or(core::ptr::null(), |bytes| bytes.0.as_ptr())
 }
 
 #[unsafe(no_mangle)]

@@ -1,8 +1,9 @@
 //! Creating, growing and stepping a world.
 
-use std::alloc::{GlobalAlloc, Layout};
-use std::ffi::c_void;
-use std::sync::Arc;
+use alloc::boxed::Box;
+use alloc::sync::Arc;
+use core::alloc::{GlobalAlloc, Layout};
+use core::ffi::c_void;
 
 use throng::{Capacity, World, WorldDef};
 
@@ -71,7 +72,7 @@ unsafe impl GlobalAlloc for HostAllocator {
         if !memory.addr().is_multiple_of(layout.align()) {
             // SAFETY: it has just come from this allocator.
             unsafe { self.dealloc(memory, layout) };
-            return std::ptr::null_mut();
+            return core::ptr::null_mut();
         }
         memory
     }
