@@ -340,6 +340,20 @@ typedef struct ThrongCoverEvent {
   struct ThrongAgent exposed_to;
 } ThrongCoverEvent;
 
+// What `throng_check_vectors` replayed.
+typedef struct ThrongPassed {
+  size_t kernels;
+  size_t calls;
+} ThrongPassed;
+
+// The host's job system.
+typedef struct ThrongExecutor {
+  void *context;
+  // Runs the frame's chunks, and returns once no thread is using `run`. What it leaves undone
+  // runs on the calling thread.
+  void (*execute)(void *context, const struct ThrongRun *run);
+} ThrongExecutor;
+
 typedef struct ThrongDebugLine {
   struct ThrongVec3 from;
   struct ThrongVec3 to;
@@ -574,15 +588,7 @@ typedef struct ThrongWalkable {
   struct ThrongVec3 position;
 } ThrongWalkable;
 
-// The host's job system.
-typedef struct ThrongExecutor {
-  void *context;
-  // Runs the frame's chunks, and returns once no thread is using `run`. What it leaves undone
-  // runs on the calling thread.
-  void (*execute)(void *context, const struct ThrongRun *run);
-} ThrongExecutor;
-
-// One call of a kernel, in the order and layout of its contract. Only the outputs may be written.
+// One call of a kernel. throng_kernels.h names and types its parts. Only the outputs may be written.
 typedef struct ThrongKernelCall {
   const void *params;
   const struct ThrongSpan *inputs;
@@ -1144,6 +1150,37 @@ enum ThrongStatus throng_cover_events(const struct ThrongWorld *world,
                                       size_t *count,
                                       struct ThrongError *error);
 
+// Checks every kernel against its reference, bit for bit. A failure's message names the kernel,
+// the lane and the smallest input.
+enum ThrongStatus throng_conform(const struct ThrongKernels *kernels, struct ThrongError *error);
+
+// As `throng_conform`, for the one kernel called `name`.
+enum ThrongStatus throng_conform_kernel(const struct ThrongKernels *kernels,
+                                        const char *name,
+                                        struct ThrongError *error);
+
+// The suite's inputs and expected outputs, in the form that docs/porting.md describes.
+enum ThrongStatus throng_conform_vectors(struct ThrongBytes **bytes, struct ThrongError *error);
+
+// Replays vectors that `throng_conform_vectors` or `throng conform --export` made on a PC. A failure's message is
+// as for `throng_conform`.
+enum ThrongStatus throng_check_vectors(const struct ThrongKernels *kernels,
+                                       const uint8_t *vectors,
+                                       size_t size,
+                                       struct ThrongPassed *passed,
+                                       struct ThrongError *error);
+
+// Runs a built-in scene on the scalar references, and records a hash of what each job wrote in each frame.
+enum ThrongStatus throng_conform_frames(struct ThrongBytes **bytes, struct ThrongError *error);
+
+// Runs that scene on `kernels` and `executor`, which may be NULL, and compares it with what the same release's
+// `throng_conform_frames` made on a PC. A failure's message names the first frame, job and buffer that differ.
+enum ThrongStatus throng_check_frames(const struct ThrongKernels *kernels,
+                                      const struct ThrongExecutor *executor,
+                                      const uint8_t *frames,
+                                      size_t size,
+                                      struct ThrongError *error);
+
 // `kind` is a `ThrongDebugKind`.
 enum ThrongStatus throng_debug_lines(const struct ThrongWorld *world,
                                      uint32_t kind,
@@ -1490,13 +1527,6 @@ enum ThrongStatus throng_kernels_replace(struct ThrongKernels *kernels,
                                          ThrongKernelFn function,
                                          void *context,
                                          struct ThrongError *error);
-
-// Checks every kernel against its reference, bit for bit. A failure's message names the kernel,
-// the lane and the smallest input.
-enum ThrongStatus throng_conform(const struct ThrongKernels *kernels, struct ThrongError *error);
-
-// The suite's inputs and expected outputs, in the form that docs/porting.md describes.
-enum ThrongStatus throng_conform_vectors(struct ThrongBytes **bytes, struct ThrongError *error);
 
 // Copies the table into the world.
 enum ThrongStatus throng_set_kernels(struct ThrongWorld *world,

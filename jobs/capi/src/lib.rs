@@ -17,6 +17,7 @@ extern crate std;
 
 mod agents;
 mod blackboard;
+mod conformance;
 mod convert;
 mod debug;
 mod defs;
@@ -39,6 +40,7 @@ mod settings;
 mod sight;
 mod sightings;
 mod status;
+mod trial;
 mod types;
 mod world;
 

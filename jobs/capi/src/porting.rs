@@ -1,19 +1,19 @@
-//! Choosing and replacing kernels, and proving them against the references.
+//! Choosing and replacing kernels.
 
 use alloc::boxed::Box;
 use alloc::sync::Arc;
 use core::ffi::{c_char, c_void};
 
-use throng::kernels::{UntypedKernel, conform};
+use throng::kernels::UntypedKernel;
 use throng::{Backend, KernelTable};
 
 use crate::jobs::ThrongSpan;
-use crate::status::{ThrongError, ThrongStatus, call, give, invalid, need, nonconforming, text};
-use crate::types::{Context, ThrongBytes};
+use crate::status::{ThrongError, ThrongStatus, call, give, invalid, need, text};
+use crate::types::Context;
 use crate::world::{ThrongWorld, edit};
 
 /// Every kernel, compiled for one back end. Any entry can be replaced.
-pub struct ThrongKernels(KernelTable);
+pub struct ThrongKernels(pub(crate) KernelTable);
 
 /// `backend` is "scalar", "wide", "avx2" or "avx512", or NULL for the best that this CPU has.
 #[unsafe(no_mangle)]
@@ -40,7 +40,7 @@ pub extern "C" fn throng_kernels_destroy(kernels: Option<Box<ThrongKernels>>) {
     drop(kernels);
 }
 
-/// One call of a kernel, in the order and layout of its contract. Only the outputs may be written.
+/// One call of a kernel. throng_kernels.h names and types its parts. Only the outputs may be written.
 #[repr(C)]
 pub struct ThrongKernelCall {
     pub params: *const c_void,
@@ -96,25 +96,6 @@ pub unsafe extern "C" fn throng_kernels_replace(
         // SAFETY: the header's contract.
         need(kernels, "kernels")?.0.replace_untyped(unsafe { text(name, "name") }?, kernel).map_err(invalid)
     })
-}
-
-/// Checks every kernel against its reference, bit for bit. A failure's message names the kernel,
-/// the lane and the smallest input.
-#[unsafe(no_mangle)]
-pub extern "C" fn throng_conform(
-    kernels: Option<&ThrongKernels>,
-    error: Option<&mut ThrongError>,
-) -> ThrongStatus {
-    call(error, || conform::check(&need(kernels, "kernels")?.0).map(drop).map_err(nonconforming))
-}
-
-/// The suite's inputs and expected outputs, in the form that docs/porting.md describes.
-#[unsafe(no_mangle)]
-pub extern "C" fn throng_conform_vectors(
-    bytes: Option<&mut *mut ThrongBytes>,
-    error: Option<&mut ThrongError>,
-) -> ThrongStatus {
-    call(error, || give(bytes, || Ok(ThrongBytes(conform::export_vectors()))))
 }
 
 /// Copies the table into the world.
