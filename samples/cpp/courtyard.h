@@ -1,6 +1,7 @@
 // The scene of samples/scenes/src/courtyard.rs, built through the C API.
 #pragma once
 
+#include <memory>
 #include <stdexcept>
 #include <vector>
 
@@ -60,6 +61,20 @@ inline void add_agents(ThrongWorld* world) {
         check(throng_spawn(world, &def, &agent, &error), error);
         check(throng_set_path(world, agent, path, 2, &error), error);
     }
+}
+
+using World = std::unique_ptr<ThrongWorld, void (*)(ThrongWorld*)>;
+
+// The world before its first frame.
+inline World create() {
+    const ThrongWorldDef def = throng_world_def(side * side);
+    ThrongError error;
+    ThrongWorld* created = nullptr;
+    check(throng_world_create(&def, nullptr, &created, &error), error);
+    World world(created, throng_world_destroy);
+    add_level(created);
+    add_agents(created);
+    return world;
 }
 
 }  // namespace courtyard
