@@ -138,7 +138,7 @@ struct JobList(Vec<JobDef>);
 
 impl JobList {
     fn add(&mut self, name: &str, job: StageJob, after: &[JobHandle]) -> JobHandle {
-        let job = job.named(name).within::<FrameEnvironment>();
+        let job = job.named(name).standard_floats().within::<FrameEnvironment>();
         self.0.push(after.iter().fold(job, |job, earlier| job.after(self.0[earlier.0].name())));
         JobHandle(self.0.len() - 1)
     }

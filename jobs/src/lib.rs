@@ -74,7 +74,7 @@ pub use sight::{
     SightEvent, SightEventKind, SightPriority, SightStats, SightTotals, Sighting, TargetDef, TargetPoints,
     Visibility,
 };
-pub use world::{AgentDef, TimeQuota, World};
+pub use world::{AgentDef, LevelEdit, TimeQuota, World};
 
 pub use glam::{self, Quat, Vec3};
 pub use parry3d;
@@ -94,7 +94,7 @@ pub mod runtime {
     pub use throng_runtime::bevy_tasks;
     pub use throng_runtime::wire::FormatError;
     pub use throng_runtime::{
-        ARENA_BYTES, Allocator, Arena, BufferInfo, GraphError, Handle, InnerZone, JobFailure, JobId,
-        Progress, Role, Run, Scatter, StoreError, Table, Zone, ZoneGuard, ZoneToken,
+        ARENA_BYTES, Allocator, Arena, BufferInfo, FloatMode, GraphError, Handle, InnerZone, JobFailure,
+        JobId, OutOfMemory, Progress, Role, Run, Scatter, StoreError, Table, Zone, ZoneGuard, ZoneToken,
     };
 }

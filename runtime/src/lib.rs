@@ -29,7 +29,9 @@ extern crate std;
 mod arena;
 mod chunk_list;
 mod executor;
+mod float_mode;
 mod graph;
+mod heap;
 mod profiler;
 mod source;
 mod store;
@@ -41,10 +43,12 @@ pub use chunk_list::{ChunkList, ChunkWriter};
 #[cfg(feature = "std")]
 pub use executor::Threaded;
 pub use executor::{Executor, Serial};
+pub use float_mode::FloatMode;
 pub use graph::{
     DigestPoint, Environment, Extends, Graph, GraphError, JobContext, JobDef, JobFailure, JobId, JobInfo,
     MAX_JOBS, Progress, Run, RunOptions, RunReport, Scatter, ZoneGuard,
 };
+pub use heap::{Heap, HeapVec, OutOfMemory};
 pub use profiler::{InnerZone, Profiler, Zone, ZoneToken};
 pub use source::Source;
 pub use store::{

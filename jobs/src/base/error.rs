@@ -103,6 +103,16 @@ pub enum Error {
 }
 
 impl Error {
+    /// Whether the cause is that an allocator had no room, for whatever it was.
+    pub fn is_out_of_memory(&self) -> bool {
+        matches!(
+            self,
+            Self::Store(StoreError::OutOfMemory { .. })
+                | Self::Geometry(GeometryError::OutOfMemory(_))
+                | Self::Field(FieldError::OutOfMemory(_))
+        )
+    }
+
     /// Names the agent whose value was refused.
     pub(crate) fn for_agent(mut self, id: AgentId) -> Self {
         if let Self::InvalidValue { agent, .. } = &mut self {

@@ -1,5 +1,7 @@
 //! What can go wrong with a field.
 
+use throng_runtime::OutOfMemory;
+
 use super::PartitionId;
 
 /// Why a field could not be read, combined or attached.
@@ -18,7 +20,7 @@ pub enum FieldError {
         needed: u64,
     },
     /// The file was written by a later release.
-    #[error("the field has format version {0}, and this build reads version 1")]
+    #[error("the field has format version {0}, and this build reads up to version 2")]
     Version(u32),
     /// The head of the file fails its checksum or contradicts itself.
     #[error("the field is damaged: {0}")]
@@ -65,4 +67,7 @@ pub enum FieldError {
         /// Length of the output.
         answers: usize,
     },
+    /// An allocator had no room.
+    #[error("no memory for the field: {0}")]
+    OutOfMemory(#[from] OutOfMemory),
 }

@@ -4,6 +4,8 @@ use glam::Vec3;
 use throng_kernels::bvh::{MAX_PIECE_TRIANGLES, MAX_PIECES};
 use throng_kernels::rays::MAX_COORDINATE;
 
+use throng_runtime::OutOfMemory;
+
 use super::PieceId;
 
 /// Why a mesh or a change to a level was refused. Nothing was changed.
@@ -52,4 +54,16 @@ pub enum GeometryError {
     /// A world's navigation meshes would be for more than 16 sizes of body.
     #[error("a world has navigation meshes for at most 16 sizes of body")]
     TooManyBodySizes,
+    /// An allocator had no room.
+    #[error("no memory for the geometry: {0}")]
+    OutOfMemory(#[from] OutOfMemory),
+    /// The world's level or navigation meshes have changed since the [`LevelEdit`](crate::LevelEdit) began.
+    #[error("the level or its navigation meshes have changed since this edit began: begin another")]
+    StaleEdit,
+}
+
+impl From<throng_kernels::bvh::OutOfMemory> for GeometryError {
+    fn from(refused: throng_kernels::bvh::OutOfMemory) -> Self {
+        OutOfMemory { bytes: refused.bytes }.into()
+    }
 }

@@ -114,7 +114,7 @@ impl Sweeper<'_> {
             put_in_place(leaf, place, &mut self.set[0], count);
             count += usize::from(leaf.len);
         };
-        let bvh = part.tree.bvh();
+        let bvh = part.bvh();
         if bvh.leaves.len() <= FEW_LEAVES {
             bvh.leaves.iter().for_each(add);
         } else {

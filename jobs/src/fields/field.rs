@@ -6,6 +6,7 @@ use alloc::vec::Vec;
 use core::ops::Range;
 
 use glam::Vec3;
+use throng_runtime::{Heap, HeapVec, OutOfMemory};
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::file::{read_head, write_head};
@@ -43,11 +44,13 @@ struct Stored {
 pub struct Field {
     pub(super) index: Arc<Index>,
     /// Each partition's words; empty while it is not loaded.
-    pub(super) words: Vec<Arc<[u32]>>,
+    pub(super) words: Vec<Arc<HeapVec<u32>>>,
     stored: Arc<[Option<Stored>]>,
     /// The xor of a hash of each loaded partition, kept up to date so that snapshots stay cheap.
     loaded_hash: u64,
     pub(super) hybrid: bool,
+    /// The hash of a level that is known to be the baked one, but for rounding.
+    pub(super) matched_level: u64,
 }
 
 impl Field {
@@ -95,7 +98,24 @@ impl Field {
         }
         let pairs = self.words.iter().zip(&other.words);
         let words = pairs.map(|(ours, theirs)| if ours.is_empty() { theirs } else { ours });
-        Ok(Self { hybrid: self.hybrid, ..assemble(self.index.clone(), words.cloned().collect()) })
+        Ok(Self { hybrid: self.hybrid, ..from_words(self.index.clone(), words.cloned().collect()) })
+    }
+
+    fn heap(&self) -> &Heap {
+        self.index.sources.heap()
+    }
+
+    /// The same field, held in `heap`, as are the partitions that it loads later.
+    pub(crate) fn held_in(mut self, heap: &Heap) -> Result<Self, OutOfMemory> {
+        if heap.must_copy_from(self.heap()) {
+            self.index = Arc::new(self.index.copy_in(heap)?);
+        }
+        for words in
+            self.words.iter_mut().filter(|words| !words.is_empty() && heap.must_copy_from(words.heap()))
+        {
+            *words = Arc::new(HeapVec::copy_of(words, heap)?);
+        }
+        Ok(self)
     }
 
     fn unloaded(index: Arc<Index>, checksums: &[Option<u64>], head_len: usize) -> Self {
@@ -110,6 +130,7 @@ impl Field {
             words: vec![Arc::default(); checksums.len()],
             loaded_hash: 0,
             hybrid: index.layout.hybrid != 0,
+            matched_level: index.layout.level_hash,
             index,
         }
     }
@@ -201,7 +222,9 @@ impl Field {
         if found > needed || xxh3_64(bytes) != checksum {
             return Err(FieldError::DamagedPartition(id));
         }
-        self.set_words(partition, bytes.chunks_exact(4).map(bytemuck::pod_read_unaligned).collect());
+        let mut words = HeapVec::filled(0u32, bytes.len() / 4, self.heap())?;
+        bytemuck::cast_slice_mut(&mut words).copy_from_slice(bytes);
+        self.set_words(partition, Arc::new(words));
         Ok(())
     }
 
@@ -212,7 +235,7 @@ impl Field {
         }
     }
 
-    fn set_words(&mut self, partition: usize, words: Arc<[u32]>) {
+    fn set_words(&mut self, partition: usize, words: Arc<HeapVec<u32>>) {
         if words.is_empty() != self.words[partition].is_empty() {
             let checksum = self.stored[partition].map_or(0, |stored| stored.checksum);
             self.loaded_hash ^= xxh3_64(bytemuck::bytes_of(&[partition as u64, checksum]));
@@ -241,9 +264,13 @@ impl core::fmt::Debug for Field {
 ///
 /// # Panics
 /// If the words do not have the sizes that the index gives.
-pub fn assemble(index: Arc<Index>, words: Vec<Arc<[u32]>>) -> Field {
+pub fn assemble(index: Arc<Index>, words: Vec<Vec<u32>>) -> Field {
+    from_words(index, words.into_iter().map(|words| Arc::new(words.into())).collect())
+}
+
+fn from_words(index: Arc<Index>, words: Vec<Arc<HeapVec<u32>>>) -> Field {
     assert_eq!(words.len(), index.partition_count());
-    let checksum = |(partition, words): (usize, &Arc<[u32]>)| {
+    let checksum = |(partition, words): (usize, &Arc<HeapVec<u32>>)| {
         let bytes: &[u8] = bytemuck::cast_slice(words);
         assert!(bytes.is_empty() || bytes.len() as u64 == index.partition_bytes(partition));
         (!bytes.is_empty()).then(|| xxh3_64(bytes))

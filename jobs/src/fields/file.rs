@@ -2,7 +2,7 @@
 //!
 //! The JSON header describes every tensor for other tools. This reader needs only its length,
 //! because the tensors come in a fixed order and the first says how large the rest are:
-//! `header`, `sources`, `partitions`, `checksum` (of every byte before it), then the tensors of
+//! `header`, `sources`, `partitions`, `level` (from version 2), `checksum` (of every byte before it), then the tensors of
 //! each partition that is present. Everything before the first partition is the *head*.
 
 use alloc::format;
@@ -11,17 +11,20 @@ use alloc::vec::Vec;
 
 use bytemuck::{Pod, Zeroable};
 use glam::Vec3;
+use throng_runtime::{Heap, HeapVec};
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::FieldError;
+use super::fingerprint::Fingerprint;
 use super::index::{Index, MAX_SOURCES};
 use super::layout::Layout;
 
-const VERSION: u32 = 1;
+const VERSION: u32 = 2;
 const MAGIC: [u8; 12] = *b"throng-field";
 /// How the JSON starts, in this and every later version.
 const JSON_START: &str = r#"{"__metadata__":{"format":"throng-field""#;
 const MAX_JSON: u64 = 1 << 30;
+const MAX_TRIANGLES: u64 = 1 << 30;
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
@@ -31,6 +34,18 @@ struct Header {
     sources: u32,
     partitions: u32,
     layout: Layout,
+    /// Of the level's fingerprint. The header of version 1 ends before it.
+    triangles: u64,
+}
+
+impl Header {
+    fn len(&self) -> usize {
+        if self.version == 1 { core::mem::offset_of!(Self, triangles) } else { size_of::<Self>() }
+    }
+
+    fn fingerprint_bytes(&self) -> usize {
+        if self.version == 1 { 0 } else { 4 * Fingerprint::buckets(self.triangles) }
+    }
 }
 
 /// A row of the `partitions` tensor.
@@ -70,29 +85,40 @@ fn read_header(bytes: &[u8]) -> Result<(Header, usize), FieldError> {
     if header.magic != MAGIC {
         return Err(FieldError::Damaged("its first tensor is not the header"));
     }
-    if header.version != VERSION {
+    if !(1..=VERSION).contains(&header.version) {
         return Err(FieldError::Version(header.version));
     }
     if header.sources as usize > MAX_SOURCES || header.partitions > header.sources {
         return Err(FieldError::Damaged("it claims too many sources or partitions"));
     }
-    Ok((header, at + size_of::<Header>()))
+    if header.version > 1 && header.triangles > MAX_TRIANGLES {
+        return Err(FieldError::Damaged("it claims too many triangles"));
+    }
+    Ok((header, at + header.len()))
+}
+
+fn read_all<T: Pod>(bytes: &[u8]) -> Result<HeapVec<T>, FieldError> {
+    Ok(HeapVec::collect(
+        bytes.chunks_exact(size_of::<T>()).map(bytemuck::pod_read_unaligned).map(Ok),
+        &Heap::GLOBAL,
+    )?)
 }
 
 pub(super) fn read_head(bytes: &[u8]) -> Result<Head, FieldError> {
     let (header, at) = read_header(bytes)?;
     let source_bytes = header.sources as usize * size_of::<Vec3>();
     let entry_bytes = header.partitions as usize * size_of::<Entry>();
-    let len = at + source_bytes + entry_bytes + 8;
+    let len = at + source_bytes + entry_bytes + header.fingerprint_bytes() + 8;
     let (checked, checksum) = take(bytes, 0, len)?.split_at(len - 8);
     if xxh3_64(checked).to_le_bytes() != checksum {
         return Err(FieldError::Damaged("its head fails its checksum"));
     }
 
-    let (sources, entries) = checked[at..].split_at(source_bytes);
-    let positions: Vec<Vec3> =
-        sources.chunks_exact(size_of::<Vec3>()).map(bytemuck::pod_read_unaligned).collect();
-    let index = Index::new(header.layout, &positions)?;
+    let (sources, rest) = checked[at..].split_at(source_bytes);
+    let (entries, sums) = rest.split_at(entry_bytes);
+    let fingerprint =
+        (header.version > 1).then_some(Fingerprint { triangles: header.triangles, sums: read_all(sums)? });
+    let index = Index::new(header.layout, fingerprint, &read_all::<Vec3>(sources)?)?;
     if index.partition_count() != header.partitions as usize {
         return Err(FieldError::Damaged("its partitions do not match its sources"));
     }
@@ -106,32 +132,38 @@ pub(super) fn read_head(bytes: &[u8]) -> Result<Head, FieldError> {
 
 /// The head of a file that holds the partitions which have a checksum.
 pub(super) fn write_head(index: &Index, checksums: &[Option<u64>]) -> Vec<u8> {
-    let json = describe(index, checksums);
     let header = Header {
         magic: MAGIC,
-        version: VERSION,
+        version: if index.fingerprint.is_some() { VERSION } else { 1 },
         sources: index.sources.len() as u32,
         partitions: checksums.len() as u32,
         layout: index.layout,
+        triangles: index.fingerprint.as_ref().map_or(0, |fingerprint| fingerprint.triangles),
     };
+    let json = describe(&header, index, checksums);
     let mut bytes = Vec::new();
     bytes.extend((json.len() as u64).to_le_bytes());
     bytes.extend(json.bytes());
-    bytes.extend(bytemuck::bytes_of(&header));
+    bytes.extend(&bytemuck::bytes_of(&header)[..header.len()]);
     index.sources.iter().for_each(|source| bytes.extend(bytemuck::bytes_of(&source.position)));
     for checksum in checksums {
         let entry = Entry { present: checksum.is_some().into(), checksum: checksum.unwrap_or(0) };
         bytes.extend(bytemuck::bytes_of(&entry));
     }
+    index
+        .fingerprint
+        .iter()
+        .for_each(|fingerprint| bytes.extend(bytemuck::cast_slice::<_, u8>(&fingerprint.sums)));
     bytes.extend(xxh3_64(&bytes).to_le_bytes());
     bytes
 }
 
 /// The safetensors JSON, padded to a multiple of 8 bytes.
-fn describe(index: &Index, checksums: &[Option<u64>]) -> String {
+fn describe(header: &Header, index: &Index, checksums: &[Option<u64>]) -> String {
     let layout = &index.layout;
     let mut json = format!(
-        r#"{JSON_START},"version":"{VERSION}","kind":"{}","level_hash":"{:016x}"}}"#,
+        r#"{JSON_START},"version":"{}","kind":"{}","level_hash":"{:016x}"}}"#,
+        header.version,
         layout.kind(),
         layout.level_hash
     );
@@ -143,9 +175,12 @@ fn describe(index: &Index, checksums: &[Option<u64>]) -> String {
             &format!(r#","{name}":{{"dtype":"{dtype}","shape":{shape:?},"data_offsets":[{offset},{end}]}}"#);
         offset = end;
     };
-    add("header", "U8", &[size_of::<Header>()]);
+    add("header", "U8", &[header.len()]);
     add("sources", "F32", &[index.sources.len(), 3]);
     add("partitions", "U8", &[checksums.len(), size_of::<Entry>()]);
+    if header.version > 1 {
+        add("level", "U8", &[header.fingerprint_bytes()]);
+    }
     add("checksum", "U8", &[8]);
     for partition in (0..checksums.len()).filter(|&p| checksums[p].is_some()) {
         for tensor in layout.tensors(index.positions(partition).len()) {

@@ -1,11 +1,10 @@
 //! Which sources a field has, how they fall into partitions, and finding one by position.
 
-use alloc::vec;
-use alloc::vec::Vec;
-
 use glam::Vec3;
+use throng_runtime::{Heap, HeapVec, OutOfMemory};
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
+use super::fingerprint::Fingerprint;
 use super::layout::{Layout, require};
 use super::{FieldError, SourceId};
 
@@ -29,21 +28,27 @@ pub(super) struct Source {
 #[derive(Debug)]
 pub struct Index {
     pub(super) layout: Layout,
-    pub(super) sources: Vec<Source>,
+    /// Of the baked level. A file of version 1 has none, and suits only a level with the same hash.
+    pub(super) fingerprint: Option<Fingerprint>,
+    pub(super) sources: HeapVec<Source>,
     identity: u64,
     /// Source numbers, partition after partition.
-    members: Vec<u32>,
-    member_starts: Vec<u32>,
+    members: HeapVec<u32>,
+    member_starts: HeapVec<u32>,
     /// A hash table from small cubes of space to the sources in or beside them.
-    bucket_starts: Vec<u32>,
-    bucket_sources: Vec<u32>,
+    bucket_starts: HeapVec<u32>,
+    bucket_sources: HeapVec<u32>,
     /// A bit for each bucket that is not empty. Most eyes are at no source, and this much stays in the cache.
-    occupied: Vec<u16>,
+    occupied: HeapVec<u16>,
 }
 
 impl Index {
     /// Groups the sources into voxels, numbered in x, y, z order.
-    pub fn new(layout: Layout, positions: &[Vec3]) -> Result<Self, FieldError> {
+    pub fn new(
+        layout: Layout,
+        fingerprint: Option<Fingerprint>,
+        positions: &[Vec3],
+    ) -> Result<Self, FieldError> {
         layout.validate()?;
         let count = positions.len();
         require((1..=MAX_SOURCES).contains(&count), "sources", "from 1 to 4,194,304 points")?;
@@ -52,13 +57,18 @@ impl Index {
             return Err(FieldError::Source(bad as u32));
         }
 
-        let voxels: Vec<_> =
-            positions.iter().map(|&p| voxel(&layout, p).to_array().map(|side| side as i32)).collect();
-        let mut members: Vec<u32> = (0..count as u32).collect();
-        members.sort_by_key(|&source| voxels[source as usize]);
-        let mut sources: Vec<_> =
-            positions.iter().map(|&position| Source { position, partition: 0, slot: 0 }).collect();
-        let mut member_starts = vec![0];
+        let heap = &Heap::GLOBAL;
+        let voxels = HeapVec::collect(
+            positions.iter().map(|&p| Ok(voxel(&layout, p).to_array().map(|side| side as i32))),
+            heap,
+        )?;
+        let mut members = HeapVec::collect((0..count as u32).map(Ok), heap)?;
+        members.sort_unstable_by_key(|&source| (voxels[source as usize], source));
+        let mut sources = HeapVec::collect(
+            positions.iter().map(|&position| Ok(Source { position, partition: 0, slot: 0 })),
+            heap,
+        )?;
+        let mut member_starts = HeapVec::filled(0, 1, heap)?;
         let groups = members.chunk_by(|&a, &b| voxels[a as usize] == voxels[b as usize]);
         for (partition, group) in groups.enumerate() {
             if group.len() > MAX_PARTITION_SOURCES {
@@ -68,17 +78,18 @@ impl Index {
                 sources[source as usize].partition = partition as u32;
                 sources[source as usize].slot = slot as u32;
             }
-            member_starts.push(member_starts[partition] + group.len() as u32);
+            member_starts.push(member_starts[partition] + group.len() as u32)?;
         }
 
-        let (bucket_starts, bucket_sources) = hash_positions(positions);
+        let (bucket_starts, bucket_sources) = hash_positions(positions)?;
         let is_used = |bucket: usize| u16::from(bucket_starts[bucket] < bucket_starts[bucket + 1]);
         let word = |first: usize| (0..16).fold(0, |bits, bit| bits | is_used(first + bit) << bit);
-        let occupied = (0..bucket_starts.len() - 1).step_by(16).map(word).collect();
+        let occupied = HeapVec::collect((0..bucket_starts.len() - 1).step_by(16).map(word).map(Ok), heap)?;
         let identity =
             xxh3_64_with_seed(bytemuck::cast_slice(positions), xxh3_64(bytemuck::bytes_of(&layout)));
         Ok(Self {
             layout,
+            fingerprint,
             sources,
             identity,
             members,
@@ -86,6 +97,23 @@ impl Index {
             bucket_starts,
             bucket_sources,
             occupied,
+        })
+    }
+
+    pub(super) fn copy_in(&self, heap: &Heap) -> Result<Self, OutOfMemory> {
+        Ok(Self {
+            fingerprint: self
+                .fingerprint
+                .as_ref()
+                .map(|fingerprint| fingerprint.copy_in(heap))
+                .transpose()?,
+            sources: HeapVec::copy_of(&self.sources, heap)?,
+            members: HeapVec::copy_of(&self.members, heap)?,
+            member_starts: HeapVec::copy_of(&self.member_starts, heap)?,
+            bucket_starts: HeapVec::copy_of(&self.bucket_starts, heap)?,
+            bucket_sources: HeapVec::copy_of(&self.bucket_sources, heap)?,
+            occupied: HeapVec::copy_of(&self.occupied, heap)?,
+            ..*self
         })
     }
 
@@ -160,22 +188,22 @@ fn bucket([x, y, z]: [u32; 3], buckets: usize) -> usize {
 }
 
 /// Files each source under every cube within the tolerance of it, so a look-up probes only one.
-fn hash_positions(positions: &[Vec3]) -> (Vec<u32>, Vec<u32>) {
+fn hash_positions(positions: &[Vec3]) -> Result<(HeapVec<u32>, HeapVec<u32>), OutOfMemory> {
     let buckets = (positions.len() * 16).next_power_of_two();
-    let mut entries = Vec::with_capacity(positions.len());
+    let mut entries = HeapVec::with_capacity(positions.len(), &Heap::GLOBAL)?;
     for (source, &position) in positions.iter().enumerate() {
         let [low, high] = [-2.0, 2.0].map(|side| cube(position + side * TOLERANCE));
         for x in low[0]..=high[0] {
             for y in low[1]..=high[1] {
                 for z in low[2]..=high[2] {
-                    entries.push((bucket([x, y, z], buckets) as u32, source as u32));
+                    entries.push((bucket([x, y, z], buckets) as u32, source as u32))?;
                 }
             }
         }
     }
     entries.sort_unstable();
-    let mut starts = vec![0; buckets + 1];
+    let mut starts = HeapVec::filled(0, buckets + 1, &Heap::GLOBAL)?;
     entries.iter().for_each(|&(bucket, _)| starts[bucket as usize + 1] += 1);
     (0..buckets).for_each(|bucket| starts[bucket + 1] += starts[bucket]);
-    (starts, entries.into_iter().map(|(_, source)| source).collect())
+    Ok((starts, HeapVec::collect(entries.iter().map(|&(_, source)| Ok(source)), &Heap::GLOBAL)?))
 }

@@ -6,6 +6,7 @@
 
 mod field;
 mod file;
+mod fingerprint;
 mod groups;
 mod index;
 mod layout;
@@ -25,6 +26,7 @@ pub use rays::FieldRays;
 #[doc(hidden)]
 pub mod raw {
     pub use crate::fields::field::assemble;
+    pub use crate::fields::fingerprint::Fingerprint;
     pub use crate::fields::index::Index;
     pub use crate::fields::layout::{COMPACT_OUTPUTS, Layout, require};
 }

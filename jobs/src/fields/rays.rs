@@ -29,16 +29,35 @@ pub struct FieldRays<'a> {
 }
 
 impl Field {
-    /// Refuses a level other than the one that was baked.
+    /// Refuses a level other than the one that was baked. A level that differs only by rounding, as after a change of axes
+    /// or units, is accepted, in time proportional to its triangles.
     pub fn check_level(&self, level: &Level) -> Result<(), FieldError> {
-        let baked = self.level_hash();
-        let found = level.hash();
-        if baked == found { Ok(()) } else { Err(FieldError::LevelChanged { baked, found }) }
+        let is_same = match &self.index.fingerprint {
+            _ if self.knows(level) => true,
+            Some(fingerprint) => fingerprint.matches(level, self.layers())?,
+            None => false,
+        };
+        is_same
+            .then_some(())
+            .ok_or(FieldError::LevelChanged { baked: self.level_hash(), found: level.hash() })
+    }
+
+    /// As [`check_level`](Self::check_level), and remembers the level, so that later checks of it cost nothing.
+    pub fn match_level(&mut self, level: &Level) -> Result<(), FieldError> {
+        self.check_level(level)?;
+        if !self.knows(level) {
+            self.matched_level = level.hash();
+        }
+        Ok(())
+    }
+
+    fn knows(&self, level: &Level) -> bool {
+        [self.level_hash(), self.matched_level].contains(&level.hash())
     }
 
     /// Whether a frame may use it.
     pub(crate) fn suits(&self, level: &Level, host: HostPhysics<'_>) -> bool {
-        self.check_level(level).is_ok() || (host.rays.is_some() && level.is_empty())
+        self.knows(level) || (host.rays.is_some() && level.is_empty())
     }
 
     /// In front of a scene that it [suits](Self::suits).

@@ -43,8 +43,8 @@ impl WorldDef {
         Self { capacity: Capacity { agents, ..Capacity::default() }, ..Self::default() }
     }
 
-    /// Exactly the bytes that a world's buffers and arenas will take from its allocator. Assets (level,
-    /// shapes, fields) and the graph's bookkeeping come from the global allocator and are not counted.
+    /// Exactly the bytes that a new world takes from its allocator, for its buffers and arenas. The level, navigation
+    /// meshes, shapes and field that it is given later come on top.
     pub fn memory_needs(&self) -> Result<usize, Error> {
         Ok(self.layout()?.0.allocated_bytes())
     }

@@ -23,6 +23,10 @@ impl Aabb {
         (min[0] <= max[0]).then(|| Self { min: min.into(), max: max.into() })
     }
 
+    pub(crate) fn union(self, other: Self) -> Self {
+        Self { min: self.min.min(other.min), max: self.max.max(other.max) }
+    }
+
     pub(crate) fn moved(self, by: Vec3) -> Self {
         Self { min: self.min + by, max: self.max + by }
     }
@@ -140,7 +144,7 @@ impl Mesh {
     }
 
     #[inline]
-    pub(super) fn triangle(&self, index: usize) -> [Vec3; 3] {
+    pub(crate) fn triangle(&self, index: usize) -> [Vec3; 3] {
         self.triangles[index].map(|vertex| self.vertices[vertex as usize])
     }
 

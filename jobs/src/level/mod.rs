@@ -1,5 +1,6 @@
 //! The static geometry of a world, and rays against it.
 
+mod contents;
 mod ground;
 mod mesh;
 mod piece;
@@ -12,29 +13,20 @@ use alloc::vec::Vec;
 use core::fmt;
 
 use glam::Vec3;
-use throng_kernels::bvh::{Arena, Bounds, BoxProbe, Bvh, Leaf, MAX_PIECES, Walk};
+use throng_kernels::bvh::{Bounds, BoxProbe, Bvh, Leaf, MAX_PIECES, Walk};
 use throng_kernels::lanes::Wide;
+use throng_runtime::Heap;
 
+use self::contents::Contents;
 use self::ground::GroundMap;
 use crate::base::{GeometryError, PieceId};
 
 pub use mesh::{Aabb, Mesh};
+pub(crate) use piece::piece_hash;
 pub use piece::{LevelTriangle, Piece, PieceInfo, TriangleId};
 pub use rays::{Blocker, Ray, RayHit, RayPhysics, Surface};
 pub use sweeps::{CapsuleSweep, SweepHit, SweepPhysics};
 pub use trace::LevelRays;
-
-#[derive(Clone, Default)]
-struct Contents {
-    arena: Arena,
-    /// By slot.
-    pieces: Vec<Option<PieceInfo>>,
-    /// By slot, then by a triangle's index: which of the piece's leaves holds it.
-    triangle_leaves: Vec<Vec<u32>>,
-    last_serial: u32,
-    hash: u64,
-    ground: GroundMap,
-}
 
 /// Static geometry: pieces of triangles under a two-level hierarchy.
 ///
@@ -60,10 +52,45 @@ impl Level {
     pub const MAX_PIECES: usize = MAX_PIECES;
 
     /// A level of one piece, on every layer. [`Level::default`] has none.
+    ///
+    /// # Panics
+    /// If memory runs out. [`add_piece`](Self::add_piece) reports that.
     pub fn new(mesh: &Mesh) -> Self {
         let mut level = Self::default();
-        level.edit(&[], alloc::vec![Piece::new(mesh, u32::MAX)]);
+        level.add_piece(Piece::new(mesh, u32::MAX)).expect("no memory for a level");
         level
+    }
+
+    pub(crate) fn empty_in(heap: &Heap) -> Self {
+        Self { contents: Arc::new(Contents::empty_in(heap)), offset: Vec3::ZERO }
+    }
+
+    /// The same level, held in `heap`.
+    pub(crate) fn held_in(&self, heap: &Heap) -> Result<Self, GeometryError> {
+        if !heap.must_copy_from(self.contents.heap()) {
+            return Ok(self.clone());
+        }
+        Ok(Self { contents: Arc::new(self.contents.copy_in(heap, &[])?), ..*self })
+    }
+
+    /// Whether they are clones, and neither has been edited since.
+    pub(crate) fn is_clone_of(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.contents, &other.contents)
+    }
+
+    /// Changes the contents, or a copy if they are shared. On an error the level keeps those that it had.
+    fn change<R>(
+        &mut self,
+        coming: &[Piece],
+        change: impl FnOnce(&mut Contents) -> Result<R, GeometryError>,
+    ) -> Result<R, GeometryError> {
+        if let Some(contents) = Arc::get_mut(&mut self.contents) {
+            return change(contents);
+        }
+        let mut contents = self.contents.copy_in(self.contents.heap(), coming)?;
+        let outcome = change(&mut contents)?;
+        self.contents = Arc::new(contents);
+        Ok(outcome)
     }
 
     /// Adds a piece, at the cost of copying it, and rebuilding the top level and the ground map around it.
@@ -91,46 +118,14 @@ impl Level {
         if self.pieces().count() - slots.len() + add.len() > Self::MAX_PIECES {
             return Err(GeometryError::TooManyPieces);
         }
-        Ok(self.edit(&slots, add))
-    }
-
-    fn edit(&mut self, remove: &[u16], add: Vec<Piece>) -> Vec<PieceId> {
-        let Contents { arena, pieces, triangle_leaves, last_serial, hash, ground } =
-            Arc::make_mut(&mut self.contents);
-        for &slot in remove {
-            pieces[usize::from(slot)] = None;
-            triangle_leaves[usize::from(slot)] = Vec::new();
-        }
-        let mut ids = Vec::with_capacity(add.len());
-        let mut slot = 0;
-        for &Piece { ref tree, layers, triangles, hash } in &add {
-            slot += pieces[slot..].iter().take_while(|piece| piece.is_some()).count();
-            pieces.resize(pieces.len().max(slot + 1), None);
-            *last_serial = last_serial.checked_add(1).unwrap_or(1);
-            let id = PieceId { slot: slot as u32, serial: *last_serial };
-            pieces[slot] =
-                Some(PieceInfo { id, layers, triangles, bounds: Aabb::from_bounds(tree.bounds()), hash });
-            ids.push(id);
-        }
-        arena.edit(remove, ids.iter().zip(add).map(|(id, piece)| (id.slot as u16, piece.tree)));
-        triangle_leaves.resize(pieces.len(), Vec::new());
-        for piece in ids.iter().filter_map(|id| pieces[usize::from(id.slot())]) {
-            let leaves = &mut triangle_leaves[usize::from(piece.id.slot())];
-            leaves.resize(piece.triangles, 0);
-            for (number, leaf) in (0..).zip(arena.piece_leaves(piece.id.slot())) {
-                (0..leaf.len.into()).for_each(|lane| leaves[leaf.index(lane) as usize] = number);
-            }
-        }
-        *hash = pieces.iter().flatten().fold(0, |sum, piece| sum.wrapping_add(piece.hash));
-        *ground = ground.updated(arena, pieces);
-        ids
+        self.change(&add, |contents| contents.edit(&slots, &add))
     }
 
     /// Makes room for about this many more triangles, so that streaming them in never moves those already here.
     /// At most [`Mesh::MAX_TRIANGLES`] are reserved.
-    pub fn reserve(&mut self, triangles: usize) {
+    pub fn reserve(&mut self, triangles: usize) -> Result<(), GeometryError> {
         let leaves = triangles.min(Mesh::MAX_TRIANGLES).div_ceil(5);
-        Arc::make_mut(&mut self.contents).arena.reserve(leaves.div_ceil(3), leaves);
+        self.change(&[], |contents| Ok(contents.arena.reserve(leaves.div_ceil(3), leaves)?))
     }
 
     /// One piece, unless its id is stale.
@@ -200,7 +195,7 @@ impl Level {
     /// The box around every triangle in the world, if there are any.
     pub fn bounds(&self) -> Option<Aabb> {
         let boxes = self.pieces().filter_map(|piece| piece.bounds);
-        let total = boxes.reduce(|a, b| Aabb { min: a.min.min(b.min), max: a.max.max(b.max) })?;
+        let total = boxes.reduce(Aabb::union)?;
         Some(total.moved(self.offset))
     }
 

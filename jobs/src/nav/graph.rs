@@ -1,10 +1,10 @@
 //! Polygons joined into a graph: edges that lie along each other, whoever owns their vertices, and links.
 
-use alloc::collections::BTreeSet;
 use alloc::vec::Vec;
 
 use bytemuck::{Pod, Zeroable, cast_slice};
 use glam::{Vec2, Vec3, Vec3Swizzles};
+use throng_runtime::{Heap, HeapVec, OutOfMemory};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::def::NavLink;
@@ -61,37 +61,39 @@ pub(super) struct LinkEnd {
 
 #[derive(Default)]
 pub(crate) struct Graph {
-    pub cells: Vec<Cell>,
-    pub edges: Vec<Edge>,
-    pub links: Vec<NavLink>,
+    pub cells: HeapVec<Cell>,
+    pub edges: HeapVec<Edge>,
+    pub links: HeapVec<NavLink>,
     /// Smallest first.
     pub sizes: Vec<Size>,
     /// By polygon: the same for all that walks join, obstacles aside.
-    pub regions: Vec<u32>,
+    pub regions: HeapVec<u32>,
     pub hash: u64,
     /// One for each size.
     pub(super) trees: Vec<Tree>,
     /// In order of polygon.
-    pub(super) link_ends: Vec<LinkEnd>,
+    pub(super) link_ends: HeapVec<LinkEnd>,
 }
 
-type Placed<'a> = ([Vec3; 2], (&'a Polygon, f32));
+type Placed<'a> = ([Vec3; 2], (Polygon<'a>, f32));
 
 impl Graph {
-    pub(super) fn new(parts: &[&Part]) -> Self {
+    pub(super) fn new(parts: &[&Part]) -> Result<Self, OutOfMemory> {
         let mut graph = Self { sizes: parts.iter().map(|part| part.size).collect(), ..Self::default() };
         graph.sizes.sort_by(|a, b| a.radius.total_cmp(&b.radius).then(a.height.total_cmp(&b.height)));
         graph.sizes.dedup();
         for (index, size) in graph.sizes.clone().into_iter().enumerate() {
             let parts = parts.iter().filter(|part| part.size == size);
-            let polygons =
-                parts.clone().flat_map(|part| part.polygons.iter().map(|polygon| (polygon, part.climb)));
-            let mut placed: Vec<Placed<'_>> = polygons.map(|item| (bounds(&item.0.edges), item)).collect();
-            graph.add_polygons(&mut placed, index as u8);
-            parts.flat_map(|part| &part.links).for_each(|link| graph.add_link(link, index as u8));
+            let mut placed = HeapVec::default();
+            for part in parts.clone() {
+                part.polygons()
+                    .try_for_each(|polygon| placed.push((bounds(polygon.edges), (polygon, part.climb))))?;
+            }
+            graph.add_polygons(&mut placed, index as u8)?;
+            parts.flat_map(|part| &*part.links).try_for_each(|link| graph.add_link(link, index as u8))?;
             graph.hash = xxh3_64_with_seed(cast_slice(&[size.radius, size.height]), graph.hash);
         }
-        graph.regions = regions(&graph);
+        graph.regions = regions(&graph)?;
         graph.link_ends.sort_by_key(|end| end.polygon);
         for (index, end) in graph.link_ends.iter().enumerate().rev() {
             graph.cells[end.polygon as usize].first_link = index as u32;
@@ -104,13 +106,26 @@ impl Graph {
             cast_slice(&graph.edges),
             xxh3_64_with_seed(cast_slice(&graph.cells), graph.hash),
         );
-        graph
+        Ok(graph)
     }
 
-    fn add_polygons(&mut self, placed: &mut [Placed<'_>], size: u8) {
+    pub(super) fn copy_in(&self, heap: &Heap) -> Result<Self, OutOfMemory> {
+        Ok(Self {
+            cells: HeapVec::copy_of(&self.cells, heap)?,
+            edges: HeapVec::copy_of(&self.edges, heap)?,
+            links: HeapVec::copy_of(&self.links, heap)?,
+            sizes: self.sizes.clone(),
+            regions: HeapVec::copy_of(&self.regions, heap)?,
+            hash: self.hash,
+            trees: self.trees.iter().map(|tree| tree.copy_in(heap)).collect::<Result<_, _>>()?,
+            link_ends: HeapVec::copy_of(&self.link_ends, heap)?,
+        })
+    }
+
+    fn add_polygons(&mut self, placed: &mut [Placed<'_>], size: u8) -> Result<(), OutOfMemory> {
         let first = self.cells.len() as u32;
         let first_edge = self.edges.len();
-        let tree = Tree::new(placed, first);
+        let tree = Tree::new(placed, first)?;
         let mut near = Vec::new();
         for (polygon, &([low, high], (own, climb))) in (first..).zip(&*placed) {
             near.clear();
@@ -119,9 +134,9 @@ impl Graph {
                 near.extend((other != polygon).then_some((other, placed[(other - first) as usize].1.0)));
             });
             let start = self.edges.len();
-            sides(&own.edges).for_each(|(a, b)| join([a.from, b.from], &near, climb, &mut self.edges));
+            sides(own.edges).try_for_each(|(a, b)| join([a.from, b.from], &near, climb, &mut self.edges))?;
             let cell = Cell { polygon, first_link: u32::MAX, area: own.area, size, ..Cell::zeroed() };
-            self.cells.push(cell.outlined(&self.edges[start..], start));
+            self.cells.push(cell.outlined(&self.edges[start..], start))?;
         }
         self.trees.push(tree);
 
@@ -129,20 +144,23 @@ impl Graph {
             [corner.x / WELD, corner.y / 2.0, corner.z / WELD].map(|steps| libm::roundf(steps) as i32)
         };
         let all = self.cells[first as usize..].iter().flat_map(|cell| sides(self.edges_of(cell)));
-        let walls = all.filter(|(edge, _)| edge.neighbour() == Edge::WALL);
-        let on_walls: BTreeSet<_> = walls.flat_map(|(a, b)| [key(a.from), key(b.from)]).collect();
-        for edge in self.edges[first_edge..].iter_mut().filter(|edge| !on_walls.contains(&key(edge.from))) {
-            edge.beyond |= Edge::INNER;
+        let mut on_walls = HeapVec::default();
+        for (a, b) in all.filter(|(edge, _)| edge.neighbour() == Edge::WALL) {
+            on_walls.extend_from_slice(&[key(a.from), key(b.from)])?;
         }
+        on_walls.sort_unstable();
+        let is_inner = |edge: &&mut Edge| on_walls.binary_search(&key(edge.from)).is_err();
+        self.edges[first_edge..].iter_mut().filter(is_inner).for_each(|edge| edge.beyond |= Edge::INNER);
+        Ok(())
     }
 
     /// One with an end in the air is left out, until a part is added there.
-    fn add_link(&mut self, link: &NavLink, size: u8) {
+    fn add_link(&mut self, link: &NavLink, size: u8) -> Result<(), OutOfMemory> {
         let ground = Ground::new(self);
         let ends = [link.from, link.to].map(|end| ground.nearest(size, end, LINK_REACH));
         let index = self.links.len() as u32;
-        self.links.push(*link);
-        let [Some(from), Some(to)] = ends else { return };
+        self.links.push(*link)?;
+        let [Some(from), Some(to)] = ends else { return Ok(()) };
         for (here, there, is_start) in [(from, to, true), (to, from, false)] {
             self.link_ends.push(LinkEnd {
                 polygon: here.cell,
@@ -152,8 +170,9 @@ impl Graph {
                 far: there.at,
                 leaves: is_start || link.both_ways,
                 enters: !is_start || link.both_ways,
-            });
+            })?;
         }
+        Ok(())
     }
 
     #[inline]
@@ -185,11 +204,16 @@ impl Graph {
 }
 
 /// Appends an edge, cut wherever what lies beyond it changes.
-fn join(own: [Vec3; 2], near: &[(u32, &Polygon)], climb: f32, edges: &mut Vec<Edge>) {
+fn join(
+    own: [Vec3; 2],
+    near: &[(u32, Polygon<'_>)],
+    climb: f32,
+    edges: &mut HeapVec<Edge>,
+) -> Result<(), OutOfMemory> {
     let at = |share: f32| if share == 0.0 { own[0] } else { own[0].lerp(own[1], share) };
     let mut found = Vec::new();
     for &(polygon, other) in near {
-        for (a, b) in sides(&other.edges) {
+        for (a, b) in sides(other.edges) {
             let is_level = |share: f32| {
                 let here = at(share);
                 let there = a.from.lerp(b.from, share_nearest(a.from.xz(), b.from.xz(), here.xz()));
@@ -213,13 +237,14 @@ fn join(own: [Vec3; 2], near: &[(u32, &Polygon)], climb: f32, edges: &mut Vec<Ed
         // Of a sliver and what lies past it, the nearer.
         let beyond = covering.min_by_key(|found| found.1.to_bits()).map_or(Edge::WALL, |found| found.2);
         if last.replace(beyond) != Some(beyond) {
-            edges.push(Edge { from: at(pair[0]), beyond });
+            edges.push(Edge { from: at(pair[0]), beyond })?;
         }
     }
+    Ok(())
 }
 
-fn regions(graph: &Graph) -> Vec<u32> {
-    let mut regions = alloc::vec![u32::MAX; graph.cells.len()];
+fn regions(graph: &Graph) -> Result<HeapVec<u32>, OutOfMemory> {
+    let mut regions = HeapVec::filled(u32::MAX, graph.cells.len(), &Heap::GLOBAL)?;
     let mut count = 0;
     let mut open = Vec::new();
     for first in 0..regions.len() {
@@ -238,5 +263,5 @@ fn regions(graph: &Graph) -> Vec<u32> {
         }
         count += 1;
     }
-    regions
+    Ok(regions)
 }

@@ -3,6 +3,7 @@
 use alloc::sync::Arc;
 
 use glam::Vec3;
+use throng_runtime::{Heap, OutOfMemory};
 
 use super::def::{NavLink, NavMeshDef};
 use super::graph::Graph;
@@ -50,13 +51,21 @@ impl NavMesh {
     /// Holes, slivers, T-junctions and either winding are fine. An error names the polygon or the link.
     pub fn new(def: &NavMeshDef) -> Result<Self, Error> {
         let part = Part::new(def)?;
-        let graph = Graph::new(&[&part]);
+        let graph = Graph::new(&[&part]).map_err(GeometryError::from)?;
         if let Some(link) = graph.stray_link() {
             return Err(
                 GeometryError::Link { link, fault: "has neither end within a metre of a polygon" }.into()
             );
         }
         Ok(Self { part: Arc::new(part), graph: Arc::new(graph) })
+    }
+
+    /// The same mesh, held in `heap`.
+    pub(super) fn held_in(&self, heap: &Heap) -> Result<Self, OutOfMemory> {
+        if !heap.must_copy_from(self.graph.cells.heap()) {
+            return Ok(self.clone());
+        }
+        Ok(Self { part: Arc::new(self.part.copy_in(heap)?), graph: Arc::new(self.graph.copy_in(heap)?) })
     }
 
     pub(super) fn ground(&self) -> Ground<'_> {

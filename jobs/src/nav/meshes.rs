@@ -3,6 +3,8 @@
 use alloc::sync::Arc;
 use alloc::vec::Vec;
 
+use throng_runtime::Heap;
+
 use super::NavMesh;
 use super::graph::Graph;
 use super::part::MAX_POLYGONS;
@@ -26,7 +28,12 @@ pub(crate) struct NavMeshes {
 }
 
 impl NavMeshes {
-    pub fn with(&self, mesh: &NavMesh, piece: Option<PieceId>) -> Result<(Self, NavMeshId), Error> {
+    pub fn with(
+        &self,
+        mesh: &NavMesh,
+        piece: Option<PieceId>,
+        heap: &Heap,
+    ) -> Result<(Self, NavMeshId), Error> {
         if self.graph.cells.len() + mesh.graph.cells.len() > MAX_POLYGONS {
             return Err(GeometryError::TooManyPolygons.into());
         }
@@ -35,22 +42,50 @@ impl NavMeshes {
         }
         let id = NavMeshId(self.added + 1);
         let mut entries = self.entries.clone();
-        entries.push(Entry { id, mesh: mesh.clone(), piece });
-        Ok((Self::joined(entries, id.0), id))
+        entries.push(Entry { id, mesh: mesh.held_in(heap).map_err(GeometryError::from)?, piece });
+        Ok((Self::joined(entries, id.0, heap)?, id))
     }
 
-    /// `None` if all are kept.
-    pub fn keeping(&self, keep: impl Fn(&Entry) -> bool) -> Option<Self> {
-        let kept = || self.entries.iter().filter(|entry| keep(entry)).cloned().collect();
-        (!self.entries.iter().all(&keep)).then(|| Self::joined(kept(), self.added))
+    pub fn without(&self, id: NavMeshId, heap: &Heap) -> Result<Self, Error> {
+        self.entries.iter().find(|entry| entry.id == id).ok_or(Error::UnknownNavMesh(id))?;
+        Ok(self.keeping(|entry| entry.id != id, heap)?)
     }
 
-    fn joined(entries: Vec<Entry>, added: u32) -> Self {
+    /// Without the meshes of the pieces that `is_gone` names.
+    pub fn without_pieces(
+        &self,
+        is_gone: impl Fn(PieceId) -> bool,
+        heap: &Heap,
+    ) -> Result<Self, GeometryError> {
+        self.keeping(|entry| !entry.piece.is_some_and(&is_gone), heap)
+    }
+
+    /// The ids that it gave are not given again.
+    pub fn emptied(&self) -> Self {
+        Self { added: self.added, ..Self::default() }
+    }
+
+    /// Whether they are clones, and neither has changed since.
+    pub fn is_clone_of(&self, other: &Self) -> bool {
+        self.added == other.added && Arc::ptr_eq(&self.graph, &other.graph)
+    }
+
+    fn keeping(&self, keep: impl Fn(&Entry) -> bool, heap: &Heap) -> Result<Self, GeometryError> {
+        if self.entries.iter().all(&keep) {
+            return Ok(self.clone());
+        }
+        Self::joined(self.entries.iter().filter(|entry| keep(entry)).cloned().collect(), self.added, heap)
+    }
+
+    fn joined(entries: Vec<Entry>, added: u32, heap: &Heap) -> Result<Self, GeometryError> {
         let graph = match entries.as_slice() {
             [] => Arc::default(),
             [only] => only.mesh.graph.clone(),
-            all => Arc::new(Graph::new(&all.iter().map(|entry| &*entry.mesh.part).collect::<Vec<_>>())),
+            all => {
+                let parts: Vec<_> = all.iter().map(|entry| &*entry.mesh.part).collect();
+                Arc::new(Graph::new(&parts)?.copy_in(heap)?)
+            }
         };
-        Self { entries, graph, added }
+        Ok(Self { entries, graph, added })
     }
 }

@@ -3,6 +3,7 @@
 use alloc::vec::Vec;
 
 use glam::{Vec2, Vec3, Vec3Swizzles};
+use throng_runtime::{Heap, HeapVec, OutOfMemory};
 
 use super::def::{MAX_AREAS, NavLink, NavMeshDef};
 use super::polygon::{Edge, SAME_POINT, WELD, area, bounds, clip, distance, side, sides};
@@ -14,9 +15,18 @@ const MAX_CORNERS: u32 = 255;
 /// Metres. A wider polygon is cut up, so that an obstacle or a search has a small one to deal with.
 const WIDEST: f32 = 32.0;
 
-pub(super) struct Polygon {
-    pub edges: Vec<Edge>,
+#[derive(Clone, Copy)]
+pub(super) struct Polygon<'a> {
+    pub edges: &'a [Edge],
     pub area: u8,
+}
+
+/// A polygon's place among its part's edges.
+#[derive(Clone, Copy)]
+struct Span {
+    first_edge: u32,
+    edges: u16,
+    area: u8,
 }
 
 /// The body that a mesh is made for, in metres.
@@ -28,8 +38,9 @@ pub(crate) struct Size {
 
 /// A checked [`NavMeshDef`]. Its polygons are convex, counter-clockwise and not yet joined.
 pub(super) struct Part {
-    pub polygons: Vec<Polygon>,
-    pub links: Vec<NavLink>,
+    spans: HeapVec<Span>,
+    edges: HeapVec<Edge>,
+    pub links: HeapVec<NavLink>,
     pub size: Size,
     pub climb: f32,
 }
@@ -58,7 +69,13 @@ impl Part {
                 expected: count,
             });
         }
-        let mut polygons = Vec::with_capacity(count);
+        let mut part = Self {
+            spans: HeapVec::default(),
+            edges: HeapVec::default(),
+            links: HeapVec::copy_of(&def.links, &Heap::GLOBAL).map_err(GeometryError::from)?,
+            size: Size { radius: def.radius, height: def.height },
+            climb: def.climb,
+        };
         let mut indices = def.indices.as_slice();
         for polygon in 0..count {
             let refuse = |fault| GeometryError::Polygon { polygon, fault };
@@ -73,7 +90,7 @@ impl Part {
                 return Err(refuse("has an area above 63").into());
             }
             if let Some(edges) = outline(&def.vertices, own).map_err(refuse)? {
-                cut_up(Polygon { edges, area }, &mut polygons)?;
+                part.cut_up(Polygon { edges: &edges, area })?;
             }
         }
         if !indices.is_empty() {
@@ -92,8 +109,47 @@ impl Part {
                 return refuse("has an area above 63");
             }
         }
-        let size = Size { radius: def.radius, height: def.height };
-        Ok(Self { polygons, links: def.links.clone(), size, climb: def.climb })
+        Ok(part)
+    }
+
+    pub fn copy_in(&self, heap: &Heap) -> Result<Self, OutOfMemory> {
+        Ok(Self {
+            spans: HeapVec::copy_of(&self.spans, heap)?,
+            edges: HeapVec::copy_of(&self.edges, heap)?,
+            links: HeapVec::copy_of(&self.links, heap)?,
+            ..*self
+        })
+    }
+
+    pub fn polygons(&self) -> impl Iterator<Item = Polygon<'_>> {
+        self.spans.iter().map(|span| Polygon {
+            edges: &self.edges[span.first_edge as usize..][..span.edges.into()],
+            area: span.area,
+        })
+    }
+
+    fn cut_up(&mut self, polygon: Polygon<'_>) -> Result<(), GeometryError> {
+        let [low, high] = bounds(polygon.edges).map(Vec3::xz);
+        let extent = high - low;
+        if self.spans.len() as f32 + area(polygon.edges) / (WIDEST * WIDEST) >= MAX_POLYGONS as f32 {
+            return Err(GeometryError::TooManyPolygons);
+        }
+        if extent.max_element() <= WIDEST {
+            let first_edge = self.edges.len() as u32;
+            self.spans.push(Span { first_edge, edges: polygon.edges.len() as u16, area: polygon.area })?;
+            self.edges.extend_from_slice(polygon.edges)?;
+            return Ok(());
+        }
+        let middle = 0.5 * (low + high);
+        let along = if extent.x > extent.y { Vec2::Y } else { Vec2::X };
+        for way in [along, -along] {
+            let mut edges = Vec::new();
+            clip(polygon.edges, [middle, middle + way], Edge::WALL, |edge| edges.push(edge));
+            if edges.len() >= 3 {
+                self.cut_up(Polygon { edges: &edges, ..polygon })?;
+            }
+        }
+        Ok(())
     }
 }
 
@@ -129,26 +185,4 @@ fn outline(vertices: &[Vec3], indices: &[u32]) -> Result<Option<Vec<Edge>>, &'st
     let [low, high] = bounds(&edges);
     Ok((edges.len() >= 3 && area(&edges) > 0.25 * SAME_POINT * distance(low.xz(), high.xz()))
         .then_some(edges))
-}
-
-fn cut_up(polygon: Polygon, polygons: &mut Vec<Polygon>) -> Result<(), GeometryError> {
-    let [low, high] = bounds(&polygon.edges).map(Vec3::xz);
-    let extent = high - low;
-    if polygons.len() as f32 + area(&polygon.edges) / (WIDEST * WIDEST) >= MAX_POLYGONS as f32 {
-        return Err(GeometryError::TooManyPolygons);
-    }
-    if extent.max_element() <= WIDEST {
-        polygons.push(polygon);
-        return Ok(());
-    }
-    let middle = 0.5 * (low + high);
-    let along = if extent.x > extent.y { Vec2::Y } else { Vec2::X };
-    for way in [along, -along] {
-        let mut edges = Vec::new();
-        clip(&polygon.edges, [middle, middle + way], Edge::WALL, |edge| edges.push(edge));
-        if edges.len() >= 3 {
-            cut_up(Polygon { edges, area: polygon.area }, polygons)?;
-        }
-    }
-    Ok(())
 }

@@ -4,6 +4,7 @@ use alloc::vec::Vec;
 use core::ops::Range;
 
 use glam::Vec3;
+use throng_runtime::{Heap, HeapVec, OutOfMemory};
 
 /// A power of two.
 const CHILDREN: usize = 8;
@@ -41,21 +42,28 @@ impl Node {
 #[derive(Default)]
 pub(super) struct Tree {
     /// From the parents of the polygons up to the root.
-    levels: Vec<Vec<Node>>,
+    levels: Vec<HeapVec<Node>>,
     polygons: Range<u32>,
 }
 
 impl Tree {
     /// Sorts `items` so that neighbours in space are neighbours in it. They are then numbered from `first`.
-    pub fn new<T>(items: &mut [([Vec3; 2], T)], first: u32) -> Self {
+    pub fn new<T>(items: &mut [([Vec3; 2], T)], first: u32) -> Result<Self, OutOfMemory> {
         sort(items);
         let mut levels = Vec::new();
-        let mut boxes: Vec<_> = items.iter().map(|item| item.0).collect();
+        let mut boxes = HeapVec::collect(items.iter().map(|item| Ok(item.0)), &Heap::GLOBAL)?;
         while boxes.len() > usize::from(!levels.is_empty()) {
-            levels.push(boxes.chunks(CHILDREN).map(Node::new).collect());
-            boxes = boxes.chunks(CHILDREN).map(|children| around(children.iter().copied())).collect();
+            levels.push(HeapVec::collect(boxes.chunks(CHILDREN).map(Node::new).map(Ok), &Heap::GLOBAL)?);
+            let parents = boxes.chunks(CHILDREN).map(|children| Ok(around(children.iter().copied())));
+            boxes = HeapVec::collect(parents, &Heap::GLOBAL)?;
         }
-        Self { levels, polygons: first..first + items.len() as u32 }
+        Ok(Self { levels, polygons: first..first + items.len() as u32 })
+    }
+
+    pub fn copy_in(&self, heap: &Heap) -> Result<Self, OutOfMemory> {
+        let levels =
+            self.levels.iter().map(|level| HeapVec::copy_of(level, heap)).collect::<Result<_, _>>()?;
+        Ok(Self { levels, polygons: self.polygons() })
     }
 
     pub fn polygons(&self) -> Range<u32> {

@@ -6,11 +6,11 @@
 use alloc::vec::Vec;
 
 use glam::Vec3;
-use parry3d::shape::{self, TypedShape};
-use throng_kernels::bvh::{Bounds, Tree};
+use parry3d::shape::{self, SharedShape, TypedShape};
 
-use super::footprints::fills_its_box;
+use super::part::{Exact, Part, Plane};
 use super::rigid::Rigid;
+use crate::base::GeometryError;
 
 /// Metres by which a flat side may lie within the curve that it stands for.
 const FACET_ERROR: f32 = 0.001;
@@ -18,39 +18,20 @@ const MAX_SIDES: f32 = 512.0;
 
 type Triangle = [Vec3; 3];
 
-/// A solid lies where `normal.dot(point) <= offset`.
-#[derive(Clone, Copy, PartialEq)]
-pub(crate) struct Plane {
-    pub normal: Vec3,
-    pub offset: f32,
-}
-
-/// In the shape's own space.
-pub(crate) struct Part {
-    pub tree: Tree,
-    /// Of the triangles, without the margin.
-    pub bounds: Bounds,
-    pub margin: f32,
-    /// The faces of a convex solid. A surface has none.
-    pub planes: Vec<Plane>,
-    /// Whether routes go round its box.
-    pub is_solid: bool,
-}
-
-pub(super) fn parts_of(shape: &dyn shape::Shape) -> Vec<Part> {
+pub(super) fn parts_of(shape: &SharedShape) -> Result<Vec<Part>, GeometryError> {
     let mut parts = Vec::new();
-    add_parts(shape, &Rigid::IDENTITY, &mut parts);
-    parts
+    add_parts(shape, &Rigid::IDENTITY, &mut parts)?;
+    Ok(parts)
 }
 
-fn add_parts(shape: &dyn shape::Shape, place: &Rigid, parts: &mut Vec<Part>) {
+fn add_parts(shape: &SharedShape, place: &Rigid, parts: &mut Vec<Part>) -> Result<(), GeometryError> {
     let (triangles, margin) = match shape.as_typed_shape() {
         TypedShape::Compound(compound) => {
             for (pose, inner) in compound.shapes() {
                 let inner_place = Rigid::new(pose.translation, pose.rotation.to_array());
-                add_parts(&**inner, &place.after(&inner_place), parts);
+                add_parts(inner, &place.after(&inner_place), parts)?;
             }
-            return;
+            return Ok(());
         }
         TypedShape::Ball(ball) => ([[Vec3::ZERO; 3]].into(), ball.radius),
         TypedShape::Capsule(capsule) => ([edge(&capsule.segment)].into(), capsule.radius),
@@ -71,20 +52,16 @@ fn add_parts(shape: &dyn shape::Shape, place: &Rigid, parts: &mut Vec<Part>) {
         TypedShape::TriMesh(mesh) => (mesh.triangles().map(corners).collect(), 0.0),
         TypedShape::HeightField(field) => (field.triangles().map(corners).collect(), 0.0),
         TypedShape::Voxels(voxels) => (indexed(voxels.to_trimesh()), 0.0),
-        TypedShape::Custom(_) | TypedShape::HalfSpace(_) => (outline(shape), 0.0),
+        TypedShape::Custom(_) | TypedShape::HalfSpace(_) => (outline(&**shape), 0.0),
     };
     let triangles: Vec<Triangle> =
         triangles.into_iter().map(|triangle| triangle.map(|corner| place.point(corner))).collect();
-    if triangles.is_empty() {
-        return;
+    if !triangles.is_empty() {
+        let planes = if shape.is_convex() { planes_around(&triangles) } else { Vec::new() };
+        let exact = Exact { shape: shape.clone(), place: *place };
+        parts.push(Part::new(triangles.len(), |index| triangles[index], margin, planes, Some(exact))?);
     }
-    parts.push(Part {
-        tree: Tree::build(triangles.len(), |index| triangles[index].map(Vec3::into), u32::MAX),
-        bounds: Bounds::around(triangles.as_flattened().iter().map(|corner| corner.to_array())),
-        margin,
-        is_solid: shape.is_convex() || fills_its_box(shape),
-        planes: if shape.is_convex() { planes_around(&triangles) } else { Vec::new() },
-    });
+    Ok(())
 }
 
 fn corners(triangle: shape::Triangle) -> Triangle {

@@ -1,8 +1,6 @@
 //! What routes need to know of an obstacle: whether it has moved, and the boxes that a body cannot get through.
 
 use glam::Vec3;
-use parry3d::query::Ray;
-use parry3d::shape::Shape;
 use throng_runtime::{Buffer, Slot, Source};
 
 use super::Obstacles;
@@ -15,14 +13,13 @@ const THICKEST: f32 = 4.0;
 const SAMPLES: u32 = 32;
 
 /// Whether a shape that is only a surface fills its box, as a door or a vehicle does and an arch does not.
-pub(super) fn fills_its_box(shape: &dyn Shape) -> bool {
-    let bounds = shape.compute_local_aabb();
-    let size = bounds.maxs - bounds.mins;
+pub(super) fn fills_its_box(bounds: Aabb, is_hit_between: impl Fn(Vec3, Vec3) -> bool) -> bool {
+    let size = bounds.max - bounds.min;
     let [through, along] = if size.x < size.z { [Vec3::X, Vec3::Z] } else { [Vec3::Z, Vec3::X] };
     let blocks = |sample: u32| {
         let share = 0.05 + 0.9 * (sample as f32 + 0.37) / SAMPLES as f32;
-        let start = bounds.mins + size * (along * share + Vec3::Y * 0.41) - through;
-        shape.intersects_local_ray(&Ray::new(start, through), THICKEST + 2.0)
+        let start = bounds.min + size * (along * share + Vec3::Y * 0.41) - through;
+        is_hit_between(start, start + through * (THICKEST + 2.0))
     };
     size.dot(through) <= THICKEST && (0..SAMPLES).all(blocks)
 }

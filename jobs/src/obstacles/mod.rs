@@ -9,6 +9,7 @@ mod def;
 mod footprints;
 mod hooks;
 mod moves;
+mod part;
 mod refit;
 mod rigid;
 pub(crate) mod save;
@@ -28,9 +29,9 @@ use self::state::{ObstacleRow, Placement, Upkeep};
 use self::unloaded::Unloaded;
 use crate::base::Capacity;
 
-pub(crate) use collider::{Part, Plane};
 pub use def::ObstacleDef;
 pub(crate) use moves::{Move, Moves};
+pub(crate) use part::{Part, Plane};
 pub(crate) use rigid::Rigid;
 pub use scene::{HostPhysics, Scene};
 pub use shape::Shape;

@@ -39,6 +39,10 @@ impl Rigid {
         self.rotate(local) + self.origin
     }
 
+    pub fn local_point(&self, world: Vec3) -> Vec3 {
+        self.unrotate(world - self.origin)
+    }
+
     /// `inner`, and then this.
     pub fn after(&self, inner: &Self) -> Self {
         Self { axes: inner.axes.map(|axis| self.rotate(axis)), origin: self.point(inner.origin) }

@@ -1,17 +1,20 @@
 //! What a moving obstacle looks like.
 
 use alloc::sync::Arc;
+use alloc::vec::Vec;
 use core::fmt;
 
 use bytemuck::cast_slice;
 use glam::Vec3;
-use parry3d::math::Pose;
-use parry3d::shape::SharedShape;
+use parry3d::shape::{ShapeType, SharedShape};
+use throng_runtime::{Heap, HeapVec, OutOfMemory};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
-use super::collider::{self, Part};
+use super::collider;
+use super::part::Part;
+use super::rigid::Rigid;
 use crate::base::{Error, check};
-use crate::level::{Aabb, Level, Mesh, Ray};
+use crate::level::{Aabb, Mesh, Ray, piece_hash};
 
 const SIZE: &str = "from 0 to 10000 m";
 const MAX_SIZE: f32 = 10_000.0;
@@ -21,11 +24,12 @@ const MAX_SIZE: f32 = 10_000.0;
 /// Primitives are solid: a ray that starts inside one is blocked. A mesh is only its surface.
 #[derive(Clone)]
 pub struct Shape {
-    pub(crate) parry: SharedShape,
-    /// A mesh's own hierarchy, which keeps rays watertight.
-    mesh: Option<Arc<Level>>,
-    /// What bodies are swept against.
-    pub(super) parts: Arc<[Part]>,
+    kind: ShapeType,
+    /// In its own space.
+    bounds: Aabb,
+    /// Of its mesh, or else its kind.
+    content_hash: u64,
+    pub(super) parts: Arc<HeapVec<Part>>,
 }
 
 impl Shape {
@@ -55,58 +59,76 @@ impl Shape {
     pub fn from_mesh(mesh: &Mesh) -> Result<Self, Error> {
         let empty =
             Error::InvalidValue { agent: None, field: "mesh.triangles", value: 0.0, expected: "1 or more" };
-        let parry =
-            SharedShape::trimesh(mesh.vertices().to_vec(), mesh.triangles().to_vec()).or(Err(empty))?;
-        Ok(Self { mesh: Some(Arc::new(Level::new(mesh))), ..Self::from_parry(parry)? })
+        let bounds = check_bounds(mesh.bounds().ok_or(empty)?)?;
+        let part = Part::new(mesh.triangles().len(), |index| mesh.triangle(index), 0.0, Vec::new(), None)?;
+        let parts = Arc::new(alloc::vec![part].into());
+        Ok(Self { kind: ShapeType::TriMesh, bounds, content_hash: piece_hash(mesh, u32::MAX), parts })
     }
 
     /// Any parry3d shape that stays within 10 km of its origin.
     pub fn from_parry(shape: SharedShape) -> Result<Self, Error> {
         let bounds = shape.compute_local_aabb();
-        for (min, max) in bounds.mins.to_array().into_iter().zip(bounds.maxs.to_array()) {
-            let expected = "within 10000 m of the shape's origin, with no negative size";
-            check::range("shape.bounds", min, -MAX_SIZE..=MAX_SIZE, expected)?;
-            check::range("shape.bounds", max, min..=MAX_SIZE, expected)?;
-        }
-        Ok(Self { parts: collider::parts_of(&*shape).into(), parry: shape, mesh: None })
+        let bounds = check_bounds(Aabb { min: bounds.mins, max: bounds.maxs })?;
+        let kind = shape.shape_type();
+        Ok(Self {
+            kind,
+            bounds,
+            content_hash: kind as u64,
+            parts: Arc::new(collider::parts_of(&shape)?.into()),
+        })
     }
 
     /// The box around it, in its own space.
     pub fn bounds(&self) -> Aabb {
-        let bounds = self.parry.compute_local_aabb();
-        Aabb { min: bounds.mins, max: bounds.maxs }
+        self.bounds
+    }
+
+    /// The same shape, held in `heap`.
+    pub(crate) fn held_in(&self, heap: &Heap) -> Result<Self, OutOfMemory> {
+        if !heap.must_copy_from(self.parts.heap()) {
+            return Ok(self.clone());
+        }
+        let parts = HeapVec::collect(self.parts.iter().map(|part| part.copy_in(heap)), heap)?;
+        Ok(Self { parts: Arc::new(parts), ..*self })
     }
 
     /// Chains a hash of its kind, its bounds and any mesh onto `seed`.
     pub(super) fn hash(&self, seed: u64) -> u64 {
-        let bounds = self.parry.compute_local_aabb();
-        let kind = self.mesh.as_deref().map_or(self.parry.shape_type() as u64, Level::hash);
-        xxh3_64_with_seed(cast_slice(&[bounds.mins, bounds.maxs]), seed.rotate_left(1) ^ kind)
+        xxh3_64_with_seed(
+            cast_slice(&[self.bounds.min, self.bounds.max]),
+            seed.rotate_left(1) ^ self.content_hash,
+        )
     }
 
-    /// The fraction of the ray at which it is first hit, and the normal there.
-    pub(super) fn cast(&self, pose: &Pose, ray: &Ray) -> Option<(f32, Vec3)> {
-        let local = Ray::new(pose.inverse_transform_point(ray.from), pose.inverse_transform_point(ray.to));
-        let step = local.to - local.from;
-        if step.length_squared() < 1e-20 {
+    pub(super) fn bounds_at(&self, pose: &Rigid) -> Aabb {
+        let boxes = self.parts.iter().map(|part| part.bounds_at(pose));
+        boxes.reduce(Aabb::union).unwrap_or(Aabb { min: pose.origin, max: pose.origin })
+    }
+
+    /// The fraction of the ray at which it is first hit, and the normal there, of any length.
+    pub(super) fn cast(&self, pose: &Rigid, ray: &Ray) -> Option<(f32, Vec3)> {
+        let from = pose.local_point(ray.from);
+        let to = pose.local_point(ray.to);
+        if from.distance_squared(to) < 1e-20 {
             return None;
         }
-        let (fraction, normal) = if let Some(mesh) = &self.mesh {
-            mesh.cast_ray(&local).map(|hit| (hit.distance / step.length(), hit.normal))?
-        } else {
-            let hit = self.parry.cast_local_ray_and_get_normal(
-                &parry3d::query::Ray::new(local.from, step),
-                1.0,
-                true,
-            )?;
-            (hit.time_of_impact, hit.normal)
-        };
-        (fraction < 1.0).then(|| (fraction, pose.rotation * normal))
+        let hits = self.parts.iter().filter_map(|part| part.cast(from, to));
+        let (fraction, normal) = hits.min_by(|a, b| a.0.total_cmp(&b.0))?;
+        (fraction < 1.0).then(|| (fraction, pose.rotate(normal)))
     }
+}
+
+fn check_bounds(bounds: Aabb) -> Result<Aabb, Error> {
+    for (min, max) in bounds.min.to_array().into_iter().zip(bounds.max.to_array()) {
+        let expected = "within 10000 m of the shape's origin, with no negative size";
+        check::range("shape.bounds", min, -MAX_SIZE..=MAX_SIZE, expected)?;
+        check::range("shape.bounds", max, min..=MAX_SIZE, expected)?;
+    }
+    Ok(bounds)
 }
 
 impl fmt::Debug for Shape {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.debug_tuple("Shape").field(&self.parry.shape_type()).finish()
+        formatter.debug_tuple("Shape").field(&self.kind).finish()
     }
 }

@@ -1,8 +1,7 @@
 //! What is stored about an obstacle.
 
 use bytemuck::{Pod, Zeroable};
-use glam::{Quat, Vec3};
-use parry3d::math::Pose;
+use glam::Vec3;
 use throng_kernels::bvh::Bounds;
 
 use super::rigid::Rigid;
@@ -25,10 +24,6 @@ impl Placement {
         Self { position, rotation, ..Self::zeroed() }
     }
 
-    pub fn pose(&self) -> Pose {
-        Pose::from_parts(self.position, Quat::from_array(self.rotation))
-    }
-
     pub fn rigid(&self) -> Rigid {
         Rigid::new(self.position, self.rotation)
     }
@@ -39,9 +34,9 @@ impl Placement {
 
     pub fn update_bounds(&mut self, shapes: &Shapes, shape: ShapeId) {
         let Some(shape) = shapes.get(shape) else { return };
-        let bounds = shape.parry.compute_aabb(&self.pose());
-        let margin = 1e-4 + 1e-6 * bounds.mins.abs().max(bounds.maxs.abs());
-        self.bounds = Bounds { min: (bounds.mins - margin).into(), max: (bounds.maxs + margin).into() };
+        let bounds = shape.bounds_at(&self.rigid());
+        let margin = 1e-4 + 1e-6 * bounds.min.abs().max(bounds.max.abs());
+        self.bounds = Bounds { min: (bounds.min - margin).into(), max: (bounds.max + margin).into() };
     }
 }
 

@@ -7,7 +7,7 @@ use throng_kernels::bvh::{Bounds, BoxProbe, Child, Node, Probe, SegmentProbe};
 use throng_kernels::lanes::Wide;
 use throng_runtime::Handle;
 
-use super::collider::Part;
+use super::part::Part;
 use super::rigid::Rigid;
 use super::shapes::Shapes;
 use super::state::ObstacleRow;
@@ -132,7 +132,7 @@ impl<'a> ObstacleView<'a> {
 
     fn cast(&self, row: usize, ray: &Ray) -> Option<(f32, Vec3)> {
         let row = Some(&self.rows[row]).filter(|row| !ray.ignores(row.user_data))?;
-        self.shapes.get(row.shape)?.cast(&row.now.pose(), ray)
+        self.shapes.get(row.shape)?.cast(&row.now.rigid(), ray)
     }
 
     /// The obstacles near any of the rays, and their number, unless there are more than a node holds.

@@ -90,7 +90,14 @@ impl Snapshot {
     }
 
     /// Allocates nothing if it has held such a world before.
-    pub(crate) fn fill(&mut self, context: Context, store: &Store, def: &WorldDef, shapes: &Shapes) {
+    pub(crate) fn fill(
+        &mut self,
+        context: Context,
+        store: &Store,
+        def: &WorldDef,
+        shapes: &Shapes,
+    ) -> Result<(), Error> {
+        store.save(&mut self.state)?;
         match &mut self.portable {
             Portable::Derived { def: held, shapes: hashes } => {
                 let mut tiers = core::mem::take(&mut held.lod.tiers);
@@ -104,7 +111,7 @@ impl Snapshot {
             }
         }
         self.context = context;
-        store.save(&mut self.state);
+        Ok(())
     }
 
     /// `def` is that of the world that will load them.

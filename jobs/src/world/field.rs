@@ -1,21 +1,28 @@
 //! A field in a world.
 
 use super::World;
-use crate::base::Error;
+use crate::base::{Error, FieldError};
 use crate::fields::Field;
 
 impl World {
     /// Lets sight and cover checks that start at the field's sources use it in place of rays through the level.
     ///
-    /// It must have been baked for this world's level. If the level is edited later, the field stands aside
+    /// It must have been baked for this world's level, rounding aside. If the level is edited later, the field stands aside
     /// until the level is the same again. A world with no level accepts any field, and uses it in front of the
     /// [host's physics](Self::step_with_physics).
-    pub fn set_field(&mut self, field: Field) -> Result<(), Error> {
+    pub fn set_field(&mut self, mut field: Field) -> Result<(), Error> {
         if !self.level.is_empty() {
-            field.check_level(&self.level)?;
+            field.match_level(&self.level)?;
         }
-        self.field = Some(field);
+        self.field = Some(field.held_in(&self.store.heap()).map_err(FieldError::from)?);
         Ok(())
+    }
+
+    /// After the level has changed. A field that does not match it stands aside.
+    pub(super) fn match_field(&mut self) {
+        if let Some(field) = &mut self.field {
+            let _ = field.match_level(&self.level);
+        }
     }
 
     /// Goes back to rays alone.

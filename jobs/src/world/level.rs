@@ -2,10 +2,13 @@
 
 use alloc::vec::Vec;
 
+use throng_runtime::Heap;
+
 use super::World;
-use crate::base::{Error, PieceId};
+use crate::base::{Error, GeometryError, PieceId};
 use crate::frame::SceneAccess;
 use crate::level::{Aabb, Blocker, Level, Piece, PieceInfo, Ray, RayHit, RayPhysics};
+use crate::nav::NavMeshes;
 use crate::obstacles::{HostPhysics, Scene};
 
 impl World {
@@ -15,10 +18,32 @@ impl World {
     }
 
     /// Replaces the static geometry, and its offset with it. An edited clone of the present level counts as streaming.
+    ///
+    /// A world [with an allocator](Self::with_allocator) copies the level there. If there is no room, the level stays in
+    /// the memory that it has.
     pub fn set_level(&mut self, level: Level) {
+        let held = self.set_level_in(&level, &self.store.heap());
+        held.or_else(|_| self.set_level_in(&level, &Heap::GLOBAL))
+            .expect("no memory to join navigation meshes");
+    }
+
+    /// As [`set_level`](Self::set_level), with an error if the world's allocator has no room.
+    pub fn try_set_level(&mut self, level: &Level) -> Result<(), Error> {
+        Ok(self.set_level_in(level, &self.store.heap())?)
+    }
+
+    fn set_level_in(&mut self, level: &Level, heap: &Heap) -> Result<(), GeometryError> {
+        let is_streamed = level.descends_from(&self.level);
+        let nav = self.nav.without_pieces(|piece| !is_streamed || level.piece(piece).is_none(), heap)?;
+        self.install_level(level.held_in(heap)?, nav);
         self.store.get_mut(self.stages.obstacles.level_offset)[0] = level.offset();
+        Ok(())
+    }
+
+    pub(super) fn install_level(&mut self, level: Level, nav: NavMeshes) {
         let old = core::mem::replace(&mut self.level, level);
-        self.drop_nav_of_pieces(self.level.descends_from(&old));
+        self.set_nav(nav);
+        self.match_field();
         if self.level.descends_from(&old) {
             self.note_streaming(&old.pieces().copied().collect::<Vec<_>>());
         } else {
@@ -26,7 +51,7 @@ impl World {
         }
     }
 
-    /// Streams a piece into the level. See [`Level::add_piece`].
+    /// Adds a piece at once, which takes as long as [`Level::add_piece`]. In a running game, use a [`LevelEdit`](crate::LevelEdit).
     pub fn add_piece(&mut self, piece: Piece) -> Result<PieceId, Error> {
         Ok(self.replace_pieces(&[], alloc::vec![piece])?[0])
     }
@@ -39,9 +64,11 @@ impl World {
     /// Streams many pieces out and in at once. See [`Level::replace_pieces`].
     pub fn replace_pieces(&mut self, remove: &[PieceId], add: Vec<Piece>) -> Result<Vec<PieceId>, Error> {
         let old: Vec<_> = self.level.pieces().copied().collect();
+        let nav = self.nav.without_pieces(|piece| remove.contains(&piece), &self.store.heap())?;
         let added = self.level.replace_pieces(remove, add)?;
+        self.set_nav(nav);
+        self.match_field();
         self.note_streaming(&old);
-        self.drop_nav_of_pieces(true);
         Ok(added)
     }
 

@@ -8,6 +8,7 @@ mod cover;
 mod extend;
 mod field;
 mod level;
+mod level_edit;
 mod lod;
 mod movement;
 mod obstacles;
@@ -40,6 +41,7 @@ use crate::obstacles::Shapes;
 use crate::saves::Fingerprints;
 
 pub use agent_def::AgentDef;
+pub use level_edit::LevelEdit;
 pub use quota::TimeQuota;
 
 /// A crowd of agents and the frame that simulates them.
@@ -89,7 +91,8 @@ impl World {
         Self::create(def, None)
     }
 
-    /// As [`new`](Self::new), with every buffer taken from `allocator`.
+    /// As [`new`](Self::new), with its buffers, level, navigation meshes, shapes and field held in `allocator`.
+    /// A call that it refuses fails, and changes nothing.
     pub fn with_allocator(def: &WorldDef, allocator: Allocator) -> Result<Self, Error> {
         Self::create(def, Some(allocator))
     }
@@ -99,6 +102,7 @@ impl World {
         let fingerprints = Fingerprints::new(def, &layout);
         let store = Store::new(layout, allocator)?;
         let graph = Graph::compile(stages.jobs(), &store)?;
+        let level = Level::empty_in(&store.heap());
         let mut world = Self {
             store,
             stages,
@@ -116,7 +120,7 @@ impl World {
             profiler: None,
             denormals_flushed: false,
             arena_use: ArenaUse::default(),
-            level: Level::default(),
+            level,
             shapes: Shapes::default(),
             nav: NavMeshes::default(),
             field: None,

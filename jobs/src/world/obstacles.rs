@@ -3,13 +3,18 @@
 use glam::{Quat, Vec3};
 
 use super::World;
-use crate::base::{Error, ObstacleId, ShapeId};
+use crate::base::{Error, GeometryError, ObstacleId, ShapeId};
 use crate::obstacles::{ObstacleDef, Shape};
 
 impl World {
-    /// Keeps a shape for obstacles to use.
+    /// Keeps a shape for obstacles to use. If the world's allocator has no room for it, it stays in the memory that it has.
     pub fn add_shape(&mut self, shape: Shape) -> ShapeId {
-        self.shapes.add(shape)
+        self.try_add_shape(&shape).unwrap_or_else(|_| self.shapes.add(shape))
+    }
+
+    /// As [`add_shape`](Self::add_shape), with an error if the world's allocator has no room.
+    pub fn try_add_shape(&mut self, shape: &Shape) -> Result<ShapeId, Error> {
+        Ok(self.shapes.add(shape.held_in(&self.store.heap()).map_err(GeometryError::from)?))
     }
 
     /// Takes back a shape that no obstacle has. Its id is never used again.

@@ -22,20 +22,25 @@ impl World {
     }
 
     fn add_to_nav(&mut self, mesh: &NavMesh, piece: Option<PieceId>) -> Result<NavMeshId, Error> {
-        let (nav, id) = self.nav.with(mesh, piece)?;
-        let needed = (nav.graph.cells.len() as u32).max(1);
-        let capacity = self.def.capacity;
-        if needed > capacity.nav_polygons {
-            // A world that streams gets some room to spare.
-            self.grow(Capacity { nav_polygons: needed.max(capacity.nav_polygons / 2 * 3), ..capacity })?;
-        }
+        let (nav, id) = self.nav.with(mesh, piece, &self.store.heap())?;
+        self.make_room_for_nav(&nav)?;
         self.set_nav(nav);
         Ok(id)
     }
 
+    pub(super) fn make_room_for_nav(&mut self, nav: &NavMeshes) -> Result<(), Error> {
+        let needed = (nav.graph.cells.len() as u32).max(nav.entries.len().min(1) as u32);
+        let capacity = self.def.capacity;
+        if needed <= capacity.nav_polygons {
+            return Ok(());
+        }
+        // A world that streams gets some room to spare.
+        self.grow(Capacity { nav_polygons: needed.max(capacity.nav_polygons / 2 * 3), ..capacity })
+    }
+
     /// Takes a mesh away. Bodies keep their goals, and go as near to them as the other meshes allow.
     pub fn remove_nav_mesh(&mut self, id: NavMeshId) -> Result<(), Error> {
-        let nav = self.nav.keeping(|entry| entry.id != id).ok_or(Error::UnknownNavMesh(id))?;
+        let nav = self.nav.without(id, &self.store.heap())?;
         self.set_nav(nav);
         Ok(())
     }
@@ -46,15 +51,9 @@ impl World {
     }
 
     pub(super) fn set_nav(&mut self, nav: NavMeshes) {
-        self.nav = nav;
-        self.stages.routes.mesh_changed(&mut self.store);
-    }
-
-    /// Drops the meshes of pieces that have gone, or of all pieces if the level is another.
-    pub(super) fn drop_nav_of_pieces(&mut self, is_same_level: bool) {
-        let is_there = |piece| is_same_level && self.level.piece(piece).is_some();
-        if let Some(nav) = self.nav.keeping(|entry| entry.piece.is_none_or(is_there)) {
-            self.set_nav(nav);
+        if !nav.is_clone_of(&self.nav) {
+            self.nav = nav;
+            self.stages.routes.mesh_changed(&mut self.store);
         }
     }
 

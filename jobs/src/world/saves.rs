@@ -19,8 +19,7 @@ impl World {
         if self.poisoned {
             return Err(Error::Poisoned);
         }
-        snapshot.fill(self.context(), &self.store, &self.def, &self.shapes);
-        Ok(())
+        snapshot.fill(self.context(), &self.store, &self.def, &self.shapes)
     }
 
     /// Goes back to a snapshot, and drops the last frame's events. It is exact to the bit, and allocates nothing
@@ -71,8 +70,8 @@ impl World {
     pub fn clear(&mut self) {
         (0..self.agent_count()).rev().for_each(|row| self.remove_agent(row));
         self.stages.each().for_each(|stage| stage.cleared(&mut self.store));
-        self.level = Level::default();
-        self.nav = self.nav.keeping(|_| false).unwrap_or_else(|| self.nav.clone());
+        self.level = Level::empty_in(&self.store.heap());
+        self.nav = self.nav.emptied();
         self.field = None;
         self.stamp += 1;
     }
@@ -85,7 +84,7 @@ impl World {
         self.make_room(self.def.capacity.at_least(&needed))?;
 
         let mut before = throng_runtime::Snapshot::default();
-        self.store.save(&mut before);
+        self.store.save(&mut before)?;
         let report = LoadReport {
             geometry_changed: snapshot.context.geometry != self.geometry_hash(),
             ..LoadReport::default()

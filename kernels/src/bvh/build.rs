@@ -3,9 +3,10 @@
 use alloc::vec;
 use alloc::vec::Vec;
 
-use bytemuck::Zeroable;
+use bytemuck::{Pod, Zeroable};
 
 use super::collapse::{Subtree, collapse};
+use super::memory::{self, OutOfMemory};
 use super::split::{Extent, Shape, blocking_area, split};
 use super::{Bounds, Bvh, Child, Leaf, MAX_DEPTH, MAX_PIECE_TRIANGLES, Node};
 
@@ -31,7 +32,8 @@ pub struct Tree {
 }
 
 /// What the top level needs to know of a tree.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(C)]
 pub(super) struct Summary {
     pub bounds: Bounds,
     pub layers: u32,
@@ -42,28 +44,36 @@ impl Tree {
     /// Builds over `triangle(0)` to `triangle(len - 1)`, whose corners must be finite.
     ///
     /// # Panics
-    /// If `len` exceeds [`MAX_PIECE_TRIANGLES`].
+    /// If `len` exceeds [`MAX_PIECE_TRIANGLES`], or memory runs out.
     pub fn build(len: usize, triangle: impl Fn(usize) -> [[f32; 3]; 3], layers: u32) -> Self {
+        Self::try_build(len, triangle, layers).expect("no memory for a tree")
+    }
+
+    /// As [`build`](Self::build), with an error if memory runs out.
+    pub fn try_build(
+        len: usize,
+        triangle: impl Fn(usize) -> [[f32; 3]; 3],
+        layers: u32,
+    ) -> Result<Self, OutOfMemory> {
         assert!(len <= MAX_PIECE_TRIANGLES, "too many triangles for one piece");
         let mut summary = Summary { bounds: Bounds::EMPTY, layers, blocking: 0.0 };
         if len == 0 {
-            return Self { nodes: vec![Node::EMPTY], leaves: Vec::new(), summary };
+            return Ok(Self { nodes: vec![Node::EMPTY], leaves: Vec::new(), summary });
         }
-        let extents = (0..len).map(|index| Extent::new(Bounds::around(triangle(index)))).collect();
+        let extents = memory::collect((0..len).map(|index| Extent::new(Bounds::around(triangle(index)))))?;
         let (branches, order) =
-            split(extents, Shape { leaf_shift: 3, max_depth: MAX_DEPTH as u32 - TOP_DEPTH });
+            split(extents, Shape { leaf_shift: 3, max_depth: MAX_DEPTH as u32 - TOP_DEPTH })?;
         summary.bounds = branches[0].extent.bounds();
 
-        let mut leaves = Vec::with_capacity(branches.len().div_ceil(2));
-        let mut nodes = collapse(&branches, |branch| {
+        let mut leaves = memory::with_capacity(branches.len().div_ceil(2))?;
+        let nodes = collapse(&branches, |branch| {
             let indices = &order[branch.start as usize..][..branch.len as usize];
             let (leaf, blocking) = leaf(indices, &triangle, layers);
             leaves.push(leaf);
             summary.blocking += blocking;
             Subtree { child: Child::leaf(leaves.len() as u32 - 1), layers, blocking, cost: LEAF_COST }
-        });
-        nodes.shrink_to_fit();
-        Self { nodes, leaves, summary }
+        })?;
+        Ok(Self { nodes: memory::collect(nodes.into_iter())?, leaves, summary })
     }
 
     /// Its nodes and leaves.

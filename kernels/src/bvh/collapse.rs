@@ -3,9 +3,9 @@
 //! The dynamic programme is from Ylitie, Karras and Laine, "Efficient Incoherent Ray Traversal on GPUs Through
 //! Compressed Wide BVHs", 2017.
 
-use alloc::vec;
 use alloc::vec::Vec;
 
+use super::memory::{self, OutOfMemory};
 use super::split::Branch;
 use super::{Child, Node};
 use crate::lanes::{max, min};
@@ -33,17 +33,20 @@ struct Spread {
 }
 
 /// Returns the nodes, root first. `leaf` is called once for each leaf of the binary tree.
-pub(super) fn collapse(branches: &[Branch], leaf: impl FnMut(&Branch) -> Subtree) -> Vec<Node> {
-    let nodes = Vec::with_capacity(branches.len() / 10 + 1);
-    let mut collapser = Collapser { branches, spreads: spreads(branches), nodes, leaf };
-    collapser.node(0);
-    collapser.nodes
+pub(super) fn collapse(
+    branches: &[Branch],
+    leaf: impl FnMut(&Branch) -> Subtree,
+) -> Result<Vec<Node>, OutOfMemory> {
+    let nodes = memory::with_capacity(branches.len() / 10 + 1)?;
+    let mut collapser = Collapser { branches, spreads: spreads(branches)?, nodes, leaf };
+    collapser.node(0)?;
+    Ok(collapser.nodes)
 }
 
-fn spreads(branches: &[Branch]) -> Vec<Spread> {
+fn spreads(branches: &[Branch]) -> Result<Vec<Spread>, OutOfMemory> {
     let leaf_area: f32 = branches.iter().filter(|b| b.second == 0).map(|b| b.extent.area()).sum();
     let node_cost = NODE_MEMORY_COST * leaf_area / branches.len().div_ceil(2) as f32 + 1e-12;
-    let mut spreads = vec![Spread::default(); branches.len()];
+    let mut spreads = memory::collect(branches.iter().map(|_| Spread::default()))?;
     for (index, branch) in branches.iter().enumerate().rev().filter(|(_, branch)| branch.second != 0) {
         let first = spreads[index + 1].costs;
         let second = spreads[branch.second as usize].costs;
@@ -65,7 +68,7 @@ fn spreads(branches: &[Branch]) -> Vec<Spread> {
             }
         }
     }
-    spreads
+    Ok(spreads)
 }
 
 struct Collapser<'a, F> {
@@ -89,20 +92,20 @@ impl<F: FnMut(&Branch) -> Subtree> Collapser<'_, F> {
         }
     }
 
-    fn node(&mut self, index: usize) -> Subtree {
+    fn node(&mut self, index: usize) -> Result<Subtree, OutOfMemory> {
         let branches = self.branches;
         let mut members = [0; 8];
         let mut len = 0;
         self.spread(index, 8, self.spreads[index].firsts[0], &mut members, &mut len);
         let mut whole =
             Subtree { child: Child(self.nodes.len() as u32), layers: 0, blocking: 0.0, cost: 1.0 };
-        self.nodes.push(Node::EMPTY);
+        memory::push(&mut self.nodes, Node::EMPTY)?;
 
         let whole_area = max(branches[index].extent.area(), 1e-20);
         let mut ranked = [(0.0, whole, 0); 8];
         for (rank, &member) in ranked.iter_mut().zip(&members[..len]) {
             let branch = &branches[member];
-            let subtree = if branch.second == 0 { (self.leaf)(branch) } else { self.node(member) };
+            let subtree = if branch.second == 0 { (self.leaf)(branch) } else { self.node(member)? };
             let area = max(branch.extent.area(), 1e-20);
             let cover = min(subtree.blocking / area, 1e6);
             *rank = (cover / (1.0 + cover) / subtree.cost, subtree, member);
@@ -116,6 +119,6 @@ impl<F: FnMut(&Branch) -> Subtree> Collapser<'_, F> {
         for (slot, &(_, subtree, member)) in ranked[..len].iter().enumerate() {
             node.set(slot, subtree.child, branches[member].extent.bounds().padded(), subtree.layers);
         }
-        whole
+        Ok(whole)
     }
 }

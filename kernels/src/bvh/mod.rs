@@ -8,12 +8,15 @@ mod bounds;
 mod build;
 mod collapse;
 mod layout;
+mod memory;
 mod ranges;
 mod split;
+mod stored;
 mod walk;
 
 pub use arena::{Arena, MAX_PIECES};
 pub use bounds::Bounds;
 pub use build::Tree;
 pub use layout::{Bvh, Child, Leaf, MAX_DEPTH, MAX_PIECE_TRIANGLES, Node, STACK_LEN};
+pub use memory::OutOfMemory;
 pub use walk::{BoxProbe, Probe, SegmentProbe, Walk};

@@ -1,41 +1,36 @@
-//! A vector whose ranges can be freed and used again.
+//! Which ranges of an array are in use, so that freed ones are used again.
 
 use alloc::vec::Vec;
 use core::ops::Range;
 
 #[derive(Clone, Debug)]
-pub(super) struct Ranges<T> {
-    pub items: Vec<T>,
-    /// In rising order. None touches another, or the end of `items`.
+pub(super) struct Ranges {
+    /// Where the last range in use ends.
+    pub end: usize,
+    /// In rising order. None touches another, or the end.
     free: Vec<Range<usize>>,
 }
 
-impl<T: Copy> Ranges<T> {
-    pub fn new(items: Vec<T>) -> Self {
-        Self { items, free: Vec::new() }
+impl Ranges {
+    /// With the first `used` items in use.
+    pub const fn new(used: usize) -> Self {
+        Self { end: used, free: Vec::new() }
     }
 
-    /// Puts the items in the smallest gap that holds them, or else at the end.
-    pub fn insert(&mut self, items: Vec<T>) -> Range<usize> {
-        let len = items.len();
+    /// Takes the start of the smallest gap that holds `len` items, or else adds to the end.
+    pub fn take(&mut self, len: usize) -> Range<usize> {
         let fitting = self.free.iter().enumerate().filter(|(_, gap)| gap.len() >= len);
         if let Some((index, gap)) = fitting.min_by_key(|(_, gap)| gap.len()) {
             let range = gap.start..gap.start + len;
-            self.items[range.clone()].copy_from_slice(&items);
             self.free[index].start = range.end;
             self.free.retain(|gap| !gap.is_empty());
             return range;
         }
-        let start = self.items.len();
-        if start == 0 && self.items.capacity() < len {
-            self.items = items;
-        } else {
-            self.items.extend_from_slice(&items);
-        }
-        start..start + len
+        self.end += len;
+        self.end - len..self.end
     }
 
-    pub fn remove(&mut self, mut range: Range<usize>) {
+    pub fn free(&mut self, mut range: Range<usize>) {
         if range.is_empty() {
             return;
         }
@@ -47,8 +42,8 @@ impl<T: Copy> Ranges<T> {
             index -= 1;
             range.start = self.free.remove(index).start;
         }
-        if range.end == self.items.len() {
-            self.items.truncate(range.start);
+        if range.end == self.end {
+            self.end = range.start;
         } else {
             self.free.insert(index, range);
         }

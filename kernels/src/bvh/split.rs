@@ -9,6 +9,7 @@ use bytemuck::cast;
 use wide::{f32x4, i32x4};
 
 use super::Bounds;
+use super::memory::{self, OutOfMemory};
 
 const BINS: usize = 32;
 /// Sight lines are nearly level, so they cross a box's top and bottom far less often than its sides.
@@ -94,18 +95,18 @@ impl Shape {
 }
 
 /// Returns the branches, root first, and the order of the items under them. There must be at least one item.
-pub(super) fn split(extents: Vec<Extent>, shape: Shape) -> (Vec<Branch>, Vec<u32>) {
+pub(super) fn split(extents: Vec<Extent>, shape: Shape) -> Result<(Vec<Branch>, Vec<u32>), OutOfMemory> {
     let len = extents.len();
     let mut splitter = Splitter {
         shape,
         extents,
-        order: (0..len as u32).collect(),
-        branches: Vec::with_capacity(3 * shape.leaves(len)),
+        order: memory::collect(0..len as u32)?,
+        branches: memory::with_capacity(3 * shape.leaves(len))?,
         bins: [[Extent::EMPTY; BINS]; 3],
         counts: [[0; BINS]; 3],
     };
-    splitter.branch(0, len, 0);
-    (splitter.branches, splitter.order)
+    splitter.branch(0, len, 0)?;
+    Ok((splitter.branches, splitter.order))
 }
 
 struct Splitter {
@@ -137,7 +138,7 @@ impl Binning {
 }
 
 impl Splitter {
-    fn branch(&mut self, start: usize, end: usize, depth: u32) {
+    fn branch(&mut self, start: usize, end: usize, depth: u32) -> Result<(), OutOfMemory> {
         let mut extent = Extent::EMPTY;
         let mut centres = Extent::EMPTY;
         for &item in &self.extents[start..end] {
@@ -145,10 +146,11 @@ impl Splitter {
             centres = centres.union(Extent { min: item.centre(), max: item.centre() });
         }
         let index = self.branches.len();
-        self.branches.push(Branch { extent, start: start as u32, len: (end - start) as u32, second: 0 });
+        let branch = Branch { extent, start: start as u32, len: (end - start) as u32, second: 0 };
+        memory::push(&mut self.branches, branch)?;
         let leaves = self.shape.leaves(end - start);
         if leaves == 1 {
-            return;
+            return Ok(());
         }
         let bins = (end - start).clamp(4, BINS);
         let binning = Binning::new(centres, bins);
@@ -159,9 +161,9 @@ impl Splitter {
             Some((axis, bin)) => self.partition(start, end, binning, axis, bin),
             None => start + ((leaves / 2) << self.shape.leaf_shift),
         };
-        self.branch(start, middle, depth + 1);
+        self.branch(start, middle, depth + 1)?;
         self.branches[index].second = self.branches.len() as u32;
-        self.branch(middle, end, depth + 1);
+        self.branch(middle, end, depth + 1)
     }
 
     /// The axis and the first bin of the second side. `None` if all the centres coincide.

@@ -28,12 +28,10 @@ fn strip(rng: &mut Rng, len: usize, spread: f32) -> Vec<Triangle> {
 fn scene(rng: &mut Rng, len: usize) -> (Case, u32) {
     let spread = if rng.u32(..4) == 0 { 12.0 } else { 3.0 };
     let pieces: Vec<_> = (0..rng.u32(1..4)).map(|_| strip(rng, 4 * len, spread)).collect();
-    let mut arena = Arena::default();
-    let trees =
-        pieces.iter().zip(0..).map(|(piece, slot)| (slot, Tree::build(piece.len(), |i| piece[i], 1 << slot)));
-    arena.edit(&[], trees);
+    let build = |(piece, slot): (&Vec<_>, u32)| Tree::build(piece.len(), |index| piece[index], 1 << slot);
+    let mut arena = Arena::of(&pieces.iter().zip(0..).map(build).collect::<Vec<_>>());
     if pieces.len() == 3 && rng.bool() {
-        arena.edit(&[1], []);
+        arena.edit(&[1], &[]).expect("no memory for a case");
     }
 
     let offset = if rng.bool() { [0.0; 3] } else { from_fn(|_| awkward_f32(rng, 4.0)) };

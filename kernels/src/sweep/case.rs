@@ -53,12 +53,11 @@ fn sweep(rng: &mut Rng) -> Sweep {
 }
 
 fn with_bvh(case: Case, rng: &mut Rng, len: usize) -> Case {
-    let mut arena = Arena::default();
     let tree = |slot: u16| {
         let triangles = soup(rng, 2 * len.min(200), 7.0);
-        (slot, Tree::build(triangles.len(), |index| triangles[index], 1 << slot))
+        Tree::build(triangles.len(), |index| triangles[index], 1 << slot)
     };
-    arena.edit(&[], (0..2).map(tree));
+    let arena = Arena::of(&[0, 1].map(tree));
     case.input(arena.bvh().nodes).input(arena.bvh().leaves)
 }
 

@@ -2,6 +2,8 @@
 
 #[cfg(any(feature = "std", all(test, throng_loom)))]
 mod gate;
+#[cfg(feature = "std")]
+mod helper;
 #[cfg(all(test, throng_loom))]
 mod model;
 #[cfg(feature = "std")]

@@ -15,7 +15,7 @@ use bytemuck::Pod;
 use super::job::{Access, Mode};
 use super::zones::{ChunkZone, ZoneGuard};
 use crate::store::{ArenaClaim, ArenaOverflow};
-use crate::{ARENA_BYTES, Arena, Buffer, Store, Table};
+use crate::{ARENA_BYTES, Arena, Buffer, FloatMode, Store, Table};
 
 /// The most buffers that one job may declare.
 pub(super) const MAX_ACCESSES: usize = 128;
@@ -23,6 +23,7 @@ pub(super) const MAX_ACCESSES: usize = 128;
 /// Who runs a chunk, and where it reports.
 pub(super) struct Worker<'a> {
     pub(super) number: u32,
+    pub(super) float_mode: FloatMode,
     /// `None` without a profiler, and while the chunks are being counted.
     pub(super) zone: Option<&'a ChunkZone<'a>>,
     pub(super) arena_overflow: &'a ArenaOverflow,
@@ -95,6 +96,12 @@ impl<'a> JobContext<'a> {
     #[inline]
     pub fn rows(&self, table: Table) -> usize {
         self.store.rows(table)
+    }
+
+    /// The mode that the thread had before this chunk, for calls back to the host.
+    #[inline]
+    pub fn host_float_mode(&self) -> FloatMode {
+        self.worker.float_mode
     }
 
     /// Tells the profiler how many things this chunk worked on.

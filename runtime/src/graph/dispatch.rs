@@ -2,7 +2,6 @@
 #![allow(unsafe_code)]
 
 use alloc::string::String;
-use core::hint::black_box;
 use core::marker::PhantomData;
 use core::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize, Ordering::Relaxed};
 
@@ -12,7 +11,7 @@ use super::schedule::{MAX_CHUNKS, Work};
 use super::zones::ChunkZone;
 use super::{CompiledJob, Environment, JobContext, JobFailure, JobId, JobInfo};
 use crate::store::ArenaOverflow;
-use crate::{Profiler, Store, Zone};
+use crate::{FloatMode, Profiler, Store, Zone};
 
 pub(super) struct Dispatch<'a, 's, E: Environment> {
     store: SharedStore<'a>,
@@ -34,11 +33,6 @@ struct SharedStore<'a>(*mut Store, PhantomData<&'a mut Store>);
 
 // SAFETY: `Store` is `Send + Sync`, and only an exclusive job, which runs alone, gets `&mut Store`.
 unsafe impl Sync for SharedStore<'_> {}
-
-/// Whether this thread flushes denormal results, or reads denormal inputs, as zero.
-fn flushes_denormals() -> bool {
-    black_box(black_box(f32::MIN_POSITIVE) * 0.5) * 2.0 != f32::MIN_POSITIVE
-}
 
 impl<'a, 's, E: Environment> Dispatch<'a, 's, E> {
     /// Only a schedule built from `infos` may drive the result.
@@ -89,11 +83,28 @@ impl<'a, 's, E: Environment> Dispatch<'a, 's, E> {
         worker: u32,
         zone: Option<&'c ChunkZone<'c>>,
     ) -> JobContext<'c> {
-        let worker = Worker { number: worker, zone, arena_overflow: &self.arena_overflow };
+        let worker = Worker {
+            number: worker,
+            float_mode: FloatMode::current(),
+            zone,
+            arena_overflow: &self.arena_overflow,
+        };
         let job = &self.jobs[job.index()];
         // SAFETY: the schedule runs no conflicting job now, and claims each chunk once, after `open`
         // has checked the ranges.
         unsafe { JobContext::new(self.store(), &job.def.accesses, &job.places, chunk, worker) }
+    }
+
+    fn in_mode_of<R>(&self, job: JobId, code: impl FnOnce() -> R) -> R {
+        let mode = if self.jobs[job.index()].def.standard_floats {
+            FloatMode::STANDARD
+        } else {
+            FloatMode::current()
+        };
+        if mode.flushes_denormals() {
+            self.denormals_flushed.store(true, Relaxed);
+        }
+        mode.run(code)
     }
 
     fn open_zone(&self, id: JobId, chunk: u32, chunks: u32, worker: u32) -> Option<ChunkZone<'a>> {
@@ -127,7 +138,7 @@ impl<E: Environment> Work for Dispatch<'_, '_, E> {
             let chunks = match &*self.jobs[job.index()].def.body {
                 Body::Empty => 0,
                 Body::Once(_) | Body::Exclusive(_) => 1,
-                Body::Chunked { count, .. } => count(&context, self.shared),
+                Body::Chunked { count, .. } => self.in_mode_of(job, || count(&context, self.shared)),
             };
             assert!(chunks <= MAX_CHUNKS, "{chunks} chunks are more than the limit of {MAX_CHUNKS}");
             context.check_ranges(chunks);
@@ -136,16 +147,13 @@ impl<E: Environment> Work for Dispatch<'_, '_, E> {
     }
 
     fn run(&self, job: JobId, chunk: u32, chunks: u32, worker: u32) -> bool {
-        if flushes_denormals() {
-            self.denormals_flushed.store(true, Relaxed);
-        }
         let run = || {
             let zone = self.open_zone(job, chunk, chunks, worker);
             match &*self.jobs[job.index()].def.body {
                 Body::Empty => {}
                 Body::Once(run) | Body::Chunked { run, .. } => {
                     let context = self.context(job, Some(chunk), worker, zone.as_ref());
-                    run(&context, self.shared);
+                    self.in_mode_of(job, || run(&context, self.shared));
                     if let Some(zone) = &zone {
                         zone.items.set(context.items());
                     }
@@ -154,8 +162,11 @@ impl<E: Environment> Work for Dispatch<'_, '_, E> {
                         return false;
                     }
                 }
-                // SAFETY: every other job has closed or is yet to open, and this one has one chunk.
-                Body::Exclusive(run) => run(unsafe { &mut *self.store.0 }, self.shared),
+                Body::Exclusive(run) => {
+                    // SAFETY: every other job has closed or is yet to open, and this one has one chunk.
+                    let store = unsafe { &mut *self.store.0 };
+                    self.in_mode_of(job, || run(store, self.shared));
+                }
             }
             true
         };

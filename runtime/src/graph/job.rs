@@ -64,6 +64,7 @@ pub struct JobDef<E: Environment> {
     pub(super) before: Vec<String>,
     pub(super) accesses: Vec<Access>,
     pub(super) body: Arc<Body<E>>,
+    pub(super) standard_floats: bool,
 }
 
 impl<E: Environment> Clone for JobDef<E> {
@@ -74,6 +75,7 @@ impl<E: Environment> Clone for JobDef<E> {
             before: self.before.clone(),
             accesses: self.accesses.clone(),
             body: self.body.clone(),
+            standard_floats: self.standard_floats,
         }
     }
 }
@@ -89,7 +91,14 @@ impl<E: Environment> JobDef<E> {
     /// A job that does nothing yet. What precedes the first `.` in its name is its stage.
     pub fn new(name: impl Into<String>) -> Self {
         let body = Arc::new(Body::Empty);
-        Self { name: name.into(), after: Vec::new(), before: Vec::new(), accesses: Vec::new(), body }
+        Self {
+            name: name.into(),
+            after: Vec::new(),
+            before: Vec::new(),
+            accesses: Vec::new(),
+            body,
+            standard_floats: false,
+        }
     }
 
     /// Gives it another name.
@@ -112,6 +121,11 @@ impl<E: Environment> JobDef<E> {
     pub fn before(mut self, job: impl Into<String>) -> Self {
         self.before.push(job.into());
         self
+    }
+
+    /// Runs in [`FloatMode::STANDARD`](crate::FloatMode::STANDARD). Otherwise each chunk has the mode of its thread.
+    pub fn standard_floats(self) -> Self {
+        Self { standard_floats: true, ..self }
     }
 
     /// Takes the name and the edges of `other`, so as to stand in for it.
@@ -137,6 +151,7 @@ impl<E: Environment> JobDef<E> {
             before: self.before,
             accesses: self.accesses,
             body: Arc::new(Body::Empty),
+            standard_floats: self.standard_floats,
         };
         match &*self.body {
             Body::Empty => outer,

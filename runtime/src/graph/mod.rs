@@ -87,7 +87,7 @@ pub struct RunOptions<'a> {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct RunReport {
-    /// Some chunk ran on a thread that flushes denormal floats to zero.
+    /// Some job without [`standard_floats`](JobDef::standard_floats) ran on a thread that flushes denormals to zero.
     pub denormals_flushed: bool,
     /// How many chunks found every arena in use, and so allocated a temporary one.
     pub temporary_arenas: u32,

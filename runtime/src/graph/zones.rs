@@ -3,7 +3,7 @@
 use core::cell::Cell;
 use core::panic::Location;
 
-use crate::{InnerZone, Profiler, Zone, ZoneToken};
+use crate::{FloatMode, InnerZone, Profiler, Zone, ZoneToken};
 
 #[derive(Clone, Copy)]
 struct Inner {
@@ -20,6 +20,8 @@ pub(super) struct ChunkZone<'a> {
     profiler: &'a dyn Profiler,
     zone: Zone<'a>,
     token: ZoneToken,
+    /// The profiler is the host's code.
+    host_mode: FloatMode,
     pub(super) items: Cell<u32>,
     /// The open inner zones, outermost first.
     inner: [Cell<Option<Inner>>; InnerZone::MAX_DEPTH],
@@ -29,7 +31,15 @@ pub(super) struct ChunkZone<'a> {
 impl<'a> ChunkZone<'a> {
     pub(super) fn open(profiler: &'a dyn Profiler, zone: Zone<'a>) -> Self {
         let token = profiler.begin_zone(&zone);
-        Self { profiler, zone, token, items: Cell::new(0), inner: Default::default(), opened: Cell::new(0) }
+        Self {
+            profiler,
+            zone,
+            token,
+            host_mode: FloatMode::current(),
+            items: Cell::new(0),
+            inner: Default::default(),
+            opened: Cell::new(0),
+        }
     }
 
     pub(super) fn open_inner(
@@ -42,7 +52,7 @@ impl<'a> ChunkZone<'a> {
         };
         let serial = self.opened.replace(self.opened.get().wrapping_add(1));
         let zone = InnerZone { name, location, depth: depth as u32, chunk: self.zone };
-        let token = self.profiler.begin_inner_zone(&zone);
+        let token = self.host_mode.run(|| self.profiler.begin_inner_zone(&zone));
         self.inner[depth].set(Some(Inner { name, location, token, items: 0, serial }));
         ZoneGuard { chunk: Some(self), depth: depth as u32, serial }
     }
@@ -62,7 +72,7 @@ impl<'a> ChunkZone<'a> {
         for depth in (outermost..InnerZone::MAX_DEPTH as u32).rev() {
             if let Some(Inner { name, location, token, items, .. }) = self.inner[depth as usize].take() {
                 let zone = InnerZone { name, location, depth, chunk: self.zone };
-                self.profiler.end_inner_zone(&zone, token, items);
+                self.host_mode.run(|| self.profiler.end_inner_zone(&zone, token, items));
             }
         }
     }

@@ -23,7 +23,7 @@ pub use layout::{Buffer, BufferInfo, LANE_PADDING, Layout, Role, Table};
 pub use patch::Patch;
 pub use snapshot::Snapshot;
 
-use crate::ARENA_BYTES;
+use crate::{ARENA_BYTES, Heap};
 
 /// Why a store refused a call. The store is unchanged.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -77,6 +77,11 @@ impl Store {
         };
         store.grow(layout)?;
         Ok(store)
+    }
+
+    /// Where its buffers come from.
+    pub fn heap(&self) -> Heap {
+        Heap::new(self.allocator.clone())
     }
 
     /// What the store holds.

@@ -95,16 +95,27 @@ impl Store {
         xxh3_64_with_seed(without_trailing_zeros(self.live_bytes(index)), seed)
     }
 
-    /// Copies all state into `snapshot`.
-    pub fn save(&self, snapshot: &mut Snapshot) {
+    /// Copies all state into `snapshot`. If the global allocator has no room for that, `snapshot` is as it was.
+    pub fn save(&self, snapshot: &mut Snapshot) -> Result<(), StoreError> {
+        let count = self.state_buffers().count();
+        let held = snapshot.buffers.len();
+        snapshot.buffers.resize_with(count.max(held), SavedBuffer::default);
+        let make_room = |((index, info), saved): ((usize, &BufferInfo), &mut SavedBuffer)| {
+            let bytes = self.live_bytes(index).len();
+            let refused = |_| StoreError::OutOfMemory { buffer: info.name.clone(), bytes };
+            saved.bytes.try_reserve(bytes.saturating_sub(saved.bytes.len())).map_err(refused)
+        };
+        let room = self.state_buffers().zip(&mut snapshot.buffers).try_for_each(make_room);
+        snapshot.buffers.truncate(if room.is_ok() { count } else { held });
+        room?;
         snapshot.rows.clone_from(&self.rows);
-        snapshot.buffers.resize_with(self.state_buffers().count(), SavedBuffer::default);
         for ((index, info), saved) in self.state_buffers().zip(&mut snapshot.buffers) {
             saved.name.clone_from(&info.name);
             saved.element_size = info.element_size as u32;
             saved.bytes.clear();
             saved.bytes.extend_from_slice(self.live_bytes(index));
         }
+        Ok(())
     }
 
     /// Replaces all state with a snapshot of a store with the same buffers, without allocating. A column that had

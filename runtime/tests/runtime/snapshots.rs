@@ -40,7 +40,7 @@ impl Fixture {
 
     fn snapshot(&self) -> Snapshot {
         let mut snapshot = Snapshot::default();
-        self.store.save(&mut snapshot);
+        self.store.save(&mut snapshot).unwrap();
         snapshot
     }
 }

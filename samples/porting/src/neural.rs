@@ -38,7 +38,9 @@ pub fn run(kernels: &KernelTable, frames: usize) -> Result<u64, Box<dyn Error>> 
 
     let mut hash = 0u64;
     for frame in 0..frames {
-        world.set_obstacle_pose(door, hinge, Quat::from_rotation_y(0.05 * frame as f32))?;
+        // glam's own sine depends on its features.
+        let (sin, cos) = libm::sincosf(0.025 * frame as f32);
+        world.set_obstacle_pose(door, hinge, Quat::from_xyzw(0.0, sin, 0.0, cos))?;
         world.step(0.1, &Serial)?;
         hash = hash.rotate_left(1) ^ world.state_hash();
     }

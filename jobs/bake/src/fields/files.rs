@@ -3,7 +3,6 @@
 use std::fs;
 use std::io::Write;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
 use throng::fields::Field;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
@@ -82,7 +81,7 @@ impl Checkpoints {
     }
 
     /// `None` if the partition must be baked again.
-    pub fn load(&self, partition: usize, len: u64) -> Option<Arc<[u32]>> {
+    pub fn load(&self, partition: usize, len: u64) -> Option<Vec<u32>> {
         let file = fs::read(self.path(partition)).ok()?;
         let (bytes, checksum) = file.split_at_checked(len as usize)?;
         (checksum == self.checksum(partition, bytes))

@@ -7,8 +7,8 @@ use std::sync::{Arc, OnceLock};
 
 use glam::Vec3;
 use throng::Level;
-use throng::fields::raw::{Index, Layout, assemble};
-use throng::fields::{Field, FieldKind};
+use throng::fields::raw::{Fingerprint, Index, Layout, assemble};
+use throng::fields::{Field, FieldError, FieldKind};
 use throng_kernels::fields::BEYOND_RANGE;
 
 use super::bounds::{Soup, rasterise};
@@ -68,7 +68,9 @@ struct Bake<'a> {
 
 impl<'a> Bake<'a> {
     fn new(level: &Level, sources: &[Vec3], def: &'a BakeDef) -> Result<Self, BakeError> {
-        let index = Arc::new(Index::new(def.layout(level.hash())?, sources)?);
+        let layout = def.layout(level.hash())?;
+        let fingerprint = Fingerprint::new(level, def.layers).map_err(FieldError::from)?;
+        let index = Arc::new(Index::new(layout, Some(fingerprint), sources)?);
         let (shard, shards) = def.shard;
         let mut partitions: Vec<_> =
             (shard as usize..index.partition_count()).step_by(shards as usize).collect();
@@ -119,7 +121,7 @@ impl<'a> Bake<'a> {
         partition: usize,
         checkpoints: Option<&Checkpoints>,
         work: &Work<'_>,
-    ) -> Result<Arc<[u32]>, BakeError> {
+    ) -> Result<Vec<u32>, BakeError> {
         let sources: Vec<Vec3> = self.index.positions(partition).collect();
         if let Some(words) =
             checkpoints.and_then(|saved| saved.load(partition, self.index.partition_bytes(partition)))
@@ -149,7 +151,7 @@ impl<'a> Bake<'a> {
             }
         };
         checkpoints.map_or(Ok(()), |saved| saved.save(partition, &words))?;
-        Ok(words.into())
+        Ok(words)
     }
 }
 

@@ -6,9 +6,8 @@
 use alloc::vec::Vec;
 
 use glam::{DVec2, Vec3, Vec3Swizzles};
-use throng_kernels::bvh::Arena;
 
-use crate::level::PieceInfo;
+use super::Triangles;
 
 /// About this many triangles vote.
 const VOTERS: usize = 4096;
@@ -36,12 +35,12 @@ struct Vote {
 
 impl Lattice {
     /// Depends only on the pieces' contents, never on the order they came in.
-    pub fn choose(arena: &Arena, pieces: &[&PieceInfo], extent: DVec2) -> Self {
-        let triangles: usize = pieces.iter().map(|piece| piece.triangles).sum();
+    pub fn choose(level: &Triangles<'_>, extent: DVec2) -> Self {
+        let triangles: usize = level.parts().map(|part| part.triangles).sum();
         let most_cells = triangles.saturating_mul(CELLS_PER_TRIANGLE).clamp(CELL_LIMITS.0, CELL_LIMITS.1);
         let fits = |size: f64| (extent / size + 2.0).element_product() <= most_cells as f64;
         let mut lattice =
-            elect(votes(arena, pieces, triangles)).unwrap_or(Self { phase: DVec2::ZERO, size: PLAIN_SIZE });
+            elect(votes(level, triangles)).unwrap_or(Self { phase: DVec2::ZERO, size: PLAIN_SIZE });
         let mut parts = libm::ceil(lattice.size / LARGEST_PREFERRED);
         while parts > 1.0 && !fits(lattice.size / parts) {
             parts -= 1.0;
@@ -65,12 +64,11 @@ impl Lattice {
     }
 }
 
-fn votes(arena: &Arena, pieces: &[&PieceInfo], triangles: usize) -> Vec<Vote> {
+fn votes(level: &Triangles<'_>, triangles: usize) -> Vec<Vote> {
     let stride = triangles.div_ceil(VOTERS).max(1);
     let mut votes = Vec::new();
-    for piece in pieces {
-        let leaves = arena.piece_leaves(piece.id.slot());
-        for leaf in leaves.iter().skip((piece.hash % stride as u64) as usize).step_by(stride) {
+    for part in level.parts() {
+        for leaf in part.leaves.iter().skip((part.hash % stride as u64) as usize).step_by(stride) {
             votes.extend((0..leaf.len.into()).filter_map(|lane| vote(leaf.triangle(lane).map(Vec3::from))));
         }
     }

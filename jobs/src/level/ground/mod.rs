@@ -10,20 +10,19 @@ mod lattice;
 mod polygon;
 mod surface;
 mod tile;
-
-use alloc::vec;
-use alloc::vec::Vec;
-use core::ops::Range;
+mod triangles;
 
 use bytemuck::Zeroable;
 use glam::{Vec3, Vec3Swizzles};
 use throng_kernels::KernelTable;
-use throng_kernels::bvh::Arena;
 use throng_kernels::ground::{GroundMoves, GroundParams, GroundPatch, GroundRests};
+use throng_runtime::{Heap, HeapVec, OutOfMemory};
 
 use self::lattice::Lattice;
 use self::tile::TileBuilder;
-use crate::level::{Aabb, PieceInfo};
+use crate::level::Aabb;
+
+pub(super) use triangles::Triangles;
 
 /// Cells along the side of a tile.
 const TILE: i32 = 16;
@@ -77,65 +76,81 @@ impl Rect {
     }
 }
 
-#[derive(Clone, Default, PartialEq)]
+#[derive(Clone, Copy, PartialEq)]
 struct Tile {
     cells: Rect,
     /// The sum of the hashes of the pieces that reach it.
     surroundings: u64,
-    patches: Range<usize>,
+    first_patch: usize,
+    patches: usize,
 }
 
 /// In the level's own space.
-#[derive(Clone, Default, PartialEq)]
+#[derive(Default, PartialEq)]
 pub(crate) struct GroundMap {
     lattice: Lattice,
     grid: Rect,
-    tiles: Vec<Tile>,
+    tiles: HeapVec<Tile>,
     /// Each cell's lowest patch. Patch 0 has no clearance, and stands for none.
-    cells: Vec<u32>,
-    patches: Vec<GroundPatch>,
+    cells: HeapVec<u32>,
+    patches: HeapVec<GroundPatch>,
 }
 
 impl GroundMap {
-    /// The map of a level after an edit. `pieces` is by slot.
-    pub fn updated(&self, arena: &Arena, pieces: &[Option<PieceInfo>]) -> Self {
-        let present: Vec<_> = pieces.iter().flatten().collect();
-        let boxes = present.iter().filter_map(|piece| piece.bounds);
-        let Some(bounds) = boxes.reduce(|a, b| Aabb { min: a.min.min(b.min), max: a.max.max(b.max) }) else {
-            return Self::default();
+    /// The map of a level after an edit.
+    pub(super) fn updated(&self, triangles: &Triangles<'_>, heap: &Heap) -> Result<Self, OutOfMemory> {
+        let boxes = triangles.parts().map(|part| part.bounds);
+        let Some(bounds) = boxes.reduce(Aabb::union) else {
+            return Ok(Self::default());
         };
-        let lattice = Lattice::choose(arena, &present, (bounds.max - bounds.min).xz().as_dvec2());
+        let lattice = Lattice::choose(triangles, (bounds.max - bounds.min).xz().as_dvec2());
         // Grown, because a wall on the level's very edge may fall in the next cell.
         let grid = Rect::of(&lattice, bounds).grown();
-        let mut patches = Vec::with_capacity(self.patches.len());
-        patches.push(GroundPatch::zeroed());
-        let mut map = Self { lattice, grid, tiles: Vec::new(), cells: vec![0; grid.len()], patches };
+        let mut map = Self {
+            lattice,
+            grid,
+            tiles: HeapVec::with_capacity(grid.tiles().len(), heap)?,
+            cells: HeapVec::filled(0, grid.len(), heap)?,
+            patches: HeapVec::with_capacity(self.patches.len(), &Heap::GLOBAL)?,
+        };
+        map.patches.push(GroundPatch::zeroed())?;
 
-        let mut surroundings = vec![0u64; grid.tiles().len()];
-        for (hash, bounds) in present.iter().filter_map(|piece| Some((piece.hash, piece.bounds?))) {
-            let reached = Rect::of(&lattice, bounds).grown().grown().overlap(grid);
+        let mut surroundings = HeapVec::filled(0u64, grid.tiles().len(), &Heap::GLOBAL)?;
+        for part in triangles.parts() {
+            let reached = Rect::of(&lattice, part.bounds).grown().grown().overlap(grid);
             for index in reached.unwrap_or(grid).tiles().cells().map(|tile| grid.tiles().index(tile)) {
-                surroundings[index] = surroundings[index].wrapping_add(hash);
+                surroundings[index] = surroundings[index].wrapping_add(part.hash);
             }
         }
         let mut builder = TileBuilder::default();
-        for (place, surroundings) in grid.tiles().cells().zip(surroundings) {
+        for (place, &surroundings) in grid.tiles().cells().zip(&*surroundings) {
             let first = place.map(|tile| tile * TILE);
             let cells = grid.overlap(Rect { first, last: first.map(|cell| cell + TILE - 1) }).unwrap_or(grid);
-            let start = map.patches.len();
-            match self
-                .tile(place)
-                .filter(|old| (self.lattice, old.cells, old.surroundings) == (lattice, cells, surroundings))
-            {
-                Some(old) => map.copy_tile(self, old),
-                None => builder.build(arena.bvh(), pieces, &lattice, cells, |cell, patches| {
-                    map.add(cell, patches, start)
-                }),
+            let first_patch = map.patches.len();
+            let is_same =
+                |old: &&Tile| (self.lattice, old.cells, old.surroundings) == (lattice, cells, surroundings);
+            match self.tile(place).filter(is_same) {
+                Some(old) => map.copy_tile(self, old)?,
+                None => builder
+                    .build(triangles, &lattice, cells, |cell, patches| map.add(cell, patches, first_patch))?,
             }
-            map.tiles.push(Tile { cells, surroundings, patches: start..map.patches.len() });
+            map.tiles.push(Tile {
+                cells,
+                surroundings,
+                first_patch,
+                patches: map.patches.len() - first_patch,
+            })?;
         }
-        map.patches.shrink_to_fit();
-        map
+        Ok(Self { patches: HeapVec::copy_of(&map.patches, heap)?, ..map })
+    }
+
+    pub(super) fn copy_in(&self, heap: &Heap) -> Result<Self, OutOfMemory> {
+        Ok(Self {
+            tiles: HeapVec::copy_of(&self.tiles, heap)?,
+            cells: HeapVec::copy_of(&self.cells, heap)?,
+            patches: HeapVec::copy_of(&self.patches, heap)?,
+            ..*self
+        })
     }
 
     fn tile(&self, place: [i32; 2]) -> Option<&Tile> {
@@ -143,21 +158,23 @@ impl GroundMap {
         tiles.overlap(Rect { first: place, last: place }).and_then(|_| self.tiles.get(tiles.index(place)))
     }
 
-    fn copy_tile(&mut self, old_map: &Self, old: &Tile) {
-        let shift = (self.patches.len() as u32).wrapping_sub(old.patches.start as u32);
-        self.patches.extend_from_slice(&old_map.patches[old.patches.clone()]);
+    fn copy_tile(&mut self, old_map: &Self, old: &Tile) -> Result<(), OutOfMemory> {
+        let shift = (self.patches.len() as u32).wrapping_sub(old.first_patch as u32);
+        self.patches.extend_from_slice(&old_map.patches[old.first_patch..][..old.patches])?;
         for cell in old.cells.cells() {
             let first = old_map.cells[old_map.grid.index(cell)];
             self.cells[self.grid.index(cell)] = if first == 0 { 0 } else { first.wrapping_add(shift) };
         }
+        Ok(())
     }
 
     /// Cells of an open plain repeat the one before, and share its patches.
-    fn add(&mut self, cell: [i32; 2], patches: &[GroundPatch], tile_start: usize) {
+    fn add(&mut self, cell: [i32; 2], patches: &[GroundPatch], tile_start: usize) -> Result<(), OutOfMemory> {
         if !self.patches[tile_start..].ends_with(patches) {
-            self.patches.extend_from_slice(patches);
+            self.patches.extend_from_slice(patches)?;
         }
         self.cells[self.grid.index(cell)] = (self.patches.len() - patches.len()) as u32;
+        Ok(())
     }
 
     /// Looks the moves up in a level that lies at `offset`.

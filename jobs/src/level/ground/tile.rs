@@ -4,16 +4,15 @@ use alloc::vec::Vec;
 use core::ops::Range;
 
 use glam::{DVec3, Vec3, Vec3Swizzles};
-use throng_kernels::bvh::{Bounds, BoxProbe, Bvh, Walk};
+use throng_kernels::bvh::Bounds;
 use throng_kernels::ground::GroundPatch;
-use throng_kernels::lanes::Wide;
+use throng_runtime::{HeapVec, OutOfMemory};
 
 use super::floor::{Floor, HAIRLINE, Survey};
 use super::lattice::Lattice;
 use super::polygon::Polygon;
 use super::surface::{self, Fragment, Plane};
-use super::{Rect, clearance};
-use crate::level::PieceInfo;
+use super::{Rect, Triangles, clearance};
 
 /// A cell with more triangles is left to sweeps.
 const MAX_IN_CELL: usize = 2048;
@@ -33,7 +32,7 @@ struct Face {
 /// Working memory, kept from tile to tile.
 #[derive(Default)]
 pub(super) struct TileBuilder {
-    faces: Vec<Face>,
+    faces: HeapVec<Face>,
     faces_by_cell: Vec<Vec<u32>>,
     fragments: Vec<Fragment>,
     planes: Vec<Plane>,
@@ -46,24 +45,28 @@ impl TileBuilder {
     /// Calls `emit` with the patches of each cell of `tile` that has any, from the lowest up.
     pub fn build(
         &mut self,
-        bvh: Bvh<'_>,
-        pieces: &[Option<PieceInfo>],
+        triangles: &Triangles<'_>,
         lattice: &Lattice,
         tile: Rect,
-        mut emit: impl FnMut([i32; 2], &[GroundPatch]),
-    ) {
+        mut emit: impl FnMut([i32; 2], &[GroundPatch]) -> Result<(), OutOfMemory>,
+    ) -> Result<(), OutOfMemory> {
         let area = tile.grown();
-        self.find_faces(bvh, pieces, lattice, area);
+        self.find_faces(triangles, lattice, area)?;
         let large: usize =
             self.faces.iter().map(|face| face.cells.len()).filter(|&cells| cells > SMALL).sum();
         if large > MAX_LARGE_PER_CELL * area.len() {
-            return;
+            return Ok(());
         }
         self.faces.sort_unstable_by_key(|face| face.key);
         self.faces_by_cell.resize_with(area.len(), Vec::new);
         self.faces_by_cell.iter_mut().for_each(Vec::clear);
         for (face, index) in self.faces.iter().zip(0..) {
-            face.cells.cells().for_each(|cell| self.faces_by_cell[area.index(cell)].push(index));
+            for cell in face.cells.cells() {
+                let listed = &mut self.faces_by_cell[area.index(cell)];
+                if listed.len() <= MAX_IN_CELL {
+                    listed.push(index);
+                }
+            }
         }
 
         self.floors.clear();
@@ -91,20 +94,23 @@ impl TileBuilder {
             patches.extend(floors([0, 0]).iter().filter_map(patch));
             if let Some((_, lower)) = patches.split_last_mut() {
                 lower.iter_mut().for_each(|patch| patch.flags |= GroundPatch::MORE);
-                emit([x, z], &patches);
+                emit([x, z], &patches)?;
             }
         }
+        Ok(())
     }
 
-    fn find_faces(&mut self, bvh: Bvh<'_>, pieces: &[Option<PieceInfo>], lattice: &Lattice, area: Rect) {
+    fn find_faces(
+        &mut self,
+        triangles: &Triangles<'_>,
+        lattice: &Lattice,
+        area: Rect,
+    ) -> Result<(), OutOfMemory> {
         let low = lattice.corner(area.first).as_vec2();
         let high = lattice.corner(area.grown().last).as_vec2();
         let bounds = Bounds { min: [low.x, f32::MIN, low.y], max: [high.x, f32::MAX, high.y] };
-        let mut walk = Walk::new();
-        let probe = BoxProbe { bounds, layers: u32::MAX };
         self.faces.clear();
-        while let Some(leaf) = walk.next_leaf::<Wide>(bvh.nodes, &probe).map(|index| &bvh.leaves[index]) {
-            let hash = pieces[usize::from(leaf.piece)].as_ref().map_or(0, |piece| piece.hash);
+        for (hash, leaf) in triangles.leaves_in(bounds) {
             for lane in 0..leaf.len.into() {
                 let corners = leaf.triangle(lane).map(Vec3::from);
                 let [a, b, c] = corners.map(|corner| corner.xz().as_dvec2());
@@ -115,10 +121,11 @@ impl TileBuilder {
                         corners,
                         layers: leaf.layers,
                         cells,
-                    });
+                    })?;
                 }
             }
         }
+        Ok(())
     }
 
     fn cut_fragments(&mut self, index: usize, lattice: &Lattice, cell: [i32; 2]) {
