@@ -34,6 +34,7 @@ impl<'a> StageFrame<'a> {
             kernels: self.kernels,
             obstacles: obstacles.in_job(job, self.shapes),
             host: self.host,
+            host_float_mode: job.host_float_mode(),
         }
     }
 

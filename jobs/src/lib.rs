@@ -43,8 +43,9 @@ mod rollback;
 
 pub use agents::AgentColumns;
 pub use base::{
-    AgentId, Capacity, CoverId, DebugKind, DebugLine, Dropped, Error, Faction, GeometryError, LoadReport,
-    MAX_AGENTS, MAX_COORDINATE, MAX_DT, NavMeshId, ObstacleId, Overflow, PieceId, RefusedRows, ShapeId,
+    AgentId, Axes, Capacity, Convention, CoverId, DebugKind, DebugLine, Dropped, Error, Faction,
+    GeometryError, LoadReport, MAX_AGENTS, MAX_COORDINATE, MAX_DT, NavMeshId, ObstacleId, Overflow, PieceId,
+    RefusedRows, ShapeId,
 };
 pub use blackboard::{
     BlackboardDef, BlackboardStats, Cover, CoverDef, CoverEvent, CoverEventKind, CoverRules, CoverStatus,

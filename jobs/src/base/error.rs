@@ -8,6 +8,7 @@ use throng_runtime::{GraphError, JobFailure, StoreError};
 
 use super::check;
 use super::field_error::FieldError;
+use super::floats::standard_floats;
 use super::geometry_error::GeometryError;
 use super::ids::{AgentId, CoverId, NavMeshId, ObstacleId, ShapeId};
 
@@ -150,14 +151,14 @@ impl fmt::Display for RefusedRows {
 
 impl core::error::Error for RefusedRows {}
 
-/// Calls `write` for each pair, and carries on past those that it refuses.
+/// Calls `write` for each pair, in the standard floating-point mode, and carries on past those that it refuses.
 pub(crate) fn write_each<T: Copy>(
     ids: &[AgentId],
     (field, values): (&'static str, &[T]),
     mut write: impl FnMut(AgentId, T) -> Result<(), Error>,
 ) -> Result<(), Error> {
     check::same_length(field, values.len(), ids.len())?;
-    each_row(ids.len(), |index| write(ids[index], values[index]))
+    standard_floats(|| each_row(ids.len(), |index| write(ids[index], values[index])))
 }
 
 /// Calls `work` for each index below `len`, and carries on past those that it refuses.

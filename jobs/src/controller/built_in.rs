@@ -6,6 +6,7 @@ use throng_kernels::sweep::{Impact, Sweep, SweepParams, TriangleSet};
 use super::nearby::{kernel_sweep, level_hit};
 use super::obstacles::Sweeper;
 use super::{CapsuleSweep, Mover, SweepHit, SweepPhysics};
+use crate::base::standard_floats;
 use crate::obstacles::Scene;
 
 const BATCH: usize = 64;
@@ -18,9 +19,15 @@ fn is_valid(&CapsuleSweep { feet, motion, radius, height, .. }: &CapsuleSweep) -
 /// A sweep with a NaN, a radius outside 0 to 100 m or a height outside 0 to 1,000 m hits nothing.
 impl SweepPhysics for Scene<'_> {
     fn sweep_capsules(&self, sweeps: &[CapsuleSweep], hits: &mut [SweepHit]) {
-        if let Some(host) = self.host.sweeps {
-            return host.sweep_capsules(sweeps, hits);
+        match self.host.sweeps {
+            Some(host) => self.host_float_mode.run(|| host.sweep_capsules(sweeps, hits)),
+            None => standard_floats(|| self.sweep_own_geometry(sweeps, hits)),
         }
+    }
+}
+
+impl Scene<'_> {
+    fn sweep_own_geometry(&self, sweeps: &[CapsuleSweep], hits: &mut [SweepHit]) {
         let bvh = self.level.bvh();
         let params = SweepParams { offset: self.level.offset().into() };
         let mut staged = [Sweep::zeroed(); BATCH];

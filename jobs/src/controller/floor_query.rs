@@ -6,6 +6,7 @@ use throng_kernels::KernelTable;
 use super::mover::require;
 use super::rules::{self, Rules};
 use super::{CapsuleSweep, CharacterLimits, ControllerError, Mover, SweepHit, nearby};
+use crate::base::standard_floats;
 use crate::level::Level;
 
 /// A capsule to lower onto the ground. See [`find_floor`].
@@ -92,20 +93,24 @@ impl FloorQuery {
 /// # Ok::<(), throng::GeometryError>(())
 /// ```
 pub fn find_floor(level: &Level, query: &FloorQuery) -> Option<Vec3> {
-    query.validate().ok()?;
-    let skin = rules::skin(query.from, query.radius);
-    let drop = query.depth + 2.0 * skin;
-    let hit = query.sweep(level, query.from, drop, 0.0);
-    if hit.depth > 0.0 || !Rules::new(&query.limits, true).is_walkable(hit.normal) {
-        return None;
-    }
-    let feet = query.from + Vec3::Y * (skin / hit.normal.y - drop * hit.fraction);
-    (!query.sweep(level, feet, 0.0, query.height).is_hit()).then_some(feet)
+    standard_floats(|| {
+        query.validate().ok()?;
+        let skin = rules::skin(query.from, query.radius);
+        let drop = query.depth + 2.0 * skin;
+        let hit = query.sweep(level, query.from, drop, 0.0);
+        if hit.depth > 0.0 || !Rules::new(&query.limits, true).is_walkable(hit.normal) {
+            return None;
+        }
+        let feet = query.from + Vec3::Y * (skin / hit.normal.y - drop * hit.fraction);
+        (!query.sweep(level, feet, 0.0, query.height).is_hit()).then_some(feet)
+    })
 }
 
 /// Whether a capsule overlaps no triangle of the level; touching is allowed. False for numbers that a
 /// [`Mover`] may not have.
 pub fn capsule_fits(level: &Level, feet: Vec3, radius: f32, height: f32) -> bool {
-    let query = FloorQuery::new(feet).radius(radius).height(height);
-    query.validate().is_ok() && !query.sweep(level, feet, 0.0, height).is_hit()
+    standard_floats(|| {
+        let query = FloorQuery::new(feet).radius(radius).height(height);
+        query.validate().is_ok() && !query.sweep(level, feet, 0.0, height).is_hit()
+    })
 }

@@ -36,7 +36,7 @@ use throng_kernels::ground::GroundMoves;
 use throng_runtime::{Arena, JobContext};
 
 use self::rules::Rules;
-use crate::base::Scratch;
+use crate::base::{Scratch, standard_floats};
 use crate::obstacles::Scene;
 
 pub use crate::level::{CapsuleSweep, SweepHit, SweepPhysics};
@@ -58,8 +58,10 @@ pub fn step_characters(
     movers: &[Mover],
     moved: &mut [Moved],
 ) -> StepCounts {
-    let count = movers.len().min(moved.len());
-    step_all(scene, limits, count, &mut Slices { movers, moved }, Scratch::Stack, None)
+    standard_floats(|| {
+        let count = movers.len().min(moved.len());
+        step_all(scene, limits, count, &mut Slices { movers, moved }, Scratch::Stack, None)
+    })
 }
 
 /// Where one mover would end on `course`.
@@ -153,7 +155,7 @@ pub(crate) fn step_all(
     let batches = |size: usize| (0..count).step_by(size).map(move |first| first..count.min(first + size));
     if limits.validate().is_err() {
         (0..count).for_each(|index| characters.finish(index, Moved::refusing(&characters.mover(index))));
-    } else if let Some(host) = scene.host.sweeps {
+    } else if scene.host.sweeps.is_some() {
         let zone = job.map(|job| job.zone("controller.host_sweeps"));
         zone.iter().for_each(|zone| zone.set_items(count));
         let rules = Rules::new(limits, true);
@@ -170,7 +172,7 @@ pub(crate) fn step_all(
                 len += 1;
             }
             scratch.with::<{ rounds::BYTES }, _>(|arena, _| {
-                rounds::step(host, &rules, &movers[..len], &courses, &mut moved[..len], &mut counts, arena);
+                rounds::step(scene, &rules, &movers[..len], &courses, &mut moved[..len], &mut counts, arena);
             });
             indices[..len].iter().zip(moved).for_each(|(&index, moved)| characters.finish(index, moved));
         }

@@ -12,6 +12,7 @@ use xxhash_rust::xxh3::xxh3_64;
 use super::file::{read_head, write_head};
 use super::index::Index;
 use super::{FieldError, FieldKind, PartitionId, SourceId};
+use crate::base::standard_floats;
 
 /// A partition's place in the file.
 #[derive(Clone, Copy)]
@@ -179,7 +180,7 @@ impl Field {
     /// The source within 1 mm of `point`, if there is one.
     #[inline]
     pub fn source_at(&self, point: Vec3) -> Option<SourceId> {
-        self.index.source_at(point)
+        standard_floats(|| self.index.source_at(point))
     }
 
     /// Every partition, loaded or not.
@@ -194,8 +195,10 @@ impl Field {
 
     /// The lowest and highest corners of a partition's voxel.
     pub fn partition_bounds(&self, id: PartitionId) -> Option<(Vec3, Vec3)> {
-        let corner = self.words.get(id.0 as usize).map(|_| self.index.corner(id.0 as usize))?;
-        Some((corner, corner + self.index.layout.partition_size))
+        standard_floats(|| {
+            let corner = self.words.get(id.0 as usize).map(|_| self.index.corner(id.0 as usize))?;
+            Some((corner, corner + self.index.layout.partition_size))
+        })
     }
 
     /// Where a partition lies in the file that this field was read from, or saved to as baked.

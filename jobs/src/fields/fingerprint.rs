@@ -6,6 +6,7 @@
 use glam::DVec3;
 use throng_runtime::{Heap, HeapVec, OutOfMemory};
 
+use crate::base::standard_floats;
 use crate::level::Level;
 
 /// Metres between corners. Not a round number, so that modular walls do not lie on the lattice.
@@ -64,28 +65,31 @@ fn count(level: &Level, layers: u32) -> u64 {
 
 /// Calls `add` with a bucket, a weight, and the most that rounding can change that weight by.
 fn spread(level: &Level, layers: u32, buckets: usize, mut add: impl FnMut(usize, u32, u32)) {
-    let mut level = level.clone();
-    level.set_offset(glam::Vec3::ZERO).expect("zero is in range");
-    for triangle in level.triangles().filter(|triangle| triangle.layers & layers != 0) {
-        let [a, b, c] = triangle.corners.map(|corner| corner.as_dvec3());
-        let largest = a.abs().max(b.abs()).max(c.abs()).max_element();
-        let tolerance = (TOLERANCE + RELATIVE_TOLERANCE * largest) / SPACING;
-        // Halfway from each corner to the opposite side, so that they tell which corners are joined.
-        for point in [a, b, c].map(|corner| 0.25 * (corner + a + b + c) / SPACING + PHASE) {
-            let cell = point.floor();
-            let within = point - cell;
-            // Flat at both ends, so a point that rounding takes into the next cell brings it no weight.
-            let upper = within * within * (3.0 - 2.0 * within);
-            let change = 6.0 * tolerance * (within * (1.0 - within) + tolerance);
-            for corner in 0..8 {
-                let step = DVec3::new((corner & 1).into(), (corner >> 1 & 1).into(), (corner >> 2).into());
-                let shares = step * upper + (1.0 - step) * (1.0 - upper);
-                let weight = shares.element_product();
-                let slack = (shares + change).element_product() - weight;
-                add(bucket(cell + step, buckets), (weight * UNIT) as u32, (slack * UNIT + 2.0) as u32);
+    standard_floats(|| {
+        let mut level = level.clone();
+        level.set_offset(glam::Vec3::ZERO).expect("zero is in range");
+        for triangle in level.triangles().filter(|triangle| triangle.layers & layers != 0) {
+            let [a, b, c] = triangle.corners.map(|corner| corner.as_dvec3());
+            let largest = a.abs().max(b.abs()).max(c.abs()).max_element();
+            let tolerance = (TOLERANCE + RELATIVE_TOLERANCE * largest) / SPACING;
+            // Halfway from each corner to the opposite side, so that they tell which corners are joined.
+            for point in [a, b, c].map(|corner| 0.25 * (corner + a + b + c) / SPACING + PHASE) {
+                let cell = point.floor();
+                let within = point - cell;
+                // Flat at both ends, so a point that rounding takes into the next cell brings it no weight.
+                let upper = within * within * (3.0 - 2.0 * within);
+                let change = 6.0 * tolerance * (within * (1.0 - within) + tolerance);
+                for corner in 0..8 {
+                    let step =
+                        DVec3::new((corner & 1).into(), (corner >> 1 & 1).into(), (corner >> 2).into());
+                    let shares = step * upper + (1.0 - step) * (1.0 - upper);
+                    let weight = shares.element_product();
+                    let slack = (shares + change).element_product() - weight;
+                    add(bucket(cell + step, buckets), (weight * UNIT) as u32, (slack * UNIT + 2.0) as u32);
+                }
             }
         }
-    }
+    })
 }
 
 fn bucket(corner: DVec3, buckets: usize) -> usize {

@@ -7,6 +7,7 @@ use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 use super::fingerprint::Fingerprint;
 use super::layout::{Layout, require};
 use super::{FieldError, SourceId};
+use crate::base::standard_floats;
 
 /// The most sources in a field.
 pub const MAX_SOURCES: usize = 1 << 22;
@@ -49,54 +50,57 @@ impl Index {
         fingerprint: Option<Fingerprint>,
         positions: &[Vec3],
     ) -> Result<Self, FieldError> {
-        layout.validate()?;
-        let count = positions.len();
-        require((1..=MAX_SOURCES).contains(&count), "sources", "from 1 to 4,194,304 points")?;
-        let usable = |p: &Vec3| p.is_finite() && p.abs().max_element() <= MAX_COORDINATE;
-        if let Some(bad) = positions.iter().position(|p| !usable(p)) {
-            return Err(FieldError::Source(bad as u32));
-        }
-
-        let heap = &Heap::GLOBAL;
-        let voxels = HeapVec::collect(
-            positions.iter().map(|&p| Ok(voxel(&layout, p).to_array().map(|side| side as i32))),
-            heap,
-        )?;
-        let mut members = HeapVec::collect((0..count as u32).map(Ok), heap)?;
-        members.sort_unstable_by_key(|&source| (voxels[source as usize], source));
-        let mut sources = HeapVec::collect(
-            positions.iter().map(|&position| Ok(Source { position, partition: 0, slot: 0 })),
-            heap,
-        )?;
-        let mut member_starts = HeapVec::filled(0, 1, heap)?;
-        let groups = members.chunk_by(|&a, &b| voxels[a as usize] == voxels[b as usize]);
-        for (partition, group) in groups.enumerate() {
-            if group.len() > MAX_PARTITION_SOURCES {
-                return Err(FieldError::CrowdedPartition(group[0]));
+        standard_floats(|| {
+            layout.validate()?;
+            let count = positions.len();
+            require((1..=MAX_SOURCES).contains(&count), "sources", "from 1 to 4,194,304 points")?;
+            let usable = |p: &Vec3| p.is_finite() && p.abs().max_element() <= MAX_COORDINATE;
+            if let Some(bad) = positions.iter().position(|p| !usable(p)) {
+                return Err(FieldError::Source(bad as u32));
             }
-            for (slot, &source) in group.iter().enumerate() {
-                sources[source as usize].partition = partition as u32;
-                sources[source as usize].slot = slot as u32;
-            }
-            member_starts.push(member_starts[partition] + group.len() as u32)?;
-        }
 
-        let (bucket_starts, bucket_sources) = hash_positions(positions)?;
-        let is_used = |bucket: usize| u16::from(bucket_starts[bucket] < bucket_starts[bucket + 1]);
-        let word = |first: usize| (0..16).fold(0, |bits, bit| bits | is_used(first + bit) << bit);
-        let occupied = HeapVec::collect((0..bucket_starts.len() - 1).step_by(16).map(word).map(Ok), heap)?;
-        let identity =
-            xxh3_64_with_seed(bytemuck::cast_slice(positions), xxh3_64(bytemuck::bytes_of(&layout)));
-        Ok(Self {
-            layout,
-            fingerprint,
-            sources,
-            identity,
-            members,
-            member_starts,
-            bucket_starts,
-            bucket_sources,
-            occupied,
+            let heap = &Heap::GLOBAL;
+            let voxels = HeapVec::collect(
+                positions.iter().map(|&p| Ok(voxel(&layout, p).to_array().map(|side| side as i32))),
+                heap,
+            )?;
+            let mut members = HeapVec::collect((0..count as u32).map(Ok), heap)?;
+            members.sort_unstable_by_key(|&source| (voxels[source as usize], source));
+            let mut sources = HeapVec::collect(
+                positions.iter().map(|&position| Ok(Source { position, partition: 0, slot: 0 })),
+                heap,
+            )?;
+            let mut member_starts = HeapVec::filled(0, 1, heap)?;
+            let groups = members.chunk_by(|&a, &b| voxels[a as usize] == voxels[b as usize]);
+            for (partition, group) in groups.enumerate() {
+                if group.len() > MAX_PARTITION_SOURCES {
+                    return Err(FieldError::CrowdedPartition(group[0]));
+                }
+                for (slot, &source) in group.iter().enumerate() {
+                    sources[source as usize].partition = partition as u32;
+                    sources[source as usize].slot = slot as u32;
+                }
+                member_starts.push(member_starts[partition] + group.len() as u32)?;
+            }
+
+            let (bucket_starts, bucket_sources) = hash_positions(positions)?;
+            let is_used = |bucket: usize| u16::from(bucket_starts[bucket] < bucket_starts[bucket + 1]);
+            let word = |first: usize| (0..16).fold(0, |bits, bit| bits | is_used(first + bit) << bit);
+            let occupied =
+                HeapVec::collect((0..bucket_starts.len() - 1).step_by(16).map(word).map(Ok), heap)?;
+            let identity =
+                xxh3_64_with_seed(bytemuck::cast_slice(positions), xxh3_64(bytemuck::bytes_of(&layout)));
+            Ok(Self {
+                layout,
+                fingerprint,
+                sources,
+                identity,
+                members,
+                member_starts,
+                bucket_starts,
+                bucket_sources,
+                occupied,
+            })
         })
     }
 

@@ -5,7 +5,7 @@ use core::hint::select_unpredictable;
 use throng_kernels::KernelTable;
 
 use super::{Field, FieldAnswer, FieldError, FieldKind, FieldQuery, maps, networks};
-use crate::base::Scratch;
+use crate::base::{Scratch, standard_floats};
 
 impl Field {
     /// Answers each query, without allocating and with under 48 KB of stack.
@@ -20,11 +20,13 @@ impl Field {
         queries: &[FieldQuery],
         answers: &mut [FieldAnswer],
     ) -> Result<(), FieldError> {
-        if queries.len() != answers.len() {
-            return Err(FieldError::BatchLength { queries: queries.len(), answers: answers.len() });
-        }
-        self.answer(kernels, queries, answers, Scratch::Stack);
-        Ok(())
+        standard_floats(|| {
+            if queries.len() != answers.len() {
+                return Err(FieldError::BatchLength { queries: queries.len(), answers: answers.len() });
+            }
+            self.answer(kernels, queries, answers, Scratch::Stack);
+            Ok(())
+        })
     }
 
     pub(super) fn answer(

@@ -5,7 +5,7 @@ use throng_kernels::KernelTable;
 use throng_runtime::Arena;
 
 use super::{Field, FieldAnswer, FieldError, FieldQuery};
-use crate::base::Scratch;
+use crate::base::{Scratch, standard_floats};
 use crate::level::{Blocker, Level, Ray, RayHit, RayPhysics};
 use crate::obstacles::{HostPhysics, Scene};
 
@@ -108,9 +108,9 @@ impl FieldRays<'_> {
         let mut answered = 0;
         for (rays, blockers) in rays[..len].chunks(BLOCK).zip(blockers[..len].chunks_mut(BLOCK)) {
             let mut answers = [FieldAnswer::Undecided; BLOCK];
-            match scratch
-                .with::<LOOK_UP_BYTES, _>(|arena, rest| self.look_up(rays, &mut answers, arena, rest))
-            {
+            match scratch.with::<LOOK_UP_BYTES, _>(|arena, rest| {
+                standard_floats(|| self.look_up(rays, &mut answers, arena, rest))
+            }) {
                 0 => self.physics.any_hits(rays, blockers),
                 count => {
                     answered += count;
@@ -139,7 +139,7 @@ impl FieldRays<'_> {
         for (place, ray) in rays.iter().enumerate().filter(|(_, ray)| ray.level_layers == self.field.layers())
         {
             if ray.from != last.0 {
-                last = (ray.from, self.field.source_at(ray.from - self.offset));
+                last = (ray.from, self.field.index.source_at(ray.from - self.offset));
             }
             if let Some(source) = last.1 {
                 queries[count] = FieldQuery { source, target: ray.to - self.offset };

@@ -5,7 +5,7 @@ use core::fmt;
 use throng_runtime::JobContext;
 
 use super::environment::{Frame, JobDef};
-use crate::base::{AgentId, Error};
+use crate::base::{AgentId, Error, StandardItems, standard_floats};
 use crate::obstacles::{Obstacles, Scene};
 use crate::sight::{Memory, Results, Sight, SightEvent, Sighting};
 
@@ -66,17 +66,17 @@ impl<'a> SightResults<'a> {
 
     /// See [`World::sighting`](crate::World::sighting).
     pub fn sighting(&self, observer: AgentId, target: AgentId) -> Result<Sighting, Error> {
-        Ok(self.0.of(observer)?.sighting(target))
+        standard_floats(|| Ok(self.0.of(observer)?.sighting(target)))
     }
 
     /// See [`World::sightings`](crate::World::sightings).
     pub fn sightings(&self, observer: AgentId) -> Result<impl Iterator<Item = Sighting> + use<'a>, Error> {
-        Ok(self.0.of(observer)?.sightings())
+        standard_floats(|| Ok(self.0.of(observer)?.sightings())).map(StandardItems::new)
     }
 
     /// See [`World::memories`](crate::World::memories).
     pub fn memories(&self, observer: AgentId) -> Result<impl Iterator<Item = Memory> + use<'a>, Error> {
-        Ok(self.0.of(observer)?.memories())
+        standard_floats(|| Ok(self.0.of(observer)?.memories())).map(StandardItems::new)
     }
 }
 

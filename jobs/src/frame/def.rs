@@ -3,7 +3,7 @@
 use throng_runtime::Layout;
 
 use super::Stages;
-use crate::base::{Capacity, Error};
+use crate::base::{Capacity, Error, standard_floats};
 use crate::blackboard::BlackboardDef;
 use crate::lod::LodDef;
 use crate::movement::MovementDef;
@@ -55,10 +55,12 @@ impl WorldDef {
 
     /// Queries add only scratch, so they are no part of the definition or of a snapshot.
     pub(crate) fn layout_with(&self, has_queries: bool) -> Result<(Layout, Stages), Error> {
-        self.capacity.validate()?;
-        let mut layout = Layout::new();
-        layout.set_arenas(self.capacity.workers);
-        let stages = Stages::declare(&mut layout, self, has_queries)?;
-        Ok((layout, stages))
+        standard_floats(|| {
+            self.capacity.validate()?;
+            let mut layout = Layout::new();
+            layout.set_arenas(self.capacity.workers);
+            let stages = Stages::declare(&mut layout, self, has_queries)?;
+            Ok((layout, stages))
+        })
     }
 }

@@ -4,9 +4,10 @@ use alloc::vec::Vec;
 
 use glam::{Affine3A, Vec3};
 use throng_kernels::bvh::{Bounds, MAX_PIECE_TRIANGLES};
+use throng_runtime::OutOfMemory;
 
 use super::in_range;
-use crate::base::GeometryError;
+use crate::base::{Convention, GeometryError, standard_floats};
 
 /// An axis-aligned box, in metres.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -54,19 +55,33 @@ impl Mesh {
 
     /// Checks the vertices and indices. Triangles with no area are kept, and are harmless.
     pub fn new(vertices: Vec<Vec3>, triangles: Vec<[u32; 3]>) -> Result<Self, GeometryError> {
+        standard_floats(|| {
+            check_size(vertices.len(), triangles.len())?;
+            if let Some(index) = vertices.iter().position(|&vertex| !in_range(vertex)) {
+                return Err(GeometryError::Vertex { index, position: vertices[index] });
+            }
+            let indices = triangles.as_flattened();
+            if let Some(at) = indices.iter().position(|&vertex| vertex as usize >= vertices.len()) {
+                return Err(GeometryError::Index {
+                    triangle: at / 3,
+                    vertex: indices[at],
+                    vertices: vertices.len(),
+                });
+            }
+            Ok(Self { vertices, triangles })
+        })
+    }
+
+    /// As [`new`](Self::new), from a host's own arrays, in its axes and units.
+    pub fn from_host(
+        vertices: &[Vec3],
+        triangles: &[[u32; 3]],
+        convention: Convention,
+    ) -> Result<Self, GeometryError> {
         check_size(vertices.len(), triangles.len())?;
-        if let Some(index) = vertices.iter().position(|&vertex| !in_range(vertex)) {
-            return Err(GeometryError::Vertex { index, position: vertices[index] });
-        }
-        let indices = triangles.as_flattened();
-        if let Some(at) = indices.iter().position(|&vertex| vertex as usize >= vertices.len()) {
-            return Err(GeometryError::Index {
-                triangle: at / 3,
-                vertex: indices[at],
-                vertices: vertices.len(),
-            });
-        }
-        Ok(Self { vertices, triangles })
+        let mut vertices = copy_of(vertices)?;
+        standard_floats(|| vertices.iter_mut().for_each(|vertex| *vertex = convention.vector_in(*vertex)));
+        Self::new(vertices, copy_of(triangles)?)
     }
 
     /// A mesh of separate triangles.
@@ -94,23 +109,30 @@ impl Mesh {
         columns: usize,
         heights: &[f32],
     ) -> Result<Self, GeometryError> {
-        if columns < 2 || heights.len() / columns < 2 || !heights.len().is_multiple_of(columns) {
-            return Err(GeometryError::HeightFieldShape { heights: heights.len(), columns });
-        }
-        if !(spacing > 0.0 && spacing.is_finite()) {
-            return Err(GeometryError::HeightFieldSpacing(spacing));
-        }
-        let cells = (columns - 1) * (heights.len() / columns - 1);
-        check_size(heights.len(), 2 * cells)?;
-        let vertices = heights.iter().enumerate().map(|(index, &height)| {
-            corner + Vec3::new((index % columns) as f32 * spacing, height, (index / columns) as f32 * spacing)
-        });
-        let triangles = (0..cells).flat_map(|cell| {
-            let near = (cell + cell / (columns - 1)) as u32;
-            let far = near + columns as u32;
-            [[near, far, far + 1], [near, far + 1, near + 1]]
-        });
-        Self::new(vertices.collect(), triangles.collect())
+        standard_floats(|| {
+            if columns < 2 || heights.len() / columns < 2 || !heights.len().is_multiple_of(columns) {
+                return Err(GeometryError::HeightFieldShape { heights: heights.len(), columns });
+            }
+            if !(spacing > 0.0 && spacing.is_finite()) {
+                return Err(GeometryError::HeightFieldSpacing(spacing));
+            }
+            let cells = (columns - 1) * (heights.len() / columns - 1);
+            check_size(heights.len(), 2 * cells)?;
+            let vertices = heights.iter().enumerate().map(|(index, &height)| {
+                corner
+                    + Vec3::new(
+                        (index % columns) as f32 * spacing,
+                        height,
+                        (index / columns) as f32 * spacing,
+                    )
+            });
+            let triangles = (0..cells).flat_map(|cell| {
+                let near = (cell + cell / (columns - 1)) as u32;
+                let far = near + columns as u32;
+                [[near, far, far + 1], [near, far + 1, near + 1]]
+            });
+            Self::new(vertices.collect(), triangles.collect())
+        })
     }
 
     /// Adds another mesh's triangles after this one's.
@@ -124,8 +146,10 @@ impl Mesh {
 
     /// A copy with every vertex transformed.
     pub fn transformed(&self, transform: Affine3A) -> Result<Self, GeometryError> {
-        let vertices = self.vertices.iter().map(|&vertex| transform.transform_point3(vertex));
-        Self::new(vertices.collect(), self.triangles.clone())
+        standard_floats(|| {
+            let vertices = self.vertices.iter().map(|&vertex| transform.transform_point3(vertex));
+            Self::new(vertices.collect(), self.triangles.clone())
+        })
     }
 
     /// The vertices.
@@ -150,18 +174,27 @@ impl Mesh {
 
     /// The box around the triangles, if there are any. Unused vertices do not count.
     pub fn bounds(&self) -> Option<Aabb> {
-        Aabb::from_bounds(Bounds::around(self.corners().flatten().map(Vec3::into)))
+        standard_floats(|| Aabb::from_bounds(Bounds::around(self.corners().flatten().map(Vec3::into))))
     }
 
     /// The area of the triangles, in square metres.
     pub fn area(&self) -> f64 {
-        let area = |[a, b, c]: [Vec3; 3]| {
-            let [u, v] = [b, c].map(|to| [0, 1, 2].map(|axis| f64::from(to[axis]) - f64::from(a[axis])));
-            let normal = [u[1] * v[2] - u[2] * v[1], u[2] * v[0] - u[0] * v[2], u[0] * v[1] - u[1] * v[0]];
-            0.5 * libm::sqrt(normal.iter().map(|part| part * part).sum())
-        };
-        self.corners().map(area).fold(0.0, |total, area| total + area)
+        standard_floats(|| {
+            let area = |[a, b, c]: [Vec3; 3]| {
+                let [u, v] = [b, c].map(|to| [0, 1, 2].map(|axis| f64::from(to[axis]) - f64::from(a[axis])));
+                let normal =
+                    [u[1] * v[2] - u[2] * v[1], u[2] * v[0] - u[0] * v[2], u[0] * v[1] - u[1] * v[0]];
+                0.5 * libm::sqrt(normal.iter().map(|part| part * part).sum())
+            };
+            self.corners().map(area).fold(0.0, |total, area| total + area)
+        })
     }
+}
+
+fn copy_of<T: Copy>(items: &[T]) -> Result<Vec<T>, OutOfMemory> {
+    let mut copy = crate::base::vec_with_capacity(items.len())?;
+    copy.extend_from_slice(items);
+    Ok(copy)
 }
 
 fn check_size(vertices: usize, triangles: usize) -> Result<(), GeometryError> {

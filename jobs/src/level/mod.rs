@@ -19,7 +19,7 @@ use throng_runtime::Heap;
 
 use self::contents::Contents;
 use self::ground::GroundMap;
-use crate::base::{GeometryError, PieceId};
+use crate::base::{GeometryError, PieceId, StandardItems, standard_floats};
 
 pub use mesh::{Aabb, Mesh};
 pub(crate) use piece::piece_hash;
@@ -118,7 +118,7 @@ impl Level {
         if self.pieces().count() - slots.len() + add.len() > Self::MAX_PIECES {
             return Err(GeometryError::TooManyPieces);
         }
-        self.change(&add, |contents| contents.edit(&slots, &add))
+        standard_floats(|| self.change(&add, |contents| contents.edit(&slots, &add)))
     }
 
     /// Makes room for about this many more triangles, so that streaming them in never moves those already here.
@@ -157,27 +157,31 @@ impl Level {
 
     /// One triangle, such as [what a ray hit](Surface::Level), unless its piece is stale or has no such index.
     pub fn triangle(&self, id: TriangleId) -> Option<LevelTriangle> {
-        let slot = self.piece(id.piece)?.id.slot();
-        let leaf = *self.contents.triangle_leaves[usize::from(slot)].get(id.index as usize)?;
-        let leaf = self.contents.arena.piece_leaves(slot).get(leaf as usize)?;
-        self.leaf_triangles(leaf).find(|triangle| triangle.id == id)
+        standard_floats(|| {
+            let slot = self.piece(id.piece)?.id.slot();
+            let leaf = *self.contents.triangle_leaves[usize::from(slot)].get(id.index as usize)?;
+            let leaf = self.contents.arena.piece_leaves(slot).get(leaf as usize)?;
+            self.leaf_triangles(leaf).find(|triangle| triangle.id == id)
+        })
     }
 
     /// Every triangle, piece by piece, in the hierarchy's order.
     pub fn triangles(&self) -> impl Iterator<Item = LevelTriangle> {
         let leaves = self.pieces().flat_map(|piece| self.contents.arena.piece_leaves(piece.id.slot as u16));
-        leaves.flat_map(|leaf| self.leaf_triangles(leaf))
+        StandardItems::new(leaves.flat_map(|leaf| self.leaf_triangles(leaf)))
     }
 
     /// The triangles on `layers` whose own boxes overlap `area`.
     pub fn triangles_in(&self, area: Aabb, layers: u32) -> impl Iterator<Item = LevelTriangle> {
         let bounds = |area: Aabb| Bounds { min: area.min.into(), max: area.max.into() };
-        let probe = BoxProbe { bounds: bounds(area.moved(-self.offset)).padded(), layers };
+        let probe =
+            BoxProbe { bounds: standard_floats(|| bounds(area.moved(-self.offset)).padded()), layers };
         let bvh = self.bvh();
         let mut walk = Walk::new();
-        core::iter::from_fn(move || walk.next_leaf::<Wide>(bvh.nodes, &probe))
+        let found = core::iter::from_fn(move || walk.next_leaf::<Wide>(bvh.nodes, &probe))
             .flat_map(move |index| self.leaf_triangles(&bvh.leaves[index]))
-            .filter(move |triangle| Bounds::around(triangle.corners.map(Vec3::into)).overlaps(&bounds(area)))
+            .filter(move |triangle| Bounds::around(triangle.corners.map(Vec3::into)).overlaps(&bounds(area)));
+        StandardItems::new(found)
     }
 
     fn leaf_triangles(&self, leaf: &Leaf) -> impl Iterator<Item = LevelTriangle> {
@@ -194,9 +198,11 @@ impl Level {
 
     /// The box around every triangle in the world, if there are any.
     pub fn bounds(&self) -> Option<Aabb> {
-        let boxes = self.pieces().filter_map(|piece| piece.bounds);
-        let total = boxes.reduce(Aabb::union)?;
-        Some(total.moved(self.offset))
+        standard_floats(|| {
+            let boxes = self.pieces().filter_map(|piece| piece.bounds);
+            let total = boxes.reduce(Aabb::union)?;
+            Some(total.moved(self.offset))
+        })
     }
 
     /// A hash of the pieces' triangles and layers. It does not depend on the pieces' order or on the offset.
@@ -211,11 +217,13 @@ impl Level {
 
     /// Moves the whole level. No triangle is rewritten, so this is free and can be undone exactly.
     pub fn set_offset(&mut self, offset: Vec3) -> Result<(), GeometryError> {
-        if !in_range(offset) {
-            return Err(GeometryError::Offset(offset));
-        }
-        self.offset = offset;
-        Ok(())
+        standard_floats(|| {
+            if !in_range(offset) {
+                return Err(GeometryError::Offset(offset));
+            }
+            self.offset = offset;
+            Ok(())
+        })
     }
 
     /// The hierarchy as kernels read it, in the level's own space.

@@ -10,7 +10,7 @@ use throng_runtime::wire::{Format, Reader, Writer};
 use xxhash_rust::xxh3::Xxh3Default;
 
 use super::{Aabb, Mesh};
-use crate::base::{Error, GeometryError, PieceId};
+use crate::base::{Error, GeometryError, PieceId, standard_floats};
 
 const FORMAT: Format = Format { name: "throng level piece", magic: *b"THRNGPCE", version: 1 };
 
@@ -47,9 +47,11 @@ impl Piece {
 
     /// As [`new`](Self::new), with an error if memory runs out.
     pub fn try_new(mesh: &Mesh, layers: u32) -> Result<Self, GeometryError> {
-        let triangles = mesh.triangles().len();
-        let tree = Tree::try_build(triangles, |index| mesh.triangle(index).map(Vec3::into), layers)?;
-        Ok(Self { tree: Arc::new(tree), layers, triangles, hash: piece_hash(mesh, layers) })
+        standard_floats(|| {
+            let triangles = mesh.triangles().len();
+            let tree = Tree::try_build(triangles, |index| mesh.triangle(index).map(Vec3::into), layers)?;
+            Ok(Self { tree: Arc::new(tree), layers, triangles, hash: piece_hash(mesh, layers) })
+        })
     }
 
     /// The saved form: versioned, checksummed, and the same on every CPU.
@@ -64,15 +66,18 @@ impl Piece {
 
     /// Reads the saved form, at about the cost of copying it.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self, Error> {
-        let mut reader = Reader::open(&FORMAT, bytes)?;
-        let layers = reader.u32()?;
-        let triangles = reader.u32()? as usize;
-        let hash = reader.u64()?;
-        let sections = [reader.bytes()?, reader.bytes()?, reader.bytes()?];
-        let tree =
-            Tree::from_sections(sections, triangles).map_err(GeometryError::from)?.ok_or(reader.damaged())?;
-        reader.finish()?;
-        Ok(Self { tree: Arc::new(tree), layers, triangles, hash })
+        standard_floats(|| {
+            let mut reader = Reader::open(&FORMAT, bytes)?;
+            let layers = reader.u32()?;
+            let triangles = reader.u32()? as usize;
+            let hash = reader.u64()?;
+            let sections = [reader.bytes()?, reader.bytes()?, reader.bytes()?];
+            let tree = Tree::from_sections(sections, triangles)
+                .map_err(GeometryError::from)?
+                .ok_or(reader.damaged())?;
+            reader.finish()?;
+            Ok(Self { tree: Arc::new(tree), layers, triangles, hash })
+        })
     }
 
     pub(super) fn info(&self, id: PieceId) -> PieceInfo {

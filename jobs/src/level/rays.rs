@@ -6,7 +6,7 @@ use bytemuck::{Pod, Zeroable};
 use glam::Vec3;
 
 use super::TriangleId;
-use crate::base::{Error, ObstacleId, check};
+use crate::base::{Error, ObstacleId, check, standard_floats};
 
 /// A segment to trace: 48 bytes. What lies strictly between its ends blocks it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
@@ -132,6 +132,11 @@ impl RayHit {
     /// A hit `fraction` of the way along `ray`. The normal may have any length, and face either way.
     #[inline]
     pub fn new(ray: &Ray, fraction: f32, normal: Vec3, surface: Surface) -> Self {
+        standard_floats(|| Self::along(ray, fraction, normal, surface))
+    }
+
+    #[inline]
+    pub(crate) fn along(ray: &Ray, fraction: f32, normal: Vec3, surface: Surface) -> Self {
         let step = ray.to - ray.from;
         let normal = normal.try_normalize().unwrap_or_else(|| step.normalize_or_zero());
         let normal = if normal.dot(step) > 0.0 { -normal } else { normal };

@@ -6,6 +6,7 @@ use throng_kernels::KernelTable;
 use throng_kernels::rays::{Nearest, RayParams, one_any_hit, one_closest_hit};
 
 use super::{Blocker, Level, Ray, RayHit, RayPhysics, Surface};
+use crate::base::standard_floats;
 
 /// A level and the kernels to trace it with: see [`Level::rays`].
 #[derive(Clone, Copy, Debug)]
@@ -33,12 +34,12 @@ impl Level {
 
     /// Whether one ray is clear. A ray with a coordinate that is not finite is.
     pub fn line_of_sight(&self, ray: &Ray) -> bool {
-        one_any_hit(&self.ray_params(), self.bvh(), cast_ref(ray)) == 0
+        standard_floats(|| one_any_hit(&self.ray_params(), self.bvh(), cast_ref(ray)) == 0)
     }
 
     /// The first triangle along one ray.
     pub fn cast_ray(&self, ray: &Ray) -> Option<RayHit> {
-        self.hit(ray, one_closest_hit(&self.ray_params(), self.bvh(), cast_ref(ray)))
+        standard_floats(|| self.hit(ray, one_closest_hit(&self.ray_params(), self.bvh(), cast_ref(ray))))
     }
 
     fn ray_params(&self) -> RayParams {
@@ -51,31 +52,35 @@ impl Level {
         let lane = nearest.lane as usize % 8;
         let [a, b, c] = leaf.triangle(lane).map(Vec3::from);
         let surface = Surface::Level(self.triangle_id(leaf, lane)?);
-        Some(RayHit::new(ray, nearest.fraction, (b - a).cross(c - a), surface))
+        Some(RayHit::along(ray, nearest.fraction, (b - a).cross(c - a), surface))
     }
 }
 
 impl RayPhysics for LevelRays<'_> {
     fn closest_hits(&self, rays: &[Ray], hits: &mut [Option<RayHit>]) {
-        const BATCH: usize = 256;
-        let params = self.level.ray_params();
-        let bvh = self.level.bvh();
-        let mut nearest = [Nearest::NONE; BATCH];
-        for (rays, hits) in rays.chunks(BATCH).zip(hits.chunks_mut(BATCH)) {
-            let nearest = &mut nearest[..rays.len()];
-            self.kernels.rays.closest_hit(&params, bvh.nodes, bvh.leaves, cast_slice(rays), nearest);
-            for ((hit, ray), &nearest) in hits.iter_mut().zip(rays).zip(&*nearest) {
-                *hit = self.level.hit(ray, nearest);
+        standard_floats(|| {
+            const BATCH: usize = 256;
+            let params = self.level.ray_params();
+            let bvh = self.level.bvh();
+            let mut nearest = [Nearest::NONE; BATCH];
+            for (rays, hits) in rays.chunks(BATCH).zip(hits.chunks_mut(BATCH)) {
+                let nearest = &mut nearest[..rays.len()];
+                self.kernels.rays.closest_hit(&params, bvh.nodes, bvh.leaves, cast_slice(rays), nearest);
+                for ((hit, ray), &nearest) in hits.iter_mut().zip(rays).zip(&*nearest) {
+                    *hit = self.level.hit(ray, nearest);
+                }
             }
-        }
+        })
     }
 
     fn any_hits(&self, rays: &[Ray], blockers: &mut [Blocker]) {
-        let params = self.level.ray_params();
-        let bvh = self.level.bvh();
-        let len = rays.len().min(blockers.len());
-        let segments = cast_slice(&rays[..len]);
-        let blockers = cast_slice_mut(&mut blockers[..len]);
-        self.kernels.rays.any_hit(&params, bvh.nodes, bvh.leaves, segments, blockers);
+        standard_floats(|| {
+            let params = self.level.ray_params();
+            let bvh = self.level.bvh();
+            let len = rays.len().min(blockers.len());
+            let segments = cast_slice(&rays[..len]);
+            let blockers = cast_slice_mut(&mut blockers[..len]);
+            self.kernels.rays.any_hit(&params, bvh.nodes, bvh.leaves, segments, blockers);
+        })
     }
 }

@@ -4,11 +4,13 @@ use alloc::vec::Vec;
 
 use bytemuck::Zeroable;
 use glam::Vec3;
+use throng_runtime::OutOfMemory;
 
 use super::NavMesh;
 use super::funnel::{Corridor, End, pull};
 use super::ground::{Ground, Spot};
 use super::search::{MOST_RIVALS, Node, Progress, Search};
+use crate::base::standard_floats;
 
 /// A way over a navigation mesh.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -51,6 +53,12 @@ impl Default for RouteFinder {
     }
 }
 
+fn filled<T: Clone>(item: T, len: usize) -> Result<Vec<T>, OutOfMemory> {
+    let mut items = crate::base::vec_with_capacity(len)?;
+    items.resize(len, item);
+    Ok(items)
+}
+
 impl core::fmt::Debug for RouteFinder {
     fn fmt(&self, f: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
         f.debug_struct("RouteFinder").finish_non_exhaustive()
@@ -74,7 +82,21 @@ impl RouteFinder {
     /// The way from the place on the mesh that is nearest to `from`. It has no waypoints if the mesh is empty, or a
     /// point is not finite.
     pub fn find(&mut self, mesh: &NavMesh, from: Vec3, to: Vec3) -> &Route {
-        self.find_on(&mesh.ground(), 0, from, to)
+        standard_floats(|| self.find_on(&mesh.ground(), 0, from, to))
+    }
+
+    /// One that can search `ground` without allocating more than its route.
+    pub(crate) fn with_room_for(ground: &Ground<'_>) -> Result<Self, OutOfMemory> {
+        Self::with_room(ground.cell_count() + MOST_RIVALS, ground.cell_count())
+    }
+
+    pub(super) fn with_room(nodes: usize, table: usize) -> Result<Self, OutOfMemory> {
+        Ok(Self {
+            nodes: filled(Node::zeroed(), nodes)?,
+            heap: filled(0, nodes)?,
+            table: filled(0, table)?,
+            ..Self::default()
+        })
     }
 
     pub(super) fn search(&mut self, nodes: usize, table: usize) -> Search<'_> {

@@ -10,7 +10,7 @@ use super::graph::Graph;
 use super::ground::Ground;
 use super::part::Part;
 use super::polygon::{Edge, area};
-use crate::base::{Error, GeometryError};
+use crate::base::{Error, GeometryError, standard_floats};
 
 /// Where bodies of one size can walk. Build it on any thread; a clone is cheap.
 #[derive(Clone)]
@@ -43,21 +43,25 @@ impl NavPolygon<'_> {
 
     /// Seen from above.
     pub fn square_metres(&self) -> f32 {
-        area(self.edges)
+        standard_floats(|| area(self.edges))
     }
 }
 
 impl NavMesh {
     /// Holes, slivers, T-junctions and either winding are fine. An error names the polygon or the link.
     pub fn new(def: &NavMeshDef) -> Result<Self, Error> {
-        let part = Part::new(def)?;
-        let graph = Graph::new(&[&part]).map_err(GeometryError::from)?;
-        if let Some(link) = graph.stray_link() {
-            return Err(
-                GeometryError::Link { link, fault: "has neither end within a metre of a polygon" }.into()
-            );
-        }
-        Ok(Self { part: Arc::new(part), graph: Arc::new(graph) })
+        standard_floats(|| {
+            let part = Part::new(def)?;
+            let graph = Graph::new(&[&part]).map_err(GeometryError::from)?;
+            if let Some(link) = graph.stray_link() {
+                return Err(GeometryError::Link {
+                    link,
+                    fault: "has neither end within a metre of a polygon",
+                }
+                .into());
+            }
+            Ok(Self { part: Arc::new(part), graph: Arc::new(graph) })
+        })
     }
 
     /// The same mesh, held in `heap`.
@@ -95,8 +99,11 @@ impl NavMesh {
 
     /// The nearest place on it within about `reach` metres, and that place's polygon.
     pub fn nearest(&self, point: Vec3, reach: f32) -> Option<(Vec3, usize)> {
-        let spot = (point.is_finite() && reach >= 0.0).then(|| self.ground().nearest(0, point, reach))??;
-        Some((spot.at, spot.cell as usize))
+        standard_floats(|| {
+            let spot =
+                (point.is_finite() && reach >= 0.0).then(|| self.ground().nearest(0, point, reach))??;
+            Some((spot.at, spot.cell as usize))
+        })
     }
 }
 

@@ -8,7 +8,7 @@ use throng_runtime::Heap;
 use super::NavMesh;
 use super::graph::Graph;
 use super::part::MAX_POLYGONS;
-use crate::base::{Error, GeometryError, NavMeshId, PieceId};
+use crate::base::{Error, GeometryError, NavMeshId, PieceId, standard_floats};
 
 const MAX_SIZES: usize = 16;
 
@@ -83,7 +83,7 @@ impl NavMeshes {
             [only] => only.mesh.graph.clone(),
             all => {
                 let parts: Vec<_> = all.iter().map(|entry| &*entry.mesh.part).collect();
-                Arc::new(Graph::new(&parts)?.copy_in(heap)?)
+                Arc::new(standard_floats(|| Graph::new(&parts))?.copy_in(heap)?)
             }
         };
         Ok(Self { entries, graph, added })

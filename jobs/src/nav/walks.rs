@@ -1,6 +1,7 @@
 //! The cost of walking from one place to many.
 
 use glam::{Vec3, Vec3Swizzles};
+use throng_runtime::OutOfMemory;
 
 use super::RouteFinder;
 use super::ground::{Flow, Ground};
@@ -21,17 +22,35 @@ pub(crate) struct Walks<'a> {
     finder: RouteFinder,
 }
 
+fn room(ground: &Ground<'_>) -> [usize; 2] {
+    [MOST_CELLS, 2 * MOST_CELLS].map(|most| most.min(ground.cell_count()))
+}
+
 impl<'a> Walks<'a> {
-    pub fn new(ground: Ground<'a>, size: u8, offset: Vec3, from: Vec3, limit: f32) -> Self {
-        Self { ground, size, offset, limit, from: Some(from - offset), finder: RouteFinder::default() }
+    pub fn new(
+        ground: Ground<'a>,
+        size: u8,
+        offset: Vec3,
+        from: Vec3,
+        limit: f32,
+    ) -> Result<Self, OutOfMemory> {
+        let [nodes, table] = room(&ground);
+        Ok(Self {
+            ground,
+            size,
+            offset,
+            limit,
+            from: Some(from - offset),
+            finder: RouteFinder::with_room(nodes, table)?,
+        })
     }
 
     /// `None` if no way leads there within the limit.
     pub fn cost_to(&mut self, point: Vec3) -> Option<f32> {
         let ground = &self.ground;
         let point = point - self.offset;
-        let cells = ground.cell_count();
-        let mut search = self.finder.search(cells.min(MOST_CELLS), cells.min(2 * MOST_CELLS));
+        let [nodes, table] = room(ground);
+        let mut search = self.finder.search(nodes, table);
         if let Some(from) = self.from.take() {
             search.start_flood();
             search.seed(ground.nearest(self.size, from, f32::INFINITY)?, 0.0);

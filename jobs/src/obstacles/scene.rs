@@ -3,7 +3,9 @@
 use core::fmt;
 
 use throng_kernels::KernelTable;
+use throng_runtime::FloatMode;
 
+use crate::base::standard_floats;
 use crate::level::SweepPhysics;
 use crate::level::{Blocker, Level, Ray, RayHit, RayPhysics};
 use crate::obstacles::ObstacleView;
@@ -64,18 +66,26 @@ pub struct Scene<'a> {
     pub(crate) kernels: &'a KernelTable,
     pub(crate) obstacles: ObstacleView<'a>,
     pub(crate) host: HostPhysics<'a>,
+    /// In which `host` is called.
+    pub(crate) host_float_mode: FloatMode,
 }
 
 impl<'a> Scene<'a> {
     /// A level alone, outside any world.
     pub fn new(level: &'a Level, kernels: &'a KernelTable) -> Self {
-        Self { level, kernels, obstacles: ObstacleView::NONE, host: HostPhysics::default() }
+        Self {
+            level,
+            kernels,
+            obstacles: ObstacleView::NONE,
+            host: HostPhysics::default(),
+            host_float_mode: FloatMode::STANDARD,
+        }
     }
 
     /// The same scene, with the host's physics answering what it offers to.
     #[must_use]
     pub fn host(self, host: HostPhysics<'a>) -> Self {
-        Self { host, ..self }
+        Self { host, host_float_mode: FloatMode::current(), ..self }
     }
 }
 
@@ -92,21 +102,24 @@ impl fmt::Debug for Scene<'_> {
 impl RayPhysics for Scene<'_> {
     fn closest_hits(&self, rays: &[Ray], hits: &mut [Option<RayHit>]) {
         if let Some(host) = self.host.rays {
-            return host.closest_hits(rays, hits);
+            return self.host_float_mode.run(|| host.closest_hits(rays, hits));
         }
         self.level.rays(self.kernels).closest_hits(rays, hits);
         if !self.obstacles.is_empty() {
-            rays.iter().zip(hits).for_each(|(ray, hit)| *hit = nearer(*hit, self.obstacles.first_hit(ray)));
+            let pairs = rays.iter().zip(hits);
+            standard_floats(|| {
+                pairs.for_each(|(ray, hit)| *hit = nearer(*hit, self.obstacles.first_hit(ray)))
+            });
         }
     }
 
     fn any_hits(&self, rays: &[Ray], blockers: &mut [Blocker]) {
         if let Some(host) = self.host.rays {
-            return host.any_hits(rays, blockers);
+            return self.host_float_mode.run(|| host.any_hits(rays, blockers));
         }
         self.level.rays(self.kernels).any_hits(rays, blockers);
         if !self.obstacles.is_empty() {
-            self.obstacles.block(rays, blockers);
+            standard_floats(|| self.obstacles.block(rays, blockers));
         }
     }
 }

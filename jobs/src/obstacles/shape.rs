@@ -13,7 +13,7 @@ use xxhash_rust::xxh3::xxh3_64_with_seed;
 use super::collider;
 use super::part::Part;
 use super::rigid::Rigid;
-use crate::base::{Error, check};
+use crate::base::{Error, check, standard_floats};
 use crate::level::{Aabb, Mesh, Ray, piece_hash};
 
 const SIZE: &str = "from 0 to 10000 m";
@@ -35,52 +35,80 @@ pub struct Shape {
 impl Shape {
     /// A box that reaches this far from its centre along each axis.
     pub fn cuboid(half_extents: Vec3) -> Result<Self, Error> {
-        let [x, y, z] = half_extents.to_array();
-        [x, y, z]
-            .into_iter()
-            .try_for_each(|half| check::range("half_extents", half, 0.0..=MAX_SIZE, SIZE))?;
-        Self::from_parry(SharedShape::cuboid(x, y, z))
+        standard_floats(|| {
+            let [x, y, z] = half_extents.to_array();
+            [x, y, z]
+                .into_iter()
+                .try_for_each(|half| check::range("half_extents", half, 0.0..=MAX_SIZE, SIZE))?;
+            Self::from_parry(SharedShape::cuboid(x, y, z))
+        })
     }
 
     /// A sphere.
     pub fn ball(radius: f32) -> Result<Self, Error> {
-        check::range("radius", radius, 0.0..=MAX_SIZE, SIZE)?;
-        Self::from_parry(SharedShape::ball(radius))
+        standard_floats(|| {
+            check::range("radius", radius, 0.0..=MAX_SIZE, SIZE)?;
+            Self::from_parry(SharedShape::ball(radius))
+        })
     }
 
     /// A capsule whose axis runs from `-half_height` to `half_height` in y.
     pub fn capsule(half_height: f32, radius: f32) -> Result<Self, Error> {
-        check::range("half_height", half_height, 0.0..=MAX_SIZE, SIZE)?;
-        check::range("radius", radius, 0.0..=MAX_SIZE, SIZE)?;
-        Self::from_parry(SharedShape::capsule_y(half_height, radius))
+        standard_floats(|| {
+            check::range("half_height", half_height, 0.0..=MAX_SIZE, SIZE)?;
+            check::range("radius", radius, 0.0..=MAX_SIZE, SIZE)?;
+            Self::from_parry(SharedShape::capsule_y(half_height, radius))
+        })
     }
 
     /// A mesh of at least one triangle.
     pub fn from_mesh(mesh: &Mesh) -> Result<Self, Error> {
-        let empty =
-            Error::InvalidValue { agent: None, field: "mesh.triangles", value: 0.0, expected: "1 or more" };
-        let bounds = check_bounds(mesh.bounds().ok_or(empty)?)?;
-        let part = Part::new(mesh.triangles().len(), |index| mesh.triangle(index), 0.0, Vec::new(), None)?;
-        let parts = Arc::new(alloc::vec![part].into());
-        Ok(Self { kind: ShapeType::TriMesh, bounds, content_hash: piece_hash(mesh, u32::MAX), parts })
+        standard_floats(|| {
+            let empty = Error::InvalidValue {
+                agent: None,
+                field: "mesh.triangles",
+                value: 0.0,
+                expected: "1 or more",
+            };
+            let bounds = check_bounds(mesh.bounds().ok_or(empty)?)?;
+            let part =
+                Part::new(mesh.triangles().len(), |index| mesh.triangle(index), 0.0, Vec::new(), None)?;
+            let parts = Arc::new(alloc::vec![part].into());
+            Ok(Self { kind: ShapeType::TriMesh, bounds, content_hash: piece_hash(mesh, u32::MAX), parts })
+        })
     }
 
     /// Any parry3d shape that stays within 10 km of its origin.
     pub fn from_parry(shape: SharedShape) -> Result<Self, Error> {
-        let bounds = shape.compute_local_aabb();
-        let bounds = check_bounds(Aabb { min: bounds.mins, max: bounds.maxs })?;
-        let kind = shape.shape_type();
-        Ok(Self {
-            kind,
-            bounds,
-            content_hash: kind as u64,
-            parts: Arc::new(collider::parts_of(&shape)?.into()),
+        standard_floats(|| {
+            let bounds = shape.compute_local_aabb();
+            let bounds = check_bounds(Aabb { min: bounds.mins, max: bounds.maxs })?;
+            let kind = shape.shape_type();
+            Ok(Self {
+                kind,
+                bounds,
+                content_hash: kind as u64,
+                parts: Arc::new(collider::parts_of(&shape)?.into()),
+            })
         })
     }
 
     /// The box around it, in its own space.
     pub fn bounds(&self) -> Aabb {
         self.bounds
+    }
+
+    /// Its surface in its own space, for drawing: triangles, each thickened by so many metres. A ball is a point, and a
+    /// capsule a line.
+    pub fn triangles(&self) -> impl Iterator<Item = ([Vec3; 3], f32)> {
+        self.parts.iter().flat_map(|part| {
+            let lanes = part
+                .bvh()
+                .leaves
+                .iter()
+                .flat_map(|leaf| (0..leaf.len.into()).map(|lane| leaf.triangle(lane)));
+            lanes.map(|corners| (corners.map(Vec3::from), part.margin))
+        })
     }
 
     /// The same shape, held in `heap`.

@@ -190,6 +190,6 @@ impl<'a> ObstacleView<'a> {
             ControlFlow::Continue(())
         });
         let (fraction, row, normal) = best?;
-        Some(RayHit::new(ray, fraction, normal, Surface::Obstacle(ObstacleId(self.handles[row]))))
+        Some(RayHit::along(ray, fraction, normal, Surface::Obstacle(ObstacleId(self.handles[row]))))
     }
 }

@@ -2,7 +2,7 @@
 
 use super::cast::check_sweep;
 use super::{Filter, Hit, Neighbour, Queries, Search};
-use crate::base::{Error, check, each_row};
+use crate::base::{Error, check, each_row, standard_floats};
 use crate::level::{CapsuleSweep, Ray, RayPhysics, SweepHit, SweepPhysics};
 
 /// Rays or sweeps that go through the level's kernels together.
@@ -91,21 +91,23 @@ fn cast_each<Cast, Wall: Copy>(
     trace: impl Fn(&[Cast], &mut [Wall]),
     finish: impl Fn(&Cast, Filter, Wall) -> Option<Hit>,
 ) -> Result<(), Error> {
-    check::same_length("filters", filters.len(), casts.len())?;
-    check::same_length("hits", hits.len(), casts.len())?;
-    let mut walls = [miss; BATCH];
-    let mut traced = 0..0;
-    each_row(casts.len(), |row| {
-        hits[row] = None;
-        if !traced.contains(&row) {
-            check(&casts[row])?;
-            let len = casts[row..].iter().take(BATCH).take_while(|cast| check(cast).is_ok()).count();
-            traced = row..row + len;
-            walls.fill(miss);
-            trace(&casts[traced.clone()], &mut walls[..len]);
-        }
-        filters[row].check()?;
-        hits[row] = finish(&casts[row], filters[row], walls[row - traced.start]);
-        Ok(())
+    standard_floats(|| {
+        check::same_length("filters", filters.len(), casts.len())?;
+        check::same_length("hits", hits.len(), casts.len())?;
+        let mut walls = [miss; BATCH];
+        let mut traced = 0..0;
+        each_row(casts.len(), |row| {
+            hits[row] = None;
+            if !traced.contains(&row) {
+                check(&casts[row])?;
+                let len = casts[row..].iter().take(BATCH).take_while(|cast| check(cast).is_ok()).count();
+                traced = row..row + len;
+                walls.fill(miss);
+                trace(&casts[traced.clone()], &mut walls[..len]);
+            }
+            filters[row].check()?;
+            hits[row] = finish(&casts[row], filters[row], walls[row - traced.start]);
+            Ok(())
+        })
     })
 }

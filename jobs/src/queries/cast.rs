@@ -7,8 +7,8 @@ use glam::{Vec3, Vec3Swizzles};
 use super::cylinder::{Impact, Path, unit};
 use super::index::{Area, CELL_SIZES, Index, Item};
 use super::{Filter, Hit, Queries};
-use crate::base::{AgentId, Error, check};
-use crate::level::{CapsuleSweep, Ray, RayHit, SweepHit, SweepPhysics};
+use crate::base::{AgentId, Error, check, standard_floats};
+use crate::level::{CapsuleSweep, Ray, RayHit, RayPhysics, SweepHit, SweepPhysics};
 
 /// A path is searched this many cells of its length at a time.
 const STRETCH_CELLS: f32 = 2.0;
@@ -63,24 +63,28 @@ pub(super) fn check_sweep(sweep: &CapsuleSweep) -> Result<(), Error> {
 impl Queries<'_> {
     /// The first body, triangle or obstacle along a ray. For bodies alone, give the ray no [layers](Ray::layers).
     pub fn cast_ray(&self, ray: &Ray, filter: Filter) -> Result<Option<Hit>, Error> {
-        ray.check()?;
-        filter.check()?;
-        let mut walls = [None];
-        match self.scene.host.rays {
-            Some(host) => host.closest_hits(from_ref(ray), &mut walls),
-            None => walls = [self.scene.first_hit(ray)],
-        }
-        Ok(self.ray_hit(ray, filter, walls[0]))
+        standard_floats(|| {
+            ray.check()?;
+            filter.check()?;
+            let mut walls = [None];
+            match self.scene.host.rays {
+                Some(_) => self.scene.closest_hits(from_ref(ray), &mut walls),
+                None => walls = [self.scene.first_hit(ray)],
+            }
+            Ok(self.ray_hit(ray, filter, walls[0]))
+        })
     }
 
     /// The first thing that a moving body would meet. Like a body, it is a capsule to the level and the obstacles, and
     /// an upright cylinder to other bodies.
     pub fn sweep(&self, sweep: &CapsuleSweep, filter: Filter) -> Result<Option<Hit>, Error> {
-        check_sweep(sweep)?;
-        filter.check()?;
-        let mut walls = [SweepHit::MISS];
-        self.scene.sweep_capsules(from_ref(sweep), &mut walls);
-        Ok(self.sweep_hit(sweep, filter, walls[0]))
+        standard_floats(|| {
+            check_sweep(sweep)?;
+            filter.check()?;
+            let mut walls = [SweepHit::MISS];
+            self.scene.sweep_capsules(from_ref(sweep), &mut walls);
+            Ok(self.sweep_hit(sweep, filter, walls[0]))
+        })
     }
 
     pub(super) fn ray_hit(&self, ray: &Ray, filter: Filter, wall: Option<RayHit>) -> Option<Hit> {

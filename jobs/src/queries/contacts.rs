@@ -6,7 +6,7 @@ use super::best::Best;
 use super::cylinder::{Cylinder, length, unit};
 use super::index::Item;
 use super::{Contact, Filter, Found, Queries};
-use crate::base::{AgentId, Error};
+use crate::base::{AgentId, Error, standard_floats};
 
 /// Metres that count as no gap. It is more than collision leaves between two bodies, and less than a floor is thick.
 const SLACK: f32 = 0.02;
@@ -32,14 +32,16 @@ impl Queries<'_> {
         filter: Filter,
         room: &'a mut [Contact],
     ) -> Result<Found<'a, Contact>, Error> {
-        filter.check()?;
-        let row = agent.0.row_in(self.slots).ok_or(Error::StaleAgent(agent))?;
-        if self.index.item(row).shape.extent.radius == 0.0 {
-            return Err(Error::MissingPart { agent, part: "body" });
-        }
-        let mut best = Best::new(room);
-        self.each_touched(row, filter, |other| best.offer(self.contact(row, other)));
-        Ok(best.finish())
+        standard_floats(|| {
+            filter.check()?;
+            let row = agent.0.row_in(self.slots).ok_or(Error::StaleAgent(agent))?;
+            if self.index.item(row).shape.extent.radius == 0.0 {
+                return Err(Error::MissingPart { agent, part: "body" });
+            }
+            let mut best = Best::new(room);
+            self.each_touched(row, filter, |other| best.offer(self.contact(row, other)));
+            Ok(best.finish())
+        })
     }
 
     /// Each pair that is [`touching`](Self::touching), with its `agent` in `agents` and its `other` in `others`, in the
@@ -50,25 +52,27 @@ impl Queries<'_> {
         others: Filter,
         room: &'a mut [Contact],
     ) -> Result<Found<'a, Contact>, Error> {
-        agents.check()?;
-        others.check()?;
-        // It looks round each member of the smaller side.
-        let is_reversed = self.index.members(others.factions) < self.index.members(agents.factions);
-        let [few, many] = if is_reversed { [others, agents] } else { [agents, others] };
-        let mut best = Best::new(room);
-        self.index.each_member(few.factions, |row, _| {
-            if self.ids[row] == few.ignore {
-                return;
-            }
-            self.each_touched(row, many, |found| {
-                let [agent, other] = if is_reversed { [found, row] } else { [row, found] };
-                let fits_both_ways = self.admits(agents, other) && self.admits(others, agent);
-                if !fits_both_ways || self.ids[agent] < self.ids[other] {
-                    best.offer(self.contact(agent, other));
+        standard_floats(|| {
+            agents.check()?;
+            others.check()?;
+            // It looks round each member of the smaller side.
+            let is_reversed = self.index.members(others.factions) < self.index.members(agents.factions);
+            let [few, many] = if is_reversed { [others, agents] } else { [agents, others] };
+            let mut best = Best::new(room);
+            self.index.each_member(few.factions, |row, _| {
+                if self.ids[row] == few.ignore {
+                    return;
                 }
+                self.each_touched(row, many, |found| {
+                    let [agent, other] = if is_reversed { [found, row] } else { [row, found] };
+                    let fits_both_ways = self.admits(agents, other) && self.admits(others, agent);
+                    if !fits_both_ways || self.ids[agent] < self.ids[other] {
+                        best.offer(self.contact(agent, other));
+                    }
+                });
             });
-        });
-        Ok(best.finish())
+            Ok(best.finish())
+        })
     }
 
     fn admits(&self, filter: Filter, row: usize) -> bool {

@@ -5,7 +5,7 @@ use glam::Vec3Swizzles;
 use super::best::Best;
 use super::cone::Cone;
 use super::{Found, Neighbour, Queries, Search};
-use crate::base::{Error, Faction};
+use crate::base::{Error, Faction, standard_floats};
 
 /// Metres. A search for the nearest starts with this radius, and doubles it until it has enough.
 const FIRST_RADIUS: f32 = 1.0;
@@ -19,28 +19,32 @@ impl Queries<'_> {
         search: &Search,
         room: &'a mut [Neighbour],
     ) -> Result<Found<'a, Neighbour>, Error> {
-        search.check()?;
-        let mut best = Best::new(room);
-        self.gather(search, search.radius, &mut best);
-        Ok(best.finish())
+        standard_floats(|| {
+            search.check()?;
+            let mut best = Best::new(room);
+            self.gather(search, search.radius, &mut best);
+            Ok(best.finish())
+        })
     }
 
     /// As many of the nearest as `room` holds. It gives what [`within`](Self::within) does, but looks no further than
     /// it must, and so has no total.
     pub fn nearest<'a>(&self, search: &Search, room: &'a mut [Neighbour]) -> Result<&'a [Neighbour], Error> {
-        search.check()?;
-        let mut best = Best::new(room);
-        let mut radius = FIRST_RADIUS;
-        while !best.is_full() {
-            let is_last = radius >= search.radius || self.index.are_few(search.filter.factions, radius);
-            best.clear();
-            self.gather(search, if is_last { search.radius } else { radius }, &mut best);
-            if is_last {
-                break;
+        standard_floats(|| {
+            search.check()?;
+            let mut best = Best::new(room);
+            let mut radius = FIRST_RADIUS;
+            while !best.is_full() {
+                let is_last = radius >= search.radius || self.index.are_few(search.filter.factions, radius);
+                best.clear();
+                self.gather(search, if is_last { search.radius } else { radius }, &mut best);
+                if is_last {
+                    break;
+                }
+                radius *= 2.0;
             }
-            radius *= 2.0;
-        }
-        Ok(best.finish().items)
+            Ok(best.finish().items)
+        })
     }
 
     fn gather(&self, search: &Search, radius: f32, best: &mut Best<'_, Neighbour>) {

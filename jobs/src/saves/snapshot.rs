@@ -8,7 +8,7 @@ use throng_runtime::Store;
 use throng_runtime::wire::{Format, FormatError, Reader, Writer};
 
 use super::context::Context;
-use crate::base::{Column, Columns, Error};
+use crate::base::{Column, Columns, Error, standard_floats};
 use crate::frame::WorldDef;
 use crate::lod::LodDef;
 use crate::obstacles::Shapes;
@@ -124,15 +124,18 @@ impl Snapshot {
     }
 
     fn derive_columns(&self, def: &WorldDef, shapes: &[u64]) -> Columns {
-        let (mut layout, stages) = def.layout().expect("a world had this definition");
-        layout.set_arenas(0);
-        let mut store = Store::new(layout, None).expect("out of memory");
-        store.restore_declared(&self.state).expect("a world of this definition had this state");
-        let mut columns = Columns::default();
-        stages.each().for_each(|stage| stage.save(&store, &mut columns));
-        columns.extend(shapes.iter().map(|&hash| SavedShape { hash }));
-        columns.host = self.state.buffers().skip(store.buffer_hashes().count()).map(Column::new).collect();
-        columns
+        standard_floats(|| {
+            let (mut layout, stages) = def.layout().expect("a world had this definition");
+            layout.set_arenas(0);
+            let mut store = Store::new(layout, None).expect("out of memory");
+            store.restore_declared(&self.state).expect("a world of this definition had this state");
+            let mut columns = Columns::default();
+            stages.each().for_each(|stage| stage.save(&store, &mut columns));
+            columns.extend(shapes.iter().map(|&hash| SavedShape { hash }));
+            columns.host =
+                self.state.buffers().skip(store.buffer_hashes().count()).map(Column::new).collect();
+            columns
+        })
     }
 
     pub(crate) fn write(&self, writer: &mut Writer) {

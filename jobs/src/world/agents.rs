@@ -3,48 +3,54 @@
 use super::World;
 use super::agent_def::AgentDef;
 use crate::agents::AgentColumns;
-use crate::base::{AgentId, Error, Faction, check};
+use crate::base::{AgentId, Error, Faction, check, standard_floats};
 use crate::frame::Stages;
 
 impl World {
     /// Adds an agent, in constant time.
     pub fn spawn(&mut self, def: &AgentDef) -> Result<AgentId, Error> {
-        check::position("position", def.position)?;
-        let facing = check::direction("facing", def.facing)?;
-        def.faction.check("faction")?;
-        check::range("visibility", def.visibility, 0.0..=1.0, "from 0 to 1")?;
-        let Stages { agents, movement, sight, .. } = &self.stages;
-        agents.check_room(&self.store)?;
-        def.body.iter().try_for_each(|body| movement.check_new_body(&self.store, body))?;
-        def.sight.iter().try_for_each(|def| sight.check_sight(&self.store, None, def))?;
-        def.target.iter().try_for_each(|def| sight.check_target(&self.store, None, def))?;
-        if def.sight.is_some() || def.target.is_some() {
-            self.make_room(sight.room_for_definitions(&self.store, self.def.capacity))?;
-        }
+        standard_floats(|| {
+            check::position("position", def.position)?;
+            let facing = check::direction("facing", def.facing)?;
+            def.faction.check("faction")?;
+            check::range("visibility", def.visibility, 0.0..=1.0, "from 0 to 1")?;
+            let Stages { agents, movement, sight, .. } = &self.stages;
+            agents.check_room(&self.store)?;
+            def.body.iter().try_for_each(|body| movement.check_new_body(&self.store, body))?;
+            def.sight.iter().try_for_each(|def| sight.check_sight(&self.store, None, def))?;
+            def.target.iter().try_for_each(|def| sight.check_target(&self.store, None, def))?;
+            if def.sight.is_some() || def.target.is_some() {
+                self.make_room(sight.room_for_definitions(&self.store, self.def.capacity))?;
+            }
 
-        // Nothing below can be refused.
-        let Self { stages, store, kernels, .. } = self;
-        let (agent, row) = stages.agents.insert(store)?;
-        stages.agents.write_position(store, row, def.position);
-        store.get_mut(stages.agents.facing)[row] = facing;
-        store.get_mut(stages.agents.faction)[row] = def.faction;
-        store.get_mut(stages.agents.user_data)[row] = def.user_data;
-        stages.each().for_each(|stage| stage.spawned(store, kernels, row));
-        def.body.iter().try_for_each(|body| stages.movement.attach_body(store, row, body))?;
-        stages.queries.refile(store, row);
-        let stature = super::sight::stature(def.body.as_ref());
-        def.sight.iter().try_for_each(|sight| stages.sight.write_sight(store, row, sight, stature))?;
-        def.target.iter().try_for_each(|target| stages.sight.write_target(store, row, target, stature))?;
-        def.target.iter().try_for_each(|_| stages.sight.set_visibility(store, agent, def.visibility))?;
-        Ok(agent)
+            // Nothing below can be refused.
+            let Self { stages, store, kernels, .. } = self;
+            let (agent, row) = stages.agents.insert(store)?;
+            stages.agents.write_position(store, row, def.position);
+            store.get_mut(stages.agents.facing)[row] = facing;
+            store.get_mut(stages.agents.faction)[row] = def.faction;
+            store.get_mut(stages.agents.user_data)[row] = def.user_data;
+            stages.each().for_each(|stage| stage.spawned(store, kernels, row));
+            def.body.iter().try_for_each(|body| stages.movement.attach_body(store, row, body))?;
+            stages.queries.refile(store, row);
+            let stature = super::sight::stature(def.body.as_ref());
+            def.sight.iter().try_for_each(|sight| stages.sight.write_sight(store, row, sight, stature))?;
+            def.target
+                .iter()
+                .try_for_each(|target| stages.sight.write_target(store, row, target, stature))?;
+            def.target.iter().try_for_each(|_| stages.sight.set_visibility(store, agent, def.visibility))?;
+            Ok(agent)
+        })
     }
 
     /// Removes an agent with all its parts, in constant time. Only a stale id is refused.
     pub fn despawn(&mut self, agent: AgentId) -> Result<(), Error> {
-        let row = self.row(agent)?;
-        self.make_room_for_departure(row);
-        self.remove_agent(row);
-        Ok(())
+        standard_floats(|| {
+            let row = self.row(agent)?;
+            self.make_room_for_departure(row);
+            self.remove_agent(row);
+            Ok(())
+        })
     }
 
     /// If the allocator has no room, the next frame reports an overflow in place of some events.
@@ -86,8 +92,10 @@ impl World {
     /// Puts all rows in spatial order at once. Frames do it a little at a time, and the first frame
     /// does it whole; call this on a loading screen to spare them. Like any call, it changes the hash.
     pub fn sort_rows(&mut self) {
-        self.stages.order.sort_at_once(&mut self.store);
-        self.stages.each().for_each(|stage| stage.rows_sorted(&mut self.store));
+        standard_floats(|| {
+            self.stages.order.sort_at_once(&mut self.store);
+            self.stages.each().for_each(|stage| stage.rows_sorted(&mut self.store));
+        })
     }
 
     /// The agent's side.

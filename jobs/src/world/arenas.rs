@@ -1,6 +1,6 @@
 //! Keeps a scratch arena for each of the executor's workers.
 
-use throng_runtime::{Executor, RunReport};
+use throng_runtime::RunReport;
 
 use super::World;
 use crate::base::{MAX_WORKERS, Overflow};
@@ -21,8 +21,8 @@ impl World {
     }
 
     /// A refusal is no error: the frame runs on temporary arenas, and reports them.
-    pub(super) fn make_room_for_workers(&mut self, executor: &dyn Executor) {
-        let wanted = executor.worker_hint().max(self.arena_use.needed as usize).min(MAX_WORKERS as usize);
+    pub(super) fn make_room_for_workers(&mut self, hint: usize) {
+        let wanted = hint.max(self.arena_use.needed as usize).min(MAX_WORKERS as usize);
         self.def.capacity.workers = self.store.reserve_arenas(wanted as u32);
     }
 

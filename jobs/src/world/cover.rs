@@ -3,7 +3,7 @@
 use glam::Vec3;
 
 use super::World;
-use crate::base::{AgentId, CoverId, Error, Faction};
+use crate::base::{AgentId, CoverId, Error, Faction, GeometryError, StandardItems, standard_floats};
 use crate::blackboard::{Cover, CoverDef, CoverEvent, CoverStatus, Stance};
 use crate::movement::BodyDef;
 use crate::nav::Walks;
@@ -18,7 +18,7 @@ fn nearest(points: impl Iterator<Item = (Cover, f32)>) -> Option<CoverId> {
 impl World {
     /// Adds a cover point, in constant time. It is first checked within `max_age_frames`.
     pub fn add_cover(&mut self, def: &CoverDef) -> Result<CoverId, Error> {
-        self.stages.blackboard.add_cover(&mut self.store, def)
+        standard_floats(|| self.stages.blackboard.add_cover(&mut self.store, def))
     }
 
     /// Removes a cover point, in constant time, and returns the agent whose claim this ends.
@@ -50,10 +50,14 @@ impl World {
         point: Vec3,
         radius: f32,
     ) -> Result<impl Iterator<Item = Cover> + '_, Error> {
-        let near = self.free_cover_in_radius(faction, stance, point, radius)?;
-        let mut walks = self.walks_from(point, &BodyDef::default(), radius);
-        Ok(near
-            .filter(move |cover| walks.as_mut().is_none_or(|walks| walks.cost_to(cover.position).is_some())))
+        standard_floats(|| {
+            let near = self.free_cover_in_radius(faction, stance, point, radius)?;
+            let mut walks = self.walks_from(point, &BodyDef::default(), radius)?;
+            Ok(near.filter(move |cover| {
+                walks.as_mut().is_none_or(|walks| walks.cost_to(cover.position).is_some())
+            }))
+        })
+        .map(StandardItems::new)
     }
 
     /// As [`free_cover_near`](Self::free_cover_near), whether or not a way leads there.
@@ -64,7 +68,10 @@ impl World {
         point: Vec3,
         radius: f32,
     ) -> Result<impl Iterator<Item = Cover> + '_, Error> {
-        self.stages.blackboard.free_cover_near(&self.store, faction, stance, point, radius)
+        standard_floats(|| {
+            self.stages.blackboard.free_cover_near(&self.store, faction, stance, point, radius)
+        })
+        .map(StandardItems::new)
     }
 
     /// The nearest valid, unclaimed point within `radius` of `point`: by a default body's walk where there is a
@@ -76,10 +83,12 @@ impl World {
         point: Vec3,
         radius: f32,
     ) -> Result<Option<CoverId>, Error> {
-        if self.ground().is_none() {
-            return self.stages.blackboard.nearest_cover(&self.store, faction, stance, point, radius);
-        }
-        Ok(nearest(self.cover_by_walk(faction, stance, point, radius, &BodyDef::default())?))
+        standard_floats(|| {
+            if self.ground().is_none() {
+                return self.stages.blackboard.nearest_cover(&self.store, faction, stance, point, radius);
+            }
+            Ok(nearest(self.cover_by_walk(faction, stance, point, radius, &BodyDef::default())?))
+        })
     }
 
     /// The valid, unclaimed points within `radius` of the agent that its body can walk to, each with the walk's cost:
@@ -91,7 +100,16 @@ impl World {
         stance: Stance,
         radius: f32,
     ) -> Result<impl Iterator<Item = (Cover, f32)> + '_, Error> {
-        self.cover_by_walk(self.faction(agent)?, stance, self.position(agent)?, radius, &self.body(agent)?)
+        standard_floats(|| {
+            self.cover_by_walk(
+                self.faction(agent)?,
+                stance,
+                self.position(agent)?,
+                radius,
+                &self.body(agent)?,
+            )
+        })
+        .map(StandardItems::new)
     }
 
     /// The cheapest of [`cover_in_reach`](Self::cover_in_reach). The lower id wins a tie.
@@ -101,7 +119,7 @@ impl World {
         stance: Stance,
         radius: f32,
     ) -> Result<Option<CoverId>, Error> {
-        self.cover_in_reach(agent, stance, radius).map(nearest)
+        standard_floats(|| self.cover_in_reach(agent, stance, radius).map(nearest))
     }
 
     fn cover_by_walk<'a>(
@@ -113,17 +131,22 @@ impl World {
         body: &BodyDef,
     ) -> Result<impl Iterator<Item = (Cover, f32)> + use<'a>, Error> {
         let near = self.free_cover_in_radius(faction, stance, point, radius)?;
-        let mut walks = self.walks_from(point, body, radius);
+        let mut walks = self.walks_from(point, body, radius)?;
         Ok(near.filter_map(move |cover| {
             let direct = Some(libm::sqrtf(cover.position.distance_squared(point)));
             Some((cover, walks.as_mut().map_or(direct, |walks| walks.cost_to(cover.position))?))
         }))
     }
 
-    fn walks_from(&self, point: Vec3, body: &BodyDef, radius: f32) -> Option<Walks<'_>> {
-        let ground = self.ground()?;
+    fn walks_from(
+        &self,
+        point: Vec3,
+        body: &BodyDef,
+        radius: f32,
+    ) -> Result<Option<Walks<'_>>, GeometryError> {
+        let Some(ground) = self.ground() else { return Ok(None) };
         let size = ground.graph.size_for(body.radius, body.height);
-        Some(Walks::new(ground, size, self.level.offset(), point, LONGEST_WALK * radius))
+        Ok(Some(Walks::new(ground, size, self.level.offset(), point, LONGEST_WALK * radius)?))
     }
 
     /// What the last frame found about claimed points.

@@ -5,11 +5,11 @@ use alloc::vec::Vec;
 use throng_runtime::Heap;
 
 use super::World;
-use crate::base::{Error, GeometryError, PieceId};
+use crate::base::{Error, GeometryError, PieceId, standard_floats};
 use crate::frame::SceneAccess;
 use crate::level::{Aabb, Blocker, Level, Piece, PieceInfo, Ray, RayHit, RayPhysics};
 use crate::nav::NavMeshes;
-use crate::obstacles::{HostPhysics, Scene};
+use crate::obstacles::Scene;
 
 impl World {
     /// The static geometry. A new world's is empty.
@@ -78,11 +78,13 @@ impl World {
     }
 
     fn note_streaming(&mut self, old: &[PieceInfo]) {
-        let offset = self.level.offset();
-        self.stages.obstacles.unloaded.note_edit(&mut self.store, old, &self.level, |store, gap| {
-            let around = |feet| Aabb { min: feet - offset - 1.0, max: feet - offset + 1.0 };
-            self.stages.agents.positions(store).any(|feet: glam::Vec3| gap.touches(around(feet)))
-        });
+        standard_floats(|| {
+            let offset = self.level.offset();
+            self.stages.obstacles.unloaded.note_edit(&mut self.store, old, &self.level, |store, gap| {
+                let around = |feet| Aabb { min: feet - offset - 1.0, max: feet - offset + 1.0 };
+                self.stages.agents.positions(store).any(|feet: glam::Vec3| gap.touches(around(feet)))
+            });
+        })
     }
 
     /// Gives the level the offset that the store holds: after a shift, and after a restore.
@@ -94,7 +96,7 @@ impl World {
     /// The level and the obstacles as they stand, for batches of rays between frames.
     pub fn scene(&self) -> Scene<'_> {
         let obstacles = self.stages.obstacles.between_frames(&self.store, &self.shapes);
-        Scene { level: &self.level, kernels: &self.kernels, obstacles, host: HostPhysics::default() }
+        Scene { obstacles, ..Scene::new(&self.level, &self.kernels) }
     }
 
     /// What a job of the host's needs to cast rays.
@@ -104,15 +106,19 @@ impl World {
 
     /// Whether neither the level nor an obstacle blocks one ray, at once.
     pub fn line_of_sight(&self, ray: &Ray) -> Result<bool, Error> {
-        ray.check()?;
-        let mut blocker = [Blocker::NONE];
-        self.scene().any_hits(core::slice::from_ref(ray), &mut blocker);
-        Ok(!blocker[0].is_blocked())
+        standard_floats(|| {
+            ray.check()?;
+            let mut blocker = [Blocker::NONE];
+            self.scene().any_hits(core::slice::from_ref(ray), &mut blocker);
+            Ok(!blocker[0].is_blocked())
+        })
     }
 
     /// The first triangle or obstacle along one ray, at once.
     pub fn cast_ray(&self, ray: &Ray) -> Result<Option<RayHit>, Error> {
-        ray.check()?;
-        Ok(self.scene().first_hit(ray))
+        standard_floats(|| {
+            ray.check()?;
+            Ok(self.scene().first_hit(ray))
+        })
     }
 }

@@ -5,17 +5,19 @@ use alloc::vec::Vec;
 use glam::Vec3;
 
 use super::World;
-use crate::base::{AgentId, Error};
+use crate::base::{AgentId, Error, StandardItems, standard_floats};
 use crate::lod::{AgentLod, Lod, LodColumns, MAX_TIERS, RankedAgent};
 
 impl World {
     /// Sets the points that LOD is measured from, such as players and cameras. The next frame takes them in.
     /// The world grows if they are more than it has held, up to [`MAX_VIEWERS`](crate::MAX_VIEWERS).
     pub fn set_viewers(&mut self, viewers: &[Vec3]) -> Result<(), Error> {
-        Lod::check_viewers(viewers)?;
-        self.make_room(self.stages.lod.room_for_viewers(self.def.capacity, viewers.len())?)?;
-        self.stages.lod.write_viewers(&mut self.store, viewers);
-        Ok(())
+        standard_floats(|| {
+            Lod::check_viewers(viewers)?;
+            self.make_room(self.stages.lod.room_for_viewers(self.def.capacity, viewers.len())?)?;
+            self.stages.lod.write_viewers(&mut self.store, viewers);
+            Ok(())
+        })
     }
 
     /// The points that LOD is measured from.
@@ -25,7 +27,7 @@ impl World {
 
     /// The agent's tier, and its distance from the nearest viewer.
     pub fn lod(&self, agent: AgentId) -> Result<AgentLod, Error> {
-        self.stages.lod.lod(&self.store, agent)
+        standard_floats(|| self.stages.lod.lod(&self.store, agent))
     }
 
     /// Every agent's tier, in the order of [`agent_ids`](Self::agent_ids).
@@ -45,18 +47,18 @@ impl World {
 
     /// A viewer's [nearest agents](crate::LodDef::listed_agents) at the start of the last frame, nearest first.
     pub fn nearest_agents(&self, viewer: usize) -> Result<impl Iterator<Item = RankedAgent> + '_, Error> {
-        self.stages.lod.nearest_agents(&self.store, viewer)
+        standard_floats(|| self.stages.lod.nearest_agents(&self.store, viewer)).map(StandardItems::new)
     }
 
     /// Replaces the contents of `ranking` with every agent that is nearer to this viewer than to any other, in the
     /// order of their last measured distances. It reads every agent and sorts those.
     pub fn agents_by_distance(&self, viewer: usize, ranking: &mut Vec<RankedAgent>) -> Result<(), Error> {
-        self.stages.lod.agents_by_distance(&self.store, viewer, ranking)
+        standard_floats(|| self.stages.lod.agents_by_distance(&self.store, viewer, ranking))
     }
 
     /// Holds the agent in a tier, or with `None` hands it back to the ranking.
     pub fn pin_tier(&mut self, agent: AgentId, tier: Option<u8>) -> Result<(), Error> {
-        self.stages.lod.pin_tier(&mut self.store, &self.kernels, agent, tier)
+        standard_floats(|| self.stages.lod.pin_tier(&mut self.store, &self.kernels, agent, tier))
     }
 
     /// Slows the tiers, furthest first, so that a frame moves this many bodies on average. None waits more than 64

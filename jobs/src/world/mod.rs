@@ -32,7 +32,7 @@ use extend::HostBuffer;
 use throng_kernels::KernelTable;
 use throng_runtime::{Allocator, BufferInfo, Graph, Profiler, Store};
 
-use crate::base::{Capacity, Error};
+use crate::base::{Capacity, Error, standard_floats};
 use crate::fields::Field;
 use crate::frame::{FrameEnvironment, Stages, WorldDef};
 use crate::level::Level;
@@ -98,35 +98,37 @@ impl World {
     }
 
     fn create(def: &WorldDef, allocator: Option<Allocator>) -> Result<Self, Error> {
-        let (layout, stages) = def.layout()?;
-        let fingerprints = Fingerprints::new(def, &layout);
-        let store = Store::new(layout, allocator)?;
-        let graph = Graph::compile(stages.jobs(), &store)?;
-        let level = Level::empty_in(&store.heap());
-        let mut world = Self {
-            store,
-            stages,
-            def: def.clone(),
-            kernels: KernelTable::best(),
-            stamp: 1,
-            graph,
-            poisoned: false,
-            digests: false,
-            fingerprints,
-            host_buffers: Vec::new(),
-            replaced_jobs: BTreeSet::new(),
-            host_moves_agents: false,
-            host_edits_agents: false,
-            profiler: None,
-            denormals_flushed: false,
-            arena_use: ArenaUse::default(),
-            level,
-            shapes: Shapes::default(),
-            nav: NavMeshes::default(),
-            field: None,
-        };
-        world.stages.each().for_each(|stage| stage.created(&mut world.store));
-        Ok(world)
+        standard_floats(|| {
+            let (layout, stages) = def.layout()?;
+            let fingerprints = Fingerprints::new(def, &layout);
+            let store = Store::new(layout, allocator)?;
+            let graph = Graph::compile(stages.jobs(), &store)?;
+            let level = Level::empty_in(&store.heap());
+            let mut world = Self {
+                store,
+                stages,
+                def: def.clone(),
+                kernels: KernelTable::best(),
+                stamp: 1,
+                graph,
+                poisoned: false,
+                digests: false,
+                fingerprints,
+                host_buffers: Vec::new(),
+                replaced_jobs: BTreeSet::new(),
+                host_moves_agents: false,
+                host_edits_agents: false,
+                profiler: None,
+                denormals_flushed: false,
+                arena_use: ArenaUse::default(),
+                level,
+                shapes: Shapes::default(),
+                nav: NavMeshes::default(),
+                field: None,
+            };
+            world.stages.each().for_each(|stage| stage.created(&mut world.store));
+            Ok(world)
+        })
     }
 
     /// The world's settings and present capacity.
@@ -147,13 +149,15 @@ impl World {
 
     /// Moves to a definition that has the same buffers, none of them smaller. The jobs are kept.
     pub(crate) fn redeclare(&mut self, def: WorldDef) -> Result<(), Error> {
-        let (mut layout, stages) = def.layout_with(self.stages.queries.is_enabled)?;
-        self.host_buffers.iter().for_each(|declare| declare(&mut layout, stages.agents.table()));
-        self.store.grow(layout)?;
-        self.def = def;
-        self.def.capacity.workers = self.store.layout().arenas();
-        self.stages = stages;
-        Ok(())
+        standard_floats(|| {
+            let (mut layout, stages) = def.layout_with(self.stages.queries.is_enabled)?;
+            self.host_buffers.iter().for_each(|declare| declare(&mut layout, stages.agents.table()));
+            self.store.grow(layout)?;
+            self.def = def;
+            self.def.capacity.workers = self.store.layout().arenas();
+            self.stages = stages;
+            Ok(())
+        })
     }
 
     /// The kernels in use.
@@ -184,7 +188,7 @@ impl World {
     /// Checks every invariant of the world's state, in time proportional to it. With debug assertions on, each
     /// step ends with this.
     pub fn validate(&self) -> Result<(), Error> {
-        self.stages.each().try_for_each(|stage| stage.validate(&self.store))
+        standard_floats(|| self.stages.each().try_for_each(|stage| stage.validate(&self.store)))
     }
 
     /// A hash of all that affects future frames, assets aside. The same calls give the same hash

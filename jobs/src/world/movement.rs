@@ -3,7 +3,7 @@
 use glam::Vec3;
 
 use super::World;
-use crate::base::{AgentId, Error, write_each};
+use crate::base::{AgentId, Error, StandardItems, standard_floats, write_each};
 use crate::movement::{BodyDef, BodyState, MovementEvent, MovementStats};
 
 impl World {
@@ -19,12 +19,12 @@ impl World {
 
     /// The definition of the agent's body.
     pub fn body(&self, agent: AgentId) -> Result<BodyDef, Error> {
-        self.stages.movement.body(&self.store, agent)
+        standard_floats(|| self.stages.movement.body(&self.store, agent))
     }
 
     /// How the agent's body is doing.
     pub fn body_state(&self, agent: AgentId) -> Result<BodyState, Error> {
-        self.stages.movement.body_state(&self.store, agent)
+        standard_floats(|| self.stages.movement.body_state(&self.store, agent))
     }
 
     /// Sends the agent through `waypoints` at its speed, in place of any other order. With none it stops.
@@ -32,70 +32,79 @@ impl World {
     /// Only x and z are followed. The last waypoint's height chooses the floor: the nearest to it. The waypoints are copied into a pool of
     /// [`Capacity::waypoints`](crate::Capacity::waypoints), and stay there until the agent's next order.
     pub fn set_path(&mut self, agent: AgentId, waypoints: &[Vec3]) -> Result<(), Error> {
-        self.make_room(self.stages.movement.room_for_path(
-            &self.store,
-            self.def.capacity,
-            agent,
-            waypoints,
-        )?)?;
-        self.stages.movement.set_path(&mut self.store, agent, waypoints)
+        standard_floats(|| {
+            self.make_room(self.stages.movement.room_for_path(
+                &self.store,
+                self.def.capacity,
+                agent,
+                waypoints,
+            )?)?;
+            self.stages.movement.set_path(&mut self.store, agent, waypoints)
+        })
     }
 
     /// Makes the agent walk at `velocity` until told otherwise: up to 100 m/s. Its y is ignored.
     pub fn set_desired_velocity(&mut self, agent: AgentId, velocity: Vec3) -> Result<(), Error> {
-        self.stages.movement.set_desired_velocity(&mut self.store, agent, velocity)
+        standard_floats(|| self.stages.movement.set_desired_velocity(&mut self.store, agent, velocity))
     }
 
     /// [`set_desired_velocity`](Self::set_desired_velocity) for many. Bad rows are refused alone, in [`Error::Rows`].
     pub fn set_desired_velocities(&mut self, agents: &[AgentId], velocities: &[Vec3]) -> Result<(), Error> {
         write_each(agents, ("velocities", velocities), |agent, velocity| {
-            self.set_desired_velocity(agent, velocity)
+            self.stages.movement.set_desired_velocity(&mut self.store, agent, velocity)
         })
     }
 
     /// Adds `change`, in m/s, to the velocity of a body that walks: knock-back, an explosion or a jump. The body is
     /// swept as usual, and may go over a ledge. The ground slows it by 10 m/s², and it keeps its order.
     pub fn add_impulse(&mut self, agent: AgentId, change: Vec3) -> Result<(), Error> {
-        self.stages.movement.add_impulse(&mut self.store, agent, change)
+        standard_floats(|| self.stages.movement.add_impulse(&mut self.store, agent, change))
     }
 
     /// Drops the agent's goal, path, desired velocity or proposal.
     pub fn stop(&mut self, agent: AgentId) -> Result<(), Error> {
-        self.stages.movement.stop(&mut self.store, agent)
+        standard_floats(|| self.stages.movement.stop(&mut self.store, agent))
     }
 
     /// Changes the speed at which the agent walks paths: 0 to 100 m/s.
     pub fn set_speed(&mut self, agent: AgentId, speed: f32) -> Result<(), Error> {
-        self.stages.movement.set_speed(&mut self.store, agent, speed)
+        standard_floats(|| self.stages.movement.set_speed(&mut self.store, agent, speed))
     }
 
     /// Asks to move a [host-moved](crate::BodyDef::host_moved) body in a straight line in the next frame, by up to
     /// 16 m across. It is tested against other bodies alone. It slides along those that it meets, and then reports
     /// [`SentBack`](crate::MovementEventKind::SentBack). This is hard collision for a host that steers by itself.
     pub fn propose_position(&mut self, agent: AgentId, position: Vec3) -> Result<(), Error> {
-        self.stages.movement.propose_position(&mut self.store, agent, position)
+        standard_floats(|| self.stages.movement.propose_position(&mut self.store, agent, position))
     }
 
     /// [`propose_position`](Self::propose_position) for many. Bad rows are refused alone, in [`Error::Rows`].
     pub fn propose_positions(&mut self, agents: &[AgentId], positions: &[Vec3]) -> Result<(), Error> {
-        write_each(agents, ("positions", positions), |agent, position| self.propose_position(agent, position))
+        write_each(agents, ("positions", positions), |agent, position| {
+            self.stages.movement.propose_position(&mut self.store, agent, position)
+        })
     }
 
     /// Where to draw the agent's feet, `seconds` after the last step: a fixed-step loop's unspent time, or 0.
     ///
     /// It runs one of the agent's intervals behind the simulation, and never jumps except at a teleport.
     pub fn drawn_position(&self, agent: AgentId, seconds: f32) -> Result<Vec3, Error> {
-        Ok(self
-            .stages
-            .movement
-            .drawing(&self.store, seconds)?
-            .position(self.row(agent)?, self.position(agent)?))
+        standard_floats(|| {
+            Ok(self
+                .stages
+                .movement
+                .drawing(&self.store, seconds)?
+                .position(self.row(agent)?, self.position(agent)?))
+        })
     }
 
     /// Every agent's [`drawn_position`](Self::drawn_position), in the order of [`agent_ids`](Self::agent_ids).
     pub fn drawn_positions(&self, seconds: f32) -> Result<impl ExactSizeIterator<Item = Vec3> + '_, Error> {
-        let drawing = self.stages.movement.drawing(&self.store, seconds)?;
-        Ok(self.positions().enumerate().map(move |(row, feet)| drawing.position(row, feet)))
+        standard_floats(|| {
+            let drawing = self.stages.movement.drawing(&self.store, seconds)?;
+            Ok(self.positions().enumerate().map(move |(row, feet)| drawing.position(row, feet)))
+        })
+        .map(StandardItems::new)
     }
 
     /// The [`drawn_position`](Self::drawn_position) of each agent whose tier's
@@ -105,13 +114,17 @@ impl World {
         seconds: f32,
         tick: u32,
     ) -> Result<impl Iterator<Item = (AgentId, Vec3)> + '_, Error> {
-        let drawing = self.stages.movement.drawing(&self.store, seconds)?;
-        let tiers = &self.def.lod.tiers;
-        let agents = self.agent_ids().iter().zip(self.tiers()).zip(self.positions()).enumerate();
-        Ok(agents.filter_map(move |(row, ((&agent, &tier), feet))| {
-            let due = tick.wrapping_add(agent.0.slot).is_multiple_of(tiers[usize::from(tier)].draw_interval);
-            due.then(|| (agent, drawing.position(row, feet)))
-        }))
+        standard_floats(|| {
+            let drawing = self.stages.movement.drawing(&self.store, seconds)?;
+            let tiers = &self.def.lod.tiers;
+            let agents = self.agent_ids().iter().zip(self.tiers()).zip(self.positions()).enumerate();
+            Ok(agents.filter_map(move |(row, ((&agent, &tier), feet))| {
+                let due =
+                    tick.wrapping_add(agent.0.slot).is_multiple_of(tiers[usize::from(tier)].draw_interval);
+                due.then(|| (agent, drawing.position(row, feet)))
+            }))
+        })
+        .map(StandardItems::new)
     }
 
     /// The last frame's movement events, in the same order on every machine.

@@ -3,7 +3,7 @@
 use glam::{Quat, Vec3};
 
 use super::World;
-use crate::base::{Error, GeometryError, ObstacleId, ShapeId};
+use crate::base::{Error, GeometryError, ObstacleId, ShapeId, standard_floats};
 use crate::obstacles::{ObstacleDef, Shape};
 
 impl World {
@@ -32,7 +32,7 @@ impl World {
 
     /// Adds a moving obstacle.
     pub fn add_obstacle(&mut self, def: &ObstacleDef) -> Result<ObstacleId, Error> {
-        self.stages.obstacles.add(&mut self.store, &self.shapes, def)
+        standard_floats(|| self.stages.obstacles.add(&mut self.store, &self.shapes, def))
     }
 
     /// Removes a moving obstacle.
@@ -47,7 +47,7 @@ impl World {
 
     /// Changes anything about an obstacle.
     pub fn set_obstacle(&mut self, id: ObstacleId, def: &ObstacleDef) -> Result<(), Error> {
-        self.stages.obstacles.set(&mut self.store, &self.shapes, id, def)
+        standard_floats(|| self.stages.obstacles.set(&mut self.store, &self.shapes, id, def))
     }
 
     /// Moves an obstacle. In the next frame it carries the bodies that stand on it, and pushes those in its way.

@@ -3,7 +3,7 @@
 use glam::Vec3;
 
 use super::World;
-use crate::base::{AgentId, Error, check, write_each};
+use crate::base::{AgentId, Error, check, standard_floats, write_each};
 
 impl World {
     /// The agent's feet, as last simulated.
@@ -31,6 +31,10 @@ impl World {
 
     /// Puts the agent's feet somewhere, with no test on the way: a teleport, or a move that the host made.
     pub fn set_position(&mut self, agent: AgentId, position: Vec3) -> Result<(), Error> {
+        standard_floats(|| self.write_position(agent, position))
+    }
+
+    fn write_position(&mut self, agent: AgentId, position: Vec3) -> Result<(), Error> {
         let row = self.row(agent)?;
         check::position("position", position).map_err(|error| error.for_agent(agent))?;
         let from = self.stages.agents.position(&self.store, row);
@@ -41,6 +45,10 @@ impl World {
 
     /// Turns the agent to look along `facing`, which may have any length but zero.
     pub fn set_facing(&mut self, agent: AgentId, facing: Vec3) -> Result<(), Error> {
+        standard_floats(|| self.write_facing(agent, facing))
+    }
+
+    fn write_facing(&mut self, agent: AgentId, facing: Vec3) -> Result<(), Error> {
         let row = self.row(agent)?;
         let facing = check::direction("facing", facing).map_err(|error| error.for_agent(agent))?;
         self.store.get_mut(self.stages.agents.facing)[row] = facing;
@@ -50,6 +58,10 @@ impl World {
     /// Tells the world how fast an agent that the host moves is going. Memories and avoidance use
     /// it; it moves nothing. A body that walks is thrown at this velocity, as by [`add_impulse`](Self::add_impulse).
     pub fn set_velocity(&mut self, agent: AgentId, velocity: Vec3) -> Result<(), Error> {
+        standard_floats(|| self.write_velocity(agent, velocity))
+    }
+
+    fn write_velocity(&mut self, agent: AgentId, velocity: Vec3) -> Result<(), Error> {
         let row = self.row(agent)?;
         check::velocity("velocity", velocity).map_err(|error| error.for_agent(agent))?;
         self.stages.movement.set_velocity(&mut self.store, agent, velocity)?;
@@ -59,26 +71,28 @@ impl World {
 
     /// [`set_position`](Self::set_position) for many. Bad rows are refused alone, in [`Error::Rows`].
     pub fn set_positions(&mut self, agents: &[AgentId], positions: &[Vec3]) -> Result<(), Error> {
-        write_each(agents, ("positions", positions), |agent, position| self.set_position(agent, position))
+        write_each(agents, ("positions", positions), |agent, position| self.write_position(agent, position))
     }
 
     /// [`set_facing`](Self::set_facing) for many. Bad rows are refused alone, in [`Error::Rows`].
     pub fn set_facings(&mut self, agents: &[AgentId], facings: &[Vec3]) -> Result<(), Error> {
-        write_each(agents, ("facings", facings), |agent, facing| self.set_facing(agent, facing))
+        write_each(agents, ("facings", facings), |agent, facing| self.write_facing(agent, facing))
     }
 
     /// [`set_velocity`](Self::set_velocity) for many. Bad rows are refused alone, in [`Error::Rows`].
     pub fn set_velocities(&mut self, agents: &[AgentId], velocities: &[Vec3]) -> Result<(), Error> {
-        write_each(agents, ("velocities", velocities), |agent, velocity| self.set_velocity(agent, velocity))
+        write_each(agents, ("velocities", velocities), |agent, velocity| self.write_velocity(agent, velocity))
     }
 
     /// Makes the point `origin` the new (0, 0, 0): it is subtracted from every position in the world.
     pub fn shift_origin(&mut self, origin: Vec3) -> Result<(), Error> {
-        check::position("origin", origin)?;
-        self.stages.each().try_for_each(|stage| stage.check_shift(&self.store, origin))?;
-        self.stages.each().for_each(|stage| stage.shift_origin(&mut self.store, origin));
-        self.stages.obstacles.update_bounds(&mut self.store, &self.shapes);
-        self.sync_level_offset();
-        Ok(())
+        standard_floats(|| {
+            check::position("origin", origin)?;
+            self.stages.each().try_for_each(|stage| stage.check_shift(&self.store, origin))?;
+            self.stages.each().for_each(|stage| stage.shift_origin(&mut self.store, origin));
+            self.stages.obstacles.update_bounds(&mut self.store, &self.shapes);
+            self.sync_level_offset();
+            Ok(())
+        })
     }
 }

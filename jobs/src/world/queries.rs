@@ -3,7 +3,7 @@
 use throng_runtime::Graph;
 
 use super::World;
-use crate::base::Error;
+use crate::base::{Error, standard_floats};
 use crate::frame::{JobDef, QueryAccess};
 use crate::queries::Queries;
 
@@ -12,20 +12,22 @@ impl World {
     /// about 100 bytes for each agent of the capacity. It changes no state, so hashes and snapshots are those of a world
     /// without. A second call does nothing.
     pub fn enable_queries(&mut self) -> Result<(), Error> {
-        if self.stages.queries.is_enabled {
-            return Ok(());
-        }
-        let mut defs = self.graph.defs();
-        let before = self.stages.jobs().len();
-        self.stages.queries.is_enabled = true;
-        // Those of the host's jobs that move agents could not name these.
-        let last = |job: JobDef| self.jobs().iter().fold(job, |job, earlier| job.after(&earlier.name));
-        defs.extend(self.stages.jobs().into_iter().skip(before).map(last));
-        let graph = Graph::compile(defs, &self.store).map_err(Error::from);
-        let grown = graph.and_then(|graph| self.redeclare(self.def.clone()).map(|()| graph));
-        self.graph = grown.inspect_err(|_| self.stages.queries.is_enabled = false)?;
-        self.stages.queries.rebuild(&mut self.store);
-        Ok(())
+        standard_floats(|| {
+            if self.stages.queries.is_enabled {
+                return Ok(());
+            }
+            let mut defs = self.graph.defs();
+            let before = self.stages.jobs().len();
+            self.stages.queries.is_enabled = true;
+            // Those of the host's jobs that move agents could not name these.
+            let last = |job: JobDef| self.jobs().iter().fold(job, |job, earlier| job.after(&earlier.name));
+            defs.extend(self.stages.jobs().into_iter().skip(before).map(last));
+            let graph = Graph::compile(defs, &self.store).map_err(Error::from);
+            let grown = graph.and_then(|graph| self.redeclare(self.def.clone()).map(|()| graph));
+            self.graph = grown.inspect_err(|_| self.stages.queries.is_enabled = false)?;
+            self.stages.queries.rebuild(&mut self.store);
+            Ok(())
+        })
     }
 
     /// Finds agents as they are now, whatever has been done since the last step. It needs

@@ -4,7 +4,7 @@
 use throng_runtime::Executor;
 
 use super::World;
-use crate::base::{Error, check};
+use crate::base::{Error, check, standard_floats};
 
 /// Steers a world's [move budget](World::set_move_budget) so that a measured time stays within a quota.
 ///
@@ -41,15 +41,17 @@ impl TimeQuota {
 
     /// Takes the milliseconds that `world`'s last frame cost, and returns the budget for the next.
     pub fn observe(&mut self, milliseconds: f32, world: &World) -> Result<Option<u32>, Error> {
-        check::range("milliseconds", milliseconds, 0.0..=f32::MAX, "finite and not negative")?;
-        // Fixed costs are charged to the moves too. The estimate still settles where the time meets the quota.
-        let moves = world.movement_stats().moves as f32;
-        if moves > 0.0 {
-            let estimate = moves * (self.milliseconds / milliseconds.max(1e-6)).min(4.0);
-            let before = self.moves_that_fit.unwrap_or(estimate);
-            self.moves_that_fit = Some(before + (estimate - before) * Self::WEIGHT);
-        }
-        Ok(self.moves_that_fit.map(|moves| moves as u32))
+        standard_floats(|| {
+            check::range("milliseconds", milliseconds, 0.0..=f32::MAX, "finite and not negative")?;
+            // Fixed costs are charged to the moves too. The estimate still settles where the time meets the quota.
+            let moves = world.movement_stats().moves as f32;
+            if moves > 0.0 {
+                let estimate = moves * (self.milliseconds / milliseconds.max(1e-6)).min(4.0);
+                let before = self.moves_that_fit.unwrap_or(estimate);
+                self.moves_that_fit = Some(before + (estimate - before) * Self::WEIGHT);
+            }
+            Ok(self.moves_that_fit.map(|moves| moves as u32))
+        })
     }
 
     /// Steps `world`, timing the whole step with the system's clock, and sets the budget for the next.

@@ -1,13 +1,19 @@
 //! Counters, warnings and debug lines of the last frame.
 
+use throng_runtime::FloatMode;
+
 use super::World;
-use crate::base::{DebugKind, DebugLine, Overflow};
+use crate::base::{DebugKind, DebugLine, Overflow, standard_floats};
 
 impl World {
     /// Calls `report` with the name and value of each of the last frame's counters.
     pub fn counters(&self, mut report: impl FnMut(&'static str, f64)) {
         report("memory_bytes", self.memory_used() as f64);
-        self.stages.each().for_each(|stage| stage.counters(&self.store, self.stamp, &mut report));
+        let host = FloatMode::current();
+        let mut report = |name, value| host.run(|| report(name, value));
+        standard_floats(|| {
+            self.stages.each().for_each(|stage| stage.counters(&self.store, self.stamp, &mut report))
+        });
     }
 
     /// Calls `report` for each thing that did not fit in the last frame.
@@ -23,12 +29,16 @@ impl World {
 
     /// Calls `line` for every line of `kind`. It takes time in proportion to the agents.
     pub fn debug_lines(&self, kind: DebugKind, mut line: impl FnMut(DebugLine)) {
-        self.stages.each().for_each(|stage| stage.draw(&self.store, kind, &mut line));
-        self.stages.routes.draw_lines(&self.store, &self.nav.graph, self.level.offset(), kind, &mut line);
+        let host = FloatMode::current();
+        let mut line = |drawn| host.run(|| line(drawn));
+        standard_floats(|| {
+            self.stages.each().for_each(|stage| stage.draw(&self.store, kind, &mut line));
+            self.stages.routes.draw_lines(&self.store, &self.nav.graph, self.level.offset(), kind, &mut line);
+        });
     }
 
-    /// Whether part of the last frame ran on a thread that flushes denormal floats to zero.
-    /// Its bits may then differ from a machine that does not; see docs/determinism.md.
+    /// Whether one of the host's own jobs ran, in the last frame, on a thread that flushes denormal floats to zero.
+    /// What it computed may then differ on a machine that does not. throng's own jobs are not affected.
     pub fn denormals_flushed(&self) -> bool {
         self.denormals_flushed
     }

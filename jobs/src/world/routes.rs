@@ -3,7 +3,9 @@
 use glam::Vec3;
 
 use super::World;
-use crate::base::{AgentId, Capacity, Error, GeometryError, NavMeshId, PieceId, check, write_each};
+use crate::base::{
+    AgentId, Capacity, Error, GeometryError, NavMeshId, PieceId, check, standard_floats, write_each,
+};
 use crate::movement::BodyDef;
 use crate::nav::{Ground, NavMesh, NavMeshes, Route, RouteFinder};
 use crate::routes::{Destination, RouteState, RouteStats};
@@ -67,24 +69,24 @@ impl World {
     /// It reports [`Arrived`](crate::MovementEventKind::Arrived) there. If no way leads there, it reports
     /// [`Unreachable`](crate::MovementEventKind::Unreachable) and goes as near as it can. Setting the same goal again is free.
     pub fn set_goal(&mut self, agent: AgentId, goal: Vec3) -> Result<(), Error> {
-        self.send(agent, Destination::Point(goal))
+        standard_floats(|| self.send(agent, Destination::Point(goal)))
     }
 
     /// [`set_goal`](Self::set_goal) for many. Bad rows are refused alone, in [`Error::Rows`].
     pub fn set_goals(&mut self, agents: &[AgentId], goals: &[Vec3]) -> Result<(), Error> {
-        write_each(agents, ("goals", goals), |agent, goal| self.set_goal(agent, goal))
+        write_each(agents, ("goals", goals), |agent, goal| self.send(agent, Destination::Point(goal)))
     }
 
     /// Sends the agent after `other`, until it has another order. It stops 0.2 m from the other's body, and reports
     /// [`Arrived`](crate::MovementEventKind::Arrived) each time that it has caught up. If `other` is despawned, it reports
     /// [`Unreachable`](crate::MovementEventKind::Unreachable) and stops.
     pub fn follow(&mut self, agent: AgentId, other: AgentId) -> Result<(), Error> {
-        self.send(agent, Destination::Agent(other))
+        standard_floats(|| self.send(agent, Destination::Agent(other)))
     }
 
     /// [`follow`](Self::follow) for many. Bad rows are refused alone, in [`Error::Rows`].
     pub fn follow_each(&mut self, agents: &[AgentId], others: &[AgentId]) -> Result<(), Error> {
-        write_each(agents, ("others", others), |agent, other| self.follow(agent, other))
+        write_each(agents, ("others", others), |agent, other| self.send(agent, Destination::Agent(other)))
     }
 
     fn send(&mut self, agent: AgentId, destination: Destination) -> Result<(), Error> {
@@ -97,7 +99,7 @@ impl World {
 
     /// How the agent stands with its goal, if it has one.
     pub fn route_state(&self, agent: AgentId) -> Result<Option<RouteState>, Error> {
-        self.stages.routes.route_state(&self.store, agent)
+        standard_floats(|| self.stages.routes.route_state(&self.store, agent))
     }
 
     /// The waypoints that the agent has yet to reach. For a route, those that have been found so far.
@@ -107,34 +109,39 @@ impl World {
 
     /// What a metre of an area, or of a link in it, counts for: from 0.01 to 10,000, and 1 at first. Infinity closes it.
     pub fn set_area_cost(&mut self, area: u8, cost: f32) -> Result<(), Error> {
-        self.stages.routes.set_area_cost(&mut self.store, area, cost)
+        standard_floats(|| self.stages.routes.set_area_cost(&mut self.store, area, cost))
     }
 
     /// See [`set_area_cost`](Self::set_area_cost).
     pub fn area_cost(&self, area: u8) -> Result<f32, Error> {
-        self.stages.routes.area_cost(&self.store, area)
+        standard_floats(|| self.stages.routes.area_cost(&self.store, area))
     }
 
     /// The way that `body` would take, found at once and under no budget. It goes round the obstacles of the last frame.
     pub fn find_route(&self, from: Vec3, to: Vec3, body: &BodyDef) -> Result<Route, Error> {
-        check::position("from", from)?;
-        check::position("to", to)?;
-        let ground = self.ground().ok_or(Error::NoNavMesh)?;
-        let offset = self.level.offset();
-        let size = ground.graph.size_for(body.radius, body.height);
-        let mut route = RouteFinder::default().find_on(&ground, size, from - offset, to - offset).clone();
-        route.waypoints.iter_mut().for_each(|waypoint| *waypoint += offset);
-        Ok(route)
+        standard_floats(|| {
+            check::position("from", from)?;
+            check::position("to", to)?;
+            let ground = self.ground().ok_or(Error::NoNavMesh)?;
+            let offset = self.level.offset();
+            let size = ground.graph.size_for(body.radius, body.height);
+            let mut finder = RouteFinder::with_room_for(&ground).map_err(GeometryError::from)?;
+            let mut route = finder.find_on(&ground, size, from - offset, to - offset).clone();
+            route.waypoints.iter_mut().for_each(|waypoint| *waypoint += offset);
+            Ok(route)
+        })
     }
 
     /// The nearest place to `point` at which `body` can stand, if there is one within about `reach` metres.
     pub fn nearest_walkable(&self, point: Vec3, reach: f32, body: &BodyDef) -> Result<Option<Vec3>, Error> {
-        check::position("point", point)?;
-        check::range("reach", reach, 0.0..=f32::INFINITY, "0 or more")?;
-        let ground = self.ground().ok_or(Error::NoNavMesh)?;
-        let offset = self.level.offset();
-        let spot = ground.nearest(ground.graph.size_for(body.radius, body.height), point - offset, reach);
-        Ok(spot.map(|spot| spot.at + offset))
+        standard_floats(|| {
+            check::position("point", point)?;
+            check::range("reach", reach, 0.0..=f32::INFINITY, "0 or more")?;
+            let ground = self.ground().ok_or(Error::NoNavMesh)?;
+            let offset = self.level.offset();
+            let spot = ground.nearest(ground.graph.size_for(body.radius, body.height), point - offset, reach);
+            Ok(spot.map(|spot| spot.at + offset))
+        })
     }
 
     /// The work of the last frame's routes.

@@ -1,7 +1,7 @@
 //! Saving, restoring, loading and clearing.
 
 use super::World;
-use crate::base::{Error, LoadReport, Loading};
+use crate::base::{Error, LoadReport, Loading, standard_floats};
 use crate::fields::Field;
 use crate::level::Level;
 use crate::saves::{Context, Snapshot, load_host_buffers};
@@ -68,40 +68,45 @@ impl World {
     /// go, and their ids stay stale. Settings, capacity, the clock, who wants to see whom, shapes, jobs and the
     /// host's buffers stay.
     pub fn clear(&mut self) {
-        (0..self.agent_count()).rev().for_each(|row| self.remove_agent(row));
-        self.stages.each().for_each(|stage| stage.cleared(&mut self.store));
-        self.level = Level::empty_in(&self.store.heap());
-        self.nav = self.nav.emptied();
-        self.field = None;
-        self.stamp += 1;
+        standard_floats(|| {
+            (0..self.agent_count()).rev().for_each(|row| self.remove_agent(row));
+            self.stages.each().for_each(|stage| stage.cleared(&mut self.store));
+            self.level = Level::empty_in(&self.store.heap());
+            self.nav = self.nav.emptied();
+            self.field = None;
+            self.stamp += 1;
+        })
     }
 
     /// Rebuilds the state from the snapshot's columns. Unless it is `tolerant`, nothing may be dropped.
     fn convert(&mut self, snapshot: &Snapshot, tolerant: bool) -> Result<LoadReport, Error> {
-        let columns = snapshot.columns(&self.def)?;
-        let mut needed = snapshot.context.capacity();
-        self.stages.each().try_for_each(|stage| stage.room_to_load(&columns, &mut needed))?;
-        self.make_room(self.def.capacity.at_least(&needed))?;
+        standard_floats(|| {
+            let columns = snapshot.columns(&self.def)?;
+            let mut needed = snapshot.context.capacity();
+            self.stages.each().try_for_each(|stage| stage.room_to_load(&columns, &mut needed))?;
+            self.make_room(self.def.capacity.at_least(&needed))?;
 
-        let mut before = throng_runtime::Snapshot::default();
-        self.store.save(&mut before)?;
-        let report = LoadReport {
-            geometry_changed: snapshot.context.geometry != self.geometry_hash(),
-            ..LoadReport::default()
-        };
-        let mut loading = Loading { columns: &columns, new_settings: tolerant, report };
-        let outcome = self.load_columns(&mut loading).and_then(|()| match loading.report.dropped.first() {
-            Some(dropped) if !tolerant => Err(Error::OtherWorld { what: dropped.cause }),
-            _ => Ok(loading.report),
-        });
-        match outcome {
-            Ok(_) => self.state_replaced(),
-            Err(_) => {
-                self.store.restore(&before)?;
-                self.stages.queries.rebuild(&mut self.store);
+            let mut before = throng_runtime::Snapshot::default();
+            self.store.save(&mut before)?;
+            let report = LoadReport {
+                geometry_changed: snapshot.context.geometry != self.geometry_hash(),
+                ..LoadReport::default()
+            };
+            let mut loading = Loading { columns: &columns, new_settings: tolerant, report };
+            let outcome =
+                self.load_columns(&mut loading).and_then(|()| match loading.report.dropped.first() {
+                    Some(dropped) if !tolerant => Err(Error::OtherWorld { what: dropped.cause }),
+                    _ => Ok(loading.report),
+                });
+            match outcome {
+                Ok(_) => self.state_replaced(),
+                Err(_) => {
+                    self.store.restore(&before)?;
+                    self.stages.queries.rebuild(&mut self.store);
+                }
             }
-        }
-        outcome
+            outcome
+        })
     }
 
     fn load_columns(&mut self, loading: &mut Loading<'_>) -> Result<(), Error> {
@@ -131,9 +136,11 @@ impl World {
     }
 
     pub(crate) fn state_replaced(&mut self) {
-        self.poisoned = false;
-        self.stamp += 1;
-        self.sync_level_offset();
-        self.stages.queries.rebuild(&mut self.store);
+        standard_floats(|| {
+            self.poisoned = false;
+            self.stamp += 1;
+            self.sync_level_offset();
+            self.stages.queries.rebuild(&mut self.store);
+        })
     }
 }

@@ -3,7 +3,7 @@
 use glam::Vec3;
 
 use super::World;
-use crate::base::{AgentId, Error, Faction, write_each};
+use crate::base::{AgentId, Error, Faction, standard_floats, write_each};
 use crate::movement::BodyDef;
 use crate::sight::{SightBudget, SightDef, Stature, TargetDef};
 
@@ -18,63 +18,74 @@ impl World {
     /// Gives the agent sight, or changes it: a new stance, say. What it knows is kept, and the change shows at
     /// its next look.
     pub fn set_sight(&mut self, agent: AgentId, def: &SightDef) -> Result<(), Error> {
-        let row = self.row(agent)?;
-        self.stages.sight.check_sight(&self.store, Some(row), def).map_err(|error| error.for_agent(agent))?;
-        self.make_room(self.stages.sight.room_for_definitions(&self.store, self.def.capacity))?;
-        let stature = stature(self.body(agent).ok().as_ref());
-        self.stages.sight.write_sight(&mut self.store, row, def, stature)
+        standard_floats(|| {
+            let row = self.row(agent)?;
+            self.stages
+                .sight
+                .check_sight(&self.store, Some(row), def)
+                .map_err(|error| error.for_agent(agent))?;
+            self.make_room(self.stages.sight.room_for_definitions(&self.store, self.def.capacity))?;
+            let stature = stature(self.body(agent).ok().as_ref());
+            self.stages.sight.write_sight(&mut self.store, row, def, stature)
+        })
     }
 
     /// The agent's sight.
     pub fn sight(&self, agent: AgentId) -> Result<SightDef, Error> {
-        self.stages.sight.sight(&self.store, agent)
+        standard_floats(|| self.stages.sight.sight(&self.store, agent))
     }
 
     /// Where the perceiver's eye is.
     pub fn eye(&self, agent: AgentId) -> Result<Vec3, Error> {
-        self.stages.sight.eye(&self.store, agent)
+        standard_floats(|| self.stages.sight.eye(&self.store, agent))
     }
 
     /// Takes the agent's sight and memories away. The next frame reports what it saw as lost.
     pub fn remove_sight(&mut self, agent: AgentId) -> Result<(), Error> {
-        self.stages.sight.perceiver_row(&self.store, agent)?;
-        let row = self.row(agent)?;
-        self.make_room_for_departure(row);
-        self.stages.sight.erase_sight(&mut self.store, row);
-        Ok(())
+        standard_floats(|| {
+            self.stages.sight.perceiver_row(&self.store, agent)?;
+            let row = self.row(agent)?;
+            self.make_room_for_departure(row);
+            self.stages.sight.erase_sight(&mut self.store, row);
+            Ok(())
+        })
     }
 
     /// Makes the agent a target, or changes its points, kind or priority.
     pub fn set_target(&mut self, agent: AgentId, def: &TargetDef) -> Result<(), Error> {
-        let row = self.row(agent)?;
-        self.stages
-            .sight
-            .check_target(&self.store, Some(row), def)
-            .map_err(|error| error.for_agent(agent))?;
-        self.make_room(self.stages.sight.room_for_definitions(&self.store, self.def.capacity))?;
-        let stature = stature(self.body(agent).ok().as_ref());
-        self.stages.sight.write_target(&mut self.store, row, def, stature)
+        standard_floats(|| {
+            let row = self.row(agent)?;
+            self.stages
+                .sight
+                .check_target(&self.store, Some(row), def)
+                .map_err(|error| error.for_agent(agent))?;
+            self.make_room(self.stages.sight.room_for_definitions(&self.store, self.def.capacity))?;
+            let stature = stature(self.body(agent).ok().as_ref());
+            self.stages.sight.write_target(&mut self.store, row, def, stature)
+        })
     }
 
     /// How the agent can be seen.
     pub fn target(&self, agent: AgentId) -> Result<TargetDef, Error> {
-        self.stages.sight.target(&self.store, agent)
+        standard_floats(|| self.stages.sight.target(&self.store, agent))
     }
 
     /// Sets how easy the target is to see, for light, camouflage or a crouch: from 0, for never, to 1, which it starts
     /// with. It multiplies the ranges within which the target is seen, and how fast awareness of it rises.
     pub fn set_visibility(&mut self, agent: AgentId, factor: f32) -> Result<(), Error> {
-        self.stages.sight.set_visibility(&mut self.store, agent, factor)
+        standard_floats(|| self.stages.sight.set_visibility(&mut self.store, agent, factor))
     }
 
     /// [`set_visibility`](Self::set_visibility) for many. Bad rows are refused alone, in [`Error::Rows`].
     pub fn set_visibilities(&mut self, agents: &[AgentId], factors: &[f32]) -> Result<(), Error> {
-        write_each(agents, ("factors", factors), |agent, factor| self.set_visibility(agent, factor))
+        write_each(agents, ("factors", factors), |agent, factor| {
+            self.stages.sight.set_visibility(&mut self.store, agent, factor)
+        })
     }
 
     /// The target's [factor](Self::set_visibility).
     pub fn visibility(&self, agent: AgentId) -> Result<f32, Error> {
-        self.stages.sight.visibility(&self.store, agent)
+        standard_floats(|| self.stages.sight.visibility(&self.store, agent))
     }
 
     /// Changes the agent's body through `change`, and fits its eye and its points to the result.
@@ -83,17 +94,19 @@ impl World {
         agent: AgentId,
         change: impl FnOnce(&mut Self) -> Result<(), Error>,
     ) -> Result<(), Error> {
-        let row = self.row(agent)?;
-        self.make_room(self.stages.sight.room_for_definitions(&self.store, self.def.capacity))?;
-        change(self)?;
-        self.stages.queries.refile(&mut self.store, row);
-        let stature = stature(self.body(agent).ok().as_ref());
-        self.stages.sight.fit_to_body(&mut self.store, row, stature)
+        standard_floats(|| {
+            let row = self.row(agent)?;
+            self.make_room(self.stages.sight.room_for_definitions(&self.store, self.def.capacity))?;
+            change(self)?;
+            self.stages.queries.refile(&mut self.store, row);
+            let stature = stature(self.body(agent).ok().as_ref());
+            self.stages.sight.fit_to_body(&mut self.store, row, stature)
+        })
     }
 
     /// Stops the agent being a target. Those who see it lose it at their next look.
     pub fn remove_target(&mut self, agent: AgentId) -> Result<(), Error> {
-        self.stages.sight.remove_target(&mut self.store, agent)
+        standard_floats(|| self.stages.sight.remove_target(&mut self.store, agent))
     }
 
     /// Gives the perceiver [priority](crate::SightPriority), or takes it back from its next look.
@@ -130,12 +143,19 @@ impl World {
 
     /// Changes the budget. A new greatest age holds from this call. A larger budget may grow the world's scratch.
     pub fn set_sight_budget(&mut self, budget: SightBudget) -> Result<(), Error> {
-        budget.validate()?;
-        if budget != self.sight_budget() {
-            self.make_room(self.stages.sight.room_for_looks(&self.store, self.def.capacity, budget, 0.0))?;
-            self.stages.sight.write_sight_budget(&mut self.store, budget);
-        }
-        Ok(())
+        standard_floats(|| {
+            budget.validate()?;
+            if budget != self.sight_budget() {
+                self.make_room(self.stages.sight.room_for_looks(
+                    &self.store,
+                    self.def.capacity,
+                    budget,
+                    0.0,
+                ))?;
+                self.stages.sight.write_sight_budget(&mut self.store, budget);
+            }
+            Ok(())
+        })
     }
 
     /// Reports that `source` made a noise at `position`. In the next frame, each perceiver that wants `source` and
@@ -143,12 +163,12 @@ impl World {
     /// aware of the source. Walls do not muffle it. With [`AgentId::NONE`] as the source, as for a thrown stone, every
     /// perceiver in earshot hears it.
     pub fn report_noise(&mut self, source: AgentId, position: Vec3, radius: f32) -> Result<(), Error> {
-        self.stages.sight.report_noise(&mut self.store, source, position, radius)
+        standard_floats(|| self.stages.sight.report_noise(&mut self.store, source, position, radius))
     }
 
     /// Reports that `attacker` hurt the perceiver `victim` from `position`. In the next frame, if it wants the
     /// attacker, the victim gets `Hurt`, remembers the place and is fully aware. The attacker may be [`AgentId::NONE`].
     pub fn report_damage(&mut self, victim: AgentId, attacker: AgentId, position: Vec3) -> Result<(), Error> {
-        self.stages.sight.report_damage(&mut self.store, victim, attacker, position)
+        standard_floats(|| self.stages.sight.report_damage(&mut self.store, victim, attacker, position))
     }
 }

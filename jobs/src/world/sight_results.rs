@@ -1,9 +1,10 @@
 //! What sight has found.
 
 use super::World;
-use crate::base::{AgentId, Error};
+use crate::base::{AgentId, Error, StandardItems, standard_floats};
 use crate::frame::SightAccess;
 use crate::level::{Ray, RayPhysics};
+use crate::obstacles::HostPhysics;
 use crate::sight::{Explanation, Memory, QueryId, SightEvent, SightStats, SightTotals, Sighting};
 
 impl World {
@@ -38,13 +39,16 @@ impl World {
 
     /// What `observer` makes of `target`. A target that has despawned can still be asked about.
     pub fn sighting(&self, observer: AgentId, target: AgentId) -> Result<Sighting, Error> {
-        Ok(self.stages.sight.results(&self.store, self.stamp).of(observer)?.sighting(target))
+        standard_floats(|| {
+            Ok(self.stages.sight.results(&self.store, self.stamp).of(observer)?.sighting(target))
+        })
     }
 
     /// The targets that `observer` sees, nearest first, and in the slots that they leave the nearest hidden ones. Priority
     /// targets come before the rest. None has despawned.
     pub fn sightings(&self, observer: AgentId) -> Result<impl Iterator<Item = Sighting> + '_, Error> {
-        Ok(self.stages.sight.results(&self.store, self.stamp).of(observer)?.sightings())
+        standard_floats(|| Ok(self.stages.sight.results(&self.store, self.stamp).of(observer)?.sightings()))
+            .map(StandardItems::new)
     }
 
     /// Where `observer` last knew `target` to be. `None` if it never did, or has forgotten.
@@ -54,7 +58,8 @@ impl World {
 
     /// Every living target that `observer` sees or remembers.
     pub fn memories(&self, observer: AgentId) -> Result<impl Iterator<Item = Memory> + '_, Error> {
-        Ok(self.stages.sight.results(&self.store, self.stamp).of(observer)?.memories())
+        standard_floats(|| Ok(self.stages.sight.results(&self.store, self.stamp).of(observer)?.memories()))
+            .map(StandardItems::new)
     }
 
     /// Queues a ray for the next frame, which traces such rays in batches on all threads. They do not count
@@ -71,7 +76,7 @@ impl World {
     /// # Ok::<(), throng::Error>(())
     /// ```
     pub fn queue_line_of_sight(&mut self, ray: &Ray) -> Result<QueryId, Error> {
-        self.stages.sight.queue_line_of_sight(&mut self.store, ray)
+        standard_floats(|| self.stages.sight.queue_line_of_sight(&mut self.store, ray))
     }
 
     /// Whether a queued ray was clear. `None` except between the frame that traced it and the next.
@@ -81,7 +86,7 @@ impl World {
 
     /// What sight did in the last frame.
     pub fn sight_stats(&self) -> SightStats {
-        self.stages.sight.sight_stats(&self.store, self.stamp)
+        standard_floats(|| self.stages.sight.sight_stats(&self.store, self.stamp))
     }
 
     /// What sight has done in all frames. It takes time in proportion to the perceivers.
@@ -116,6 +121,7 @@ impl World {
         target: AgentId,
         physics: &dyn RayPhysics,
     ) -> Result<Explanation, Error> {
-        self.stages.sight.explain_with_physics(&self.store, observer, target, physics)
+        let scene = self.scene().host(HostPhysics::default().rays(physics));
+        standard_floats(|| self.stages.sight.explain_with_physics(&self.store, observer, target, &scene))
     }
 }

@@ -1,5 +1,6 @@
 //! Meshes, levels, rays and moving obstacles.
 
+mod conventions;
 mod meshes;
 mod obstacles;
 mod rays;

@@ -51,7 +51,7 @@ fn a_streamed_level_equals_one_built_at_once() {
 fn streaming_into_reserved_room_moves_nothing() {
     let mut rng = Rng::with_seed(2);
     let mut level = Level::new(&soup(&mut rng, 100, Vec3::ZERO, 2.0));
-    level.reserve(10_000);
+    level.reserve(10_000).unwrap();
     let places = |level: &Level| (level.bvh().nodes.as_ptr(), level.bvh().leaves.as_ptr());
     let before = places(&level);
     for _ in 0..10 {

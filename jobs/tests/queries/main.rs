@@ -1,6 +1,8 @@
 //! Queries on agents, against brute force and parry3d.
 
 mod allocation;
+#[path = "../support/allocators.rs"]
+mod allocators;
 mod batches;
 mod casts;
 mod contacts;

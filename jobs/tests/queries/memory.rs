@@ -1,12 +1,8 @@
 //! Queries take memory only in a world that has enabled them.
-#![allow(unsafe_code)]
-
-use std::alloc::{GlobalAlloc, Layout, System};
-use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
 
 use throng::{AgentDef, Error, Search, Serial, Vec3, World, WorldDef};
 
+use crate::allocators::Budget;
 use crate::crowd::{Crowd, DT};
 
 fn bytes_for_queries(world: &World) -> usize {
@@ -37,33 +33,17 @@ fn neither_a_definition_nor_a_snapshot_brings_their_memory() {
     assert_eq!(agents_found(&with), without.agent_count());
 }
 
-#[derive(Default)]
-struct Refusing(AtomicBool);
-
-// SAFETY: it returns null, or passes the call to the system's allocator.
-unsafe impl GlobalAlloc for Refusing {
-    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
-        // SAFETY: the caller's promises are passed on.
-        if self.0.load(Ordering::Relaxed) { std::ptr::null_mut() } else { unsafe { System.alloc(layout) } }
-    }
-
-    unsafe fn dealloc(&self, pointer: *mut u8, layout: Layout) {
-        // SAFETY: the caller's promises are passed on.
-        unsafe { System.dealloc(pointer, layout) }
-    }
-}
-
 #[test]
 fn a_world_with_no_room_for_them_stays_as_it_was() {
-    let allocator = Arc::new(Refusing::default());
+    let allocator = Budget::of(usize::MAX);
     let mut world = World::with_allocator(&WorldDef::default(), allocator.clone()).unwrap();
     world.spawn(&AgentDef::at(Vec3::ZERO)).unwrap();
-    allocator.0.store(true, Ordering::Relaxed);
+    allocator.allow_blocks(0);
     assert!(matches!(world.enable_queries(), Err(Error::Store(_))));
     assert_eq!(world.queries().err(), Some(Error::QueriesDisabled));
     world.step(DT, &Serial).unwrap();
 
-    allocator.0.store(false, Ordering::Relaxed);
+    allocator.allow_blocks(usize::MAX);
     world.enable_queries().unwrap();
     assert_eq!(agents_found(&world), 1);
 }

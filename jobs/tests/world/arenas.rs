@@ -1,34 +1,13 @@
 //! The workers' arenas: how their number grows.
-#![allow(unsafe_code)]
 
-use std::alloc::{GlobalAlloc, Layout, System};
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, Barrier};
 
 use throng::runtime::{ARENA_BYTES, Run};
 use throng::{Executor, JobDef, Serial, Threaded, World, WorldDef};
 
+use crate::allocators::Budget;
+
 const THREADS: usize = 6;
-
-/// Gives so many bytes and no more.
-struct Budget(AtomicUsize);
-
-// SAFETY: what is not refused goes to the system's allocator.
-unsafe impl GlobalAlloc for Budget {
-    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
-        match self.0.fetch_update(Relaxed, Relaxed, |left| left.checked_sub(layout.size())) {
-            // SAFETY: the caller's promises are passed on.
-            Ok(_) => unsafe { System.alloc(layout) },
-            Err(_) => std::ptr::null_mut(),
-        }
-    }
-
-    unsafe fn dealloc(&self, pointer: *mut u8, layout: Layout) {
-        self.0.fetch_add(layout.size(), Relaxed);
-        // SAFETY: the caller's promises are passed on.
-        unsafe { System.dealloc(pointer, layout) }
-    }
-}
 
 /// An executor that gives no hint.
 struct Unannounced;
@@ -90,7 +69,7 @@ fn without_a_hint_one_frame_overflows() {
 #[test]
 fn an_exact_budget_stops_the_growth_but_not_the_step() {
     let def = WorldDef::default();
-    let budget = Arc::new(Budget(def.memory_needs().unwrap().into()));
+    let budget = Budget::of(def.memory_needs().unwrap());
     let mut world = crowded(World::with_allocator(&def, budget).unwrap());
     for _ in 0..3 {
         world.step(0.1, &Unannounced).unwrap();

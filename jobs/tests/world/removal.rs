@@ -1,14 +1,11 @@
 //! Taking things out of a world: shapes, jobs, and agents when there is no memory to spare.
-#![allow(unsafe_code)]
-
-use std::alloc::{GlobalAlloc, Layout, System};
-use std::sync::Arc;
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use throng::{
     AgentDef, Error, Faction, JobDef, ObstacleDef, Serial, Shape, SightDef, SightEventKind, TargetDef, Vec3,
     World, WorldDef,
 };
+
+use crate::allocators::Budget;
 
 #[test]
 fn a_shape_goes_once_no_obstacle_has_it() {
@@ -55,31 +52,10 @@ fn removing_a_replacement_brings_the_built_in_job_back() {
     assert_eq!(world.jobs(), built_in);
 }
 
-/// The bytes that are left.
-struct Budget(AtomicUsize);
-
-// SAFETY: it hands each call on to the system's allocator, or refuses it.
-unsafe impl GlobalAlloc for Budget {
-    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
-        match self.0.fetch_update(Relaxed, Relaxed, |left| left.checked_sub(layout.size())) {
-            // SAFETY: the caller's contract.
-            Ok(_) => unsafe { System.alloc(layout) },
-            Err(_) => std::ptr::null_mut(),
-        }
-    }
-
-    unsafe fn dealloc(&self, block: *mut u8, layout: Layout) {
-        self.0.fetch_add(layout.size(), Relaxed);
-        // SAFETY: the caller's contract.
-        unsafe { System.dealloc(block, layout) }
-    }
-}
-
 #[test]
 fn a_despawn_needs_no_memory() {
     let def = WorldDef::with_capacity(400);
-    let mut world =
-        World::with_allocator(&def, Arc::new(Budget(def.memory_needs().unwrap().into()))).unwrap();
+    let mut world = World::with_allocator(&def, Budget::of(def.memory_needs().unwrap())).unwrap();
     world.set_wants_to_see(Faction(0), Faction(0), true).unwrap();
     for index in 0..400u16 {
         let feet = Vec3::new((index % 20).into(), 0.0, (index / 20).into());

@@ -4,6 +4,7 @@ use std::alloc::System;
 
 use stats_alloc::{INSTRUMENTED_SYSTEM, Region, StatsAlloc};
 use throng::parry3d::shape::SharedShape;
+use throng::runtime::bevy_tasks::TaskPoolBuilder;
 use throng::{Executor, Mesh, ObstacleDef, Quat, Serial, Shape, Threaded, Vec3};
 use throng_scenes::{SceneOptions, Simulation, builtin};
 
@@ -28,7 +29,7 @@ fn in_frames(simulation: &mut Simulation, executor: &dyn Executor) -> usize {
 }
 
 /// Obstacles of several kinds turn and plough through the walkers.
-fn among_moving_obstacles(mut simulation: Simulation) -> usize {
+fn among_moving_obstacles(mut simulation: Simulation, executor: &dyn Executor) -> usize {
     let starts: Vec<_> = simulation.world().positions().take(20).collect();
     let world = simulation.world_mut();
     let shapes = [
@@ -51,14 +52,14 @@ fn among_moving_obstacles(mut simulation: Simulation) -> usize {
                     .set_obstacle_pose(obstacle, position, Quat::from_rotation_y(time))
                     .unwrap();
             }
-            simulation.step(&Serial).unwrap();
+            simulation.step(executor).unwrap();
         })
     };
     (0..200).map(frame).sum()
 }
 
 #[test]
-fn frames_and_rollback_allocate_nothing_and_a_pool_only_its_tasks() {
+fn frames_and_rollback_allocate_nothing_on_any_executor() {
     assert_eq!(allocations(|| drop(std::hint::black_box(vec![1]))), 1, "the allocator is not counting");
     let start =
         |name| Simulation::new(builtin(name, &SceneOptions::default().agents(1500)).unwrap()).unwrap();
@@ -77,11 +78,17 @@ fn frames_and_rollback_allocate_nothing_and_a_pool_only_its_tasks() {
         assert_eq!(allocations(rollback), 0, "{name}");
     }
 
-    assert_eq!(among_moving_obstacles(start("town")), 0);
+    assert_eq!(among_moving_obstacles(start("town"), &Serial), 0);
 
+    // Threads allocate as they start.
     let mut town = start("town-full");
-    let pool = Threaded::with_threads(3);
-    in_frames(&mut town, &pool);
-    let per_frame = in_frames(&mut town, &pool) as f32 / FRAMES as f32;
-    assert!(per_frame <= 5.0, "{per_frame} allocations a frame for two helper threads");
+    let own = Threaded::with_threads(3);
+    in_frames(&mut town, &own);
+    assert_eq!(in_frames(&mut town, &own), 0);
+    assert_eq!(among_moving_obstacles(start("town"), &own), 0);
+
+    // A pool's own queue takes a block for every 31 tasks that are woken.
+    let shared = Threaded::new(TaskPoolBuilder::new().num_threads(1).build());
+    in_frames(&mut town, &shared);
+    assert!(in_frames(&mut town, &shared) <= FRAMES.div_ceil(31));
 }

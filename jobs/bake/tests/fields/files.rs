@@ -52,7 +52,7 @@ fn the_safetensors_crate_reads_them() {
         assert_eq!(file.tensor(name).unwrap().shape()[0], 3);
         assert_eq!(file.tensor("sources").unwrap().data(), bytemuck::cast_slice::<_, u8>(&crate::sources()));
         let metadata = safetensors::SafeTensors::read_metadata(&bytes).unwrap().1.metadata().clone().unwrap();
-        assert_eq!([&metadata["version"], &metadata["kind"]], ["1", field.kind().name()]);
+        assert_eq!([&metadata["version"], &metadata["kind"]], ["2", field.kind().name()]);
         assert_eq!(metadata["level_hash"], format!("{:016x}", YARD.hash()));
     }
 }

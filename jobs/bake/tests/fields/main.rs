@@ -3,6 +3,7 @@
 mod baking;
 mod exact;
 mod files;
+mod other_units;
 mod queries;
 mod world;
 

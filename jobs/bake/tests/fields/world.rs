@@ -10,7 +10,7 @@ use throng_bake::fields::test_pairs;
 use crate::{FIELDS, YARD, sources};
 
 /// A guard under each source and one elsewhere, who see all round, and thieves all over the yard.
-fn watched_yard(field: Option<&Field>) -> World {
+pub fn watched_yard(field: Option<&Field>) -> World {
     let mut world = World::new(&WorldDef::with_capacity(200)).unwrap();
     world.set_level(YARD.clone());
     field.into_iter().for_each(|field| world.set_field(field.clone()).unwrap());
@@ -29,7 +29,7 @@ fn watched_yard(field: Option<&Field>) -> World {
 }
 
 /// The sight events of 13 frames, in which every guard looks, and how many rays the field answered.
-fn watch(world: &mut World, host: HostPhysics<'_>) -> (Vec<SightEvent>, u64) {
+pub fn watch(world: &mut World, host: HostPhysics<'_>) -> (Vec<SightEvent>, u64) {
     let mut events = Vec::new();
     let mut field_hits = 0;
     for _ in 0..13 {

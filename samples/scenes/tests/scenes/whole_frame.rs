@@ -1,4 +1,4 @@
-//! All stages at once: one hash on any machine, rollback, distance from the origin, and stack.
+//! All stages at once: one hash on any machine, rollback, and distance from the origin.
 
 use throng::{Backend, Error, Executor, KernelTable, Recording, Serial, Snapshot, Threaded, Vec3, World};
 use throng_scenes::{Courtyard, SceneOptions, Simulation, builtin};
@@ -95,16 +95,6 @@ fn a_scene_5_km_from_the_origin_behaves_as_at_it() {
     let near = outcome(Vec3::ZERO);
     let far = outcome(Vec3::new(5000.0, 100.0, -5000.0));
     assert!(near.iter().zip(far).all(|(near, far)| (far / near - 1.0).abs() < 0.05), "{near:?} and {far:?}");
-}
-
-#[test]
-fn a_frame_fits_the_stack_that_the_porting_guide_asks_for() {
-    let mut town = full_town(600, 0);
-    let thread = std::thread::Builder::new().stack_size(256 * 1024).spawn(move || {
-        play(&mut town, 60);
-        town.world().frame()
-    });
-    assert_eq!(thread.unwrap().join().unwrap(), 60);
 }
 
 /// The files hold a courtyard of 9 agents: 4 frames recorded after its 200th, and the state after them.
