@@ -1,12 +1,13 @@
 //! Spawning agents, and reading and writing where they are.
 
-use throng::{AgentDef, AgentId, Error, Faction, Vec3, World};
+use throng::{AgentDef, AgentId, Convention, Error, Faction, Vec3, World};
 
 use crate::convert::{FromC, ToC};
 use crate::defs::ThrongAgentDef;
+use crate::space::{Space, spatial};
 use crate::status::{Listing, ThrongError, ThrongStatus, answer, array, need};
 use crate::types::{ThrongAgent, ThrongVec3};
-use crate::world::{ThrongWorld, edit, read};
+use crate::world::{ThrongWorld, edit, edit_with_vectors, read};
 
 #[unsafe(no_mangle)]
 pub extern "C" fn throng_spawn(
@@ -15,8 +16,9 @@ pub extern "C" fn throng_spawn(
     agent: Option<&mut ThrongAgent>,
     error: Option<&mut ThrongError>,
 ) -> ThrongStatus {
+    let space = Space::of(world.as_deref());
     edit(world, error, |world| {
-        answer(agent, || Ok(world.spawn(&AgentDef::from_c(need(def, "def")?)?)?.to_c()))
+        answer(agent, || Ok(world.spawn(&AgentDef::from_c(&space.inward(*need(def, "def")?))?)?.to_c()))
     })
 }
 
@@ -53,9 +55,11 @@ pub unsafe extern "C" fn throng_positions(
     count: Option<&mut usize>,
     error: Option<&mut ThrongError>,
 ) -> ThrongStatus {
+    let space = Space::of(world);
     read(world, error, |world| {
         // SAFETY: the header's contract.
-        unsafe { Listing::new(positions, capacity) }?.finish(world.positions().map(|feet| feet.to_c()), count)
+        unsafe { Listing::new(positions, capacity) }?
+            .finish(world.positions().map(|feet| space.outward(feet.to_c())), count)
     })
 }
 
@@ -71,6 +75,8 @@ pub struct ThrongAgentState {
     pub user_data: u64,
 }
 
+spatial!(ThrongAgentState { position: vector, facing: direction, velocity: vector });
+
 #[unsafe(no_mangle)]
 pub extern "C" fn throng_agent_state(
     world: Option<&ThrongWorld>,
@@ -78,6 +84,7 @@ pub extern "C" fn throng_agent_state(
     state: Option<&mut ThrongAgentState>,
     error: Option<&mut ThrongError>,
 ) -> ThrongStatus {
+    let space = Space::of(world);
     let describe = |world: &World, agent| {
         Ok(ThrongAgentState {
             row: world.row(agent)?,
@@ -88,7 +95,9 @@ pub extern "C" fn throng_agent_state(
             user_data: world.user_data(agent)?,
         })
     };
-    read(world, error, |world| answer(state, || describe(world, agent.into())))
+    read(world, error, |world| {
+        answer(state, || describe(world, agent.into()).map(|state| space.outward(state)))
+    })
 }
 
 #[unsafe(no_mangle)]
@@ -146,12 +155,16 @@ pub unsafe extern "C" fn throng_write_vectors(
     count: usize,
     error: Option<&mut ThrongError>,
 ) -> ThrongStatus {
-    edit(world, error, |world| {
+    let convert =
+        if vector == ThrongVector::Facing as u32 { Convention::direction_in } else { Convention::vector_in };
+    let write = |world: &mut World, values: &[Vec3]| {
         let write = WRITES
             .get(vector as usize)
             .ok_or_else(|| crate::status::invalid(format_args!("there is no vector {vector}")))?;
         // SAFETY: the header's contract.
-        let (agents, values) = unsafe { (array(agents, count, "agents")?, array(values, count, "values")?) };
-        Ok(write(world, bytemuck::cast_slice(agents), bytemuck::cast_slice(values))?)
-    })
+        let agents = unsafe { array(agents, count, "agents") }?;
+        Ok(write(world, bytemuck::cast_slice(agents), values)?)
+    };
+    // SAFETY: the header's contract.
+    unsafe { edit_with_vectors(world, (values, count, "values"), convert, error, write) }
 }

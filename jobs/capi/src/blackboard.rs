@@ -4,6 +4,7 @@ use throng::{CoverDef, CoverEvent, CoverEventKind, CoverId, CoverStatus, Faction
 
 use crate::convert::{ToC, mirror_enum, mirror_result};
 use crate::sightings::ThrongSource;
+use crate::space::{Space, spatial};
 use crate::status::{Listing, Outcome, ThrongError, ThrongStatus, answer, invalid};
 use crate::types::{ThrongAgent, ThrongVec3};
 use crate::world::{ThrongWorld, edit, read};
@@ -17,6 +18,8 @@ pub struct ThrongThreat {
     pub source: ThrongSource,
     pub age_seconds: f32,
 }
+
+spatial!(ThrongThreat { position: vector, velocity: vector });
 
 mirror_result!(Threat => ThrongThreat { target, position, velocity, source, age_seconds });
 
@@ -32,14 +35,20 @@ pub unsafe extern "C" fn throng_threats(
     count: Option<&mut usize>,
     error: Option<&mut ThrongError>,
 ) -> ThrongStatus {
+    let space = Space::of(world);
     read(world, error, |world| {
         // SAFETY: the header's contract.
         let listing = unsafe { Listing::new(threats, capacity) }?;
         let faction = Faction(faction);
         if radius < 0.0 {
-            return listing.finish(world.threats(faction)?.map(|threat| threat.to_c()), count);
+            return listing.finish(world.threats(faction)?.map(|threat| space.outward(threat.to_c())), count);
         }
-        listing.finish(world.threats_near(faction, point.into(), radius)?.map(|threat| threat.to_c()), count)
+        listing.finish(
+            world
+                .threats_near(faction, space.inward(point).into(), space.inward(radius))?
+                .map(|threat| space.outward(threat.to_c())),
+            count,
+        )
     })
 }
 
@@ -80,8 +89,10 @@ pub extern "C" fn throng_add_cover(
     cover: Option<&mut ThrongCover>,
     error: Option<&mut ThrongError>,
 ) -> ThrongStatus {
-    let def = CoverDef::at(position.into());
-    edit(world, error, |world| answer(cover, || Ok(world.add_cover(&def)?.into())))
+    let space = Space::of(world.as_deref());
+    edit(world, error, |world| {
+        answer(cover, || Ok(world.add_cover(&CoverDef::at(space.inward(position).into()))?.into()))
+    })
 }
 
 #[unsafe(no_mangle)]
@@ -125,11 +136,12 @@ pub extern "C" fn throng_cover_status(
     status: Option<&mut ThrongCoverStatus>,
     error: Option<&mut ThrongError>,
 ) -> ThrongStatus {
+    let space = Space::of(world);
     read(world, error, |world| {
         let point = world.cover(cover.into())?;
         let CoverStatus { validity, age_frames, exposed_to, .. } =
             world.cover_status(point.id, Faction(faction), stance_from(stance)?)?;
-        let position = point.position.to_c();
+        let position = space.outward(point.position.to_c());
         let claimed_by = point.claim.map(|claim| claim.0).to_c();
         let validity = validity.to_c();
         let age_frames = age_frames.to_c();
@@ -150,8 +162,14 @@ pub extern "C" fn throng_nearest_cover(
     cover: Option<&mut ThrongCover>,
     error: Option<&mut ThrongError>,
 ) -> ThrongStatus {
+    let space = Space::of(world);
     read(world, error, |world| {
-        let nearest = world.nearest_cover(Faction(faction), stance_from(stance)?, point.into(), radius)?;
+        let nearest = world.nearest_cover(
+            Faction(faction),
+            stance_from(stance)?,
+            space.inward(point).into(),
+            space.inward(radius),
+        )?;
         answer(cover, || Ok(nearest.map(ThrongCover::from).unwrap_or_default()))
     })
 }
@@ -169,8 +187,14 @@ pub unsafe extern "C" fn throng_free_cover_near(
     count: Option<&mut usize>,
     error: Option<&mut ThrongError>,
 ) -> ThrongStatus {
+    let space = Space::of(world);
     read(world, error, |world| {
-        let free = world.free_cover_near(Faction(faction), stance_from(stance)?, point.into(), radius)?;
+        let free = world.free_cover_near(
+            Faction(faction),
+            stance_from(stance)?,
+            space.inward(point).into(),
+            space.inward(radius),
+        )?;
         // SAFETY: the header's contract.
         unsafe { Listing::new(covers, capacity) }?.finish(free.map(|cover| cover.id.into()), count)
     })
@@ -189,9 +213,14 @@ pub unsafe extern "C" fn throng_free_cover_in_radius(
     count: Option<&mut usize>,
     error: Option<&mut ThrongError>,
 ) -> ThrongStatus {
+    let space = Space::of(world);
     read(world, error, |world| {
-        let free =
-            world.free_cover_in_radius(Faction(faction), stance_from(stance)?, point.into(), radius)?;
+        let free = world.free_cover_in_radius(
+            Faction(faction),
+            stance_from(stance)?,
+            space.inward(point).into(),
+            space.inward(radius),
+        )?;
         // SAFETY: the header's contract.
         unsafe { Listing::new(covers, capacity) }?.finish(free.map(|cover| cover.id.into()), count)
     })
@@ -201,9 +230,11 @@ pub unsafe extern "C" fn throng_free_cover_in_radius(
 pub struct ThrongCoverInReach {
     pub cover: ThrongCover,
     pub position: ThrongVec3,
-    /// The walk's metres, times the costs of its areas.
+    /// The walk's length, times the costs of its areas.
     pub cost: f32,
 }
+
+spatial!(ThrongCoverInReach { position: vector, cost: length });
 
 /// The valid, free cover within `radius` of the agent that its body can walk to, at a cost of up to four times
 /// `radius`. With no navigation mesh, all of it, as the crow flies.
@@ -218,10 +249,17 @@ pub unsafe extern "C" fn throng_cover_in_reach(
     count: Option<&mut usize>,
     error: Option<&mut ThrongError>,
 ) -> ThrongStatus {
+    let space = Space::of(world);
     read(world, error, |world| {
-        let found = world.cover_in_reach(agent.into(), stance_from(stance)?, radius)?.map(|(cover, cost)| {
-            ThrongCoverInReach { cover: cover.id.into(), position: cover.position.to_c(), cost }
-        });
+        let found = world.cover_in_reach(agent.into(), stance_from(stance)?, space.inward(radius))?.map(
+            |(cover, cost)| {
+                space.outward(ThrongCoverInReach {
+                    cover: cover.id.into(),
+                    position: cover.position.to_c(),
+                    cost,
+                })
+            },
+        );
         // SAFETY: the header's contract.
         unsafe { Listing::new(covers, capacity) }?.finish(found, count)
     })
@@ -237,8 +275,9 @@ pub extern "C" fn throng_nearest_cover_for(
     cover: Option<&mut ThrongCover>,
     error: Option<&mut ThrongError>,
 ) -> ThrongStatus {
+    let space = Space::of(world);
     read(world, error, |world| {
-        let nearest = world.nearest_cover_for(agent.into(), stance_from(stance)?, radius)?;
+        let nearest = world.nearest_cover_for(agent.into(), stance_from(stance)?, space.inward(radius))?;
         answer(cover, || Ok(nearest.map(ThrongCover::from).unwrap_or_default()))
     })
 }

@@ -8,8 +8,8 @@ use throng::{KernelTable, Recording, Serial};
 use crate::executor::{ThrongExecutor, executor_of};
 use crate::porting::ThrongKernels;
 use crate::status::{
-    Outcome, ThrongError, ThrongStatus, answer, array, bad_data, call, give, invalid, need, nonconforming,
-    text,
+    Outcome, ThrongError, ThrongStatus, answer, array, bad_data, call, call_in_hosts_mode, give, invalid,
+    need, nonconforming, text,
 };
 use crate::trial;
 use crate::types::ThrongBytes;
@@ -103,7 +103,7 @@ pub unsafe extern "C" fn throng_check_frames(
     size: usize,
     error: Option<&mut ThrongError>,
 ) -> ThrongStatus {
-    call(error, || {
+    call_in_hosts_mode(error, || {
         // SAFETY: the header's contract.
         let expected = Recording::from_bytes(unsafe { array(frames, size, "frames") }?)?;
         if expected.state_hashes().len() != trial::FRAMES {

@@ -3,6 +3,7 @@
 use throng::{DebugKind, DebugLine};
 
 use crate::convert::ToC;
+use crate::space::{Space, spatial};
 use crate::status::{Listing, ThrongError, ThrongStatus, invalid};
 use crate::types::ThrongVec3;
 use crate::world::{ThrongWorld, read};
@@ -26,6 +27,8 @@ pub struct ThrongDebugLine {
     pub color: [u8; 4],
 }
 
+spatial!(ThrongDebugLine { from: vector, to: vector });
+
 /// `kind` is a `ThrongDebugKind`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn throng_debug_lines(
@@ -36,6 +39,7 @@ pub unsafe extern "C" fn throng_debug_lines(
     count: Option<&mut usize>,
     error: Option<&mut ThrongError>,
 ) -> ThrongStatus {
+    let space = Space::of(world);
     read(world, error, |world| {
         let kind = DebugKind::ALL
             .get(kind as usize)
@@ -43,7 +47,7 @@ pub unsafe extern "C" fn throng_debug_lines(
         // SAFETY: the header's contract.
         let mut listing = unsafe { Listing::new(lines, capacity) }?;
         world.debug_lines(*kind, |DebugLine { from, to, color }| {
-            listing.push(ThrongDebugLine { from: from.to_c(), to: to.to_c(), color });
+            listing.push(space.outward(ThrongDebugLine { from: from.to_c(), to: to.to_c(), color }));
         });
         listing.finish([], count)
     })

@@ -3,6 +3,7 @@
 use throng::{AgentDef, BodyDef, SightDef, TargetDef, TargetPoints, Vec3};
 
 use crate::convert::{FromC, ToC, convert, mirror_def};
+use crate::space::spatial;
 use crate::status::{Outcome, invalid};
 use crate::types::ThrongVec3;
 
@@ -116,6 +117,8 @@ pub struct ThrongAgentDef {
     pub sight: ThrongSightDef,
     pub target: ThrongTargetDef,
 }
+
+spatial!(ThrongAgentDef { position: vector, facing: direction });
 
 convert!(
     AgentDef,

@@ -61,7 +61,7 @@ impl From<&JobInfo> for ThrongJobInfo {
 
 #[unsafe(no_mangle)]
 pub extern "C" fn throng_job_count(world: Option<&ThrongWorld>) -> u32 {
-    world.map_or(0, |world| world.0.jobs().len() as u32)
+    world.map_or(0, |world| world.inner.jobs().len() as u32)
 }
 
 #[unsafe(no_mangle)]

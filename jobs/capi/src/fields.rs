@@ -2,10 +2,10 @@
 
 use throng::fields::{Field, PartitionId};
 
-use crate::status::{ThrongError, ThrongStatus, array, bad_data, invalid};
+use crate::status::{ThrongError, ThrongStatus, array, invalid};
 use crate::world::{ThrongWorld, edit};
 
-/// Loads a field that `throng bake` wrote for this world's level. A `size` of 0 removes the field.
+/// Loads a field that `throng bake` wrote for this world's level, in any axes and units. A `size` of 0 removes the field.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn throng_set_field(
     world: Option<&mut ThrongWorld>,
@@ -19,7 +19,7 @@ pub unsafe extern "C" fn throng_set_field(
             world.remove_field();
             Ok(())
         }
-        bytes => world.set_field(Field::from_bytes(bytes).map_err(bad_data)?).map_err(bad_data),
+        bytes => Ok(world.set_field(Field::from_bytes(bytes)?)?),
     })
 }
 
@@ -40,7 +40,7 @@ pub unsafe extern "C" fn throng_set_field_partition(
                 field.unload_partition(PartitionId(partition));
                 Ok(())
             }
-            bytes => field.load_partition(PartitionId(partition), bytes).map_err(bad_data),
+            bytes => Ok(field.load_partition(PartitionId(partition), bytes)?),
         }
     })
 }

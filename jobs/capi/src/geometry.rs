@@ -1,211 +1,13 @@
-//! The built-in level, moving obstacles, and rays against them.
+//! Single rays against the built-in level and obstacles, and what they hit.
 
-use alloc::boxed::Box;
+use throng::{PieceId, Ray, Surface, TriangleId};
 
-use throng::{Mesh, ObstacleDef, ObstacleId, Piece, PieceId, Quat, Ray, Shape, ShapeId, Surface, TriangleId};
-
-use crate::convert::{FromC, ToC};
+use crate::convert::ToC;
 use crate::physics::{ThrongRay, ThrongRayHit};
-use crate::status::{Outcome, ThrongError, ThrongStatus, answer, array, call, give, invalid, need};
-use crate::types::{ThrongQuat, ThrongVec3};
-use crate::world::{ThrongWorld, edit, read};
-
-/// Two-sided triangles. They are copied.
-#[repr(C)]
-pub struct ThrongMesh {
-    pub vertices: *const ThrongVec3,
-    pub vertex_count: usize,
-    /// Three for each triangle.
-    pub indices: *const u32,
-    pub triangle_count: usize,
-}
-
-unsafe fn mesh_from(mesh: Option<&ThrongMesh>) -> Outcome<Mesh> {
-    let mesh = need(mesh, "mesh")?;
-    // SAFETY: the header's contract.
-    let (vertices, triangles) = unsafe {
-        let triangles = array(mesh.indices.cast::<[u32; 3]>(), mesh.triangle_count, "indices")?;
-        (array(mesh.vertices, mesh.vertex_count, "vertices")?, triangles)
-    };
-    Mesh::new(bytemuck::cast_slice(vertices).to_vec(), triangles.to_vec()).map_err(invalid)
-}
-
-/// Part of a level, ready to be added to a world.
-pub struct ThrongPiece(Piece);
-
-/// Builds a piece's BVH. It is slow, touches no world, and can run on a loading thread.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn throng_piece_create(
-    mesh: Option<&ThrongMesh>,
-    layers: u32,
-    piece: Option<&mut *mut ThrongPiece>,
-    error: Option<&mut ThrongError>,
-) -> ThrongStatus {
-    // SAFETY: the header's contract.
-    call(error, || give(piece, || Ok(ThrongPiece(Piece::new(&unsafe { mesh_from(mesh) }?, layers)))))
-}
-
-#[unsafe(no_mangle)]
-pub extern "C" fn throng_piece_destroy(piece: Option<Box<ThrongPiece>>) {
-    drop(piece);
-}
-
-/// Names a piece in a world's level.
-#[derive(Clone, Copy, Default)]
-#[repr(C)]
-pub struct ThrongPieceId {
-    pub bits: u64,
-}
-
-/// Copies `piece` into the level. The caller still destroys it.
-#[unsafe(no_mangle)]
-pub extern "C" fn throng_add_piece(
-    world: Option<&mut ThrongWorld>,
-    piece: Option<&ThrongPiece>,
-    id: Option<&mut ThrongPieceId>,
-    error: Option<&mut ThrongError>,
-) -> ThrongStatus {
-    edit(world, error, |world| {
-        answer(id, || Ok(ThrongPieceId { bits: world.add_piece(need(piece, "piece")?.0.clone())?.to_bits() }))
-    })
-}
-
-#[unsafe(no_mangle)]
-pub extern "C" fn throng_remove_piece(
-    world: Option<&mut ThrongWorld>,
-    id: ThrongPieceId,
-    error: Option<&mut ThrongError>,
-) -> ThrongStatus {
-    edit(world, error, |world| Ok(world.remove_piece(PieceId::from_bits(id.bits))?))
-}
-
-/// Says that the pieces removed so far will not be back. Bodies that wait on them fall.
-#[unsafe(no_mangle)]
-pub extern "C" fn throng_forget_unloaded_pieces(
-    world: Option<&mut ThrongWorld>,
-    error: Option<&mut ThrongError>,
-) -> ThrongStatus {
-    edit(world, error, |world| {
-        world.forget_unloaded_pieces();
-        Ok(())
-    })
-}
-
-/// Names a shape that obstacles can share.
-#[derive(Clone, Copy, Default)]
-#[repr(C)]
-pub struct ThrongShape {
-    pub index: u32,
-}
-
-fn add_shape(
-    world: Option<&mut ThrongWorld>,
-    out: Option<&mut ThrongShape>,
-    error: Option<&mut ThrongError>,
-    make: impl FnOnce() -> Outcome<Shape>,
-) -> ThrongStatus {
-    edit(world, error, |world| answer(out, || Ok(ThrongShape { index: world.add_shape(make()?).0 })))
-}
-
-#[unsafe(no_mangle)]
-pub extern "C" fn throng_add_cuboid(
-    world: Option<&mut ThrongWorld>,
-    half_extents: ThrongVec3,
-    shape: Option<&mut ThrongShape>,
-    error: Option<&mut ThrongError>,
-) -> ThrongStatus {
-    add_shape(world, shape, error, || Ok(Shape::cuboid(half_extents.into())?))
-}
-
-/// Along Y. A `half_height` of 0 is a ball.
-#[unsafe(no_mangle)]
-pub extern "C" fn throng_add_capsule(
-    world: Option<&mut ThrongWorld>,
-    half_height: f32,
-    radius: f32,
-    shape: Option<&mut ThrongShape>,
-    error: Option<&mut ThrongError>,
-) -> ThrongStatus {
-    add_shape(world, shape, error, || {
-        Ok(if half_height == 0.0 { Shape::ball(radius) } else { Shape::capsule(half_height, radius) }?)
-    })
-}
-
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn throng_add_mesh_shape(
-    world: Option<&mut ThrongWorld>,
-    mesh: Option<&ThrongMesh>,
-    shape: Option<&mut ThrongShape>,
-    error: Option<&mut ThrongError>,
-) -> ThrongStatus {
-    // SAFETY: the header's contract.
-    add_shape(world, shape, error, || Ok(Shape::from_mesh(&unsafe { mesh_from(mesh) }?)?))
-}
-
-/// Names a moving obstacle: a door, a vehicle.
-#[derive(Clone, Copy, Default)]
-#[repr(C)]
-pub struct ThrongObstacle {
-    pub bits: u64,
-}
-
-#[derive(Clone, Copy)]
-#[repr(C)]
-pub struct ThrongObstacleDef {
-    pub shape: ThrongShape,
-    pub position: ThrongVec3,
-    pub rotation: ThrongQuat,
-    pub layers: u32,
-    /// An agent with the same non-zero user data sees and moves through it.
-    pub user_data: u64,
-}
-
-#[unsafe(no_mangle)]
-pub extern "C" fn throng_obstacle_def(shape: ThrongShape, position: ThrongVec3) -> ThrongObstacleDef {
-    let ObstacleDef { rotation, layers, user_data, .. } =
-        ObstacleDef::new(ShapeId(shape.index), position.into());
-    ThrongObstacleDef { shape, position, rotation: rotation.to_c(), layers, user_data }
-}
-
-#[unsafe(no_mangle)]
-pub extern "C" fn throng_add_obstacle(
-    world: Option<&mut ThrongWorld>,
-    def: Option<&ThrongObstacleDef>,
-    obstacle: Option<&mut ThrongObstacle>,
-    error: Option<&mut ThrongError>,
-) -> ThrongStatus {
-    edit(world, error, |world| {
-        let given = need(def, "def")?;
-        let mut def = ObstacleDef::new(ShapeId(given.shape.index), given.position.into());
-        def.rotation = Quat::from_c(&given.rotation)?;
-        def.layers = given.layers;
-        def.user_data = given.user_data;
-        answer(obstacle, || Ok(ThrongObstacle { bits: world.add_obstacle(&def)?.to_bits() }))
-    })
-}
-
-#[unsafe(no_mangle)]
-pub extern "C" fn throng_set_obstacle_pose(
-    world: Option<&mut ThrongWorld>,
-    obstacle: ThrongObstacle,
-    position: ThrongVec3,
-    rotation: ThrongQuat,
-    error: Option<&mut ThrongError>,
-) -> ThrongStatus {
-    let obstacle = ObstacleId::from_bits(obstacle.bits);
-    edit(world, error, |world| {
-        Ok(world.set_obstacle_pose(obstacle, position.into(), Quat::from_c(&rotation)?)?)
-    })
-}
-
-#[unsafe(no_mangle)]
-pub extern "C" fn throng_remove_obstacle(
-    world: Option<&mut ThrongWorld>,
-    obstacle: ThrongObstacle,
-    error: Option<&mut ThrongError>,
-) -> ThrongStatus {
-    edit(world, error, |world| Ok(world.remove_obstacle(ObstacleId::from_bits(obstacle.bits))?))
-}
+use crate::space::{Space, spatial};
+use crate::status::{ThrongError, ThrongStatus, answer, invalid};
+use crate::types::ThrongVec3;
+use crate::world::{ThrongWorld, read};
 
 /// At once, against the built-in level and obstacles.
 #[unsafe(no_mangle)]
@@ -215,7 +17,8 @@ pub extern "C" fn throng_line_of_sight(
     clear: Option<&mut bool>,
     error: Option<&mut ThrongError>,
 ) -> ThrongStatus {
-    read(world, error, |world| answer(clear, || Ok(world.line_of_sight(&bytemuck::cast(ray))?)))
+    let space = Space::of(world);
+    read(world, error, |world| answer(clear, || Ok(world.line_of_sight(&bytemuck::cast(space.inward(ray)))?)))
 }
 
 /// At once, against the built-in level and obstacles.
@@ -226,8 +29,9 @@ pub extern "C" fn throng_cast_ray(
     hit: Option<&mut ThrongRayHit>,
     error: Option<&mut ThrongError>,
 ) -> ThrongStatus {
-    let ray: Ray = bytemuck::cast(ray);
+    let space = Space::of(world);
     let cast = |world: &throng::World| {
+        let ray: Ray = bytemuck::cast(space.inward(ray));
         let Some(hit) = world.cast_ray(&ray)? else {
             return Ok(ThrongRayHit { fraction: f32::INFINITY, normal: ThrongVec3::default(), surface: 0 });
         };
@@ -242,7 +46,7 @@ pub extern "C" fn throng_cast_ray(
             surface,
         })
     };
-    read(world, error, |world| answer(hit, || cast(world)))
+    read(world, error, |world| answer(hit, || cast(world).map(|hit| space.outward(hit))))
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -264,12 +68,14 @@ pub struct ThrongHit {
     pub triangle: u32,
     pub piece: u64,
     pub obstacle: u64,
-    /// Metres from the ray's start.
+    /// From the ray's start.
     pub distance: f32,
     pub position: ThrongVec3,
     /// Of unit length, on the side of the ray's start.
     pub normal: ThrongVec3,
 }
+
+spatial!(ThrongHit { distance: length, position: vector, normal: direction });
 
 /// As `throng_cast_ray`, and says what was hit: which piece and triangle, or which obstacle.
 #[unsafe(no_mangle)]
@@ -279,8 +85,11 @@ pub extern "C" fn throng_first_hit(
     hit: Option<&mut ThrongHit>,
     error: Option<&mut ThrongError>,
 ) -> ThrongStatus {
+    let space = Space::of(world);
     let cast = |world: &throng::World| {
-        let Some(hit) = world.cast_ray(&bytemuck::cast(ray))? else { return Ok(ThrongHit::default()) };
+        let Some(hit) = world.cast_ray(&bytemuck::cast(space.inward(ray)))? else {
+            return Ok(ThrongHit::default());
+        };
         let place = ThrongHit {
             distance: hit.distance,
             position: hit.position.to_c(),
@@ -297,7 +106,7 @@ pub extern "C" fn throng_first_hit(
             other => unreachable!("the built-in geometry has no {other}"),
         })
     };
-    read(world, error, |world| answer(hit, || cast(world)))
+    read(world, error, |world| answer(hit, || cast(world).map(|hit| space.outward(hit))))
 }
 
 /// One triangle of the level.
@@ -319,27 +128,21 @@ pub extern "C" fn throng_level_triangle(
     triangle: Option<&mut ThrongTriangle>,
     error: Option<&mut ThrongError>,
 ) -> ThrongStatus {
+    let space = Space::of(world);
     let id = TriangleId { piece: PieceId::from_bits(piece), index };
     let find = |world: &throng::World| {
         let found = world.level().triangle(id).ok_or_else(|| invalid(format_args!("{id} does not exist")))?;
-        Ok(ThrongTriangle { corners: found.corners.map(|corner| corner.to_c()), layers: found.layers })
+        Ok(ThrongTriangle {
+            corners: found.corners.map(|corner| space.outward(corner.to_c())),
+            layers: found.layers,
+        })
     };
     read(world, error, |world| answer(triangle, || find(world)))
 }
 
-/// Frees a shape that no obstacle has. Its number is never used again.
-#[unsafe(no_mangle)]
-pub extern "C" fn throng_remove_shape(
-    world: Option<&mut ThrongWorld>,
-    shape: u32,
-    error: Option<&mut ThrongError>,
-) -> ThrongStatus {
-    edit(world, error, |world| Ok(world.remove_shape(throng::ShapeId(shape)).map(drop)?))
-}
-
 #[cfg(test)]
 mod tests {
-    use throng::{Vec3, WorldDef};
+    use throng::{Mesh, ObstacleDef, Piece, Shape, Vec3, WorldDef};
 
     use super::*;
 

@@ -6,6 +6,7 @@ use core::ffi::{c_char, c_void};
 use throng::{Buffer, Frame, JobContext, JobDef, World};
 
 use crate::queries::ThrongQueries;
+use crate::space::Space;
 use crate::status::{Outcome, ThrongError, ThrongStatus, answer, array, invalid, need, text};
 use crate::types::Context;
 use crate::world::{ThrongWorld, edit, read};
@@ -131,7 +132,7 @@ pub struct ThrongJobDef {
     pub queries: bool,
 }
 
-unsafe fn job_from(world: &World, def: Option<&ThrongJobDef>) -> Outcome<JobDef> {
+unsafe fn job_from(world: &World, space: Space, def: Option<&ThrongJobDef>) -> Outcome<JobDef> {
     let def = need(def, "def")?;
     let callback = need(def.run, "run")?;
     let context = Context(def.context);
@@ -172,7 +173,7 @@ unsafe fn job_from(world: &World, def: Option<&ThrongJobDef>) -> Outcome<JobDef>
             *span = if writes { job.write(buffer).into() } else { job.read(buffer).into() };
         }
         let rows = if per_chunk == 0 { 0..job.rows(agents) } else { job.range(per_chunk, job.rows(agents)) };
-        let queries = access.as_ref().map(|access| access.queries(job, frame));
+        let queries = access.as_ref().map(|access| (access.queries(job, frame), space));
         let queries = ThrongQueries::of_job(queries.as_ref());
         let dt = frame.dt;
         let frame = frame.number;
@@ -195,8 +196,9 @@ pub unsafe extern "C" fn throng_add_job(
     def: Option<&ThrongJobDef>,
     error: Option<&mut ThrongError>,
 ) -> ThrongStatus {
+    let space = Space::of(world.as_deref());
     // SAFETY: the header's contract.
-    edit(world, error, |world| Ok(world.add_job(unsafe { job_from(world, def) }?)?))
+    edit(world, error, |world| Ok(world.add_job(unsafe { job_from(world, space, def) }?)?))
 }
 
 /// Puts a job in place of the one called `def->name`, whose edges it keeps.
@@ -206,9 +208,10 @@ pub unsafe extern "C" fn throng_replace_job(
     def: Option<&ThrongJobDef>,
     error: Option<&mut ThrongError>,
 ) -> ThrongStatus {
+    let space = Space::of(world.as_deref());
     edit(world, error, |world| {
         // SAFETY: the header's contract.
-        let job = unsafe { job_from(world, def) }?;
+        let job = unsafe { job_from(world, space, def) }?;
         Ok(world.replace_job(job.name(), job.clone())?)
     })
 }

@@ -1,11 +1,12 @@
 //! Viewers, tiers and the ranking by distance.
 
-use throng::{AgentLod, RankedAgent};
+use throng::{AgentLod, Convention, RankedAgent};
 
 use crate::convert::{FromC, ToC, mirror_result};
-use crate::status::{Listing, ThrongError, ThrongStatus, answer, array};
+use crate::space::{Space, spatial};
+use crate::status::{Listing, ThrongError, ThrongStatus, answer};
 use crate::types::{ThrongAgent, ThrongVec3};
-use crate::world::{ThrongWorld, edit, read};
+use crate::world::{ThrongWorld, edit, edit_with_vectors, read};
 
 /// The players or cameras that LOD is measured from.
 #[unsafe(no_mangle)]
@@ -15,10 +16,16 @@ pub unsafe extern "C" fn throng_set_viewers(
     count: usize,
     error: Option<&mut ThrongError>,
 ) -> ThrongStatus {
-    edit(world, error, |world| {
-        // SAFETY: the header's contract.
-        Ok(world.set_viewers(bytemuck::cast_slice(unsafe { array(viewers, count, "viewers") }?))?)
-    })
+    // SAFETY: the header's contract.
+    unsafe {
+        edit_with_vectors(
+            world,
+            (viewers, count, "viewers"),
+            Convention::vector_in,
+            error,
+            |world, viewers| Ok(world.set_viewers(viewers)?),
+        )
+    }
 }
 
 #[repr(C)]
@@ -31,6 +38,8 @@ pub struct ThrongAgentLod {
     pub distance: f32,
 }
 
+spatial!(ThrongAgentLod { distance: length });
+
 mirror_result!(AgentLod => ThrongAgentLod { tier, pinned, viewer, distance });
 
 #[unsafe(no_mangle)]
@@ -40,7 +49,8 @@ pub extern "C" fn throng_lod(
     lod: Option<&mut ThrongAgentLod>,
     error: Option<&mut ThrongError>,
 ) -> ThrongStatus {
-    read(world, error, |world| answer(lod, || Ok(world.lod(agent.into())?.to_c())))
+    let space = Space::of(world);
+    read(world, error, |world| answer(lod, || Ok(space.outward(world.lod(agent.into())?.to_c()))))
 }
 
 /// `THRONG_NONE` unpins it.
@@ -77,6 +87,8 @@ pub struct ThrongRankedAgent {
     pub distance: f32,
 }
 
+spatial!(ThrongRankedAgent { distance: length });
+
 mirror_result!(RankedAgent => ThrongRankedAgent { agent, distance });
 
 /// The agents nearest a viewer, nearest first.
@@ -89,8 +101,9 @@ pub unsafe extern "C" fn throng_nearest_agents(
     count: Option<&mut usize>,
     error: Option<&mut ThrongError>,
 ) -> ThrongStatus {
+    let space = Space::of(world);
     read(world, error, |world| {
-        let ranked = world.nearest_agents(viewer as usize)?.map(|ranked| ranked.to_c());
+        let ranked = world.nearest_agents(viewer as usize)?.map(|ranked| space.outward(ranked.to_c()));
         // SAFETY: the header's contract.
         unsafe { Listing::new(agents, capacity) }?.finish(ranked, count)
     })

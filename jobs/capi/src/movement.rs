@@ -1,12 +1,13 @@
 //! Bodies: orders, state, events and positions for drawing.
 
-use throng::{BodyDef, BodyState, MovementEvent, MovementEventKind};
+use throng::{BodyDef, BodyState, Convention, MovementEvent, MovementEventKind};
 
 use crate::convert::{FromC, ToC, mirror_enum, mirror_result};
 use crate::defs::ThrongBodyDef;
-use crate::status::{Listing, ThrongError, ThrongStatus, answer, array};
+use crate::space::Space;
+use crate::status::{Listing, ThrongError, ThrongStatus, answer};
 use crate::types::{ThrongAgent, ThrongVec3};
-use crate::world::{ThrongWorld, edit, read};
+use crate::world::{ThrongWorld, edit, edit_with_vectors, read};
 
 /// Adds or changes the agent's body. NULL removes it.
 #[unsafe(no_mangle)]
@@ -31,11 +32,16 @@ pub unsafe extern "C" fn throng_set_path(
     count: usize,
     error: Option<&mut ThrongError>,
 ) -> ThrongStatus {
-    edit(world, error, |world| {
-        // SAFETY: the header's contract.
-        Ok(world
-            .set_path(agent.into(), bytemuck::cast_slice(unsafe { array(waypoints, count, "waypoints") }?))?)
-    })
+    // SAFETY: the header's contract.
+    unsafe {
+        edit_with_vectors(
+            world,
+            (waypoints, count, "waypoints"),
+            Convention::vector_in,
+            error,
+            |world, waypoints| Ok(world.set_path(agent.into(), waypoints)?),
+        )
+    }
 }
 
 /// The waypoints that the agent has yet to reach. For a route, those that have been found so far.
@@ -48,10 +54,11 @@ pub unsafe extern "C" fn throng_path(
     count: Option<&mut usize>,
     error: Option<&mut ThrongError>,
 ) -> ThrongStatus {
+    let space = Space::of(world);
     read(world, error, |world| {
         // SAFETY: the header's contract.
         unsafe { Listing::new(waypoints, capacity) }?
-            .finish(world.path(agent.into())?.map(|waypoint| waypoint.to_c()), count)
+            .finish(world.path(agent.into())?.map(|waypoint| space.outward(waypoint.to_c())), count)
     })
 }
 
@@ -71,10 +78,11 @@ pub extern "C" fn throng_set_speed(
     speed: f32,
     error: Option<&mut ThrongError>,
 ) -> ThrongStatus {
-    edit(world, error, |world| Ok(world.set_speed(agent.into(), speed)?))
+    let space = Space::of(world.as_deref());
+    edit(world, error, |world| Ok(world.set_speed(agent.into(), space.inward(speed))?))
 }
 
-/// Adds `change`, in m/s, to the velocity of a body that walks. It wears off, and collides on the way.
+/// Adds `change` to the velocity of a body that walks. It wears off, and collides on the way.
 #[unsafe(no_mangle)]
 pub extern "C" fn throng_add_impulse(
     world: Option<&mut ThrongWorld>,
@@ -82,7 +90,8 @@ pub extern "C" fn throng_add_impulse(
     change: ThrongVec3,
     error: Option<&mut ThrongError>,
 ) -> ThrongStatus {
-    edit(world, error, |world| Ok(world.add_impulse(agent.into(), bytemuck::cast(change))?))
+    let space = Space::of(world.as_deref());
+    edit(world, error, |world| Ok(world.add_impulse(agent.into(), space.inward(change).into())?))
 }
 
 #[repr(C)]
@@ -120,10 +129,11 @@ pub unsafe extern "C" fn throng_drawn_positions(
     count: Option<&mut usize>,
     error: Option<&mut ThrongError>,
 ) -> ThrongStatus {
+    let space = Space::of(world);
     read(world, error, |world| {
         // SAFETY: the header's contract.
         unsafe { Listing::new(positions, capacity) }?
-            .finish(world.drawn_positions(seconds)?.map(|feet| feet.to_c()), count)
+            .finish(world.drawn_positions(seconds)?.map(|feet| space.outward(feet.to_c())), count)
     })
 }
 

@@ -6,8 +6,11 @@ use throng::{BodyDef, LinkKind, NavLink, NavMesh, NavMeshDef, NavMeshId, PieceId
 
 use crate::convert::{FromC, ToC, mirror_enum};
 use crate::defs::ThrongBodyDef;
-use crate::geometry::ThrongPieceId;
-use crate::status::{Listing, Outcome, ThrongError, ThrongStatus, answer, array, call, give, invalid, need};
+use crate::pieces::ThrongPieceId;
+use crate::space::{Space, ThrongConvention, spatial};
+use crate::status::{
+    Listing, Outcome, ThrongError, ThrongStatus, answer, array, call, copy_of, give, invalid, need,
+};
 use crate::types::ThrongVec3;
 use crate::world::{ThrongWorld, edit, read};
 
@@ -45,6 +48,8 @@ pub struct ThrongNavLink {
     pub user_data: u64,
 }
 
+spatial!(ThrongNavLink { from: vector, to: vector });
+
 /// In area 0, and both ways unless it is a drop. `kind` is a `ThrongLinkKind`.
 #[unsafe(no_mangle)]
 pub extern "C" fn throng_nav_link(kind: u32, from: ThrongVec3, to: ThrongVec3) -> ThrongNavLink {
@@ -54,7 +59,7 @@ pub extern "C" fn throng_nav_link(kind: u32, from: ThrongVec3, to: ThrongVec3) -
     ThrongNavLink { from, to, kind, both_ways, area, user_data }
 }
 
-fn link_from((index, given): (usize, &ThrongNavLink)) -> Outcome<NavLink> {
+fn link_from((index, given): (usize, ThrongNavLink)) -> Outcome<NavLink> {
     let kind = link_kind(given.kind).ok_or_else(|| {
         invalid(format_args!("link {index} of the navigation mesh has the unknown kind {}", given.kind))
     })?;
@@ -109,19 +114,27 @@ pub extern "C" fn throng_nav_mesh_def() -> ThrongNavMeshDef {
     }
 }
 
-unsafe fn mesh_def_from(given: &ThrongNavMeshDef) -> Outcome<NavMeshDef> {
+unsafe fn mesh_from(space: Space, given: Option<&ThrongNavMeshDef>) -> Outcome<ThrongNavMesh> {
+    let given = need(given, "def")?;
     let polygons_unless = |is_null: bool| if is_null { 0 } else { given.polygon_count };
     let mut def = NavMeshDef::default();
     // SAFETY: the header's contract.
     unsafe {
-        def.vertices = bytemuck::cast_slice(array(given.vertices, given.vertex_count, "vertices")?).to_vec();
-        def.indices = array(given.indices, given.index_count, "indices")?.to_vec();
-        def.corner_counts =
-            array(given.corner_counts, polygons_unless(given.corner_counts.is_null()), "corner_counts")?
-                .to_vec();
-        def.areas = array(given.areas, polygons_unless(given.areas.is_null()), "areas")?.to_vec();
+        let vertices = array(given.vertices, given.vertex_count, "vertices")?;
+        let corner_counts =
+            array(given.corner_counts, polygons_unless(given.corner_counts.is_null()), "corner_counts")?;
+        let areas = array(given.areas, polygons_unless(given.areas.is_null()), "areas")?;
         let links = array(given.links, given.link_count, "links")?;
-        def.links = links.iter().enumerate().map(link_from).collect::<Outcome<_>>()?;
+        def.vertices = copy_of(vertices.iter().map(|&vertex| space.inward(vertex).into()))?;
+        def.indices = copy_of(array(given.indices, given.index_count, "indices")?.iter().copied())?;
+        def.corner_counts = copy_of(corner_counts.iter().copied())?;
+        def.areas = copy_of(areas.iter().copied())?;
+        def.links = links
+            .iter()
+            .map(|&link| space.inward(link))
+            .enumerate()
+            .map(link_from)
+            .collect::<Outcome<_>>()?;
     }
     if def.corner_counts.is_empty() && given.polygon_count.checked_mul(3) != Some(given.index_count) {
         return Err(invalid(format_args!(
@@ -132,11 +145,20 @@ unsafe fn mesh_def_from(given: &ThrongNavMeshDef) -> Outcome<NavMeshDef> {
     def.radius = given.radius;
     def.height = given.height;
     def.climb = given.climb;
-    Ok(def)
+    Ok(ThrongNavMesh { mesh: NavMesh::new(&def)?, origin: space })
 }
 
 /// Walkable ground, ready to be added to any number of worlds.
-pub struct ThrongNavMesh(NavMesh);
+pub struct ThrongNavMesh {
+    mesh: NavMesh,
+    origin: Space,
+}
+
+/// The mesh, if it suits a world with this convention.
+pub(crate) fn nav_mesh_for(space: Space, mesh: Option<&ThrongNavMesh>) -> Outcome<&NavMesh> {
+    let ThrongNavMesh { mesh, origin } = need(mesh, "mesh")?;
+    space.check_origin(Some(*origin), "navigation mesh").map(|()| mesh)
+}
 
 /// Checks and joins the polygons. It touches no world, and can run on a loading thread. An error names the
 /// polygon or the link.
@@ -147,8 +169,19 @@ pub unsafe extern "C" fn throng_nav_mesh_create(
     error: Option<&mut ThrongError>,
 ) -> ThrongStatus {
     // SAFETY: the header's contract.
-    let create = || Ok(ThrongNavMesh(NavMesh::new(&unsafe { mesh_def_from(need(def, "def")?) }?)?));
-    call(error, || give(mesh, create))
+    call(error, || give(mesh, || unsafe { mesh_from(Space::default(), def) }))
+}
+
+/// As `throng_nav_mesh_create`, for a world that has this convention.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn throng_nav_mesh_create_in(
+    convention: Option<&ThrongConvention>,
+    def: Option<&ThrongNavMeshDef>,
+    mesh: Option<&mut *mut ThrongNavMesh>,
+    error: Option<&mut ThrongError>,
+) -> ThrongStatus {
+    // SAFETY: the header's contract.
+    call(error, || give(mesh, || unsafe { mesh_from(Space::new(convention)?, def) }))
 }
 
 #[unsafe(no_mangle)]
@@ -171,8 +204,9 @@ pub extern "C" fn throng_add_nav_mesh(
     id: Option<&mut ThrongNavMeshId>,
     error: Option<&mut ThrongError>,
 ) -> ThrongStatus {
+    let space = Space::of(world.as_deref());
     edit(world, error, |world| {
-        answer(id, || Ok(ThrongNavMeshId { number: world.add_nav_mesh(&need(mesh, "mesh")?.0)?.0 }))
+        answer(id, || Ok(ThrongNavMeshId { number: world.add_nav_mesh(nav_mesh_for(space, mesh)?)?.0 }))
     })
 }
 
@@ -185,10 +219,11 @@ pub extern "C" fn throng_add_piece_nav_mesh(
     id: Option<&mut ThrongNavMeshId>,
     error: Option<&mut ThrongError>,
 ) -> ThrongStatus {
+    let space = Space::of(world.as_deref());
     let piece = PieceId::from_bits(piece.bits);
     edit(world, error, |world| {
         answer(id, || {
-            Ok(ThrongNavMeshId { number: world.add_piece_nav_mesh(piece, &need(mesh, "mesh")?.0)?.0 })
+            Ok(ThrongNavMeshId { number: world.add_piece_nav_mesh(piece, nav_mesh_for(space, mesh)?)?.0 })
         })
     })
 }
@@ -242,12 +277,17 @@ pub unsafe extern "C" fn throng_find_route(
     reaches_goal: Option<&mut bool>,
     error: Option<&mut ThrongError>,
 ) -> ThrongStatus {
+    let space = Space::of(world);
     read(world, error, |world| {
         // SAFETY: the header's contract.
         let listing = unsafe { Listing::new(waypoints, capacity) }?;
         answer(reaches_goal, || {
-            let route = world.find_route(from.into(), to.into(), &body_or_default(body)?)?;
-            listing.finish(route.waypoints.iter().map(ToC::to_c), count)?;
+            let route = world.find_route(
+                space.inward(from).into(),
+                space.inward(to).into(),
+                &body_or_default(body)?,
+            )?;
+            listing.finish(route.waypoints.iter().map(|waypoint| space.outward(waypoint.to_c())), count)?;
             Ok(route.reaches_goal)
         })
     })
@@ -269,10 +309,18 @@ pub extern "C" fn throng_nearest_walkable(
     walkable: Option<&mut ThrongWalkable>,
     error: Option<&mut ThrongError>,
 ) -> ThrongStatus {
+    let space = Space::of(world);
     read(world, error, |world| {
-        let place = world.nearest_walkable(point.into(), reach, &body_or_default(body)?)?;
+        let place = world.nearest_walkable(
+            space.inward(point).into(),
+            space.inward(reach),
+            &body_or_default(body)?,
+        )?;
         answer(walkable, || {
-            Ok(ThrongWalkable { found: place.is_some(), position: place.unwrap_or_default().to_c() })
+            Ok(ThrongWalkable {
+                found: place.is_some(),
+                position: space.outward(place.unwrap_or_default().to_c()),
+            })
         })
     })
 }

@@ -3,10 +3,13 @@
 use core::ffi::c_void;
 use core::mem::offset_of;
 
+use arrayvec::ArrayVec;
 use throng::controller::{CapsuleSweep, SweepHit, SweepPhysics};
+use throng::runtime::FloatMode;
 use throng::{Blocker, HostPhysics, Ray, RayHit, RayPhysics, Surface};
 
 use crate::convert::{ToC, mirror_result};
+use crate::space::{Space, spatial};
 use crate::types::{Context, ThrongVec3};
 
 /// What lies strictly between the ends blocks it.
@@ -22,6 +25,8 @@ pub struct ThrongRay {
     /// A thing with one of these as its user data does not block it. 0 matches nothing.
     pub ignore: [u64; 2],
 }
+
+spatial!(ThrongRay { from: vector, to: vector });
 
 /// A ray that everything blocks.
 #[unsafe(no_mangle)]
@@ -40,6 +45,8 @@ pub struct ThrongRayHit {
     pub surface: u64,
 }
 
+spatial!(ThrongRayHit { normal: direction });
+
 /// An upright capsule moved along a line. With no motion it is an overlap test.
 #[derive(Clone, Copy, Debug, Default)]
 #[repr(C)]
@@ -56,10 +63,12 @@ pub struct ThrongSweep {
     pub user_data: u64,
 }
 
+spatial!(ThrongSweep { feet: vector, motion: vector, radius: length, height: length });
+
 mirror_result!(CapsuleSweep => ThrongSweep { feet, motion, radius, height, layers, fixed_only, user_data });
 
 /// The first thing that a sweep touches, or the deepest that it overlaps at its start.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C)]
 pub struct ThrongSweepHit {
     /// A unit vector from the contact towards the capsule's axis.
@@ -72,6 +81,8 @@ pub struct ThrongSweepHit {
     /// Not 0 if the thing can move, like a door.
     pub moving: u32,
 }
+
+spatial!(ThrongSweepHit { normal: direction, point: vector, depth: length });
 
 // These two cross the boundary without being copied.
 const _: () =
@@ -111,9 +122,12 @@ pub struct ThrongPhysics {
 /// How many rays or sweeps are converted on the stack at a time.
 const BATCH: usize = 64;
 
+type AnyHits = unsafe extern "C" fn(*mut c_void, *const ThrongRay, *mut u32, usize);
+
 pub(crate) struct Callbacks {
     context: Context,
-    any_hits: Option<unsafe extern "C" fn(*mut c_void, *const ThrongRay, *mut u32, usize)>,
+    space: Space,
+    any_hits: Option<AnyHits>,
     closest_hits: Option<unsafe extern "C" fn(*mut c_void, *const ThrongRay, *mut ThrongRayHit, usize)>,
     sweep_capsules: Option<unsafe extern "C" fn(*mut c_void, *const ThrongSweep, *mut ThrongSweepHit, usize)>,
 }
@@ -121,8 +135,9 @@ pub(crate) struct Callbacks {
 impl Callbacks {
     pub(crate) fn new(
         &ThrongPhysics { context, any_hits, closest_hits, sweep_capsules }: &ThrongPhysics,
+        space: Space,
     ) -> Self {
-        Self { context: Context(context), any_hits, closest_hits, sweep_capsules }
+        Self { context: Context(context), space, any_hits, closest_hits, sweep_capsules }
     }
 
     pub(crate) fn host(&self) -> HostPhysics<'_> {
@@ -130,6 +145,11 @@ impl Callbacks {
         host.rays = (self.any_hits.is_some() || self.closest_hits.is_some()).then_some(self);
         host.sweeps = self.sweep_capsules.is_some().then_some(self);
         host
+    }
+
+    /// Up to a batch. Callbacks are entered in the host's floating-point mode, which must not round this.
+    fn for_host(&self, rays: &[Ray]) -> ArrayVec<ThrongRay, BATCH> {
+        FloatMode::STANDARD.run(|| rays.iter().map(|&ray| self.space.outward(bytemuck::cast(ray))).collect())
     }
 }
 
@@ -140,25 +160,32 @@ impl RayPhysics for Callbacks {
                 [ThrongRayHit { fraction: f32::INFINITY, normal: ThrongVec3::default(), surface: 0 }; BATCH];
             if let Some(cast) = self.closest_hits {
                 // SAFETY: both arrays hold the count, and the rest is the header's contract.
-                unsafe { cast(self.context.0, rays.as_ptr().cast(), found.as_mut_ptr(), rays.len()) };
+                unsafe { cast(self.context.0, self.for_host(rays).as_ptr(), found.as_mut_ptr(), rays.len()) };
             }
-            for ((ray, hit), found) in rays.iter().zip(hits).zip(found) {
-                let describe =
-                    || RayHit::new(ray, found.fraction, found.normal.into(), Surface::Host(found.surface));
-                *hit = (0.0..=1.0).contains(&found.fraction).then(describe);
-            }
+            FloatMode::STANDARD.run(|| {
+                for ((ray, hit), &found) in rays.iter().zip(hits).zip(&found) {
+                    let ThrongRayHit { fraction, normal, surface } = self.space.inward(found);
+                    let describe = || RayHit::new(ray, fraction, normal.into(), Surface::Host(surface));
+                    *hit = (0.0..=1.0).contains(&fraction).then(describe);
+                }
+            });
         }
     }
 
     fn any_hits(&self, rays: &[Ray], blockers: &mut [Blocker]) {
-        if let Some(any_hits) = self.any_hits {
+        let ask = |any_hits: AnyHits, rays: &[ThrongRay], blockers: &mut [Blocker]| {
             let count = rays.len().min(blockers.len());
             // SAFETY: both arrays hold the count, and the rest is the header's contract.
-            return unsafe {
-                any_hits(self.context.0, rays.as_ptr().cast(), blockers.as_mut_ptr().cast(), count)
-            };
+            unsafe { any_hits(self.context.0, rays.as_ptr(), blockers.as_mut_ptr().cast(), count) }
+        };
+        if let Some(any_hits) = self.any_hits.filter(|_| self.space.is_throngs()) {
+            return ask(any_hits, bytemuck::cast_slice(rays), blockers);
         }
         for (rays, blockers) in rays.chunks(BATCH).zip(blockers.chunks_mut(BATCH)) {
+            if let Some(any_hits) = self.any_hits {
+                ask(any_hits, &self.for_host(rays), blockers);
+                continue;
+            }
             let hits = &mut [None; BATCH][..rays.len()];
             self.closest_hits(rays, hits);
             blockers.iter_mut().zip(hits).for_each(|(blocker, hit)| *blocker = hit.is_some().into());
@@ -169,12 +196,14 @@ impl RayPhysics for Callbacks {
 impl SweepPhysics for Callbacks {
     fn sweep_capsules(&self, sweeps: &[CapsuleSweep], hits: &mut [SweepHit]) {
         let Some(sweep) = self.sweep_capsules else { return };
+        let hits: &mut [ThrongSweepHit] = bytemuck::cast_slice_mut(hits);
         for (sweeps, hits) in sweeps.chunks(BATCH).zip(hits.chunks_mut(BATCH)) {
-            let mut converted = [ThrongSweep::default(); BATCH];
-            converted.iter_mut().zip(sweeps).for_each(|(converted, sweep)| *converted = sweep.to_c());
+            let converted: ArrayVec<ThrongSweep, BATCH> = FloatMode::STANDARD
+                .run(|| sweeps.iter().map(|sweep| self.space.outward(sweep.to_c())).collect());
             let count = sweeps.len().min(hits.len());
             // SAFETY: both arrays hold the count, and the rest is the header's contract.
-            unsafe { sweep(self.context.0, converted.as_ptr(), hits.as_mut_ptr().cast(), count) };
+            unsafe { sweep(self.context.0, converted.as_ptr(), hits.as_mut_ptr(), count) };
+            FloatMode::STANDARD.run(|| hits.iter_mut().for_each(|hit| *hit = self.space.inward(*hit)));
         }
     }
 }

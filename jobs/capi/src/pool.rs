@@ -6,7 +6,7 @@ use core::ffi::c_void;
 use throng::Executor;
 
 use crate::executor::{ThrongExecutor, ThrongRun, run_of};
-use crate::status::{Outcome, ThrongError, ThrongStatus, call, give, invalid, need};
+use crate::status::{Outcome, ThrongError, ThrongStatus, call, call_in_hosts_mode, give, invalid, need};
 
 /// Threads of throng's own, for a host that has no job system.
 pub struct ThrongPool(Box<dyn Executor + Send + Sync>);
@@ -40,7 +40,7 @@ pub extern "C" fn throng_pool_executor(pool: Option<&ThrongPool>) -> ThrongExecu
     unsafe extern "C" fn execute(pool: *mut c_void, run: *const ThrongRun) {
         // SAFETY: the context was made from a pool just below, and the host keeps that alive.
         let (pool, run) = unsafe { (pool.cast::<ThrongPool>().as_ref(), run_of(run)) };
-        call(None, || {
+        call_in_hosts_mode(None, || {
             need(pool, "pool")?.0.execute(need(run, "run")?);
             Ok(())
         });

@@ -193,7 +193,7 @@ mod tests {
     fn inner_zones_reach_their_hooks() {
         let mut world = ThrongWorld(World::new(&WorldDef::default()).unwrap());
         let line = line!() + 1;
-        world.0.add_job(JobDef::new("game").once(|job, _| job.zone("game.part").set_items(3))).unwrap();
+        world.inner.add_job(JobDef::new("game").once(|job, _| job.zone("game.part").set_items(3))).unwrap();
         let mut closed = Closed::new();
         let profiler = ThrongProfiler {
             context: (&raw mut closed).cast(),
@@ -209,7 +209,7 @@ mod tests {
         unsafe {
             throng_set_profiler_with_inner_zones(Some(&mut world), Some(&profiler), Some(&inner), None)
         };
-        world.0.step(0.1, &Serial).unwrap();
+        world.inner.step(0.1, &Serial).unwrap();
         assert_eq!(closed, [[line.into(), 0, 77, 3]]);
     }
 }

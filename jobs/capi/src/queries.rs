@@ -9,6 +9,7 @@ use throng::{Contact, Filter, Hit, Neighbour, Queries, Ray, Search, Surface};
 
 use crate::convert::ToC;
 use crate::physics::{ThrongRay, ThrongSweep};
+use crate::space::{Space, Spatial, spatial};
 use crate::status::{
     Listing, Outcome, ThrongError, ThrongStatus, answer, array, array_to_fill, call, invalid, need,
     rows_refused,
@@ -28,7 +29,7 @@ pub struct ThrongQueries {
 }
 
 impl ThrongQueries {
-    pub(crate) fn of_job(queries: Option<&Queries<'_>>) -> Self {
+    pub(crate) fn of_job(queries: Option<&(Queries<'_>, Space)>) -> Self {
         Self { world: core::ptr::null(), job: queries.map_or(core::ptr::null(), core::ptr::from_ref).cast() }
     }
 
@@ -37,14 +38,16 @@ impl ThrongQueries {
     unsafe fn ask(
         self,
         error: Option<&mut ThrongError>,
-        body: impl FnOnce(&Queries<'_>) -> Outcome,
+        body: impl FnOnce(&Queries<'_>, Space) -> Outcome,
     ) -> ThrongStatus {
         // SAFETY: the header's contract. Only `of_job` makes a `job`.
-        call(error, || match unsafe { (self.world.as_ref(), self.job.cast::<Queries<'_>>().as_ref()) } {
-            (Some(world), _) => body(&world.0.queries()?),
-            (None, Some(queries)) => body(queries),
-            (None, None) => {
-                Err(invalid("`queries` is of a null world, or of a job that did not set `queries`"))
+        call(error, || {
+            match unsafe { (self.world.as_ref(), self.job.cast::<(Queries<'_>, Space)>().as_ref()) } {
+                (Some(world), _) => body(&world.inner.queries()?, world.space),
+                (None, Some((queries, space))) => body(queries, *space),
+                (None, None) => {
+                    Err(invalid("`queries` is of a null world, or of a job that did not set `queries`"))
+                }
             }
         })
     }
@@ -95,6 +98,8 @@ pub struct ThrongSearch {
     pub filter: ThrongFilter,
 }
 
+spatial!(ThrongSearch { centre: vector, radius: length, direction: direction });
+
 impl From<ThrongSearch> for Search {
     fn from(ThrongSearch { centre, radius, direction, fov_degrees, filter }: ThrongSearch) -> Self {
         Self::cone(centre.into(), direction.into(), radius, fov_degrees).filter(filter.into())
@@ -140,6 +145,33 @@ const _: () = {
     assert!(offset_of!(Contact, gap) == offset_of!(ThrongContact, gap));
 };
 
+type Find = fn(&Queries<'_>, &Search, &mut [Neighbour]) -> Result<usize, throng::Error>;
+
+const WITHIN: Find = |queries, search, room| Ok(queries.within(search, room)?.total());
+const NEAREST: Find = |queries, search, room| Ok(queries.nearest(search, room)?.len());
+
+/// One search, in the host's axes and units.
+#[inline]
+fn find(
+    (queries, space): (&Queries<'_>, Space),
+    how: Find,
+    search: ThrongSearch,
+    room: &mut [Neighbour],
+) -> Result<usize, throng::Error> {
+    let count = how(queries, &space.inward(search).into(), room)?;
+    room.iter_mut().take(count).for_each(|found| found.distance = space.outward(found.distance));
+    Ok(count)
+}
+
+/// Converts the first `count`, and returns `count`.
+fn contacts_out(space: Space, count: usize, room: &mut [Contact]) -> usize {
+    for contact in room.iter_mut().take(count) {
+        contact.normal = space.0.direction_out(contact.normal);
+        contact.gap = space.outward(contact.gap);
+    }
+    count
+}
+
 /// The agents in a sphere or a cone, nearest first. If there are more than `capacity`, it writes the nearest.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn throng_within(
@@ -152,10 +184,10 @@ pub unsafe extern "C" fn throng_within(
 ) -> ThrongStatus {
     // SAFETY: the header's contract.
     unsafe {
-        queries.ask(error, |queries| {
-            let search = (*need(search, "search")?).into();
+        queries.ask(error, |queries, space| {
+            let search = *need(search, "search")?;
             answer(count, || {
-                Ok(queries.within(&search, array_to_fill(found.cast(), capacity, "found")?)?.total())
+                Ok(find((queries, space), WITHIN, search, array_to_fill(found.cast(), capacity, "found")?)?)
             })
         })
     }
@@ -173,10 +205,10 @@ pub unsafe extern "C" fn throng_nearest(
 ) -> ThrongStatus {
     // SAFETY: the header's contract.
     unsafe {
-        queries.ask(error, |queries| {
-            let search = (*need(search, "search")?).into();
+        queries.ask(error, |queries, space| {
+            let search = *need(search, "search")?;
             answer(count, || {
-                Ok(queries.nearest(&search, array_to_fill(found.cast(), capacity, "found")?)?.len())
+                Ok(find((queries, space), NEAREST, search, array_to_fill(found.cast(), capacity, "found")?)?)
             })
         })
     }
@@ -207,7 +239,7 @@ unsafe fn search_each(
     each: usize,
     found: *mut ThrongNeighbour,
     counts: *mut usize,
-    run: impl Fn(&Search, &mut [Neighbour]) -> Result<usize, throng::Error>,
+    run: impl Fn(ThrongSearch, &mut [Neighbour]) -> Result<usize, throng::Error>,
 ) -> Outcome {
     // SAFETY: the header's contract.
     let searches = unsafe { array(searches, search_count, "searches") }?;
@@ -217,7 +249,7 @@ unsafe fn search_each(
     let counts = unsafe { array_to_fill(counts, search_count, "counts") }?;
     let mut refusals = Refusals::default();
     for (row, &search) in searches.iter().enumerate() {
-        match run(&search.into(), &mut room[row * each..][..each]) {
+        match run(search, &mut room[row * each..][..each]) {
             Ok(count) => counts[row] = count,
             Err(error) => refusals.note(row, error),
         }
@@ -239,9 +271,9 @@ pub unsafe extern "C" fn throng_within_each(
 ) -> ThrongStatus {
     // SAFETY: the header's contract.
     unsafe {
-        queries.ask(error, |queries| {
+        queries.ask(error, |queries, space| {
             search_each(searches, search_count, each, found, counts, |search, room| {
-                Ok(queries.within(search, room)?.total())
+                find((queries, space), WITHIN, search, room)
             })
         })
     }
@@ -260,9 +292,9 @@ pub unsafe extern "C" fn throng_nearest_each(
 ) -> ThrongStatus {
     // SAFETY: the header's contract.
     unsafe {
-        queries.ask(error, |queries| {
+        queries.ask(error, |queries, space| {
             search_each(searches, search_count, each, found, counts, |search, room| {
-                Ok(queries.nearest(search, room)?.len())
+                find((queries, space), NEAREST, search, room)
             })
         })
     }
@@ -281,11 +313,13 @@ pub struct ThrongCastHit {
     pub piece: u64,
     /// For a ray.
     pub obstacle: u64,
-    /// Metres travelled.
+    /// How far it went.
     pub distance: f32,
     pub position: ThrongVec3,
     pub normal: ThrongVec3,
 }
+
+spatial!(ThrongCastHit { distance: length, position: vector, normal: direction });
 
 impl ToC<ThrongCastHit> for Option<Hit> {
     fn to_c(&self) -> ThrongCastHit {
@@ -308,7 +342,8 @@ impl ToC<ThrongCastHit> for Option<Hit> {
     }
 }
 
-unsafe fn cast_each<C, Cast>(
+unsafe fn cast_each<C: Copy + Spatial, Cast>(
+    space: Space,
     casts: &[C],
     filters: *const ThrongFilter,
     hits: *mut ThrongCastHit,
@@ -321,7 +356,7 @@ unsafe fn cast_each<C, Cast>(
     let mut hits = unsafe { Listing::new(hits, casts.len()) }?;
     let mut refusals = Refusals::default();
     for (batch, (casts, filters)) in casts.chunks(BATCH).zip(filters.chunks(BATCH)).enumerate() {
-        let casts: ArrayVec<Cast, BATCH> = casts.iter().map(&convert).collect();
+        let casts: ArrayVec<Cast, BATCH> = casts.iter().map(|&cast| convert(&space.inward(cast))).collect();
         let filters: ArrayVec<Filter, BATCH> = filters.iter().map(|&filter| filter.into()).collect();
         let found = &mut [None; BATCH][..casts.len()];
         match run(&casts, &filters, found) {
@@ -333,7 +368,7 @@ unsafe fn cast_each<C, Cast>(
             }
             outcome => outcome?,
         }
-        found.iter().for_each(|hit| hits.push(hit.to_c()));
+        found.iter().for_each(|hit| hits.push(space.outward(hit.to_c())));
     }
     refusals.outcome()
 }
@@ -352,8 +387,8 @@ pub unsafe extern "C" fn throng_cast_rays(
     let convert = |&ray: &ThrongRay| bytemuck::cast::<_, Ray>(ray);
     // SAFETY: the header's contract.
     unsafe {
-        queries.ask(error, |queries| {
-            cast_each(array(rays, count, "rays")?, filters, hits, convert, |rays, filters, hits| {
+        queries.ask(error, |queries, space| {
+            cast_each(space, array(rays, count, "rays")?, filters, hits, convert, |rays, filters, hits| {
                 queries.cast_rays(rays, filters, hits)
             })
         })
@@ -390,10 +425,15 @@ pub unsafe extern "C" fn throng_sweeps(
     };
     // SAFETY: the header's contract.
     unsafe {
-        queries.ask(error, |queries| {
-            cast_each(array(sweeps, count, "sweeps")?, filters, hits, convert, |sweeps, filters, hits| {
-                queries.sweeps(sweeps, filters, hits)
-            })
+        queries.ask(error, |queries, space| {
+            cast_each(
+                space,
+                array(sweeps, count, "sweeps")?,
+                filters,
+                hits,
+                convert,
+                |sweeps, filters, hits| queries.sweeps(sweeps, filters, hits),
+            )
         })
     }
 }
@@ -411,9 +451,11 @@ pub unsafe extern "C" fn throng_touching(
 ) -> ThrongStatus {
     // SAFETY: the header's contract.
     unsafe {
-        queries.ask(error, |queries| {
+        queries.ask(error, |queries, space| {
             let room = array_to_fill(contacts.cast(), capacity, "contacts")?;
-            answer(count, || Ok(queries.touching(agent.into(), filter.into(), room)?.total()))
+            answer(count, || {
+                Ok(contacts_out(space, queries.touching(agent.into(), filter.into(), room)?.total(), room))
+            })
         })
     }
 }
@@ -431,9 +473,11 @@ pub unsafe extern "C" fn throng_contacts(
 ) -> ThrongStatus {
     // SAFETY: the header's contract.
     unsafe {
-        queries.ask(error, |queries| {
+        queries.ask(error, |queries, space| {
             let room = array_to_fill(contacts.cast(), capacity, "contacts")?;
-            answer(count, || Ok(queries.contacts(agents.into(), others.into(), room)?.total()))
+            answer(count, || {
+                Ok(contacts_out(space, queries.contacts(agents.into(), others.into(), room)?.total(), room))
+            })
         })
     }
 }

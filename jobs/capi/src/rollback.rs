@@ -10,7 +10,7 @@ use crate::executor::ThrongExecutor;
 use crate::physics::ThrongPhysics;
 use crate::status::{ThrongError, ThrongStatus, answer, array, call, give, need, write_text};
 use crate::types::ThrongBytes;
-use crate::world::{ThrongWorld, edit, read, step};
+use crate::world::{ThrongWorld, edit, read, run_frames};
 
 /// All of a world's state.
 pub struct ThrongSnapshot(Snapshot);
@@ -140,10 +140,8 @@ pub unsafe extern "C" fn throng_recorder_step(
     physics: Option<&ThrongPhysics>,
     error: Option<&mut ThrongError>,
 ) -> ThrongStatus {
-    edit(world, error, |world| {
-        Ok(need(recorder, "recorder")?
-            .0
-            .step_with(world, dt, |world, dt| step(world, dt, executor, physics))?)
+    run_frames(world, executor, physics, error, |world, step| {
+        Ok(need(recorder, "recorder")?.0.step_with(world, dt, step)?)
     })
 }
 
@@ -192,12 +190,10 @@ pub unsafe extern "C" fn throng_replay(
     divergence: Option<&mut ThrongDivergence>,
     error: Option<&mut ThrongError>,
 ) -> ThrongStatus {
-    edit(world, error, |world| {
+    run_frames(world, executor, physics, error, |world, step| {
         // SAFETY: the header's contract.
         let recording = Recording::from_bytes(unsafe { array(recording, size, "recording") }?)?;
-        answer(divergence, || {
-            Ok(recording.replay_with(world, |world, dt| step(world, dt, executor, physics))?.into())
-        })
+        answer(divergence, || Ok(recording.replay_with(world, step)?.into()))
     })
 }
 

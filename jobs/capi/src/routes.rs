@@ -1,12 +1,13 @@
 //! Goals, and how bodies stand with them.
 
-use throng::{LinkState, RouteState, RouteStats, RouteStatus};
+use throng::{Convention, LinkState, RouteState, RouteStats, RouteStatus};
 
 use crate::convert::{ToC, mirror_enum, mirror_result};
 use crate::nav::ThrongLinkKind;
+use crate::space::{Space, spatial};
 use crate::status::{ThrongError, ThrongStatus, answer, array};
 use crate::types::{ThrongAgent, ThrongVec3};
-use crate::world::{ThrongWorld, edit, read};
+use crate::world::{ThrongWorld, edit, edit_with_vectors, read};
 
 /// Sends the agent to `goal` by the shortest way, in place of any other order. The height chooses the floor.
 #[unsafe(no_mangle)]
@@ -16,7 +17,8 @@ pub extern "C" fn throng_set_goal(
     goal: ThrongVec3,
     error: Option<&mut ThrongError>,
 ) -> ThrongStatus {
-    edit(world, error, |world| Ok(world.set_goal(agent.into(), goal.into())?))
+    let space = Space::of(world.as_deref());
+    edit(world, error, |world| Ok(world.set_goal(agent.into(), space.inward(goal).into())?))
 }
 
 /// Bad rows are refused alone, and the message names the first.
@@ -28,13 +30,12 @@ pub unsafe extern "C" fn throng_set_goals(
     count: usize,
     error: Option<&mut ThrongError>,
 ) -> ThrongStatus {
-    edit(world, error, |world| {
-        // SAFETY: the header's contract.
-        let agents = unsafe { array(agents, count, "agents") }?;
-        // SAFETY: the header's contract.
-        let goals = unsafe { array(goals, count, "goals") }?;
-        Ok(world.set_goals(bytemuck::cast_slice(agents), bytemuck::cast_slice(goals))?)
-    })
+    // SAFETY: the header's contract.
+    unsafe {
+        edit_with_vectors(world, (goals, count, "goals"), Convention::vector_in, error, |world, goals| {
+            Ok(world.set_goals(bytemuck::cast_slice(array(agents, count, "agents")?), goals)?)
+        })
+    }
 }
 
 /// Sends the agent after `other`, until it has another order.
@@ -97,6 +98,8 @@ pub struct ThrongLinkState {
     pub seconds: f32,
 }
 
+spatial!(ThrongLinkState { from: vector, to: vector });
+
 mirror_result!(LinkState => ThrongLinkState { kind, user_data, from, to, elapsed, seconds });
 
 #[derive(Default)]
@@ -113,6 +116,8 @@ pub struct ThrongRouteState {
     pub on_link: bool,
     pub link: ThrongLinkState,
 }
+
+spatial!(ThrongRouteState { goal: vector, link: nested });
 
 impl ToC<ThrongRouteState> for RouteState {
     fn to_c(&self) -> ThrongRouteState {
@@ -134,8 +139,11 @@ pub extern "C" fn throng_route_state(
     state: Option<&mut ThrongRouteState>,
     error: Option<&mut ThrongError>,
 ) -> ThrongStatus {
+    let space = Space::of(world);
     read(world, error, |world| {
-        answer(state, || Ok(world.route_state(agent.into())?.map(|route| route.to_c()).unwrap_or_default()))
+        answer(state, || {
+            Ok(world.route_state(agent.into())?.map(|route| space.outward(route.to_c())).unwrap_or_default())
+        })
     })
 }
 

@@ -28,11 +28,13 @@ pub struct ThrongCapacity {
     pub cover_points: u32,
     /// Threads or fibers that can be inside chunks at once. A step that finds more raises it for the next.
     pub workers: u32,
+    /// Of all navigation meshes together. The call that needs more raises it.
+    pub nav_polygons: u32,
 }
 
 mirror_def!(Capacity => ThrongCapacity {
     agents, bodies, perceivers, targets, waypoints, sight_definitions, departure_events, looks_per_frame,
-    obstacles, cover_points, workers
+    obstacles, cover_points, workers, nav_polygons
 });
 
 /// See docs/lod.md.

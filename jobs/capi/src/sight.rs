@@ -9,6 +9,7 @@ use crate::convert::{FromC, ToC};
 use crate::defs::{ThrongSightDef, ThrongTargetDef};
 use crate::physics::ThrongRay;
 use crate::settings::ThrongSightBudget;
+use crate::space::Space;
 use crate::status::{ThrongError, ThrongStatus, answer, array, invalid, write_text};
 use crate::types::{ThrongAgent, ThrongVec3};
 use crate::world::{ThrongWorld, edit, read};
@@ -66,7 +67,8 @@ pub extern "C" fn throng_eye(
     eye: Option<&mut ThrongVec3>,
     error: Option<&mut ThrongError>,
 ) -> ThrongStatus {
-    read(world, error, |world| answer(eye, || Ok(world.eye(agent.into())?.to_c())))
+    let space = Space::of(world);
+    read(world, error, |world| answer(eye, || Ok(space.outward(world.eye(agent.into())?.to_c()))))
 }
 
 /// At first no faction wants to see any.
@@ -110,7 +112,10 @@ pub extern "C" fn throng_report_noise(
     radius: f32,
     error: Option<&mut ThrongError>,
 ) -> ThrongStatus {
-    edit(world, error, |world| Ok(world.report_noise(source.into(), position.into(), radius)?))
+    let space = Space::of(world.as_deref());
+    edit(world, error, |world| {
+        Ok(world.report_noise(source.into(), space.inward(position).into(), space.inward(radius))?)
+    })
 }
 
 /// `position` is where the victim believes the attacker to be.
@@ -122,7 +127,10 @@ pub extern "C" fn throng_report_damage(
     position: ThrongVec3,
     error: Option<&mut ThrongError>,
 ) -> ThrongStatus {
-    edit(world, error, |world| Ok(world.report_damage(victim.into(), attacker.into(), position.into())?))
+    let space = Space::of(world.as_deref());
+    edit(world, error, |world| {
+        Ok(world.report_damage(victim.into(), attacker.into(), space.inward(position).into())?)
+    })
 }
 
 /// Names a queued line of sight.
@@ -140,8 +148,11 @@ pub extern "C" fn throng_queue_line_of_sight(
     query: Option<&mut ThrongQuery>,
     error: Option<&mut ThrongError>,
 ) -> ThrongStatus {
+    let space = Space::of(world.as_deref());
     edit(world, error, |world| {
-        answer(query, || Ok(ThrongQuery { bits: world.queue_line_of_sight(&bytemuck::cast(ray))?.to_bits() }))
+        answer(query, || {
+            Ok(ThrongQuery { bits: world.queue_line_of_sight(&bytemuck::cast(space.inward(ray)))?.to_bits() })
+        })
     })
 }
 

@@ -3,6 +3,7 @@
 use throng::{LostReason, Memory, MemorySource, SightEvent, SightEventKind, Sighting, Visibility};
 
 use crate::convert::{ToC, mirror_enum, mirror_result};
+use crate::space::{Space, spatial};
 use crate::status::{Listing, ThrongError, ThrongStatus, answer};
 use crate::types::{ThrongAgent, ThrongVec3};
 use crate::world::{ThrongWorld, read};
@@ -157,6 +158,8 @@ pub struct ThrongMemory {
     pub awareness: f32,
 }
 
+spatial!(ThrongMemory { position: vector, velocity: vector });
+
 mirror_result!(Memory => ThrongMemory { target, position, velocity, source, seen, age_seconds, awareness });
 
 #[unsafe(no_mangle)]
@@ -168,9 +171,10 @@ pub unsafe extern "C" fn throng_memories(
     count: Option<&mut usize>,
     error: Option<&mut ThrongError>,
 ) -> ThrongStatus {
+    let space = Space::of(world);
     read(world, error, |world| {
         // SAFETY: the header's contract.
         unsafe { Listing::new(memories, capacity) }?
-            .finish(world.memories(observer.into())?.map(|it| it.to_c()), count)
+            .finish(world.memories(observer.into())?.map(|it| space.outward(it.to_c())), count)
     })
 }

@@ -2,10 +2,12 @@
 
 use alloc::boxed::Box;
 use alloc::string::{String, ToString};
+use alloc::vec::Vec;
 use core::ffi::{CStr, c_char};
 
-use throng::Error;
-use throng::runtime::StoreError;
+use throng::fields::FieldError;
+use throng::runtime::{FloatMode, StoreError};
+use throng::{Error, GeometryError};
 
 /// How a call ended. Later releases may add codes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -70,11 +72,12 @@ impl From<Error> for Failure {
             Error::NoNavMesh | Error::UnknownNavMesh(_) => ThrongStatus::NoNavMesh,
             Error::Full { .. } => ThrongStatus::Full,
             Error::Rows(_) => ThrongStatus::RowsRefused,
-            Error::Store(StoreError::OutOfMemory { .. }) => ThrongStatus::OutOfMemory,
+            _ if error.is_out_of_memory() => ThrongStatus::OutOfMemory,
             Error::Graph(_) | Error::UnknownJob(_) | Error::BuiltInJob(_) => ThrongStatus::BadGraph,
-            Error::Format(_) | Error::OtherWorld { .. } | Error::Store(StoreError::Mismatch(_)) => {
-                ThrongStatus::BadData
-            }
+            Error::Format(_)
+            | Error::Field(_)
+            | Error::OtherWorld { .. }
+            | Error::Store(StoreError::Mismatch(_)) => ThrongStatus::BadData,
             Error::JobPanicked(_) | Error::Poisoned | Error::BrokenInvariant(_) => ThrongStatus::JobFailed,
             _ => ThrongStatus::InvalidArgument,
         };
@@ -82,9 +85,30 @@ impl From<Error> for Failure {
     }
 }
 
-/// Runs the body of an exported function.
+impl From<GeometryError> for Failure {
+    fn from(error: GeometryError) -> Self {
+        Error::from(error).into()
+    }
+}
+
+impl From<FieldError> for Failure {
+    fn from(error: FieldError) -> Self {
+        if matches!(error, FieldError::OutOfMemory(_)) { Error::from(error).into() } else { bad_data(error) }
+    }
+}
+
+/// Runs the body of an exported function, in the standard floating-point mode.
 #[inline]
 pub(crate) fn call(error: Option<&mut ThrongError>, body: impl FnOnce() -> Outcome) -> ThrongStatus {
+    FloatMode::STANDARD.run(|| call_in_hosts_mode(error, body))
+}
+
+/// For a function that runs a frame, whose callbacks must find the host's mode.
+#[inline]
+pub(crate) fn call_in_hosts_mode(
+    error: Option<&mut ThrongError>,
+    body: impl FnOnce() -> Outcome,
+) -> ThrongStatus {
     match guarded(body).flatten() {
         Ok(()) => ThrongStatus::Ok,
         Err(failure) => report(error, failure),
@@ -144,6 +168,21 @@ pub(crate) unsafe fn array<'a, T>(items: *const T, count: usize, name: &str) -> 
     check_array(items, count, name)?;
     // SAFETY: the header's contract.
     Ok(unsafe { core::slice::from_raw_parts(items, count) })
+}
+
+/// A copy of the items, or an error if there is no memory for one.
+pub(crate) fn copy_of<T>(items: impl ExactSizeIterator<Item = T>) -> Outcome<Vec<T>> {
+    let mut copy = Vec::new();
+    refill(&mut copy, items)?;
+    Ok(copy)
+}
+
+pub(crate) fn refill<T>(vec: &mut Vec<T>, items: impl ExactSizeIterator<Item = T>) -> Outcome {
+    vec.clear();
+    let refused = |_| Failure(ThrongStatus::OutOfMemory, "no memory for a copy of the input".into());
+    vec.try_reserve(items.len()).map_err(refused)?;
+    vec.extend(items);
+    Ok(())
 }
 
 /// The caller's array for results, set to defaults since it may be uninitialised.

@@ -40,14 +40,15 @@ pub struct Capacity {
     /// Chunks that can hold a 128 KB scratch arena at once, up to 1,024. A step raises it to what the
     /// executor hints or the last frame needed, if the allocator has room. No result depends on it.
     pub workers: u32,
+    /// The polygons of all navigation meshes together. The call that needs more raises it, which a game that streams
+    /// can avoid by setting it. With 0, routes take no memory.
+    pub nav_polygons: u32,
     /// What a path or a snapshot needed, kept apart from `waypoints` so that `None` still follows the bodies.
     pub(crate) raised_waypoints: u32,
     /// What calls have needed beyond `blackboard.factions_per_threat`, or 0.
     pub(crate) factions_per_threat: u32,
     /// What calls have needed beyond `lod.max_viewers`, or 0.
     pub(crate) viewers: u32,
-    /// What navigation meshes have needed. With none, routes take no memory.
-    pub(crate) nav_polygons: u32,
 }
 
 impl Default for Capacity {
@@ -134,7 +135,7 @@ impl Capacity {
         check::count("capacity.waypoints", self.waypoint_slots(), 0..=MAX_WAYPOINTS, "134217728 at most")?;
         check::count("capacity.sight_definitions", self.sight_definitions, 0..=1 << 24, "2^24 at most")?;
         check::count("capacity.departure_events", self.departure_events, 0..=1 << 30, "2^30 at most")?;
-        check::count("navigation polygons", self.nav_polygons, 0..=1 << 23, "2^23 at most")?;
+        check::count("capacity.nav_polygons", self.nav_polygons, 0..=1 << 23, "2^23 at most")?;
         check::count("capacity.workers", self.workers, 0..=MAX_WORKERS, "1024 at most")?;
         check::count("capacity.obstacles", self.obstacles, 0..=1 << 20, "1048576 at most")?;
         check::count("capacity.cover_points", self.cover_points, 0..=1 << 20, "1048576 at most")

@@ -1,6 +1,6 @@
 //! The workers' arenas: how their number grows.
 
-use std::sync::{Arc, Barrier};
+use std::sync::Barrier;
 
 use throng::runtime::{ARENA_BYTES, Run};
 use throng::{Executor, JobDef, Serial, Threaded, World, WorldDef};

@@ -99,8 +99,6 @@ fn level_of(piece: Piece) -> (u64, Vec<u8>) {
 
 #[test]
 fn a_stored_piece_is_the_one_that_was_built() {
-    std::fs::write("/work/main/jobs/tests/data/wall-v1.piece", Piece::new(&wall(), u32::MAX).to_bytes())
-        .unwrap(); //TMP
     for (mesh, layers) in [(terrain(NEXT, 30), 5), (wall(), 0), (Default::default(), 1)] {
         let piece = Piece::new(&mesh, layers);
         assert!(level_of(Piece::from_bytes(&piece.to_bytes()).unwrap()) == level_of(piece));

@@ -57,10 +57,11 @@ fn pile_depth(has_host: bool, kernels: &KernelTable) -> Outcome<usize> {
     world.set_field(Field::from_bytes(include_bytes!("../../../jobs/tests/data/wall-compact-v1.field"))?)?;
     world.set_wants_to_see(Faction(0), Faction(0), true)?;
     world.spawn(&AgentDef::at(Vec3::ZERO).sight(SightDef::new(25.0, 360.0)))?;
-    let body = AgentDef::at(Vec3::X * 4.5).body(BodyDef::default()).sight(SightDef::default()).target(TargetDef::default());
-    (0..150).try_for_each(|_| {
-        world.spawn(&body).map(drop)
-    })?;
+    let body = AgentDef::at(Vec3::X * 4.5)
+        .body(BodyDef::default())
+        .sight(SightDef::default())
+        .target(TargetDef::default());
+    (0..150).try_for_each(|_| world.spawn(&body).map(drop))?;
     // The first of these frames is long, and so grows the world.
     depth(&mut || (0..FRAMES).try_for_each(|_| Ok(world.step_with_physics(0.1, &Serial, host)?)))
 }
