@@ -40,24 +40,26 @@ impl<'a> StageFrame<'a> {
     /// See [`Frame::trace`](crate::Frame::trace).
     #[inline]
     pub fn trace(&self, scene: &Scene<'_>, rays: &[Ray], blockers: &mut [Blocker]) -> usize {
-        self.trace_with(scene, rays, blockers, Scratch::Stack)
+        self.trace_with(None, scene, rays, blockers, Scratch::Stack)
     }
 
-    /// See [`Frame::trace_in`](crate::Frame::trace_in).
+    /// See [`Frame::trace_in`](crate::Frame::trace_in). It opens zones in `job`.
     #[inline]
     pub fn trace_in(
         &self,
+        job: Option<&JobContext<'_>>,
         scene: &Scene<'_>,
         rays: &[Ray],
         blockers: &mut [Blocker],
         arena: Arena<'_>,
     ) -> usize {
-        self.trace_with(scene, rays, blockers, Scratch::Arena(arena))
+        self.trace_with(job, scene, rays, blockers, Scratch::Arena(arena))
     }
 
     #[inline]
     fn trace_with(
         &self,
+        job: Option<&JobContext<'_>>,
         scene: &Scene<'_>,
         rays: &[Ray],
         blockers: &mut [Blocker],
@@ -67,7 +69,7 @@ impl<'a> StageFrame<'a> {
             scene.any_hits(rays, blockers);
             return 0;
         };
-        field.before(scene).trace_with(rays, blockers, scratch)
+        field.before(scene).trace_with(job, rays, blockers, scratch)
     }
 }
 

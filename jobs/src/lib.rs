@@ -94,7 +94,7 @@ pub mod runtime {
     pub use throng_runtime::bevy_tasks;
     pub use throng_runtime::wire::FormatError;
     pub use throng_runtime::{
-        ARENA_BYTES, Allocator, Arena, BufferInfo, GraphError, Handle, InnerZone, JobFailure, JobId,
-        Progress, Role, Run, Scatter, StoreError, Table, Zone, ZoneGuard, ZoneToken,
+        ARENA_BYTES, Allocation, Allocator, Arena, BufferInfo, Detail, GraphError, Handle, InnerZone,
+        JobFailure, JobId, Progress, Role, Run, Scatter, StoreError, Table, Zone, ZoneGuard, ZoneToken,
     };
 }

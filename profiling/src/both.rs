@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use std::sync::atomic::{AtomicBool, AtomicU64};
 
-use throng_runtime::{InnerZone, JobInfo, Profiler, Zone, ZoneToken};
+use throng_runtime::{Allocation, Detail, InnerZone, JobInfo, Profiler, Zone, ZoneToken};
 
 /// The most zones that can be open at once, which is one a worker. The profilers see no further ones.
 const MAX_OPEN_ZONES: usize = 256;
@@ -18,7 +18,7 @@ struct Slot {
     tokens: [AtomicU64; 2],
 }
 
-/// Sends everything to two profilers. The second one's zones lie inside the first one's.
+/// Sends everything to two profilers. The second one's zones lie inside the first one's, and each keeps its own detail.
 ///
 /// ```
 /// use std::sync::Arc;
@@ -31,6 +31,8 @@ struct Slot {
 pub struct Both {
     outer: Arc<dyn Profiler>,
     inner: Arc<dyn Profiler>,
+    /// The outer's, then the inner's.
+    details: [Detail; 2],
     slots: Box<[Slot]>,
     /// Apart from the others, so that inner zones cannot crowd out a chunk's.
     inner_zone_slots: Box<[Slot]>,
@@ -41,7 +43,17 @@ impl Both {
     pub fn new(outer: Arc<dyn Profiler>, inner: Arc<dyn Profiler>) -> Self {
         let slots = |count| (0..count).map(|_| Slot::default()).collect();
         let inner_zone_slots = slots(MAX_OPEN_ZONES * InnerZone::MAX_DEPTH);
-        Self { outer, inner, slots: slots(MAX_OPEN_ZONES), inner_zone_slots }
+        let details = [outer.detail(), inner.detail()];
+        Self { outer, inner, details, slots: slots(MAX_OPEN_ZONES), inner_zone_slots }
+    }
+
+    /// The one profiler that looks as far as `zone`, unless both do.
+    fn alone_in(&self, zone: &InnerZone<'_>) -> Option<&dyn Profiler> {
+        match self.details.map(|detail| detail >= zone.detail) {
+            [true, false] => Some(&*self.outer),
+            [false, true] => Some(&*self.inner),
+            _ => None,
+        }
     }
 
     /// The token is a slot's place. Each worker tries its `own` first, but hosts may repeat numbers.
@@ -68,6 +80,10 @@ fn place_of(worker: u32) -> usize {
 }
 
 impl Profiler for Both {
+    fn detail(&self) -> Detail {
+        self.details[0].max(self.details[1])
+    }
+
     fn begin_frame(&self, jobs: &[JobInfo]) {
         self.outer.begin_frame(jobs);
         self.inner.begin_frame(jobs);
@@ -76,6 +92,16 @@ impl Profiler for Both {
     fn end_frame(&self) {
         self.inner.end_frame();
         self.outer.end_frame();
+    }
+
+    fn begin_work(&self, worker: u32) {
+        self.outer.begin_work(worker);
+        self.inner.begin_work(worker);
+    }
+
+    fn end_work(&self, worker: u32) {
+        self.inner.end_work(worker);
+        self.outer.end_work(worker);
     }
 
     fn begin_zone(&self, zone: &Zone<'_>) -> ZoneToken {
@@ -87,11 +113,17 @@ impl Profiler for Both {
     }
 
     fn begin_inner_zone(&self, zone: &InnerZone<'_>) -> ZoneToken {
+        if let Some(profiler) = self.alone_in(zone) {
+            return profiler.begin_inner_zone(zone);
+        }
         let own = place_of(zone.chunk.worker) * InnerZone::MAX_DEPTH + zone.depth as usize;
         self.open(&self.inner_zone_slots, own, |profiler| profiler.begin_inner_zone(zone))
     }
 
     fn end_inner_zone(&self, zone: &InnerZone<'_>, token: ZoneToken, items: u32) {
+        if let Some(profiler) = self.alone_in(zone) {
+            return profiler.end_inner_zone(zone, token, items);
+        }
         self.close(&self.inner_zone_slots, token, |profiler, token| {
             profiler.end_inner_zone(zone, token, items)
         });
@@ -108,6 +140,11 @@ impl Profiler for Both {
     fn plot(&self, name: &'static str, value: f64) {
         self.outer.plot(name, value);
         self.inner.plot(name, value);
+    }
+
+    fn memory(&self, owner: usize, allocations: &[Allocation<'_>]) {
+        self.outer.memory(owner, allocations);
+        self.inner.memory(owner, allocations);
     }
 
     fn message(&self, text: fmt::Arguments<'_>) {

@@ -3,7 +3,7 @@
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Instant;
 
-use throng_runtime::{InnerZone, JobId, JobInfo, Profiler, Zone, ZoneToken};
+use throng_runtime::{Detail, InnerZone, JobId, JobInfo, Profiler, Zone, ZoneToken};
 
 use crate::history::History;
 use crate::inner_spans::InnerLog;
@@ -27,6 +27,8 @@ pub struct FrameStatsDef {
     /// The most of those in the kept frames together, held between `inner_spans_per_frame` and 2²⁴. The
     /// oldest frames lose theirs first. 131,072 by default.
     pub timeline_inner_spans: usize,
+    /// Which zones inside chunks are timed. [`Detail::Phases`] by default.
+    pub detail: Detail,
 }
 
 impl Default for FrameStatsDef {
@@ -37,6 +39,7 @@ impl Default for FrameStatsDef {
             timeline_spans: 1 << 18,
             inner_spans_per_frame: 1 << 14,
             timeline_inner_spans: 1 << 17,
+            detail: Detail::default(),
         }
     }
 }
@@ -51,6 +54,7 @@ impl FrameStatsDef {
             timeline_spans: self.timeline_spans.clamp(spans_per_frame, 1 << 24),
             inner_spans_per_frame,
             timeline_inner_spans: self.timeline_inner_spans.clamp(inner_spans_per_frame, 1 << 24),
+            detail: self.detail,
         }
     }
 }
@@ -167,6 +171,10 @@ impl FrameStats {
 }
 
 impl Profiler for FrameStats {
+    fn detail(&self) -> Detail {
+        self.def.detail
+    }
+
     fn begin_frame(&self, jobs: &[JobInfo]) {
         let mut state = self.state();
         let same = |(old, new): (&JobInfo, &JobInfo)| old.name == new.name && old.after == new.after;

@@ -2,7 +2,7 @@
 //!
 //! Each is a [`Profiler`](throng_runtime::Profiler), to be given to `World::set_profiler`.
 //! A [`FrameStats`] needs no viewer: it gives a [`Summary`] of every frame and a [`Timeline`] of the
-//! latest ones. `Tracy`, behind the `tracy` or `tracy-remote` feature, streams to Tracy's viewer.
+//! latest ones. `Tracy`, behind the `tracy`, `tracy-remote` or `tracy-shared` feature, streams to Tracy's viewer.
 //! [`Both`] feeds two profilers at once.
 
 mod both;
@@ -17,10 +17,8 @@ mod shape;
 mod summary;
 mod timeline;
 mod totals;
-#[cfg(any(feature = "tracy", feature = "tracy-remote"))]
+#[cfg(feature = "tracy-shared")]
 mod tracy;
-#[cfg(any(feature = "tracy", feature = "tracy-remote"))]
-mod tracy_zones;
 #[cfg(test)]
 mod worked_example;
 mod zone_log;
@@ -31,6 +29,7 @@ pub use color::stage_color;
 pub use frame_stats::{FrameStats, FrameStatsDef};
 pub use inner_spans::InnerSpan;
 pub use summary::{JobSummary, Percentiles, Summary, WorkerSummary};
+pub use throng_runtime::Detail;
 pub use timeline::{Span, Timeline, predicted_speedup};
-#[cfg(any(feature = "tracy", feature = "tracy-remote"))]
+#[cfg(feature = "tracy-shared")]
 pub use tracy::Tracy;

@@ -45,7 +45,7 @@ pub use graph::{
     DigestPoint, Environment, Extends, Graph, GraphError, JobContext, JobDef, JobFailure, JobId, JobInfo,
     MAX_JOBS, Progress, Run, RunOptions, RunReport, Scatter, ZoneGuard,
 };
-pub use profiler::{InnerZone, Profiler, Zone, ZoneToken};
+pub use profiler::{Allocation, Detail, InnerZone, Profiler, Zone, ZoneToken};
 pub use source::Source;
 pub use store::{
     Allocator, Buffer, BufferInfo, Handle, KeyedTable, LANE_PADDING, Layout, Patch, Role, Slot, Snapshot,

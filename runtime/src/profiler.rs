@@ -21,6 +21,18 @@ pub struct Zone<'a> {
     pub worker: u32,
 }
 
+/// How far into the jobs a profiler looks. Each level has the zones of those before it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Detail {
+    /// No zones inside chunks.
+    Jobs,
+    /// Those of [`JobContext::zone`](crate::JobContext::zone), which open a few times in a chunk.
+    #[default]
+    Phases,
+    /// Those of [`JobContext::block_zone`](crate::JobContext::block_zone), which open for every few items.
+    Blocks,
+}
+
 /// A part of a chunk that its job has named with [`JobContext::zone`](crate::JobContext::zone).
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
@@ -29,6 +41,8 @@ pub struct InnerZone<'a> {
     pub name: &'static str,
     /// Where the job opened it.
     pub location: &'static Location<'static>,
+    /// The least detail that shows it.
+    pub detail: Detail,
     /// How many inner zones it lies in.
     pub depth: u32,
     /// The chunk that it lies in.
@@ -38,6 +52,18 @@ pub struct InnerZone<'a> {
 impl InnerZone<'_> {
     /// The most inner zones that a chunk has open at once. The profiler sees no deeper ones.
     pub const MAX_DEPTH: usize = 8;
+}
+
+/// Memory that a store holds.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Allocation<'a> {
+    /// The buffer's name, or `arenas` for all of those together.
+    pub name: &'a str,
+    /// Tells it from another store's of the same name. It is not for reading.
+    pub address: usize,
+    /// Its size, padding included.
+    pub bytes: usize,
 }
 
 /// Whatever a profiler needs to close a zone that it opened.
@@ -50,10 +76,19 @@ pub struct ZoneToken(pub u64);
 /// workers overlap in time. No method may panic.
 #[allow(unused_variables)]
 pub trait Profiler: Send + Sync {
+    /// Which inner zones it is sent. The answer must not change.
+    fn detail(&self) -> Detail {
+        Detail::default()
+    }
     /// A frame of these jobs starts. The list changes only when the graph is edited.
     fn begin_frame(&self, jobs: &[JobInfo]) {}
     /// Every zone of the frame has closed.
     fn end_frame(&self) {}
+    /// Until [`end_work`](Self::end_work), this thread runs the frame's chunks and waits, and nothing between them.
+    /// An executor that takes one chunk at a time calls neither.
+    fn begin_work(&self, worker: u32) {}
+    /// The thread goes back to its executor.
+    fn end_work(&self, worker: u32) {}
     /// A chunk is about to run.
     fn begin_zone(&self, zone: &Zone<'_>) -> ZoneToken;
     /// The chunk has run, on `items` things (agents, rays), or 0 if the job did not say.
@@ -72,6 +107,9 @@ pub trait Profiler: Send + Sync {
     fn end_wait(&self, worker: u32, token: ZoneToken) {}
     /// A counter's value for the frame that has just ended.
     fn plot(&self, name: &'static str, value: f64) {}
+    /// All that `owner` now holds. A world says so when it is given the profiler and after a step that finds it grown,
+    /// and lists nothing when it lets the profiler go. No two worlds are the same `owner` at once.
+    fn memory(&self, owner: usize, allocations: &[Allocation<'_>]) {}
     /// Something worth a line in the log, such as an overflow.
     fn message(&self, text: fmt::Arguments<'_>) {}
 }

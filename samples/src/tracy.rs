@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use throng::Profiler;
+use throng_profiling::Detail;
 
 pub const IS_BUILT_IN: bool = cfg!(any(feature = "tracy", feature = "tracy-remote"));
 
@@ -18,10 +19,10 @@ pub fn version() -> &'static str {
 
 /// Adds Tracy to `profiler`, and with `wait` returns only once a viewer has connected.
 #[cfg(any(feature = "tracy", feature = "tracy-remote"))]
-pub fn beside(profiler: Arc<dyn Profiler>, wait: bool) -> Arc<dyn Profiler> {
+pub fn beside(profiler: Arc<dyn Profiler>, detail: Detail, wait: bool) -> Arc<dyn Profiler> {
     use std::io::Write;
 
-    let tracy = throng_profiling::Tracy::new().marking_main_frames();
+    let tracy = throng_profiling::Tracy::new().marking_main_frames().with_detail(detail);
     if wait {
         let _ = writeln!(std::io::stderr(), "waiting for Tracy's viewer to connect");
         while !tracy.is_connected() {
@@ -32,6 +33,6 @@ pub fn beside(profiler: Arc<dyn Profiler>, wait: bool) -> Arc<dyn Profiler> {
 }
 
 #[cfg(not(any(feature = "tracy", feature = "tracy-remote")))]
-pub fn beside(profiler: Arc<dyn Profiler>, _wait: bool) -> Arc<dyn Profiler> {
+pub fn beside(profiler: Arc<dyn Profiler>, _detail: Detail, _wait: bool) -> Arc<dyn Profiler> {
     profiler
 }

@@ -25,6 +25,8 @@ const GREETING_BYTES: usize = 1170 + 16;
 const PID_AT: usize = 48;
 /// The events that begin a zone, each with the bytes of its time. The address of the zone's location follows that.
 const ZONE_BEGINS: [(u8, usize); 3] = [(19, 8), (20, 4), (21, 2)];
+/// The event before an allocation. The address of its pool's name follows.
+const POOL_NAME: u8 = 116;
 
 /// `throng run --wait-for-tracy`, once it is waiting.
 struct Waiting(Child);
@@ -68,15 +70,18 @@ impl Waiting {
         u16::from_str_radix(address.strip_prefix("0100007F:").expect("it is not on loopback"), 16).unwrap()
     }
 
-    /// The names of the zones that begin in `events`. Any byte is tried as an event's first; a wrong guess names nothing.
-    fn zone_names(&self, events: &[u8]) -> Vec<String> {
+    /// The names of the zones and pools in `events`. Any byte is tried as an event's first; a wrong guess names nothing.
+    fn names(&self, events: &[u8]) -> Vec<String> {
         let memory = fs::File::open(format!("/proc/{}/mem", self.0.id())).unwrap();
         let name_at = |at: usize| {
-            let (_, time_bytes) = ZONE_BEGINS.iter().find(|begin| begin.0 == events[at])?;
-            let location = u64::from_le_bytes(*events.get(at + 1 + time_bytes..)?.first_chunk()?);
-            let mut address = [0; 8];
-            let mut text = [0; 64];
-            memory.read_exact_at(&mut address, location).ok()?;
+            let (_, time_bytes) =
+                ZONE_BEGINS.iter().chain(&[(POOL_NAME, 0)]).find(|kind| kind.0 == events[at])?;
+            let mut address = *events.get(at + 1 + time_bytes..)?.first_chunk()?;
+            if events[at] != POOL_NAME {
+                let location = u64::from_le_bytes(address);
+                memory.read_exact_at(&mut address, location).ok()?;
+            }
+            let mut text = [0; 128];
             memory.read_at(&mut text, u64::from_le_bytes(address)).ok()?;
             Some(CStr::from_bytes_until_nul(&text).ok()?.to_str().ok()?.to_owned())
         };
@@ -141,22 +146,24 @@ fn the_first_frame_waits_for_a_viewer_of_the_advertised_version() {
 }
 
 #[test]
-fn a_viewer_gets_a_zone_for_every_job_and_so_does_the_next_viewer() {
+fn a_viewer_gets_every_job_and_every_buffer_and_so_does_the_next_viewer() {
     let run = Waiting::start(&["--realtime", "--threads", "2", "--frames", "100000"]);
     for _ in 0..2 {
         let (_, mut viewer) = run.handshake(advertised_protocol());
         read::<GREETING_BYTES>(&mut viewer);
-        let mut missing: Vec<String> = town(1).world().jobs().iter().map(|job| job.name.clone()).collect();
+        let town = town(1);
+        let mut missing: Vec<String> = town.world().jobs().iter().map(|job| job.name.clone()).collect();
+        missing.extend(town.world().buffers().iter().map(|buffer| format!("throng: {}", buffer.name())));
         // A zone inside a job.
-        missing.push("record".into());
+        missing.push("sight.record".into());
         // The stream is LZ4 blocks, each of which may refer to those before it.
         let mut stream = Vec::new();
         while !missing.is_empty() {
-            assert!(stream.len() < 1 << 20, "no zone for {missing:?}");
+            assert!(stream.len() < 1 << 20, "nothing for {missing:?}");
             let mut block = vec![0; u32::from_le_bytes(read(&mut viewer)) as usize];
             viewer.read_exact(&mut block).unwrap();
             let events = lz4_flex::block::decompress_with_dict(&block, 256 << 10, &stream).unwrap();
-            let names = run.zone_names(&events);
+            let names = run.names(&events);
             missing.retain(|name| !names.contains(name));
             stream.extend(events);
         }

@@ -5,7 +5,7 @@ use alloc::sync::Arc;
 use core::ffi::c_void;
 use core::fmt;
 
-use throng::runtime::{InnerZone, Zone, ZoneToken};
+use throng::runtime::{Detail, InnerZone, Zone, ZoneToken};
 use throng::{JobInfo, Profiler};
 
 use crate::status::{ThrongError, ThrongStatus};
@@ -93,6 +93,10 @@ unsafe impl Send for Hooks {}
 unsafe impl Sync for Hooks {}
 
 impl Profiler for Hooks {
+    fn detail(&self) -> Detail {
+        if self.inner.begin.is_none() && self.inner.end.is_none() { Detail::Jobs } else { Detail::Phases }
+    }
+
     fn begin_frame(&self, _: &[JobInfo]) {
         // SAFETY: the header's contract.
         self.outer.begin_frame.inspect(|begin| unsafe { begin(self.outer.context) });

@@ -66,6 +66,7 @@ pub(super) fn step<C: Characters>(
         });
     }
     if rules.has_ground {
+        let _zone = job.map(|job| job.block_zone("controller.ground_map").with_items(batch.len()));
         look_up(scene, rules, &moves[..batch.len().div_ceil(BLOCK)], &mut rests);
     }
     let mut unanswered = [0; BATCH];
@@ -111,8 +112,7 @@ pub(super) fn step<C: Characters>(
     if len == 0 {
         return;
     }
-    let zone = job.map(|job| job.zone("controller.sweeps"));
-    zone.iter().for_each(|zone| zone.set_items(len));
+    let _zone = job.map(|job| job.zone("controller.sweeps").with_items(len));
     scratch.with::<{ Nearby::BYTES }, _>(|arena, _| {
         let nearby = &mut Nearby::new(scene, arena);
         for group in unanswered[..len].chunks(MAX_AREAS) {
@@ -135,6 +135,7 @@ pub(super) fn step<C: Characters>(
                     counts.shortcuts += 1;
                     continue;
                 }
+                let _zone = job.map(|job| job.block_zone("controller.walk").with_items(1));
                 let course = characters.course(index);
                 let moved = walk(scene, rules, nearby, area, &mover, course, counts);
                 characters.finish(index, moved);

@@ -154,8 +154,7 @@ pub(crate) fn step_all(
     if limits.validate().is_err() {
         (0..count).for_each(|index| characters.finish(index, Moved::refusing(&characters.mover(index))));
     } else if let Some(host) = scene.host.sweeps {
-        let zone = job.map(|job| job.zone("controller.host_sweeps"));
-        zone.iter().for_each(|zone| zone.set_items(count));
+        let _zone = job.map(|job| job.zone("controller.host_sweeps").with_items(count));
         let rules = Rules::new(limits, true);
         let mut movers = [Mover::default(); rounds::BATCH];
         let mut moved = [Moved::default(); rounds::BATCH];

@@ -2,7 +2,7 @@
 
 use glam::Vec3;
 use throng_kernels::KernelTable;
-use throng_runtime::Arena;
+use throng_runtime::{Arena, JobContext};
 
 use super::{Field, FieldAnswer, FieldError, FieldQuery};
 use crate::base::Scratch;
@@ -76,11 +76,12 @@ impl Field {
 impl FieldRays<'_> {
     /// As [`RayPhysics::any_hits`]. Returns for how many rays the field answered in the level's place.
     pub fn trace(&self, rays: &[Ray], blockers: &mut [Blocker]) -> usize {
-        self.trace_with(rays, blockers, Scratch::Stack)
+        self.trace_with(None, rays, blockers, Scratch::Stack)
     }
 
     pub(crate) fn trace_with(
         &self,
+        job: Option<&JobContext<'_>>,
         rays: &[Ray],
         blockers: &mut [Blocker],
         mut scratch: Scratch<'_>,
@@ -90,7 +91,7 @@ impl FieldRays<'_> {
         for (rays, blockers) in rays[..len].chunks(BLOCK).zip(blockers[..len].chunks_mut(BLOCK)) {
             let mut answers = [FieldAnswer::Undecided; BLOCK];
             match scratch
-                .with::<LOOK_UP_BYTES, _>(|arena, rest| self.look_up(rays, &mut answers, arena, rest))
+                .with::<LOOK_UP_BYTES, _>(|arena, rest| self.look_up(job, rays, &mut answers, arena, rest))
             {
                 0 => self.physics.any_hits(rays, blockers),
                 count => {
@@ -107,6 +108,7 @@ impl FieldRays<'_> {
     #[inline(never)]
     fn look_up(
         &self,
+        job: Option<&JobContext<'_>>,
         rays: &[Ray],
         answers: &mut [FieldAnswer; BLOCK],
         mut arena: Arena<'_>,
@@ -131,6 +133,7 @@ impl FieldRays<'_> {
         if count == 0 {
             return 0;
         }
+        let _zone = job.map(|job| job.zone("fields.look_up").with_items(count));
         let mut found = [FieldAnswer::Undecided; BLOCK];
         self.field.answer(self.kernels, &queries[..count], &mut found[..count], scratch);
         places.iter().zip(&found[..count]).for_each(|(&place, &answer)| answers[usize::from(place)] = answer);

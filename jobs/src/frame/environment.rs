@@ -51,7 +51,7 @@ impl<'a> Frame<'a> {
         blockers: &mut [Blocker],
         arena: Arena<'_>,
     ) -> usize {
-        self.stage.trace_in(scene, rays, blockers, arena)
+        self.stage.trace_in(None, scene, rays, blockers, arena)
     }
 }
 

@@ -42,9 +42,11 @@ fn rank(job: &JobContext<'_>, kernels: &KernelTable, stage: &Lod) {
     let mut found = 0;
     for reach in [guess, f32::INFINITY] {
         if found < wanted {
+            let _zone = job.zone("lod.collect").with_items(job.rows(stage.agents.table()));
             found = collect(job, kernels, stage, reach, keys);
         }
     }
+    let _zone = job.zone("lod.sort").with_items(found);
     keys[..found].sort_unstable();
     let ids = AgentId::from_handles(job.read(stage.agents.keys.handles));
     let list = &mut list[..wanted];

@@ -64,6 +64,7 @@ fn carry(job: &JobContext<'_>, frame: &StageFrame<'_>, stage: &Movement, moves: 
     let area_of =
         |local: usize| Carrier::area(feet_of(local), presence[local].radius, presence[local].height);
 
+    let zone = job.zone("movement.near_moves").with_items(walkers.len());
     let mut near = [0u8; CHUNK_ROWS];
     let mut count = 0;
     for start in (0..walkers.len()).step_by(GROUP) {
@@ -76,10 +77,12 @@ fn carry(job: &JobContext<'_>, frame: &StageFrame<'_>, stage: &Movement, moves: 
             }
         }
     }
+    drop(zone);
     if count == 0 {
         return 0;
     }
 
+    let _zone = job.zone("movement.ride").with_items(count);
     let scene = frame.scene(job, stage.obstacles);
     let grid = movement.upkeep.follower(&movement.grid, job);
     let seats = job.write(movement.upkeep.seats);

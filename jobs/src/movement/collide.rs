@@ -110,6 +110,7 @@ impl Movement {
         close_pairs.iter().for_each(|pair| judge.prefetch(pair.other_row()));
 
         // Steering has listed what nearly every step can meet. One that has turned out longer searches again.
+        let zone = job.zone("movement.check_steps").with_items(chunk.rows.len());
         let mut is_listed = [false; CHUNK_MOVERS];
         let mut unlisted = [0u8; CHUNK_MOVERS];
         let mut count = 0;
@@ -124,7 +125,10 @@ impl Movement {
             unlisted[count % CHUNK_MOVERS] = mover as u8;
             count += usize::from(is_tested & !fits);
         }
+        drop(zone);
+        let zone = job.zone("movement.close_pairs").with_items(close_pairs.len());
         close_pairs.iter().filter(|pair| is_listed[pair.mover()]).for_each(|&pair| judge.add(pair));
+        drop(zone);
         if count > 0 {
             self.search_contacts(job, frame, chunk, &unlisted[..count], &mut judge);
         }
@@ -141,8 +145,7 @@ impl Movement {
         movers: &[u8],
         judge: &mut Judge<'_>,
     ) {
-        let zone = job.zone("movement.contacts");
-        zone.set_items(movers.len());
+        let _zone = job.zone("movement.contacts").with_items(movers.len());
         let finder = Finder::new(job, frame, self);
         let mut room = SearchRoom::new(&mut job.arena());
         let classes = job.read(self.state.classes);

@@ -154,10 +154,14 @@ impl Movement {
                 steps: &steps[block.clone()],
                 outcomes: &outcomes[block],
             };
+            let zone = job.block_zone("movement.apply").with_items(rows.len());
             let troubled = committer.load(turns, next, moves);
             frame.kernels.crowd.commit_moves(&params, from_ref(moves), from_mut(committed));
             let eventful = committer.store(turns, next, &moves.seconds, committed);
-            for lane in lanes_of(troubled | eventful) {
+            drop(zone);
+            let booked = troubled | eventful;
+            let _zone = job.block_zone("movement.book").with_items(booked.count_ones() as usize);
+            for lane in lanes_of(booked) {
                 committer.book(turns, lane, moves.seconds[lane], arena.reborrow());
             }
         }

@@ -118,8 +118,7 @@ impl<'a> Finder<'a> {
             visit(found);
             return 0;
         }
-        let zone = self.job.zone("movement.crowded_search");
-        zone.set_items(searchers.all.count_ones() as usize);
+        let _zone = self.job.zone("movement.crowded_search").with_items(searchers.all.count_ones() as usize);
         let mut left_out = 0;
         for lane in lanes_of(searchers.all) {
             // A piled body with over a hundred round it stays put, unreported: they are about to join the pile.

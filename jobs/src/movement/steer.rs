@@ -152,6 +152,7 @@ impl Movement {
         for (number, (rows, (moves, steps))) in chunk.rows.chunks(BLOCK).zip(outputs).enumerate() {
             // The next block is fetched a quarter at a time, so that the kernels have something to do meanwhile.
             let mut next = chunk.rows[number * BLOCK + rows.len()..].chunks(BLOCK / 4);
+            let zone = job.block_zone("movement.aim").with_items(rows.len());
             let mut marks = steering.load(rows, block, moves);
             steering.prefetch(next.next());
             let Block { aims, circles, clearance, bodies, .. } = block;
@@ -166,6 +167,8 @@ impl Movement {
                 let heading = Walker::circling(Vec2::new(bodies.heading[0][lane], bodies.heading[1][lane]));
                 [bodies.heading[0][lane], bodies.heading[1][lane]] = heading.into();
             }
+            drop(zone);
+            let zone = job.block_zone("movement.neighbours").with_items(rows.len());
             steering.search(rows.len(), block, &mut marks, &mut room);
             steering.prefetch(next.next());
             let Block { lookers, clearance, bodies, avoided, .. } = block;
@@ -178,8 +181,12 @@ impl Movement {
                 from_mut(clearance),
             );
             steering.prefetch(next.next());
+            drop(zone);
+            let zone = job.block_zone("movement.avoid").with_items(rows.len());
             kernels.avoid_bodies(&avoid, from_ref(bodies), from_mut(avoided));
             steering.prefetch(next.next());
+            drop(zone);
+            let _zone = job.block_zone("movement.store_steps").with_items(rows.len());
             steering.store(rows, number * BLOCK, block, &marks, moves, steps);
         }
     }

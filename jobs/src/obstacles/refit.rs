@@ -38,11 +38,15 @@ impl Obstacles {
                 upkeep.moved = 0;
                 if upkeep.fitted == 0 {
                     job.set_items(rows.len());
+                    let _zone = job.zone("obstacles.fit_tree").with_items(rows.len());
                     fit_or_build(rows, order, job.write(self.tree), upkeep);
                 }
                 if upkeep.at_rest == 0 && dt(frame) > 0.0 {
                     let starts = job.write(self.starts);
+                    let zone = job.zone("obstacles.find_moves").with_items(rows.len());
                     let moved = find_moves(rows, dt(frame), starts, order);
+                    drop(zone);
+                    let _zone = job.zone("obstacles.index_moves").with_items(moved);
                     let leaf = |row: usize| (starts[row].bounds, rows[row].layers);
                     Builder { leaf, nodes: job.write(self.moves), used: 0 }.node(&mut order[..moved]);
                     upkeep.moved = moved as u32;

@@ -217,16 +217,18 @@ impl Routes {
                 *field = Field::zeroed();
                 continue;
             };
-            let _zone = job.zone("routes.near");
+            let zone = job.zone("routes.near");
             stats.fields += 1;
             // The start of a sweep would write over the flood.
             if field.sweep != 1 || sweep.settled as usize > 4 * NEAR_CELLS {
                 let place = Place { fields: count, field: index };
-                stats.flooded += field.follow(&ground, arrows, place, (goal, spot), arena.reborrow());
+                let flooded = field.follow(&ground, arrows, place, (goal, spot), arena.reborrow());
+                zone.set_items(flooded as usize);
+                stats.flooded += flooded;
             }
         }
 
-        let _zone = job.zone("routes.sweep");
+        let zone = job.zone("routes.sweep");
         let mut search = state.sweep_search.in_job(job);
         let mut budget = self.def.field_budget;
         while budget > 0 && count > 0 {
@@ -259,6 +261,7 @@ impl Routes {
                 field.finished_epoch = field.swept_epoch;
             }
         }
+        drop(zone.with_items((self.def.field_budget - budget) as usize));
         stats.flooded += self.def.field_budget - budget;
         job.set_items(stats.flooded as usize);
         state.stats[2].writer(job, frame.stamp).push(stats);

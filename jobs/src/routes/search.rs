@@ -215,7 +215,11 @@ impl Routes {
                 }
                 budget = budget.saturating_sub(OVERHEAD);
             }
-            if !lone.resume(&mut search, &ground, &mut budget) {
+            let zone = job.zone("routes.explore");
+            let before = budget;
+            let is_over = lone.resume(&mut search, &ground, &mut budget);
+            drop(zone.with_items((before - budget) as usize));
+            if !is_over {
                 break;
             }
             let agent = core::mem::take(&mut lone.agent);
@@ -226,10 +230,12 @@ impl Routes {
                 continue;
             }
             let trip = Trip { goal: lone.goal, ..trip };
+            let zone = job.zone("routes.pull");
             let pulled =
                 lone.pull(&mut search, &ground, &trip, epoch, &mut corners[used..][..MOST_CORNERS + 2]);
             let update = route.take_path(&ground, &trip, pulled, lone.epoch, now);
             found.push(Update { first: used as u32, ..update });
+            zone.set_items(update.len.into());
             used += usize::from(update.len);
             due[agent.slot()] = now;
         }

@@ -1,7 +1,7 @@
 //! A batch of rays, in which identical segments can be traced once.
 
 use bytemuck::{Pod, Zeroable};
-use throng_runtime::Arena;
+use throng_runtime::{Arena, JobContext};
 
 use super::stats::Tally;
 use crate::inputs::StageFrame;
@@ -100,11 +100,20 @@ impl Batch {
     }
 
     /// Answers every request. Every ray of the stage goes through here.
-    pub fn trace(&mut self, frame: &StageFrame, scene: &Scene, arena: Arena, tally: &mut Tally) {
+    pub fn trace(
+        &mut self,
+        job: &JobContext,
+        frame: &StageFrame,
+        scene: &Scene,
+        arena: Arena,
+        tally: &mut Tally,
+    ) {
         let count = self.ray_count as usize;
         if count > 0 {
+            let _zone = job.block_zone("sight.trace").with_items(count);
             tally.field_hits +=
-                frame.trace_in(scene, &self.rays[..count], &mut self.blockers[..count], arena) as u32;
+                frame.trace_in(Some(job), scene, &self.rays[..count], &mut self.blockers[..count], arena)
+                    as u32;
         }
         tally.rays += self.ray_count;
         tally.shared += self.request_count - self.ray_count;

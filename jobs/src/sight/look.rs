@@ -64,6 +64,7 @@ pub(super) struct Looker<'a> {
     pub batch: &'a mut Batch,
     pub arena: Arena<'a>,
 
+    pub job: &'a JobContext<'a>,
     pub def: &'a PerceptionDef,
     pub frame: &'a StageFrame<'a>,
     pub scene: Scene<'a>,
@@ -151,6 +152,7 @@ impl Sight {
             batch: arena.take_one_dirty(),
             sighted: Sightings::new(state.looks.sighted.writer(job, frame.stamp), &mut arena),
             arena,
+            job,
             def: &self.def,
             frame,
             scene: frame.scene(job, self.obstacles),
@@ -172,16 +174,18 @@ impl Sight {
         let observers = job.write(state.looks.observers);
         for (some, first) in scheduled.chunks(at_once).zip((0..).step_by(at_once)) {
             looker.count = some.len();
+            let zone = job.block_zone("sight.begin").with_items(some.len());
             for (index, &Scheduled { row, rays }) in some.iter().enumerate() {
                 let agent = agent_rows[row as usize] as usize;
                 observers[first + index] = looker.subjects.ids[agent];
                 looker.begin(index, (row - scheduled[0].row) as usize, agent, rays);
             }
-            let zone = job.zone("search");
+            drop(zone);
+            let zone = job.zone("sight.search").with_items(some.len());
             looker.search(Group::Priority);
             looker.search(Group::Ordinary);
             drop(zone);
-            let _zone = job.zone("record");
+            let _zone = job.zone("sight.record").with_items(some.len());
             looker.record(first);
         }
     }

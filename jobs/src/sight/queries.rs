@@ -74,7 +74,7 @@ impl Sight {
         let batch = arena.take_one_dirty::<Batch>();
         batch.clear(true);
         rays.iter().for_each(|&ray| batch.push(ray, Blocker::NONE));
-        batch.trace(frame, &frame.scene(job, self.obstacles), arena, tally);
+        batch.trace(job, frame, &frame.scene(job, self.obstacles), arena, tally);
         for (request, blocker) in job.write(self.state.queries.blockers)[..rays.len()].iter_mut().enumerate()
         {
             *blocker = batch.answer(request).1;

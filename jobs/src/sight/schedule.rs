@@ -128,6 +128,7 @@ impl Sight {
     fn schedule(&self, job: &JobContext, frame: &StageFrame) {
         let state = &self.state;
         let looks = job.write(state.looks.scheduled);
+        let zone = job.zone("sight.select").with_items(job.rows(self.agents.perceivers.table));
         let plan = match job.read(state.budget)[0].get() {
             SightBudget::RaysPerFrame(rays) => {
                 Plan { looks: self.share_rays(job, frame, rays, looks) as u32, ..Plan::default() }
@@ -142,6 +143,7 @@ impl Sight {
                 phase_table.select(budget.turns_per_frame(frame.dt), &self.def.priority, turns, looks)
             }
         };
+        drop(zone);
         let looks = &looks[..plan.looks as usize];
         let starts = looks.iter().step_by(CHUNK_LOOKS).map(|look| look.row).chain([u32::MAX]);
         job.write(state.looks.offsets).iter_mut().zip(starts).for_each(|(offset, row)| *offset = row);
@@ -152,6 +154,7 @@ impl Sight {
 
     /// In a large world a frame's looks are in a few places, and the grid leaves out the targets elsewhere.
     fn mark_cells(&self, job: &JobContext, looks: &[Scheduled]) {
+        let _zone = job.zone("sight.mark_cells").with_items(looks.len());
         let mut cells = self.state.targets.grid.wanted_cells(job, job.write(self.state.targets.wanted_cells));
         let perceivers = job.read(self.state.perceivers);
         let eyes = job.read(self.state.eyes.values);

@@ -106,6 +106,7 @@ impl Looker<'_> {
 
     fn trace_in_rounds(&mut self, group: Group, mut going: Order) {
         let slots = self.def.slots(group);
+        let job = self.job;
         let mut used_up = going.clone();
         while !going.is_empty() {
             for &index in &used_up {
@@ -128,9 +129,13 @@ impl Looker<'_> {
             }
 
             self.batch.clear(self.frame.host.rays.is_some());
+            let zone = job.block_zone("sight.ask").with_items(going.len());
             going.iter().for_each(|&index| self.ask(group, index as usize));
-            self.batch.trace(self.frame, &self.scene, self.arena.reborrow(), self.tally);
+            drop(zone);
+            self.batch.trace(job, self.frame, &self.scene, self.arena.reborrow(), self.tally);
+            let zone = job.block_zone("sight.settle").with_items(going.len());
             going.retain(|&mut index| self.settle(group, index as usize));
+            drop(zone);
             used_up.clone_from(&going);
             used_up.retain(|&mut index| self.looks[index as usize].next == self.lists[index as usize].len);
         }
@@ -138,6 +143,7 @@ impl Looker<'_> {
 
     fn choose(&mut self, group: Group, order: &[u32]) {
         if !order.is_empty() {
+            let _zone = self.job.block_zone("sight.choose").with_items(order.len());
             self.targets.choose(group, self.searches, order, self.watches, self.lists);
         }
     }

@@ -12,6 +12,7 @@ mod lod;
 mod movement;
 mod obstacles;
 mod poses;
+mod profiler;
 mod queries;
 mod quota;
 mod report;
@@ -23,13 +24,12 @@ mod step;
 
 use alloc::collections::BTreeSet;
 use alloc::string::String;
-use alloc::sync::Arc;
 use alloc::vec::Vec;
 
 use arenas::ArenaUse;
 use extend::HostBuffer;
 use throng_kernels::KernelTable;
-use throng_runtime::{Allocator, BufferInfo, Graph, Profiler, Store};
+use throng_runtime::{Allocator, BufferInfo, Graph, Store};
 
 use crate::base::{Capacity, Error};
 use crate::fields::Field;
@@ -74,7 +74,7 @@ pub struct World {
     host_moves_agents: bool,
     /// Whether one may write any column that queries index.
     host_edits_agents: bool,
-    profiler: Option<Arc<dyn Profiler>>,
+    profiler: Option<profiler::Attached>,
     denormals_flushed: bool,
     arena_use: ArenaUse,
     pub(crate) level: Level,
@@ -160,11 +160,6 @@ impl World {
     /// Uses another back end, or a table with hand-written entries. Results do not change.
     pub fn set_kernels(&mut self, kernels: KernelTable) {
         self.kernels = kernels;
-    }
-
-    /// Sends every job's zones, and each frame's counters and overflows, to `profiler`.
-    pub fn set_profiler(&mut self, profiler: Option<Arc<dyn Profiler>>) {
-        self.profiler = profiler;
     }
 
     /// Every buffer of the world, with its name and size.

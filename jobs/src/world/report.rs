@@ -5,8 +5,12 @@ use crate::base::{DebugKind, DebugLine, Overflow};
 
 impl World {
     /// Calls `report` with the name and value of each of the last frame's counters.
-    pub fn counters(&self, mut report: impl FnMut(&'static str, f64)) {
-        report("memory_bytes", self.memory_used() as f64);
+    pub fn counters(&self, report: impl FnMut(&'static str, f64)) {
+        self.counters_with(self.memory_used(), report);
+    }
+
+    pub(super) fn counters_with(&self, memory_used: usize, mut report: impl FnMut(&'static str, f64)) {
+        report("memory_bytes", memory_used as f64);
         self.stages.each().for_each(|stage| stage.counters(&self.store, self.stamp, &mut report));
     }
 
@@ -31,16 +35,5 @@ impl World {
     /// Its bits may then differ from a machine that does not; see docs/determinism.md.
     pub fn denormals_flushed(&self) -> bool {
         self.denormals_flushed
-    }
-
-    pub(super) fn report_to_profiler(&self) {
-        let Some(profiler) = &self.profiler else { return };
-        self.counters(|name, value| profiler.plot(name, value));
-        self.overflows(|overflow| profiler.message(format_args!("{overflow}")));
-        if self.denormals_flushed {
-            profiler.message(format_args!(
-                "a worker flushes denormals to zero: results may differ between machines"
-            ));
-        }
     }
 }

@@ -51,7 +51,7 @@ impl World {
             field: self.field.as_ref().filter(|field| field.suits(&self.level, host)),
         };
         let mut options = RunOptions::default();
-        options.profiler = self.profiler.as_deref();
+        options.profiler = self.profiler.as_ref().map(|attached| &*attached.profiler);
         options.digests = self.digests;
 
         // Set first, so that it holds even if a panic unwinds through this call.

@@ -3,27 +3,38 @@
 //! Two copies of the town run the same frames in short turns, one of them profiled. Which copy that
 //! is, and which goes first, alternate, so that drift and memory placement cancel. Arguments are the
 //! profilers to measure: `none` (which shows the method's own noise), `stats`, and with
-//! `--features tracy`, `unconnected` and `connected` (which waits for a viewer). `threads=N` and
-//! `rounds=N` change the defaults.
+//! `--features tracy`, `unconnected` and `connected` (which waits for a viewer). A name may end in
+//! `:jobs`, `:phases` or `:blocks`, for that detail. `scene=NAME`, `threads=N` and `rounds=N` change the defaults.
 
 use std::sync::Arc;
 use std::time::Instant;
 
 use throng::{Executor, Profiler, Serial, Threaded};
 use throng_bench::run::{mean_and_margin, size};
-use throng_profiling::FrameStats;
+use throng_profiling::{Detail, FrameStats, FrameStatsDef};
 use throng_scenes::{SceneOptions, Simulation, builtin};
 
 /// Longer than the 10 ms for which Tracy's thread sleeps, so that its work falls mostly in the profiled turn.
 const FRAMES_A_TURN: usize = 24;
 
 fn profiler(name: &str) -> Option<Arc<dyn Profiler>> {
+    let (name, detail) = match name.split_once(':') {
+        None => (name, Detail::default()),
+        Some((name, "jobs")) => (name, Detail::Jobs),
+        Some((name, "phases")) => (name, Detail::Phases),
+        Some((name, "blocks")) => (name, Detail::Blocks),
+        Some((_, detail)) => panic!("there is no detail called `{detail}`"),
+    };
     match name {
         "none" => None,
-        "stats" => Some(Arc::new(FrameStats::default())),
+        "stats" => {
+            let mut def = FrameStatsDef::default();
+            def.detail = detail;
+            Some(Arc::new(FrameStats::new(&def)))
+        }
         #[cfg(feature = "tracy")]
         "unconnected" | "connected" => {
-            let tracy = throng_profiling::Tracy::new().marking_main_frames();
+            let tracy = throng_profiling::Tracy::new().marking_main_frames().with_detail(detail);
             if tracy.is_connected() != (name == "connected") {
                 eprintln!("waiting until Tracy's viewer is {name}");
             }
@@ -66,9 +77,10 @@ fn round(
 
 fn main() {
     let arguments: Vec<String> = std::env::args().skip(1).collect();
+    let given = |prefix: &str| arguments.iter().find_map(|argument| argument.strip_prefix(prefix));
+    let scene = given("scene=").unwrap_or("town");
     let setting = |prefix: &str, default: usize| {
-        let given = arguments.iter().find_map(|argument| argument.strip_prefix(prefix));
-        given.map_or(default, |number| number.parse().expect("a whole number"))
+        given(prefix).map_or(default, |number| number.parse().expect("a whole number"))
     };
     let (agents, rounds) = size((10_000, setting("rounds=", 40).max(10)), (200, 2));
     let threads = setting("threads=", 1);
@@ -79,8 +91,7 @@ fn main() {
         names.extend(["none", "stats"].into_iter().chain(cfg!(feature = "tracy").then_some("unconnected")));
     }
 
-    let town =
-        |_| Simulation::new(builtin("town", &SceneOptions::default().agents(agents)).unwrap()).unwrap();
+    let town = |_| Simulation::new(builtin(scene, &SceneOptions::default().agents(agents)).unwrap()).unwrap();
     let mut towns: [Simulation; 2] = std::array::from_fn(town);
     for name in names {
         let profiler = profiler(name);
@@ -91,7 +102,7 @@ fn main() {
         let (mean, margin) = mean_and_margin(&percents);
         let frame_ms = 1e3 * times.iter().map(|[plain, _]| plain).sum::<f64>() / rounds as f64;
         println!(
-            "{name:12} {mean:+.2}% ± {margin:.2}% of {frame_ms:.3} ms ({threads} thread(s), {rounds} rounds)"
+            "{name:17} {mean:+.2}% ± {margin:.2}% of {frame_ms:.3} ms ({threads} thread(s), {rounds} rounds)"
         );
     }
     assert_eq!(towns[0].world().state_hash(), towns[1].world().state_hash(), "profiling changed the result");

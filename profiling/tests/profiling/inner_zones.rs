@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use serde_json::Value;
-use throng_profiling::{Both, FrameStats, FrameStatsDef, Timeline, write_chrome_trace};
+use throng_profiling::{Both, Detail, FrameStats, FrameStatsDef, Timeline, write_chrome_trace};
 use throng_runtime::{InnerZone, JobContext, JobDef, RunOptions, Serial, Threaded};
 
 use crate::Frames;
@@ -50,6 +50,29 @@ fn both_profilers_see_them_inside_their_chunks_and_count_each_chunk_once() {
                     && chunk.start_ns <= inner.start_ns
                     && inner.end_ns <= chunk.end_ns
             }));
+        }
+    }
+}
+
+#[test]
+fn each_of_two_profilers_gets_its_own_detail() {
+    let levels: [(Detail, &[&str]); 3] =
+        [(Detail::Jobs, &[]), (Detail::Phases, &["ai.plan"]), (Detail::Blocks, &["ai.step", "ai.plan"])];
+    let mut frames = Frames::of(vec![JobDef::new("ai.think").once(|job, _| {
+        let _plan = job.zone("ai.plan");
+        let _step = job.block_zone("ai.step");
+    })]);
+    for pair in levels.iter().flat_map(|outer| levels.iter().map(move |inner| [outer, inner])) {
+        let recorders = pair.map(|&(detail, _)| {
+            let mut def = FrameStatsDef::default();
+            def.detail = detail;
+            Arc::new(FrameStats::new(&def))
+        });
+        frames.run(&Serial, &Both::new(recorders[0].clone(), recorders[1].clone()));
+        for (recorder, (_, expected)) in recorders.iter().zip(pair) {
+            let seen: Vec<_> =
+                recorder.latest().unwrap().inner_spans().iter().map(|span| span.name).collect();
+            assert_eq!(seen, *expected, "{pair:?}");
         }
     }
 }

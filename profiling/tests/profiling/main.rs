@@ -5,6 +5,7 @@ mod chrome;
 mod frame_stats;
 mod inner_zones;
 mod ledger;
+mod memory;
 mod zones;
 
 use throng_runtime::{Executor, Graph, JobDef, Layout, Profiler, RunOptions, Store};

@@ -15,7 +15,7 @@ use bytemuck::Pod;
 use super::job::{Access, Mode};
 use super::zones::{ChunkZone, ZoneGuard};
 use crate::store::{ArenaClaim, ArenaOverflow};
-use crate::{ARENA_BYTES, Arena, Buffer, Store, Table};
+use crate::{ARENA_BYTES, Arena, Buffer, Detail, Store, Table};
 
 /// The most buffers that one job may declare.
 pub(super) const MAX_ACCESSES: usize = 128;
@@ -128,9 +128,22 @@ impl<'a> JobContext<'a> {
     #[inline]
     #[track_caller]
     pub fn zone(&self, name: &'static str) -> ZoneGuard<'_> {
+        self.zone_at(Detail::Phases, name)
+    }
+
+    /// As [`zone`](Self::zone), for a part that runs many times in a chunk. Only [`Detail::Blocks`] shows it.
+    #[inline]
+    #[track_caller]
+    pub fn block_zone(&self, name: &'static str) -> ZoneGuard<'_> {
+        self.zone_at(Detail::Blocks, name)
+    }
+
+    #[inline]
+    #[track_caller]
+    fn zone_at(&self, detail: Detail, name: &'static str) -> ZoneGuard<'_> {
         match self.worker.zone {
-            Some(chunk) => chunk.open_inner(name, Location::caller()),
-            None => ZoneGuard::NONE,
+            Some(chunk) if chunk.detail >= detail => chunk.open_inner(name, Location::caller(), detail),
+            _ => ZoneGuard::NONE,
         }
     }
 

@@ -68,12 +68,14 @@ impl Run<'_> {
 
     /// Runs chunks until the frame is over, spinning and then yielding while there are none.
     pub fn work(&self, worker: u32) {
+        self.profiler.inspect(|profiler| profiler.begin_work(worker));
         while !self.is_over() {
             match self.schedule.next_ready() {
                 Some(job) if self.schedule.run_chunks(job, u32::MAX, self.work, worker) > 0 => {}
                 _ => self.wait(worker),
             }
         }
+        self.profiler.inspect(|profiler| profiler.end_work(worker));
     }
 
     fn wait(&self, worker: u32) {

@@ -3,12 +3,13 @@
 use core::cell::Cell;
 use core::panic::Location;
 
-use crate::{InnerZone, Profiler, Zone, ZoneToken};
+use crate::{Detail, InnerZone, Profiler, Zone, ZoneToken};
 
 #[derive(Clone, Copy)]
 struct Inner {
     name: &'static str,
     location: &'static Location<'static>,
+    detail: Detail,
     token: ZoneToken,
     items: u32,
     /// Tells it from earlier zones at its depth.
@@ -20,6 +21,7 @@ pub(super) struct ChunkZone<'a> {
     profiler: &'a dyn Profiler,
     zone: Zone<'a>,
     token: ZoneToken,
+    pub(super) detail: Detail,
     pub(super) items: Cell<u32>,
     /// The open inner zones, outermost first.
     inner: [Cell<Option<Inner>>; InnerZone::MAX_DEPTH],
@@ -28,22 +30,32 @@ pub(super) struct ChunkZone<'a> {
 
 impl<'a> ChunkZone<'a> {
     pub(super) fn open(profiler: &'a dyn Profiler, zone: Zone<'a>) -> Self {
+        let detail = profiler.detail();
         let token = profiler.begin_zone(&zone);
-        Self { profiler, zone, token, items: Cell::new(0), inner: Default::default(), opened: Cell::new(0) }
+        Self {
+            profiler,
+            zone,
+            token,
+            detail,
+            items: Cell::new(0),
+            inner: Default::default(),
+            opened: Cell::new(0),
+        }
     }
 
     pub(super) fn open_inner(
         &self,
         name: &'static str,
         location: &'static Location<'static>,
+        detail: Detail,
     ) -> ZoneGuard<'_> {
         let Some(depth) = self.inner.iter().position(|inner| inner.get().is_none()) else {
             return ZoneGuard::NONE;
         };
         let serial = self.opened.replace(self.opened.get().wrapping_add(1));
-        let zone = InnerZone { name, location, depth: depth as u32, chunk: self.zone };
+        let zone = InnerZone { name, location, detail, depth: depth as u32, chunk: self.zone };
         let token = self.profiler.begin_inner_zone(&zone);
-        self.inner[depth].set(Some(Inner { name, location, token, items: 0, serial }));
+        self.inner[depth].set(Some(Inner { name, location, detail, token, items: 0, serial }));
         ZoneGuard { chunk: Some(self), depth: depth as u32, serial }
     }
 
@@ -60,8 +72,10 @@ impl<'a> ChunkZone<'a> {
 
     fn close_from(&self, outermost: u32) {
         for depth in (outermost..InnerZone::MAX_DEPTH as u32).rev() {
-            if let Some(Inner { name, location, token, items, .. }) = self.inner[depth as usize].take() {
-                let zone = InnerZone { name, location, depth, chunk: self.zone };
+            if let Some(Inner { name, location, detail, token, items, .. }) =
+                self.inner[depth as usize].take()
+            {
+                let zone = InnerZone { name, location, detail, depth, chunk: self.zone };
                 self.profiler.end_inner_zone(&zone, token, items);
             }
         }
@@ -95,6 +109,13 @@ impl ZoneGuard<'_> {
         {
             chunk.inner[self.depth as usize].set(Some(Inner { items: items as u32, ..inner }));
         }
+    }
+
+    /// As [`set_items`](Self::set_items), for a count that is known when the zone opens.
+    #[inline]
+    pub fn with_items(self, items: usize) -> Self {
+        self.set_items(items);
+        self
     }
 }
 

@@ -1,5 +1,6 @@
 //! The store: every buffer of a simulation, in one list.
 
+mod allocations;
 mod arenas;
 mod block;
 mod handles;

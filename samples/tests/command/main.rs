@@ -4,6 +4,7 @@ mod fields;
 mod inspect;
 mod outputs;
 mod run;
+mod timeline;
 
 use std::fs;
 use std::process::Command;

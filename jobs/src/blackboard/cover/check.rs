@@ -73,6 +73,7 @@ fn check_chunk(stage: &Blackboard, job: &JobContext<'_>, frame: &StageFrame<'_>)
     let mut checker = Checker::new(stage, job, frame, &beliefs, arena);
     let factions = checker.rules.factions & checker.beliefs.factions();
 
+    let zone = job.zone("cover.last_exposers").with_items(rows.len());
     for (point, row) in rows.iter().map(|&row| row as usize).enumerate() {
         let position = job.read(cover.points)[row].position;
         let last = answers.get(row);
@@ -82,8 +83,8 @@ fn check_chunk(stage: &Blackboard, job: &JobContext<'_>, frame: &StageFrame<'_>)
         checker.ask_last_exposers(point, &last);
     }
     checker.trace();
-    let zone = job.zone("cover.rings");
-    zone.set_items(rows.len());
+    drop(zone);
+    let zone = job.zone("cover.rings").with_items(rows.len());
     for ring in 0..RINGS.len() {
         (0..rows.len()).for_each(|point| checker.search_ring(point, ring, &mut near));
         checker.trace();
@@ -100,6 +101,7 @@ fn check_chunk(stage: &Blackboard, job: &JobContext<'_>, frame: &StageFrame<'_>)
 }
 
 fn warn_claimants(stage: &Blackboard, job: &JobContext<'_>, frame: &StageFrame<'_>, checks: &[Check]) {
+    let _zone = job.zone("cover.warn").with_items(checks.len());
     let cover = &stage.state.cover;
     let claims = job.scatter(cover.claims);
     let exposers = job.scatter(cover.exposers);
@@ -329,6 +331,7 @@ impl<'a> Checker<'a> {
             (0..).zip(&mut near.open[..near.len]).for_each(|(index, open)| *open = index);
             return near.len;
         }
+        let _zone = self.job.block_zone("cover.shadows").with_items(near.len);
         let from = source - level.offset();
         let params = ShadowParams {
             lift: self.rules.threat_eye_height,
@@ -383,10 +386,11 @@ impl<'a> Checker<'a> {
         if count == 0 {
             return;
         }
-        let zone = self.job.zone("cover.trace");
-        zone.set_items(count);
+        let zone = self.job.zone("cover.trace").with_items(count);
         let blockers = &mut self.blockers[..count];
-        let by_field = self.frame.trace_in(&self.scene, &self.rays[..count], blockers, self.arena.reborrow());
+        let rays = &self.rays[..count];
+        let by_field =
+            self.frame.trace_in(Some(self.job), &self.scene, rays, blockers, self.arena.reborrow());
         drop(zone);
         self.tally.answered_by_field += by_field as u64;
         self.tally.queries += count as u64;

@@ -79,16 +79,20 @@ fn schedule(stage: &Blackboard, job: &JobContext<'_>, frame: &StageFrame<'_>) ->
     // A flag for each row at first, and the list at the end.
     let due = job.write(cover.due);
     let cursors = job.write(cover.cursors);
+    let zone = job.zone("cover.turns").with_items(job.rows(cover.keys.table));
     due.fill(0);
 
     // A point's turn follows from its slot alone, so nothing that is added or removed can delay it.
     let phase = (frame.number % u64::from(rules.max_age_frames)) as usize;
     let turn = slots.iter().skip(phase).step_by(rules.max_age_frames as usize);
     turn.filter_map(|slot| slot.row()).for_each(|row| due[row] = 1);
+    drop(zone);
 
+    let zone = job.zone("cover.extra_turns").with_items(job.rows(cover.keys.table));
     boost(slots, due, &mut cursors[0], rules.claimed_per_frame, |row| claims[row].is_held());
     let is_nearby = |row: usize| nearby[row] == frame.stamp || answers[row].frames_run == 0;
     boost(slots, due, &mut cursors[1], rules.nearby_per_frame, is_nearby);
+    drop(zone);
 
     let mut count = 0;
     for row in 0..due.len() {

@@ -113,13 +113,18 @@ fn merge(stage: &Blackboard, job: &JobContext<'_>, frame: &StageFrame<'_>) {
     let mut beliefs = BeliefWriter::new(stage, job, frame);
 
     let blocks = job.rows(agents.table()).div_ceil(BLOCK_ROWS);
+    let zone = job.zone("blackboard.see");
+    let mut sightings = 0;
     for faction in factions_in(watchers(job.read(stage.sight.wants))) {
         let seen = &job.read(threats.seen)[faction.index() * blocks..][job.range(GROUP_BLOCKS, blocks)];
         for (block, &rows) in seen.iter().enumerate().filter(|&(_, &rows)| rows != 0) {
             beliefs.see(block, rows, faction, axes, velocity);
+            sightings += rows.count_ones() as usize;
         }
     }
+    drop(zone.with_items(sightings));
 
+    let _zone = job.zone("blackboard.review").with_items(velocity.len());
     let mut group = Footprint::default();
     let mut known = 0;
     for (block, &reordered) in reordered[..beliefs.blocks.len()].iter().enumerate() {

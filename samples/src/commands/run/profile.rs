@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use serde_json::Value;
-use throng_profiling::{FrameStats, write_chrome_trace};
+use throng_profiling::{Detail, FrameStats, FrameStatsDef, write_chrome_trace};
 use throng_scenes::Simulation;
 
 use crate::output::{Files, OutputFile};
@@ -21,12 +21,35 @@ pub struct ProfileFlags {
     /// Write the last frames and the slowest one as a Chrome trace, for Perfetto
     #[arg(long, value_name = "FILE")]
     timeline: Option<PathBuf>,
+    /// Which zones inside the jobs go to the timeline, the page and Tracy
+    #[arg(long, value_enum, default_value = "phases")]
+    detail: DetailFlag,
     /// Hold the first frame until Tracy's viewer connects (needs a build with `--features tracy`)
     #[arg(long)]
     wait_for_tracy: bool,
     /// Run no faster than the simulated time passes
     #[arg(long)]
     realtime: bool,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum DetailFlag {
+    /// None
+    Jobs,
+    /// The few parts of each job
+    Phases,
+    /// Also the work on each block of agents or rays, which slows the frame
+    Blocks,
+}
+
+impl From<DetailFlag> for Detail {
+    fn from(flag: DetailFlag) -> Self {
+        match flag {
+            DetailFlag::Jobs => Self::Jobs,
+            DetailFlag::Phases => Self::Phases,
+            DetailFlag::Blocks => Self::Blocks,
+        }
+    }
 }
 
 /// The flags, checked, and their files, opened.
@@ -56,9 +79,14 @@ impl ProfileFlags {
 impl Prepared<'_> {
     /// Sets the world's profiler. Call it just before the first frame.
     pub fn start(self, simulation: &mut Simulation, frames: u64) -> Profile {
-        let recorder = Arc::new(FrameStats::default());
+        let detail = self.flags.detail.into();
+        let mut kept = FrameStatsDef::default();
+        // The summary reads no inner zones.
+        kept.detail = if self.html.is_some() || self.timeline.is_some() { detail } else { Detail::Jobs };
+        let recorder = Arc::new(FrameStats::new(&kept));
         let replay = self.html.map(|file| (Replay::new(simulation, frames), file));
-        simulation.world_mut().set_profiler(Some(tracy::beside(recorder.clone(), self.flags.wait_for_tracy)));
+        let profiler = tracy::beside(recorder.clone(), detail, self.flags.wait_for_tracy);
+        simulation.world_mut().set_profiler(Some(profiler));
         Profile {
             recorder,
             replay,
