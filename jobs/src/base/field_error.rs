@@ -20,6 +20,9 @@ pub enum FieldError {
     /// The file was written by a later release.
     #[error("the field has format version {0}, and this build reads version 1")]
     Version(u32),
+    /// Another tool has saved the file again, so its partitions do not lie where they can be read one at a time.
+    #[error("another tool has reordered the field, so it cannot be streamed: read it whole, and save that")]
+    Reordered,
     /// The head of the file fails its checksum or contradicts itself.
     #[error("the field is damaged: {0}")]
     Damaged(&'static str),

@@ -10,6 +10,7 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use super::file::{read_head, write_head};
 use super::index::Index;
+use super::resaved::Resaved;
 use super::{FieldError, FieldKind, PartitionId, SourceId};
 
 /// A partition's place in the file.
@@ -51,9 +52,12 @@ pub struct Field {
 }
 
 impl Field {
-    /// Reads a field file, and loads every partition in it.
+    /// Reads a field file, and loads every partition in it. A safetensors library may have saved it again.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self, FieldError> {
-        let head = read_head(bytes)?;
+        let head = match read_head(bytes) {
+            Ok(head) => head,
+            Err(error) => return Self::from_resaved(&Resaved::open(bytes)?.ok_or(error)?),
+        };
         let mut field = Self::unloaded(Arc::new(head.index), &head.checksums, head.len);
         let ranges: Vec<_> =
             field.partitions().filter_map(|id| Some((id, field.partition_range(id)?))).collect();
@@ -71,12 +75,24 @@ impl Field {
         Ok(field)
     }
 
+    fn from_resaved(file: &Resaved<'_>) -> Result<Self, FieldError> {
+        let head = file.head()?;
+        let mut field = Self::unloaded(Arc::new(head.index), &head.checksums, head.len);
+        for id in field.partitions().filter(|id| head.checksums[id.0 as usize].is_some()) {
+            field.load_partition(id, &file.partition(&field.index, id.0 as usize)?)?;
+        }
+        Ok(field)
+    }
+
     /// Reads only the head of a field file, and loads no partition.
     ///
     /// `bytes` is the start of the file. If it is too short, [`FieldError::Truncated`] says how
     /// much to read; that happens at most three times.
     pub fn from_head(bytes: &[u8]) -> Result<Self, FieldError> {
-        let head = read_head(bytes)?;
+        let head = read_head(bytes).or_else(|error| match Resaved::open(bytes)? {
+            Some(file) if file.is_reordered() => Err(FieldError::Reordered),
+            _ => Err(error),
+        })?;
         Ok(Self::unloaded(Arc::new(head.index), &head.checksums, head.len))
     }
 
@@ -177,7 +193,8 @@ impl Field {
         Some((corner, corner + self.index.layout.partition_size))
     }
 
-    /// Where a partition lies in the file that this field was read from, or saved to as baked.
+    /// Where a partition lies in the file that this field was read from, or saved to as baked. For a file that
+    /// another tool had saved again, that is the one which [`to_bytes`](Self::to_bytes) gives.
     pub fn partition_range(&self, id: PartitionId) -> Option<Range<u64>> {
         let start = (*self.stored.get(id.0 as usize)?)?.start;
         Some(start..start + self.index.partition_bytes(id.0 as usize))

@@ -4,6 +4,7 @@
 //! because the tensors come in a fixed order and the first says how large the rest are:
 //! `header`, `sources`, `partitions`, `checksum` (of every byte before it), then the tensors of
 //! each partition that is present. Everything before the first partition is the *head*.
+//! [`resaved`](super::resaved) reads a file that another tool has put in an order of its own.
 
 use alloc::format;
 use alloc::string::String;
@@ -18,10 +19,11 @@ use super::index::{Index, MAX_SOURCES};
 use super::layout::Layout;
 
 const VERSION: u32 = 1;
-const MAGIC: [u8; 12] = *b"throng-field";
+pub(super) const MAGIC: [u8; 12] = *b"throng-field";
 /// How the JSON starts, in this and every later version.
 const JSON_START: &str = r#"{"__metadata__":{"format":"throng-field""#;
-const MAX_JSON: u64 = 1 << 30;
+pub(super) const MAX_JSON: u64 = 1 << 30;
+pub(super) const BAD_CHECKSUM: FieldError = FieldError::Damaged("its head fails its checksum");
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
@@ -49,7 +51,7 @@ pub(super) struct Head {
     pub len: usize,
 }
 
-fn take(bytes: &[u8], start: usize, len: usize) -> Result<&[u8], FieldError> {
+pub(super) fn take(bytes: &[u8], start: usize, len: usize) -> Result<&[u8], FieldError> {
     let needed = start as u64 + len as u64;
     bytes.get(start..start + len).ok_or(FieldError::Truncated { found: bytes.len() as u64, needed })
 }
@@ -66,7 +68,11 @@ fn read_header(bytes: &[u8]) -> Result<(Header, usize), FieldError> {
         return Err(FieldError::Damaged("its header is too long"));
     }
     let at = 8 + json_len as usize;
-    let header: Header = bytemuck::pod_read_unaligned(take(bytes, at, size_of::<Header>())?);
+    Ok((parse_header(take(bytes, at, size_of::<Header>())?)?, at + size_of::<Header>()))
+}
+
+fn parse_header(bytes: &[u8]) -> Result<Header, FieldError> {
+    let header: Header = bytemuck::pod_read_unaligned(take(bytes, 0, size_of::<Header>())?);
     if header.magic != MAGIC {
         return Err(FieldError::Damaged("its first tensor is not the header"));
     }
@@ -76,7 +82,7 @@ fn read_header(bytes: &[u8]) -> Result<(Header, usize), FieldError> {
     if header.sources as usize > MAX_SOURCES || header.partitions > header.sources {
         return Err(FieldError::Damaged("it claims too many sources or partitions"));
     }
-    Ok((header, at + size_of::<Header>()))
+    Ok(header)
 }
 
 pub(super) fn read_head(bytes: &[u8]) -> Result<Head, FieldError> {
@@ -86,14 +92,31 @@ pub(super) fn read_head(bytes: &[u8]) -> Result<Head, FieldError> {
     let len = at + source_bytes + entry_bytes + 8;
     let (checked, checksum) = take(bytes, 0, len)?.split_at(len - 8);
     if xxh3_64(checked).to_le_bytes() != checksum {
-        return Err(FieldError::Damaged("its head fails its checksum"));
+        return Err(BAD_CHECKSUM);
     }
 
     let (sources, entries) = checked[at..].split_at(source_bytes);
+    parse_head(&header, sources, entries, len)
+}
+
+/// The head that these tensors came from. Its checksum covers our own JSON, so that is written again.
+pub(super) fn restore_head(tensors: [&[u8]; 4]) -> Result<Head, FieldError> {
+    let [header, sources, entries, checksum] = tensors;
+    let head = parse_head(&parse_header(header)?, sources, entries, 0)?;
+    let written = write_head(&head.index, &head.checksums);
+    if written.ends_with(&tensors.concat()) && checksum.len() == 8 {
+        Ok(Head { len: written.len(), ..head })
+    } else {
+        Err(BAD_CHECKSUM)
+    }
+}
+
+fn parse_head(header: &Header, sources: &[u8], entries: &[u8], len: usize) -> Result<Head, FieldError> {
     let positions: Vec<Vec3> =
         sources.chunks_exact(size_of::<Vec3>()).map(bytemuck::pod_read_unaligned).collect();
     let index = Index::new(header.layout, &positions)?;
-    if index.partition_count() != header.partitions as usize {
+    let partitions = header.partitions as usize;
+    if index.partition_count() != partitions || entries.len() != partitions * size_of::<Entry>() {
         return Err(FieldError::Damaged("its partitions do not match its sources"));
     }
     let checksums = entries
@@ -127,7 +150,7 @@ pub(super) fn write_head(index: &Index, checksums: &[Option<u64>]) -> Vec<u8> {
     bytes
 }
 
-/// The safetensors JSON, padded to a multiple of 8 bytes.
+/// The safetensors JSON, padded to a multiple of 8 bytes. [`restore_head`] needs it to stay the same to the byte.
 fn describe(index: &Index, checksums: &[Option<u64>]) -> String {
     let layout = &index.layout;
     let mut json = format!(

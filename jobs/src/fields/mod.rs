@@ -13,6 +13,7 @@ mod maps;
 mod networks;
 mod query;
 mod rays;
+mod resaved;
 
 use bytemuck::{Pod, Zeroable};
 use glam::Vec3;

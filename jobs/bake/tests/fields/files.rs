@@ -1,7 +1,7 @@
 //! The file format.
 
 use glam::Vec3;
-use throng::fields::{Field, FieldAnswer, FieldError, FieldKind, FieldQuery, SourceId};
+use throng::fields::{Field, FieldAnswer, FieldError, FieldKind, FieldQuery, PartitionId, SourceId};
 use throng::{Level, Mesh};
 use throng_bake::fields::{BakeDef, bake, read_field, test_pairs, write_field};
 use xxhash_rust::xxh3::xxh3_64;
@@ -54,6 +54,50 @@ fn the_safetensors_crate_reads_them() {
         let metadata = safetensors::SafeTensors::read_metadata(&bytes).unwrap().1.metadata().clone().unwrap();
         assert_eq!([&metadata["version"], &metadata["kind"]], ["1", field.kind().name()]);
         assert_eq!(metadata["level_hash"], format!("{:016x}", YARD.hash()));
+    }
+}
+
+/// Loads a file with the safetensors crate, and saves those of its tensors that `keeps` picks.
+fn resaved(bytes: &[u8], with_metadata: bool, keeps: impl Fn(&str) -> bool) -> Vec<u8> {
+    let metadata = safetensors::SafeTensors::read_metadata(bytes).unwrap().1.metadata().clone();
+    let mut tensors = safetensors::SafeTensors::deserialize(bytes).unwrap().tensors();
+    tensors.retain(|(name, _)| keeps(name));
+    safetensors::serialize(tensors, metadata.filter(|_| with_metadata)).unwrap()
+}
+
+#[test]
+fn one_that_the_safetensors_crate_has_saved_again_is_the_same_field() {
+    let mut shard = FIELDS[0].clone();
+    shard.unload_partition(PartitionId(0));
+    let baked = FIELDS.iter().chain([&shard]).map(Field::to_bytes);
+    for original in baked.chain(KEPT.map(|(_, bytes)| bytes.to_vec())) {
+        for with_metadata in [true, false] {
+            let bytes = resaved(&original, with_metadata, |_| true);
+            assert!(Field::from_bytes(&bytes).unwrap().to_bytes() == original);
+            assert_eq!(Field::from_head(&bytes).unwrap_err(), FieldError::Reordered);
+        }
+    }
+}
+
+#[test]
+fn damage_to_one_that_was_saved_again_is_found() {
+    for (_, original) in KEPT {
+        let bytes = resaved(original, true, |_| true);
+        for at in 0..bytes.len() {
+            assert!(Field::from_bytes(&bytes[..at]).is_err(), "{at}");
+            let mut changed = bytes.clone();
+            changed[at] ^= 1 << (at % 8);
+            // No checksum covers another tool's JSON.
+            let read = Field::from_bytes(&changed);
+            assert!(
+                read.is_err() || (at < header_start(&bytes) && read.unwrap().to_bytes() == original),
+                "{at}"
+            );
+        }
+        let partial = Field::from_bytes(&resaved(original, true, |name| !name.starts_with("1.")));
+        assert_eq!(partial.unwrap_err(), FieldError::Damaged("one of its tensors is missing"));
+        let foreign = Field::from_bytes(&resaved(original, false, |name| name == "sources"));
+        assert_eq!(foreign.unwrap_err(), FieldError::NotAField);
     }
 }
 
