@@ -14,5 +14,9 @@ pub const MAX_FACE_CORNERS: usize = 16_384;
 pub const MAX_NODE_DEPTH: usize = 1024;
 /// Placed copies of glTF meshes.
 pub const MAX_INSTANCES: usize = 4_000_000;
+/// Items in one list of a glTF file, such as its nodes.
+pub const MAX_LIST_ITEMS: usize = 1 << 22;
+/// Steps to pose a glTF's meshes: one for each joint, and for each vertex under a morph target or four joints.
+pub const MAX_POSING_STEPS: usize = 64_000_000;
 /// Size of any coordinate after scaling, in metres.
 pub const MAX_COORDINATE: f64 = 1.0e7;

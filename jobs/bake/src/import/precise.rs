@@ -51,6 +51,12 @@ impl Affine {
         Self { columns, translation: translation.unwrap_or_default() }
     }
 
+    /// From a 4 by 4 matrix, column after column.
+    pub fn from_matrix(matrix: [f64; 16]) -> Self {
+        let column = |at: usize| [matrix[at], matrix[at + 1], matrix[at + 2]];
+        Self { columns: [0, 4, 8].map(column), translation: column(12) }
+    }
+
     fn linear(&self, vector: Vector) -> Vector {
         from_fn(|axis| dot(self.columns.map(|column| column[axis]), vector))
     }

@@ -113,6 +113,15 @@ fn gltf_values() {
     good["nodes"] = json!([{ "children": [1], "rotation": [0, 0, 0, 1], "mesh": 0 }, { "mesh": 0, "extensions": instancing }]);
     good["meshes"][0]["primitives"][0]["indices"] = json!(2);
     good["accessors"][0]["sparse"] = json!({ "count": 2, "indices": { "bufferView": 2, "componentType": 5121 }, "values": { "bufferView": 1 } });
+    good["nodes"][1]["skin"] = json!(0);
+    good["skins"] = json!([{ "joints": [0, 1] }]);
+    good["meshes"][0]["weights"] = json!([1]);
+    good["meshes"][0]["primitives"][0]["targets"] = json!([{ "POSITION": 4 }]);
+    good["meshes"][0]["primitives"][0]["attributes"] =
+        json!({ "POSITION": 0, "JOINTS_0": 5, "WEIGHTS_0": 6 });
+    let accessors = good["accessors"].as_array_mut().unwrap();
+    accessors.push(json!({ "componentType": 5121, "type": "VEC4", "count": 4 }));
+    accessors.push(json!({ "bufferView": 4, "componentType": 5121, "type": "VEC4", "count": 4 }));
     let mut rng = Rng::with_seed(8);
     let accepted = (0..rounds() / 2).filter(|_| {
         let mut document = good.clone();

@@ -53,7 +53,7 @@ pub fn glb(document: &Value, data: &[u8]) -> Vec<u8> {
 }
 
 /// Reads the square with the value at each JSON pointer replaced or added.
-fn read(changes: &[(&str, Value)]) -> Result<ImportedLevel, ImportError> {
+pub fn read(changes: &[(&str, Value)]) -> Result<ImportedLevel, ImportError> {
     let (mut document, data) = square();
     for (pointer, value) in changes {
         let (parent, key) = pointer.rsplit_once('/').unwrap();
@@ -63,7 +63,7 @@ fn read(changes: &[(&str, Value)]) -> Result<ImportedLevel, ImportError> {
 }
 
 #[track_caller]
-fn assert_ground(changes: &[(&str, Value)], area: f64, min: [f32; 3], max: [f32; 3]) {
+pub fn assert_ground(changes: &[(&str, Value)], area: f64, min: [f32; 3], max: [f32; 3]) {
     let level = read(changes).unwrap();
     let (low, high) = level.bounds();
     assert!(glam::Vec3::from(low).abs_diff_eq(min.into(), 1e-4), "{low:?}");

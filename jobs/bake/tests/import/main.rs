@@ -2,6 +2,7 @@
 
 mod fuzz;
 mod gltf;
+mod gltf_forms;
 mod obj;
 mod real_files;
 mod tables;

@@ -4,8 +4,9 @@ use glam::Vec3;
 use throng::{AgentDef, BodyDef, MAX_AGENTS, SightDef, TargetDef, TargetPoints, World};
 
 use super::factions::Factions;
+use super::parts::Parts;
 use super::settings::keys;
-use super::values::Value;
+use super::values::{File, Source, Value};
 use crate::error::SceneError;
 use crate::scene::{Crowd, Scene, SceneAgent};
 
@@ -14,20 +15,36 @@ const TARGET_POINTS: [f32; 2] = [1.7, 1.0];
 const DEFAULT_COUNT: u64 = 100;
 
 /// Reads the factions, agents and crowds. `trial` is an empty world in which each definition is tried.
-pub(super) fn read(root: Value<'_>, scene: &mut Scene, trial: &mut World) -> Result<(), SceneError> {
+pub(super) fn read(
+    root: Value<'_>,
+    file: File<'_>,
+    parts: &Parts,
+    scene: &mut Scene,
+    trial: &mut World,
+) -> Result<(), SceneError> {
     let mut factions = Factions::read(root.get("factions"))?;
     let shared =
         [&["faction", "facing", "sight", "target", "target_points", "visibility", "goal"], keys::<BodyDef>()]
             .concat();
-    for table in root.tables("agent", &[&["position", "path"], &shared[..]].concat())? {
-        let def = definition(table, trial)?.faction(factions.of(table)?);
-        let path = table.get("path").map_or(Ok(Vec::new()), |path| path.list("a list of points"))?;
-        if let Some(first) = path.first().filter(|_| def.body.is_some_and(|body| body.host_moved)) {
-            return Err(first.error("a `host_moved` body does not walk"));
+    if let Some(inline) = root.get("agent").filter(|_| parts.agent_count > 0) {
+        return Err(inline.error("it is defined here, and again by `[[agent]]` tables"));
+    }
+    if parts.agent_count > MAX_AGENTS as usize {
+        return Err(file.error(0, format!("more than the limit of {MAX_AGENTS} agents")));
+    }
+    let no_room = |_| file.error(0, format!("there is no memory for {} agents", parts.agent_count));
+    scene.agents.try_reserve_exact(parts.agent_count).map_err(no_room)?;
+    let known = [&["position", "path"], &shared[..]].concat();
+    let mut read_agents = |root: Value<'_>| {
+        for table in root.tables("agent", &known)? {
+            scene.agents.push(agent(table, &mut factions, trial)?);
         }
-        let goal = goal(table, &def)?;
-        let path = path.iter().map(Value::point).collect::<Result<_, _>>()?;
-        scene.agents.push(SceneAgent { def, path, goal });
+        Ok::<_, SceneError>(())
+    };
+    read_agents(root)?;
+    for batch in &parts.agents {
+        let source = Source::new(file, batch);
+        read_agents(Value::root(&source, &source.parse()?))?;
     }
     for table in root.tables("crowd", &[&["count"], &shared[..]].concat())? {
         let def = definition(table, trial)?.faction(factions.of(table)?);
@@ -37,6 +54,17 @@ pub(super) fn read(root: Value<'_>, scene: &mut Scene, trial: &mut World) -> Res
     }
     scene.factions = factions.finish()?;
     Ok(())
+}
+
+fn agent(table: Value<'_>, factions: &mut Factions<'_>, trial: &mut World) -> Result<SceneAgent, SceneError> {
+    let def = definition(table, trial)?.faction(factions.of(table)?);
+    let path = table.get("path").map_or(Ok(Vec::new()), |path| path.list("a list of points"))?;
+    if let Some(first) = path.first().filter(|_| def.body.is_some_and(|body| body.host_moved)) {
+        return Err(first.error("a `host_moved` body does not walk"));
+    }
+    let goal = goal(table, &def)?;
+    let path = path.iter().map(Value::point).collect::<Result<_, _>>()?;
+    Ok(SceneAgent { def, path, goal })
 }
 
 fn definition(table: Value<'_>, trial: &mut World) -> Result<AgentDef, SceneError> {

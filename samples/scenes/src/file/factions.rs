@@ -38,7 +38,7 @@ impl<'a> Factions<'a> {
     }
 
     /// The faction of an `[[agent]]` or `[[crowd]]`.
-    pub fn of(&mut self, agent: Value<'a>) -> Result<Faction, SceneError> {
+    pub fn of(&mut self, agent: Value<'_>) -> Result<Faction, SceneError> {
         let value = agent.get("faction");
         let name = value.map_or(Ok(DEFAULT), |value| value.text())?;
         let value = value.unwrap_or(agent);

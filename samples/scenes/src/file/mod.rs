@@ -3,6 +3,7 @@
 mod agents;
 mod factions;
 mod links;
+mod parts;
 mod settings;
 mod values;
 
@@ -12,8 +13,9 @@ use throng::controller::CharacterLimits;
 use throng::{MAX_DT, MovementDef, PerceptionDef, SightBudget, World, WorldDef};
 use throng_bake::import::{ImportError, ImportOptions, UpAxis, decode_text, load_level, read_file};
 
+use self::parts::{MAX_PART_BYTES, MAX_PART_TABLES};
 use self::settings::keys;
-use self::values::{Source, Value};
+use self::values::{File, Source, Value};
 use crate::error::SceneError;
 use crate::scene::{Scene, SceneOptions};
 
@@ -60,9 +62,11 @@ pub fn parse_scene(bytes: &[u8], file: &Path, options: &SceneOptions) -> Result<
         error.file = Some(file.to_owned());
         error
     })?;
-    let source = Source { file, text: &text };
+    let whole = File { path: file, text: &text };
+    let parts = parts::split(&text).map_err(|offset| whole.error(offset, part_too_large()))?;
+    let source = Source::new(whole, &parts.rest);
     let document = source.parse()?;
-    let root = Value::root(source, &document);
+    let root = Value::root(&source, &document);
     check_version(&root)?;
     let root = root.table(&[&KEYS[..], &STAGES].concat())?;
 
@@ -84,7 +88,7 @@ pub fn parse_scene(bytes: &[u8], file: &Path, options: &SceneOptions) -> Result<
         scene.viewers.push(viewer.get("position").map_or(Ok(glam::Vec3::ZERO), |position| position.point())?);
         trial.set_viewers(&scene.viewers).map_err(|error| viewer.refused(error))?;
     }
-    agents::read(root, &mut scene, &mut trial)?;
+    agents::read(root, whole, &parts, &mut scene, &mut trial)?;
     scene.links = links::read(root)?;
     options.agents.map_or(Ok(()), |total| scene.scale_crowds(total))?;
     read_level(root, file, options, &mut scene)?;
@@ -94,6 +98,14 @@ pub fn parse_scene(bytes: &[u8], file: &Path, options: &SceneOptions) -> Result<
         scene.warnings.push(links.error("it has no effect without a level and a goal").to_string());
     }
     Ok(scene)
+}
+
+fn part_too_large() -> String {
+    format!(
+        "more than the limit of {} MiB or {MAX_PART_TABLES} tables, in one `[[agent]]` or outside them all; \
+         give each agent its own `[[agent]]` header, and check that every bracket is closed",
+        MAX_PART_BYTES >> 20
+    )
 }
 
 /// Comes first, because a later version may have keys that this one does not know.

@@ -9,24 +9,42 @@ use throng::MAX_COORDINATE;
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
+use super::parts::Part;
 use crate::error::{SceneError, suggest};
 
 /// A scene file's name and text.
 #[derive(Clone, Copy)]
-pub(super) struct Source<'a> {
-    pub file: &'a Path,
+pub(super) struct File<'a> {
+    pub path: &'a Path,
     pub text: &'a str,
 }
 
-impl Source<'_> {
+impl File<'_> {
     pub fn error(&self, offset: usize, cause: String) -> SceneError {
         let line = self.text.bytes().take(offset).filter(|&byte| byte == b'\n').count() + 1;
-        SceneError::File { file: self.file.to_owned(), line, cause }
+        SceneError::File { file: self.path.to_owned(), line, cause }
+    }
+}
+
+/// A part of the file, and its text.
+pub(super) struct Source<'a> {
+    file: File<'a>,
+    part: &'a Part,
+    text: String,
+}
+
+impl<'a> Source<'a> {
+    pub fn new(file: File<'a>, part: &'a Part) -> Self {
+        Self { file, part, text: part.text(file.text) }
     }
 
-    /// The whole document, as a table.
+    fn error(&self, offset: usize, cause: String) -> SceneError {
+        self.file.error(self.part.in_file(offset), cause)
+    }
+
+    /// The whole part, as a table.
     pub fn parse(&self) -> Result<Spanned<DeValue<'_>>, SceneError> {
-        let table = DeTable::parse(self.text).map_err(|error| {
+        let table = DeTable::parse(&self.text).map_err(|error| {
             let offset = error.span().map_or(0, |span| span.start);
             let start =
                 self.text.bytes().take(offset).rposition(|byte| byte == b'\n').map_or(0, |end| end + 1);
@@ -63,13 +81,13 @@ fn printable(text: &str) -> String {
 /// A value, and the key that it stands under.
 #[derive(Clone, Copy)]
 pub(super) struct Value<'a> {
-    source: Source<'a>,
+    source: &'a Source<'a>,
     pub key: &'a str,
     value: &'a Spanned<DeValue<'a>>,
 }
 
 impl<'a> Value<'a> {
-    pub fn root(source: Source<'a>, value: &'a Spanned<DeValue<'a>>) -> Self {
+    pub fn root(source: &'a Source<'a>, value: &'a Spanned<DeValue<'a>>) -> Self {
         Self { source, key: "", value }
     }
 

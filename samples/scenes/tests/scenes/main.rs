@@ -5,6 +5,8 @@ mod crowds;
 mod files;
 #[cfg(feature = "files")]
 mod goals;
+#[cfg(feature = "files")]
+mod large_files;
 mod level_ground;
 #[cfg(feature = "files")]
 mod settings;

@@ -23,6 +23,10 @@ impl<'a> BufferSource<'a> {
         Self { embedded, folder, allowance: MAX_FILE_BYTES, files_read: Vec::new() }
     }
 
+    pub fn has_embedded(&self) -> bool {
+        self.embedded.is_some()
+    }
+
     pub fn fetch(&mut self, uri: Option<&str>) -> Result<Cow<'a, [u8]>, ImportError> {
         let Some(uri) = uri else {
             return self
@@ -30,9 +34,9 @@ impl<'a> BufferSource<'a> {
                 .map(Cow::Borrowed)
                 .ok_or_else(|| ImportError::malformed("no uri, and no GLB chunk"));
         };
-        let bytes = match uri.strip_prefix("data:") {
-            Some(data) => decode_data(data),
-            None => self.read_beside(uri),
+        let bytes = match uri.split_once(':') {
+            Some((scheme, data)) if scheme.eq_ignore_ascii_case("data") => decode_data(data),
+            _ => self.read_beside(uri),
         };
         bytes.map(Cow::Owned).map_err(|error| ImportError { file: None, ..error }.within(quoted(uri)))
     }
@@ -63,8 +67,12 @@ impl<'a> BufferSource<'a> {
 }
 
 fn decode_data(data: &str) -> Result<Vec<u8>, ImportError> {
-    let (_, digits) =
-        data.split_once(";base64,").ok_or_else(|| ImportError::unsupported("a data URI must be base64"))?;
+    let (_, digits) = data
+        .split_once(',')
+        .filter(|(kind, _)| kind.to_ascii_lowercase().ends_with(";base64"))
+        .ok_or_else(|| ImportError::unsupported("a data URI must be base64"))?;
+    let digits =
+        if digits.contains('%') { Cow::Owned(percent_decode(digits)) } else { Cow::Borrowed(digits) };
     STANDARD_NO_PAD
         .decode(digits.trim_end_matches('='))
         .map_err(|error| ImportError::malformed(format!("invalid base64: {error}")))

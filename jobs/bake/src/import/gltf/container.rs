@@ -1,22 +1,29 @@
 //! Opens a `.gltf` or `.glb` file as far as its JSON.
 
-use gltf::json::Root;
-use serde_json::Value;
-
 use super::super::error::{ImportError, quoted};
 use super::super::text::decode_text;
+use super::json::parse;
+use super::schema::{Asset, Preamble, Root};
 
 /// Required extensions that are read, or that cannot change where a triangle is.
-const HARMLESS: [&str; 8] = [
+const KNOWN: [&str; 13] = [
     "KHR_mesh_quantization",
     "EXT_mesh_gpu_instancing",
-    "KHR_materials_",
-    "KHR_texture_",
-    "EXT_texture_",
-    "KHR_lights_",
-    "EXT_lights_",
-    "MSFT_texture_",
+    "KHR_node_visibility",
+    "KHR_node_hoverability",
+    "KHR_node_selectability",
+    "KHR_interactivity",
+    "KHR_implicit_shapes",
+    "KHR_blend",
+    "EXT_instance_features",
+    "EXT_mesh_features",
+    "EXT_structural_metadata",
+    "GODOT_single_root",
+    "MSFT_lod",
 ];
+/// Nor can any vendor's extension about these.
+const KNOWN_TOPICS: [&str; 9] =
+    ["animation_", "audio", "lights_", "materials_", "packing_", "physics_", "technique", "texture_", "xmp"];
 
 /// Whether a file is GLB or JSON, in any text encoding.
 pub(in super::super) fn recognises(bytes: &[u8]) -> bool {
@@ -26,19 +33,15 @@ pub(in super::super) fn recognises(bytes: &[u8]) -> bool {
 /// The document, and a GLB's binary chunk.
 pub(super) fn open(bytes: &[u8]) -> Result<(Root, Option<&[u8]>), ImportError> {
     let (json, embedded) = if bytes.starts_with(b"glTF") { split_glb(bytes)? } else { (bytes, None) };
-    // Some exporters pad the chunk with zeros instead of spaces.
-    let padding =
-        if json.starts_with(b"{\"") { json.iter().rev().take_while(|&&byte| byte == 0).count() } else { 0 };
-    let mut document: Value = serde_json::from_str(&decode_text(&json[..json.len() - padding])?)
-        .map_err(|error| ImportError::malformed(format!("invalid JSON: {error}")))?;
-    check_version_and_extensions(&document)?;
-    keep_only_geometry(&mut document);
-    let root = serde_path_to_error::deserialize(document)
-        .map_err(|error| ImportError::malformed(error.inner().to_string()).within(error.path()))?;
-    Ok((root, embedded))
+    // Some exporters pad with zeros instead of spaces. In UTF-16, a last zero is half of a character.
+    let is_utf_16 = matches!(json, [0xFF, 0xFE, ..] | [0xFE, 0xFF, ..]);
+    let padding = json.iter().rev().take_while(|&&byte| byte == 0 && !is_utf_16).count();
+    let text = decode_text(&json[..json.len() - padding])?;
+    check_version_and_extensions(parse(&text)?)?;
+    Ok((parse(&text)?, embedded))
 }
 
-/// Done here because `gltf::Glb` overflows on a short length and refuses the extra chunks that the format allows.
+/// The JSON chunk and the binary one. Any others are skipped, as the format asks.
 fn split_glb(bytes: &[u8]) -> Result<(&[u8], Option<&[u8]>), ImportError> {
     let cut_short = || ImportError::malformed("the GLB file is cut short");
     let word = |at: usize| {
@@ -64,23 +67,26 @@ fn split_glb(bytes: &[u8]) -> Result<(&[u8], Option<&[u8]>), ImportError> {
     Ok((json, if next < length { chunk(next, b"BIN\0")? } else { None }))
 }
 
-fn check_version_and_extensions(document: &Value) -> Result<(), ImportError> {
-    match document["asset"]["version"].as_str() {
-        Some(version) if version.starts_with("2.") => {}
-        Some(version) => {
-            return Err(ImportError::unsupported(format!(
-                "glTF {} is not read; export glTF 2.0",
-                quoted(version)
-            )));
-        }
-        None => return Err(ImportError::malformed("this JSON is not glTF: it has no asset.version")),
+fn check_version_and_extensions(Preamble { asset, required }: Preamble) -> Result<(), ImportError> {
+    let Some(Asset { version: Some(version), min_version }) = asset else {
+        return Err(ImportError::malformed("this JSON is not glTF: it has no asset.version"));
+    };
+    // A later 2.x is read as 2.0, unless it says that it cannot be.
+    let too_new = min_version.filter(|least| least.parse::<f64>().is_ok_and(|least| least > 2.0));
+    if let Some(version) = Some(version).filter(|version| !version.starts_with("2.")).or(too_new) {
+        return Err(ImportError::unsupported(format!(
+            "glTF {} is not read; export glTF 2.0",
+            quoted(&version)
+        )));
     }
-    let mut required =
-        document["extensionsRequired"].as_array().into_iter().flatten().filter_map(Value::as_str);
-    match required.find(|name| !HARMLESS.iter().any(|known| name.starts_with(known))) {
-        Some(name) => Err(unsupported_extension(name)),
-        None => Ok(()),
-    }
+    let is_known =
+        |name: &str| KNOWN.contains(&name) || KNOWN_TOPICS.iter().any(|topic| is_about(name, topic));
+    required.iter().find(|name| !is_known(name)).map_or(Ok(()), |name| Err(unsupported_extension(name)))
+}
+
+/// A name is a vendor, an underscore, and what it is about.
+fn is_about(name: &str, topic: &str) -> bool {
+    name.split_once('_').is_some_and(|(_, about)| about.starts_with(topic))
 }
 
 pub(super) fn unsupported_extension(name: &str) -> ImportError {
@@ -88,17 +94,4 @@ pub(super) fn unsupported_extension(name: &str) -> ImportError {
         "the extension {} is not read; export the level without it",
         quoted(name)
     ))
-}
-
-/// A fault in a material, an animation or an accessor's bounds is no reason to refuse a level.
-fn keep_only_geometry(document: &mut Value) {
-    const KEPT: [&str; 8] =
-        ["asset", "scene", "scenes", "nodes", "meshes", "accessors", "bufferViews", "buffers"];
-    let Some(members) = document.as_object_mut() else { return };
-    members.retain(|name, _| KEPT.contains(&name.as_str()));
-    // `gltf` requires a scene's list of nodes, which the format does not.
-    let scenes = members.get_mut("scenes").and_then(Value::as_array_mut).into_iter().flatten();
-    for scene in scenes.filter_map(Value::as_object_mut) {
-        scene.entry("nodes").or_insert(Value::Array(Vec::new()));
-    }
 }

@@ -1,49 +1,58 @@
 //! Walks the default scene's hierarchy and finds where each mesh is placed.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::convert::identity;
-
-use gltf::json::{Node, Root};
 
 use super::super::error::ImportError;
 use super::super::limits::{MAX_INSTANCES, MAX_NODE_DEPTH};
 use super::super::precise::{Affine, widen};
 use super::accessor::Accessors;
 use super::item;
+use super::json::Whole;
+use super::schema::{InstanceAttributes, Mesh, Node, Root};
 
 /// A node that shows a mesh, once or as GPU instances.
-pub(super) struct Placement {
-    pub node: usize,
-    pub mesh: usize,
+pub(super) struct Placement<'a> {
+    pub index: Whole,
+    pub node: &'a Node,
+    pub mesh: Whole,
     pub copies: u64,
     to_world: Affine,
-    /// Accessors of each instance's translation, rotation and scale.
-    instancing: [Option<usize>; 3],
 }
 
-impl Placement {
-    fn new(root: &Root, index: usize, mesh: usize, to_world: Affine) -> Result<Self, ImportError> {
+/// Accessors of each instance's translation, rotation and scale.
+fn instancing(node: &Node) -> [Option<Whole>; 3] {
+    let attributes = node.extensions.as_ref().and_then(|it| it.instancing.as_ref()?.attributes.as_ref());
+    attributes.map_or([None; 3], |&InstanceAttributes { translation, rotation, scale }| {
+        [translation, rotation, scale]
+    })
+}
+
+impl<'a> Placement<'a> {
+    fn new(
+        root: &Root,
+        index: Whole,
+        node: &'a Node,
+        mesh: Whole,
+        to_world: Affine,
+    ) -> Result<Self, ImportError> {
         item(&root.meshes, "meshes", mesh)?;
-        let extensions = root.nodes[index].extensions.as_ref();
-        let extension = extensions.and_then(|extensions| extensions.others.get("EXT_mesh_gpu_instancing"));
-        let mut instancing = [None; 3];
         let mut copies = None;
-        for (slot, name) in instancing.iter_mut().zip(["TRANSLATION", "ROTATION", "SCALE"]) {
-            let Some(value) = extension.and_then(|extension| extension["attributes"].get(name)) else {
-                continue;
-            };
-            let accessor = value.as_u64().and_then(|accessor| usize::try_from(accessor).ok());
-            let accessor = accessor
-                .ok_or_else(|| ImportError::malformed(format!("{name} is not an accessor's index")))?;
+        for accessor in instancing(node).into_iter().flatten() {
             let count = item(&root.accessors, "accessors", accessor)?.count.0;
             if count == 0 || *copies.get_or_insert(count) != count {
                 return Err(ImportError::malformed(
                     "instance attributes must have the same count, of at least 1",
                 ));
             }
-            *slot = Some(accessor);
         }
-        Ok(Self { node: index, mesh, copies: copies.unwrap_or(1), to_world, instancing })
+        // Only its joints place a skinned mesh.
+        let to_world = if node.skin.is_some() { Affine::IDENTITY } else { to_world };
+        Ok(Self { index, node, mesh, copies: copies.unwrap_or(1), to_world })
+    }
+
+    pub fn mesh_in(&self, root: &'a Root) -> &'a Mesh {
+        &root.meshes[self.mesh.index()]
     }
 
     /// From the mesh's space to the world's, for each copy.
@@ -51,7 +60,7 @@ impl Placement {
         &self,
         accessors: &mut Accessors<'_>,
     ) -> Result<impl Iterator<Item = Affine> + use<>, ImportError> {
-        let [translations, rotations, scales] = self.instancing;
+        let [translations, rotations, scales] = instancing(self.node);
         let translations = translations.map(|at| accessors.read(at, identity)).transpose()?;
         let rotations = rotations.map(|at| accessors.read(at, identity)).transpose()?;
         let scales = scales.map(|at| accessors.read(at, identity)).transpose()?;
@@ -66,55 +75,71 @@ impl Placement {
     }
 }
 
-/// The placed meshes of the default scene, depth first.
-pub(super) fn placements(
-    root: &Root,
+/// The default scene, flattened.
+pub(super) struct Hierarchy<'a> {
+    /// Its visible meshes, depth first.
+    pub placements: Vec<Placement<'a>>,
+    /// From each joint's space to the world's. One that is outside the scene is `None`.
+    pub joints: BTreeMap<Whole, Option<Affine>>,
+}
+
+pub(super) fn flatten<'a>(
+    root: &'a Root,
     warnings: &mut BTreeSet<String>,
-) -> Result<Vec<Placement>, ImportError> {
-    let mut stack: Vec<_> =
-        top_nodes(root)?.into_iter().rev().map(|node| (node, Affine::IDENTITY, 1)).collect();
+) -> Result<Hierarchy<'a>, ImportError> {
+    let mut joints: BTreeMap<_, _> =
+        root.skins.iter().flat_map(|skin| skin.joints.iter()).map(|&joint| (joint, None)).collect();
     let mut visited = vec![false; root.nodes.len()];
     let mut placements = Vec::new();
-    while let Some((index, parent, depth)) = stack.pop() {
+    let top_nodes = top_nodes(root)?;
+    // For each level: the nodes still to visit, their parent's transform, and whether it is visible.
+    let mut stack = vec![(top_nodes.iter(), Affine::IDENTITY, true)];
+    while let Some((siblings, parent, is_parent_visible)) = stack.last_mut() {
+        let Some(&index) = siblings.next() else {
+            stack.pop();
+            continue;
+        };
         let node = item(&root.nodes, "nodes", index)?;
-        let in_node = |error: ImportError| error.within(format_args!("nodes[{index}]"));
-        if std::mem::replace(&mut visited[index], true) {
+        let in_node = |error: ImportError| error.within(format_args!("nodes[{}]", index.0));
+        let to_world = parent.after(&local_transform(node));
+        let visibility = node.extensions.as_ref().and_then(|extensions| extensions.visibility.as_ref());
+        let is_visible = *is_parent_visible && visibility.is_none_or(|visibility| visibility.visible);
+        if std::mem::replace(&mut visited[index.index()], true) {
             return Err(in_node(ImportError::malformed("it has two parents, or is its own ancestor")));
         }
-        if depth > MAX_NODE_DEPTH {
+        if stack.len() > MAX_NODE_DEPTH {
             return Err(in_node(ImportError::past_limit("nested nodes", MAX_NODE_DEPTH)));
         }
-        let to_world = parent.after(&local_transform(node));
-        if let Some(mesh) = node.mesh {
-            if placements.len() == MAX_INSTANCES {
+        joints.entry(index).and_modify(|joint| *joint = Some(to_world));
+        match node.mesh {
+            Some(_) if !is_visible => {
+                _ = warnings.insert("meshes that KHR_node_visibility hides are left out".into())
+            }
+            Some(_) if placements.len() == MAX_INSTANCES => {
                 return Err(ImportError::past_limit("mesh instances", MAX_INSTANCES));
             }
-            if node.skin.is_some() {
-                warnings.insert("skins are ignored: skinned meshes keep their bind pose".to_owned());
+            Some(mesh) => {
+                placements.push(Placement::new(root, index, node, mesh, to_world).map_err(in_node)?)
             }
-            placements.push(Placement::new(root, index, mesh.value(), to_world).map_err(in_node)?);
+            None => {}
         }
-        stack.extend(node.children.iter().flatten().rev().map(|child| (child.value(), to_world, depth + 1)));
+        stack.push((node.children.iter(), to_world, is_visible));
     }
-    Ok(placements)
+    Ok(Hierarchy { placements, joints })
 }
 
 /// The roots of the default scene, else of the first, else every node that has no parent.
-fn top_nodes(root: &Root) -> Result<Vec<usize>, ImportError> {
+fn top_nodes(root: &Root) -> Result<Vec<Whole>, ImportError> {
     if root.scene.is_none() && root.scenes.is_empty() {
-        let children = root.nodes.iter().flat_map(|node| node.children.iter().flatten());
-        let children: BTreeSet<usize> = children.map(|child| child.value()).collect();
-        return Ok((0..root.nodes.len()).filter(|node| !children.contains(node)).collect());
+        let children: BTreeSet<&Whole> = root.nodes.iter().flat_map(|node| node.children.iter()).collect();
+        return Ok((0..root.nodes.len() as u64).map(Whole).filter(|node| !children.contains(node)).collect());
     }
-    let scene = item(&root.scenes, "scenes", root.scene.map_or(0, |scene| scene.value()))?;
-    Ok(scene.nodes.iter().map(|node| node.value()).collect())
+    Ok(item(&root.scenes, "scenes", root.scene.unwrap_or(Whole(0)))?.nodes.to_vec())
 }
 
 fn local_transform(node: &Node) -> Affine {
-    let Some(matrix) = node.matrix.map(widen) else {
-        let rotation = node.rotation.map(|rotation| widen(rotation.0));
-        return Affine::compose(node.translation.map(widen), rotation, node.scale.map(widen));
-    };
-    let column = |at: usize| [matrix[at], matrix[at + 1], matrix[at + 2]];
-    Affine { columns: [0, 4, 8].map(column), translation: column(12) }
+    match &node.matrix {
+        Some(matrix) => Affine::from_matrix(widen(**matrix)),
+        None => Affine::compose(node.translation.map(widen), node.rotation.map(widen), node.scale.map(widen)),
+    }
 }

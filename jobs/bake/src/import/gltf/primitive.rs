@@ -3,60 +3,69 @@
 use std::collections::btree_map::Entry;
 use std::collections::{BTreeMap, BTreeSet};
 
-use gltf::json::mesh::{Mode, Primitive, Semantic};
-use gltf::json::validation::Checked;
-use gltf::json::{Mesh, Root};
-
 use super::super::error::ImportError;
+use super::super::precise::Affine;
 use super::accessor::Accessors;
 use super::container::unsupported_extension;
 use super::item;
+use super::json::Whole;
+use super::pose::Pose;
+use super::schema::{Mesh, Primitive, Root};
 
-const DRACO: &str = "KHR_draco_mesh_compression";
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Mode {
+    Triangles,
+    TriangleStrip,
+    TriangleFan,
+}
 
 #[derive(Clone, Copy, Default)]
 pub(super) struct MeshSize {
     pub vertices: u64,
     pub triangles: u64,
+    /// What posing it takes: a step for each primitive, target and joint, and for each move of a vertex.
+    pub posing: u64,
 }
 
 /// The mode and position accessor of a primitive that has triangles.
-fn surface(primitive: &Primitive) -> Result<Option<(Mode, usize)>, ImportError> {
-    let positions = primitive.attributes.get(&Checked::Valid(Semantic::Positions));
-    match primitive.mode {
-        Checked::Valid(mode @ (Mode::Triangles | Mode::TriangleStrip | Mode::TriangleFan)) => {
-            Ok(positions.map(|positions| (mode, positions.value())))
-        }
-        Checked::Valid(_) => Ok(None),
-        Checked::Invalid => Err(ImportError::malformed("unknown primitive mode")),
-    }
+fn surface(primitive: &Primitive) -> Result<Option<(Mode, Whole)>, ImportError> {
+    let mode = match primitive.mode.0 {
+        0..=3 => return Ok(None),
+        4 => Mode::Triangles,
+        5 => Mode::TriangleStrip,
+        6 => Mode::TriangleFan,
+        _ => return Err(ImportError::malformed("unknown primitive mode")),
+    };
+    Ok(primitive.attributes.positions.map(|positions| (mode, positions)))
 }
 
 /// What [`LocalMesh::read`] will give, from the JSON alone.
-pub(super) fn measure(root: &Root, mesh: &Mesh) -> Result<MeshSize, ImportError> {
-    let mut size = MeshSize::default();
+pub(super) fn measure(root: &Root, mesh: &Mesh, pose: Pose<'_>) -> Result<MeshSize, ImportError> {
+    let mut size = MeshSize { posing: pose.joint_count(root)?, ..MeshSize::default() };
     let mut counted = BTreeSet::new();
-    for primitive in &mesh.primitives {
+    for primitive in mesh.primitives.iter() {
+        size.posing = size.posing.saturating_add(1 + primitive.targets.len() as u64);
         let Some((mode, index)) = surface(primitive)? else { continue };
         let positions = item(&root.accessors, "accessors", index)?;
-        let indices =
-            primitive.indices.map(|index| item(&root.accessors, "accessors", index.value())).transpose()?;
-        let compressed =
-            primitive.extensions.as_ref().is_some_and(|extensions| extensions.others.contains_key(DRACO));
-        if compressed && [positions].into_iter().chain(indices).any(|accessor| accessor.buffer_view.is_none())
-        {
-            return Err(unsupported_extension(DRACO));
+        let indices = primitive.indices.map(|index| item(&root.accessors, "accessors", index)).transpose()?;
+        let compressed = primitive.extensions.as_ref().is_some_and(|extensions| extensions.draco.is_some());
+        if compressed && [positions].into_iter().chain(indices).any(|accessor| accessor.view.is_none()) {
+            return Err(unsupported_extension("KHR_draco_mesh_compression"));
         }
-        if positions.buffer_view.is_none() && positions.sparse.is_none() {
+        if positions.view.is_none() && positions.sparse.is_none() {
             return Err(ImportError::malformed(format!(
-                "accessors[{index}] holds positions but has no data"
+                "accessors[{}] holds positions but has no data",
+                index.0
             )));
         }
         let corners = indices.unwrap_or(positions).count.0;
         let triangles = if mode == Mode::Triangles { corners.div_ceil(3) } else { corners.saturating_sub(2) };
         size.triangles = size.triangles.saturating_add(triangles);
-        if counted.insert(index) {
+        let source = pose.source(primitive, index);
+        let moves = positions.count.0.saturating_mul(source.deformations());
+        if counted.insert(source) {
             size.vertices = size.vertices.saturating_add(positions.count.0);
+            size.posing = size.posing.saturating_add(moves);
         }
     }
     Ok(size)
@@ -71,37 +80,41 @@ pub(super) struct LocalMesh {
 impl LocalMesh {
     pub fn read(
         mesh: &Mesh,
+        pose: Pose<'_>,
+        joints: &[Affine],
         accessors: &mut Accessors<'_>,
         warnings: &mut BTreeSet<String>,
     ) -> Result<Self, ImportError> {
         let mut local = Self::default();
-        // Primitives often share one accessor of positions.
         let mut ranges = BTreeMap::new();
-        if mesh.weights.iter().flatten().any(|&weight| weight != 0.0) {
-            warnings.insert("morph targets are ignored".to_owned());
-        }
-        for primitive in &mesh.primitives {
+        for primitive in mesh.primitives.iter() {
             let Some((mode, positions)) = surface(primitive)? else {
                 warnings.insert("points and lines are ignored".to_owned());
                 continue;
             };
-            if let Entry::Vacant(entry) = ranges.entry(positions) {
-                let start = local.vertices.len() as u32;
-                local.vertices.extend(accessors.read(positions, |point| point.map(|value| value as f32))?);
-                entry.insert((start, local.vertices.len() as u32 - start));
-            }
-            let (start, count) = ranges[&positions];
+            let (start, count, is_mirrored) = match ranges.entry(pose.source(primitive, positions)) {
+                Entry::Occupied(entry) => *entry.get(),
+                Entry::Vacant(entry) => {
+                    let (vertices, is_mirrored) = pose.vertices(entry.key(), joints, accessors)?;
+                    let range = (local.vertices.len() as u32, vertices.len() as u32, is_mirrored);
+                    local.vertices.extend(vertices);
+                    *entry.insert(range)
+                }
+            };
             let corners = match primitive.indices {
                 // A negative or fractional index becomes one that no vertex has.
-                Some(indices) => accessors.read(indices.value(), |[at]| {
-                    if f64::from(at as u32) == at { at as u32 } else { u32::MAX }
-                })?,
+                Some(indices) => accessors
+                    .read(indices, |[at]| if f64::from(at as u32) == at { at as u32 } else { u32::MAX })?,
                 None => (0..count).collect(),
             };
             if let Some(corner) = corners.iter().find(|&&corner| corner >= count) {
                 return Err(ImportError::malformed(format!("index {corner} is past the {count} vertices")));
             }
+            let first = local.triangles.len();
             local.assemble(mode, &corners, start)?;
+            if is_mirrored {
+                local.triangles[first..].iter_mut().for_each(|triangle| triangle.swap(1, 2));
+            }
         }
         Ok(local)
     }
