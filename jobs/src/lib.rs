@@ -95,7 +95,8 @@ pub mod runtime {
     pub use throng_runtime::bevy_tasks;
     pub use throng_runtime::wire::FormatError;
     pub use throng_runtime::{
-        ARENA_BYTES, Allocator, Arena, BufferInfo, FloatMode, GraphError, Handle, InnerZone, JobFailure,
-        JobId, OutOfMemory, Progress, Role, Run, Scatter, StoreError, Table, Zone, ZoneGuard, ZoneToken,
+        ARENA_BYTES, Allocation, Allocator, Arena, BufferInfo, Detail, FloatMode, GraphError, Handle,
+        InnerZone, JobFailure, JobId, OutOfMemory, Progress, Role, Run, Scatter, StoreError, Table, Zone,
+        ZoneGuard, ZoneToken,
     };
 }

@@ -49,7 +49,7 @@ pub use graph::{
     MAX_JOBS, Progress, Run, RunOptions, RunReport, Scatter, ZoneGuard,
 };
 pub use heap::{Heap, HeapVec, OutOfMemory};
-pub use profiler::{InnerZone, Profiler, Zone, ZoneToken};
+pub use profiler::{Allocation, Detail, InnerZone, Profiler, Zone, ZoneToken};
 pub use source::Source;
 pub use store::{
     Allocator, Buffer, BufferInfo, Handle, KeyedTable, LANE_PADDING, Layout, Patch, Role, Slot, Snapshot,

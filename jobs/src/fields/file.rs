@@ -4,6 +4,7 @@
 //! because the tensors come in a fixed order and the first says how large the rest are:
 //! `header`, `sources`, `partitions`, `level` (from version 2), `checksum` (of every byte before it), then the tensors of
 //! each partition that is present. Everything before the first partition is the *head*.
+//! [`resaved`](super::resaved) reads a file that another tool has put in an order of its own.
 
 use alloc::format;
 use alloc::string::String;
@@ -20,11 +21,12 @@ use super::index::{Index, MAX_SOURCES};
 use super::layout::Layout;
 
 const VERSION: u32 = 2;
-const MAGIC: [u8; 12] = *b"throng-field";
+pub(super) const MAGIC: [u8; 12] = *b"throng-field";
 /// How the JSON starts, in this and every later version.
 const JSON_START: &str = r#"{"__metadata__":{"format":"throng-field""#;
-const MAX_JSON: u64 = 1 << 30;
+pub(super) const MAX_JSON: u64 = 1 << 30;
 const MAX_TRIANGLES: u64 = 1 << 30;
+pub(super) const BAD_CHECKSUM: FieldError = FieldError::Damaged("its head fails its checksum");
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
@@ -64,7 +66,7 @@ pub(super) struct Head {
     pub len: usize,
 }
 
-fn take(bytes: &[u8], start: usize, len: usize) -> Result<&[u8], FieldError> {
+pub(super) fn take(bytes: &[u8], start: usize, len: usize) -> Result<&[u8], FieldError> {
     let needed = start as u64 + len as u64;
     bytes.get(start..start + len).ok_or(FieldError::Truncated { found: bytes.len() as u64, needed })
 }
@@ -81,7 +83,13 @@ fn read_header(bytes: &[u8]) -> Result<(Header, usize), FieldError> {
         return Err(FieldError::Damaged("its header is too long"));
     }
     let at = 8 + json_len as usize;
-    let header: Header = bytemuck::pod_read_unaligned(take(bytes, at, size_of::<Header>())?);
+    let header = parse_header(take(bytes, at, size_of::<Header>())?)?;
+    Ok((header, at + header.len()))
+}
+
+fn parse_header(bytes: &[u8]) -> Result<Header, FieldError> {
+    let mut header = Header::zeroed();
+    bytemuck::bytes_of_mut(&mut header).iter_mut().zip(bytes).for_each(|(byte, &read)| *byte = read);
     if header.magic != MAGIC {
         return Err(FieldError::Damaged("its first tensor is not the header"));
     }
@@ -94,14 +102,12 @@ fn read_header(bytes: &[u8]) -> Result<(Header, usize), FieldError> {
     if header.version > 1 && header.triangles > MAX_TRIANGLES {
         return Err(FieldError::Damaged("it claims too many triangles"));
     }
-    Ok((header, at + header.len()))
+    Ok(header)
 }
 
 fn read_all<T: Pod>(bytes: &[u8]) -> Result<HeapVec<T>, FieldError> {
-    Ok(HeapVec::collect(
-        bytes.chunks_exact(size_of::<T>()).map(bytemuck::pod_read_unaligned).map(Ok),
-        &Heap::GLOBAL,
-    )?)
+    let items = bytes.chunks_exact(size_of::<T>()).map(bytemuck::pod_read_unaligned);
+    Ok(HeapVec::collect(items.map(Ok), &Heap::GLOBAL)?)
 }
 
 pub(super) fn read_head(bytes: &[u8]) -> Result<Head, FieldError> {
@@ -111,15 +117,39 @@ pub(super) fn read_head(bytes: &[u8]) -> Result<Head, FieldError> {
     let len = at + source_bytes + entry_bytes + header.fingerprint_bytes() + 8;
     let (checked, checksum) = take(bytes, 0, len)?.split_at(len - 8);
     if xxh3_64(checked).to_le_bytes() != checksum {
-        return Err(FieldError::Damaged("its head fails its checksum"));
+        return Err(BAD_CHECKSUM);
     }
 
     let (sources, rest) = checked[at..].split_at(source_bytes);
-    let (entries, sums) = rest.split_at(entry_bytes);
+    let (entries, level) = rest.split_at(entry_bytes);
+    parse_head(&header, [sources, entries, level], len)
+}
+
+/// The head that these tensors came from. Its checksum covers our own JSON, so that is written again.
+pub(super) fn restore_head(tensors: [&[u8]; 5]) -> Result<Head, FieldError> {
+    let [header, sources, entries, level, checksum] = tensors;
+    let head = parse_head(&parse_header(header)?, [sources, entries, level], 0)?;
+    let written = write_head(&head.index, &head.checksums);
+    if written.ends_with(&tensors.concat()) && checksum.len() == 8 {
+        Ok(Head { len: written.len(), ..head })
+    } else {
+        Err(BAD_CHECKSUM)
+    }
+}
+
+fn parse_head(
+    header: &Header,
+    [sources, entries, level]: [&[u8]; 3],
+    len: usize,
+) -> Result<Head, FieldError> {
+    if level.len() != header.fingerprint_bytes() {
+        return Err(FieldError::Damaged("its `level` tensor does not match its header"));
+    }
     let fingerprint =
-        (header.version > 1).then_some(Fingerprint { triangles: header.triangles, sums: read_all(sums)? });
+        (header.version > 1).then_some(Fingerprint { triangles: header.triangles, sums: read_all(level)? });
     let index = Index::new(header.layout, fingerprint, &read_all::<Vec3>(sources)?)?;
-    if index.partition_count() != header.partitions as usize {
+    let partitions = header.partitions as usize;
+    if index.partition_count() != partitions || entries.len() != partitions * size_of::<Entry>() {
         return Err(FieldError::Damaged("its partitions do not match its sources"));
     }
     let checksums = entries
@@ -158,7 +188,7 @@ pub(super) fn write_head(index: &Index, checksums: &[Option<u64>]) -> Vec<u8> {
     bytes
 }
 
-/// The safetensors JSON, padded to a multiple of 8 bytes.
+/// The safetensors JSON, padded to a multiple of 8 bytes. [`restore_head`] needs it to stay the same to the byte.
 fn describe(header: &Header, index: &Index, checksums: &[Option<u64>]) -> String {
     let layout = &index.layout;
     let mut json = format!(

@@ -1,6 +1,6 @@
 //! Tells whether two levels have the same triangles, but for the rounding of another engine's axes and units.
 //!
-//! Three points of each triangle are spread over the corners of a lattice, which are hashed into buckets. The weights
+//! Four points of each triangle are spread over the corners of a lattice, which are hashed into buckets. The weights
 //! are smooth in the points, so rounding changes a bucket's sum by a known small amount, and a real move by more.
 
 use glam::DVec3;
@@ -72,8 +72,11 @@ fn spread(level: &Level, layers: u32, buckets: usize, mut add: impl FnMut(usize,
             let [a, b, c] = triangle.corners.map(|corner| corner.as_dvec3());
             let largest = a.abs().max(b.abs()).max(c.abs()).max_element();
             let tolerance = (TOLERANCE + RELATIVE_TOLERANCE * largest) / SPACING;
-            // Halfway from each corner to the opposite side, so that they tell which corners are joined.
-            for point in [a, b, c].map(|corner| 0.25 * (corner + a + b + c) / SPACING + PHASE) {
+            // Three lie towards the corners, and so tell which are joined. The middle is half a cell off, where it is most
+            // sensitive when the others are least.
+            let sum = a + b + c;
+            let [a, b, c] = [a, b, c].map(|corner| 0.25 * (corner + sum) / SPACING);
+            for point in [a, b, c, sum / (3.0 * SPACING) + 0.5].map(|point| point + PHASE) {
                 let cell = point.floor();
                 let within = point - cell;
                 // Flat at both ends, so a point that rounding takes into the next cell brings it no weight.

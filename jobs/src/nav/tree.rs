@@ -48,8 +48,11 @@ pub(super) struct Tree {
 
 impl Tree {
     /// Sorts `items` so that neighbours in space are neighbours in it. They are then numbered from `first`.
-    pub fn new<T>(items: &mut [([Vec3; 2], T)], first: u32) -> Result<Self, OutOfMemory> {
-        sort(items);
+    pub fn new<T: Copy>(items: &mut [([Vec3; 2], T)], first: u32) -> Result<Self, OutOfMemory> {
+        let entry = |&item| Ok(Entry { item, place: 0 });
+        let mut entries = HeapVec::collect(items.iter().map(entry), &Heap::GLOBAL)?;
+        sort(&mut entries);
+        items.iter_mut().zip(&*entries).for_each(|(item, entry)| *item = entry.item);
         let mut levels = Vec::new();
         let mut boxes = HeapVec::collect(items.iter().map(|item| Ok(item.0)), &Heap::GLOBAL)?;
         while boxes.len() > usize::from(!levels.is_empty()) {
@@ -102,15 +105,21 @@ fn around(boxes: impl Iterator<Item = [Vec3; 2]>) -> [Vec3; 2] {
     boxes.fold([Vec3::MAX, Vec3::MIN], |[low, high], ends| [low.min(ends[0]), high.max(ends[1])])
 }
 
+struct Entry<T> {
+    item: ([Vec3; 2], T),
+    /// Breaks ties, so that the numbers do not depend on the standard library's version. A stable sort would allocate.
+    place: u32,
+}
+
 /// Splits at powers of two, so that each node's polygons are one of the parts.
-fn sort<T>(items: &mut [([Vec3; 2], T)]) {
-    if items.len() > 2 {
-        let [low, high] = around(items.iter().map(|item| item.0));
+fn sort<T>(entries: &mut [Entry<T>]) {
+    if entries.len() > 2 {
+        let [low, high] = around(entries.iter().map(|entry| entry.item.0));
         let axis = (high - low).max_position();
-        let middle = |item: &([Vec3; 2], T)| item.0[0][axis] + item.0[1][axis];
-        // A stable sort, so that the numbers do not depend on the standard library's version.
-        items.sort_by(|a, b| middle(a).total_cmp(&middle(b)));
-        let (left, right) = items.split_at_mut(items.len().next_power_of_two() / 2);
+        let middle = |entry: &Entry<T>| entry.item.0[0][axis] + entry.item.0[1][axis];
+        entries.iter_mut().zip(0..).for_each(|(entry, place)| entry.place = place);
+        entries.sort_unstable_by(|a, b| middle(a).total_cmp(&middle(b)).then(a.place.cmp(&b.place)));
+        let (left, right) = entries.split_at_mut(entries.len().next_power_of_two() / 2);
         sort(left);
         sort(right);
     }

@@ -13,6 +13,7 @@ mod lod;
 mod movement;
 mod obstacles;
 mod poses;
+mod profiler;
 mod queries;
 mod quota;
 mod report;
@@ -24,13 +25,12 @@ mod step;
 
 use alloc::collections::BTreeSet;
 use alloc::string::String;
-use alloc::sync::Arc;
 use alloc::vec::Vec;
 
 use arenas::ArenaUse;
 use extend::HostBuffer;
 use throng_kernels::KernelTable;
-use throng_runtime::{Allocator, BufferInfo, Graph, Profiler, Store};
+use throng_runtime::{Allocator, BufferInfo, Graph, Store};
 
 use crate::base::{Capacity, Error, standard_floats};
 use crate::fields::Field;
@@ -76,7 +76,7 @@ pub struct World {
     host_moves_agents: bool,
     /// Whether one may write any column that queries index.
     host_edits_agents: bool,
-    profiler: Option<Arc<dyn Profiler>>,
+    profiler: Option<profiler::Attached>,
     denormals_flushed: bool,
     arena_use: ArenaUse,
     pub(crate) level: Level,
@@ -168,11 +168,6 @@ impl World {
     /// Uses another back end, or a table with hand-written entries. Results do not change.
     pub fn set_kernels(&mut self, kernels: KernelTable) {
         self.kernels = kernels;
-    }
-
-    /// Sends every job's zones, and each frame's counters and overflows, to `profiler`.
-    pub fn set_profiler(&mut self, profiler: Option<Arc<dyn Profiler>>) {
-        self.profiler = profiler;
     }
 
     /// Every buffer of the world, with its name and size.

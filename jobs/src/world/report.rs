@@ -7,12 +7,16 @@ use crate::base::{DebugKind, DebugLine, Overflow, standard_floats};
 
 impl World {
     /// Calls `report` with the name and value of each of the last frame's counters.
-    pub fn counters(&self, mut report: impl FnMut(&'static str, f64)) {
-        report("memory_bytes", self.memory_used() as f64);
+    pub fn counters(&self, report: impl FnMut(&'static str, f64)) {
+        self.counters_with(self.memory_used(), report);
+    }
+
+    pub(super) fn counters_with(&self, memory_used: usize, mut report: impl FnMut(&'static str, f64)) {
         let host = FloatMode::current();
         let mut report = |name, value| host.run(|| report(name, value));
         standard_floats(|| {
-            self.stages.each().for_each(|stage| stage.counters(&self.store, self.stamp, &mut report))
+            report("memory_bytes", memory_used as f64);
+            self.stages.each().for_each(|stage| stage.counters(&self.store, self.stamp, &mut report));
         });
     }
 
@@ -41,16 +45,5 @@ impl World {
     /// What it computed may then differ on a machine that does not. throng's own jobs are not affected.
     pub fn denormals_flushed(&self) -> bool {
         self.denormals_flushed
-    }
-
-    pub(super) fn report_to_profiler(&self) {
-        let Some(profiler) = &self.profiler else { return };
-        self.counters(|name, value| profiler.plot(name, value));
-        self.overflows(|overflow| profiler.message(format_args!("{overflow}")));
-        if self.denormals_flushed {
-            profiler.message(format_args!(
-                "a worker flushes denormals to zero: results may differ between machines"
-            ));
-        }
     }
 }

@@ -59,8 +59,10 @@ fn an_edit_on_another_thread_gives_the_frames_of_one_in_place() {
 fn applying_an_edit_neither_builds_nor_frees_geometry() {
     let change_in_memory = |side: usize| {
         let mut world = first_district();
+        let old = world.add_piece(district(-NEXT, side).0).unwrap();
         let (piece, mesh) = district(NEXT, side);
         let mut edit = world.begin_level_edit();
+        edit.remove_piece(old).unwrap();
         let id = edit.add_piece(piece).unwrap();
         edit.add_piece_nav_mesh(id, &mesh).unwrap();
         let before = GLOBAL_BYTES.get();
@@ -68,8 +70,7 @@ fn applying_an_edit_neither_builds_nor_frees_geometry() {
         assert_eq!(world.level().triangle_count(), 2 * (12 * 12 + side * side));
         GLOBAL_BYTES.get() - before
     };
-    let change = change_in_memory(50);
-    assert!(change >= 0 && change == change_in_memory(2));
+    assert_eq!(change_in_memory(50), change_in_memory(2));
 }
 
 #[test]

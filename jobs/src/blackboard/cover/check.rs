@@ -4,6 +4,7 @@
 //! last time, then to the others in widening rings. Only valid cover pays for every threat, and
 //! where those are many, the shadows of its [walls](super::walls) settle most of them in lanes.
 
+use bytemuck::{Pod, Zeroable};
 use bytemuck::{Zeroable, cast_slice_mut};
 use glam::Vec3;
 use throng_kernels::cover::{Shadow, ShadowParams, Shell};
@@ -70,9 +71,11 @@ fn check_chunk(stage: &Blackboard, job: &JobContext<'_>, frame: &StageFrame<'_>)
         axes: [(); 3].map(|()| arena.take_dirty(LISTED)),
         open: arena.take_dirty(LISTED),
     };
-    let mut checker = Checker::new(stage, job, frame, &beliefs, arena);
+    let mut checks = [Check::default(); CHUNK_POINTS];
+    let mut checker = Checker::new(stage, job, frame, &beliefs, &mut checks, arena);
     let factions = checker.rules.factions & checker.beliefs.factions();
 
+    let zone = job.zone("cover.last_exposers").with_items(rows.len());
     for (point, row) in rows.iter().map(|&row| row as usize).enumerate() {
         let position = job.read(cover.points)[row].position;
         let last = answers.get(row);
@@ -82,8 +85,8 @@ fn check_chunk(stage: &Blackboard, job: &JobContext<'_>, frame: &StageFrame<'_>)
         checker.ask_last_exposers(point, &last);
     }
     checker.trace();
-    let zone = job.zone("cover.rings");
-    zone.set_items(rows.len());
+    drop(zone);
+    let zone = job.zone("cover.rings").with_items(rows.len());
     for ring in 0..RINGS.len() {
         (0..rows.len()).for_each(|point| checker.search_ring(point, ring, &mut near));
         checker.trace();
@@ -100,6 +103,7 @@ fn check_chunk(stage: &Blackboard, job: &JobContext<'_>, frame: &StageFrame<'_>)
 }
 
 fn warn_claimants(stage: &Blackboard, job: &JobContext<'_>, frame: &StageFrame<'_>, checks: &[Check]) {
+    let _zone = job.zone("cover.warn").with_items(checks.len());
     let cover = &stage.state.cover;
     let claims = job.scatter(cover.claims);
     let exposers = job.scatter(cover.exposers);
@@ -152,10 +156,12 @@ struct Near<'a> {
 }
 
 /// What a line decides if it is clear.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
 struct Question {
-    point: u8,
-    stance: Stance,
+    point: u16,
+    /// A [`Stance`].
+    stance: u16,
     threat_row: u32,
     factions: u64,
 }
@@ -172,10 +178,10 @@ struct Checker<'a> {
     user_data: &'a [u64],
     exposers: Scatter<'a, AgentId>,
     walls: Scatter<'a, Walls>,
-    checks: [Check; CHUNK_POINTS],
+    checks: &'a mut [Check; CHUNK_POINTS],
     /// How many of the next three are waiting to be traced.
     waiting: usize,
-    questions: [Question; BATCH],
+    questions: &'a mut [Question; BATCH],
     rays: &'a mut [Ray; BATCH],
     blockers: &'a mut [Blocker; BATCH],
     tally: Tally,
@@ -187,6 +193,7 @@ impl<'a> Checker<'a> {
         job: &'a JobContext<'_>,
         frame: &StageFrame<'a>,
         beliefs: &'a Beliefs<'a>,
+        checks: &'a mut [Check; CHUNK_POINTS],
         mut arena: Arena<'a>,
     ) -> Self {
         Self {
@@ -200,9 +207,9 @@ impl<'a> Checker<'a> {
             user_data: job.read(stage.agents.user_data),
             exposers: job.scatter(stage.state.cover.exposers),
             walls: job.scatter(stage.state.cover.walls),
-            checks: [Check::default(); CHUNK_POINTS],
+            checks,
             waiting: 0,
-            questions: [Question { point: 0, stance: Stance::Crouched, threat_row: 0, factions: 0 }; BATCH],
+            questions: arena.take_one_dirty(),
             rays: arena.take_one_dirty(),
             blockers: arena.take_one_dirty(),
             arena,
@@ -329,6 +336,7 @@ impl<'a> Checker<'a> {
             (0..).zip(&mut near.open[..near.len]).for_each(|(index, open)| *open = index);
             return near.len;
         }
+        let _zone = self.job.block_zone("cover.shadows").with_items(near.len);
         let from = source - level.offset();
         let params = ShadowParams {
             lift: self.rules.threat_eye_height,
@@ -370,7 +378,8 @@ impl<'a> Checker<'a> {
     fn ask(&mut self, point: usize, stance: Stance, place: Place, factions: u64) {
         let threat_row = place.row() as u32;
         self.rays[self.waiting] = self.line(point, stance, place);
-        self.questions[self.waiting] = Question { point: point as u8, stance, threat_row, factions };
+        self.questions[self.waiting] =
+            Question { point: point as u16, stance: stance as u16, threat_row, factions };
         self.blockers[self.waiting] = self.checks[point].hint;
         self.waiting += 1;
         if self.waiting == BATCH {
@@ -383,10 +392,11 @@ impl<'a> Checker<'a> {
         if count == 0 {
             return;
         }
-        let zone = self.job.zone("cover.trace");
-        zone.set_items(count);
+        let zone = self.job.zone("cover.trace").with_items(count);
         let blockers = &mut self.blockers[..count];
-        let by_field = self.frame.trace_in(&self.scene, &self.rays[..count], blockers, self.arena.reborrow());
+        let rays = &self.rays[..count];
+        let by_field =
+            self.frame.trace_in(Some(self.job), &self.scene, rays, blockers, self.arena.reborrow());
         drop(zone);
         self.tally.answered_by_field += by_field as u64;
         self.tally.queries += count as u64;
