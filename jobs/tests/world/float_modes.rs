@@ -41,16 +41,13 @@ fn read_mode() -> u32 {
     mode
 }
 
-/// The flags stay clear only if all arithmetic was done in another mode.
+/// Returns whether the register is as it was. Its flags stay clear only if all arithmetic was done in another mode.
 #[inline(never)]
-fn in_mode(mode: u32, name: &str, call: &mut dyn FnMut()) {
+fn in_mode(mode: u32, call: &mut dyn FnMut()) -> bool {
     swap_mode(mode);
     std::hint::black_box(call)();
     let after = swap_mode(STANDARD);
-    assert!(
-        after == mode || (mode == STANDARD && after & !FLAGS == mode),
-        "{name} left {mode:#x} as {after:#x}"
-    );
+    after == mode || (mode == STANDARD && after & !FLAGS == mode)
 }
 
 /// Two workers that both have the mode, and callbacks that note which they are called in.
@@ -69,7 +66,7 @@ impl Executor for Host {
     fn execute(&self, run: &Run<'_>) {
         self.note("executor");
         std::thread::scope(|scope| {
-            scope.spawn(|| in_mode(self.mode, "a worker", &mut || run.work(1)));
+            scope.spawn(|| assert!(in_mode(self.mode, &mut || run.work(1))));
             run.work(0);
         });
     }
@@ -113,8 +110,8 @@ fn play(mode: u32) -> Vec<String> {
     macro_rules! call {
         ($call:expr) => {{
             let mut result = None;
-            in_mode(mode, stringify!($call), &mut || result = Some($call));
-            log.push(format!("{}: {result:?}", stringify!($call)));
+            let is_kept = in_mode(mode, &mut || result = Some($call));
+            log.push(format!("{} keeps the mode: {is_kept}, and gives {result:?}", stringify!($call)));
             result.unwrap()
         }};
     }
@@ -313,19 +310,18 @@ fn play(mode: u32) -> Vec<String> {
 fn every_call_gives_the_usual_result_in_any_mode() {
     let usual = play(STANDARD);
     for mode in [FLUSH, ROUND_DOWN, ROUND_UP, TRUNCATE, TRAP_ALL] {
-        play(mode)
-            .iter()
-            .zip(&usual)
-            .for_each(|(found, usual)| assert_eq!(found, usual, "in mode {mode:#x}"));
+        let wrong: Vec<_> =
+            play(mode).into_iter().zip(&usual).filter(|(found, usual)| found != *usual).collect();
+        assert!(wrong.is_empty(), "in mode {mode:#x}: {wrong:#?}");
     }
 }
 
 #[test]
 fn only_the_hosts_own_jobs_are_reported_as_flushing() {
     let mut world = World::new(&WorldDef::default()).unwrap();
-    in_mode(FLUSH, "step", &mut || world.step(0.1, &Serial).unwrap());
+    assert!(in_mode(FLUSH, &mut || world.step(0.1, &Serial).unwrap()));
     assert!(!world.denormals_flushed());
     world.add_job(JobDef::new("game.any").once(|_, _| {})).unwrap();
-    in_mode(FLUSH, "step", &mut || world.step(0.1, &Serial).unwrap());
+    assert!(in_mode(FLUSH, &mut || world.step(0.1, &Serial).unwrap()));
     assert!(world.denormals_flushed());
 }

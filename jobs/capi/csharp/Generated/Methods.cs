@@ -241,6 +241,66 @@ namespace Throng
         }
     }
 
+    /// <summary>Changes to a world's level and navigation meshes, made on any one thread while the world runs. The first change
+    /// copies the level. Its ids hold in the world once it is applied.</summary>
+    public sealed unsafe partial class ThrongLevelEdit : ThrongHandle
+    {
+        /// <summary>Starts from the world's present level and meshes. It copies nothing yet.</summary>
+        public static ThrongLevelEdit Create(ThrongWorld world)
+        {
+            using var worldLease = Lease.ToRead(world);
+            IntPtr editOut = default;
+            ThrongError error;
+            ThrongStatus outcome = Native.throng_level_edit_create(worldLease.Pointer, &editOut, &error);
+            Check.Status(outcome, &error);
+            return new ThrongLevelEdit(editOut);
+        }
+
+        internal ThrongLevelEdit(IntPtr pointer) : base(pointer) { }
+
+        private protected override void Destroy(IntPtr pointer) => Native.throng_level_edit_destroy(pointer);
+
+        /// <summary>Copies `piece` in. The caller still destroys it.</summary>
+        public ThrongPieceId AddPiece(ThrongPiece piece)
+        {
+            using var editLease = Lease.ToWrite(this);
+            using var pieceLease = Lease.ToRead(piece);
+            ThrongPieceId idOut = default;
+            ThrongError error;
+            ThrongStatus outcome = Native.throng_level_edit_add_piece(editLease.Pointer, pieceLease.Pointer, &idOut, &error);
+            Check.Status(outcome, &error);
+            return idOut;
+        }
+
+        public void RemovePiece(ThrongPieceId id)
+        {
+            using var editLease = Lease.ToWrite(this);
+            ThrongError error;
+            ThrongStatus outcome = Native.throng_level_edit_remove_piece(editLease.Pointer, id, &error);
+            Check.Status(outcome, &error);
+        }
+
+        /// <summary>The mesh goes when `piece` does. With a `piece` of 0 it stays until it is removed.</summary>
+        public ThrongNavMeshId AddNavMesh(ThrongPieceId piece, ThrongNavMesh mesh)
+        {
+            using var editLease = Lease.ToWrite(this);
+            using var meshLease = Lease.ToRead(mesh);
+            ThrongNavMeshId idOut = default;
+            ThrongError error;
+            ThrongStatus outcome = Native.throng_level_edit_add_nav_mesh(editLease.Pointer, piece, meshLease.Pointer, &idOut, &error);
+            Check.Status(outcome, &error);
+            return idOut;
+        }
+
+        public void RemoveNavMesh(ThrongNavMeshId id)
+        {
+            using var editLease = Lease.ToWrite(this);
+            ThrongError error;
+            ThrongStatus outcome = Native.throng_level_edit_remove_nav_mesh(editLease.Pointer, id, &error);
+            Check.Status(outcome, &error);
+        }
+    }
+
     public static unsafe partial class ThrongLibrary
     {
         /// <summary>The suite's inputs and expected outputs, in the form that docs/porting.md describes.</summary>
@@ -285,7 +345,7 @@ namespace Throng
             return Native.throng_abi_version();
         }
 
-        /// <summary>Exactly the bytes that a world of this definition takes from its allocator.</summary>
+        /// <summary>Exactly the bytes that a new world of this definition takes from its allocator. Geometry and a field come on top.</summary>
         public static nuint MemoryNeeds(in ThrongWorldDef def)
         {
             nuint bytesOut = default;
@@ -325,6 +385,20 @@ namespace Throng
             }
         }
 
+        /// <summary>As `throng_nav_mesh_create`, for a world that has this convention.</summary>
+        public static ThrongNavMesh CreateIn(in ThrongConvention convention, in ThrongNavMeshDef def)
+        {
+            IntPtr meshOut = default;
+            ThrongError error;
+            fixed (ThrongConvention* conventionPointer = &convention)
+            fixed (ThrongNavMeshDef* defPointer = &def)
+            {
+                ThrongStatus outcome = Native.throng_nav_mesh_create_in(conventionPointer, defPointer, &meshOut, &error);
+                Check.Status(outcome, &error);
+                return new ThrongNavMesh(meshOut);
+            }
+        }
+
         internal ThrongNavMesh(IntPtr pointer) : base(pointer) { }
 
         private protected override void Destroy(IntPtr pointer) => Native.throng_nav_mesh_destroy(pointer);
@@ -358,6 +432,45 @@ namespace Throng
             fixed (ThrongMesh* meshPointer = &mesh)
             {
                 ThrongStatus outcome = Native.throng_piece_create(meshPointer, layers, &pieceOut, &error);
+                Check.Status(outcome, &error);
+                return new ThrongPiece(pieceOut);
+            }
+        }
+
+        /// <summary>As `throng_piece_create`, for a world that has this convention.</summary>
+        public static ThrongPiece CreateIn(in ThrongConvention convention, in ThrongMesh mesh, uint layers)
+        {
+            IntPtr pieceOut = default;
+            ThrongError error;
+            fixed (ThrongConvention* conventionPointer = &convention)
+            fixed (ThrongMesh* meshPointer = &mesh)
+            {
+                ThrongStatus outcome = Native.throng_piece_create_in(conventionPointer, meshPointer, layers, &pieceOut, &error);
+                Check.Status(outcome, &error);
+                return new ThrongPiece(pieceOut);
+            }
+        }
+
+        /// <summary>The saved form, for a tool that builds pieces offline: versioned, checksummed, and the same on every CPU.</summary>
+        public ThrongBytes ToBytes()
+        {
+            using var pieceLease = Lease.ToRead(this);
+            IntPtr bytesOut = default;
+            ThrongError error;
+            ThrongStatus outcome = Native.throng_piece_to_bytes(pieceLease.Pointer, &bytesOut, &error);
+            Check.Status(outcome, &error);
+            return new ThrongBytes(bytesOut);
+        }
+
+        /// <summary>Loads a piece, at about the cost of copying it. It touches no world.</summary>
+        public static ThrongPiece FromBytes(ReadOnlySpan<byte> bytes)
+        {
+            int size = bytes.Length;
+            IntPtr pieceOut = default;
+            ThrongError error;
+            fixed (byte* bytesPointer = bytes)
+            {
+                ThrongStatus outcome = Native.throng_piece_from_bytes(bytesPointer, (nuint)size, &pieceOut, &error);
                 Check.Status(outcome, &error);
                 return new ThrongPiece(pieceOut);
             }
@@ -770,7 +883,7 @@ namespace Throng
             return Native.throng_job_count(worldLease.Pointer);
         }
 
-        /// <summary>Loads a field that `throng bake` wrote for this world's level. A `size` of 0 removes the field.</summary>
+        /// <summary>Loads a field that `throng bake` wrote for this world's level, in any axes and units. A `size` of 0 removes the field.</summary>
         public void SetField(ReadOnlySpan<byte> bytes)
         {
             using var worldLease = Lease.ToWrite(this);
@@ -796,107 +909,6 @@ namespace Throng
                 this.Faults.Rethrow();
                 Check.Status(outcome, &error);
             }
-        }
-
-        /// <summary>Copies `piece` into the level. The caller still destroys it.</summary>
-        public ThrongPieceId AddPiece(ThrongPiece piece)
-        {
-            using var worldLease = Lease.ToWrite(this);
-            using var pieceLease = Lease.ToRead(piece);
-            ThrongPieceId idOut = default;
-            ThrongError error;
-            ThrongStatus outcome = Native.throng_add_piece(worldLease.Pointer, pieceLease.Pointer, &idOut, &error);
-            this.Faults.Rethrow();
-            Check.Status(outcome, &error);
-            return idOut;
-        }
-
-        public void RemovePiece(ThrongPieceId id)
-        {
-            using var worldLease = Lease.ToWrite(this);
-            ThrongError error;
-            ThrongStatus outcome = Native.throng_remove_piece(worldLease.Pointer, id, &error);
-            this.Faults.Rethrow();
-            Check.Status(outcome, &error);
-        }
-
-        /// <summary>Says that the pieces removed so far will not be back. Bodies that wait on them fall.</summary>
-        public void ForgetUnloadedPieces()
-        {
-            using var worldLease = Lease.ToWrite(this);
-            ThrongError error;
-            ThrongStatus outcome = Native.throng_forget_unloaded_pieces(worldLease.Pointer, &error);
-            this.Faults.Rethrow();
-            Check.Status(outcome, &error);
-        }
-
-        public ThrongShape AddCuboid(ThrongVec3 halfExtents)
-        {
-            using var worldLease = Lease.ToWrite(this);
-            ThrongShape shapeOut = default;
-            ThrongError error;
-            ThrongStatus outcome = Native.throng_add_cuboid(worldLease.Pointer, halfExtents, &shapeOut, &error);
-            this.Faults.Rethrow();
-            Check.Status(outcome, &error);
-            return shapeOut;
-        }
-
-        /// <summary>Along Y. A `half_height` of 0 is a ball.</summary>
-        public ThrongShape AddCapsule(float halfHeight, float radius)
-        {
-            using var worldLease = Lease.ToWrite(this);
-            ThrongShape shapeOut = default;
-            ThrongError error;
-            ThrongStatus outcome = Native.throng_add_capsule(worldLease.Pointer, halfHeight, radius, &shapeOut, &error);
-            this.Faults.Rethrow();
-            Check.Status(outcome, &error);
-            return shapeOut;
-        }
-
-        public ThrongShape AddMeshShape(in ThrongMesh mesh)
-        {
-            using var worldLease = Lease.ToWrite(this);
-            ThrongShape shapeOut = default;
-            ThrongError error;
-            fixed (ThrongMesh* meshPointer = &mesh)
-            {
-                ThrongStatus outcome = Native.throng_add_mesh_shape(worldLease.Pointer, meshPointer, &shapeOut, &error);
-                this.Faults.Rethrow();
-                Check.Status(outcome, &error);
-                return shapeOut;
-            }
-        }
-
-        public ThrongObstacle AddObstacle(in ThrongObstacleDef def)
-        {
-            using var worldLease = Lease.ToWrite(this);
-            ThrongObstacle obstacleOut = default;
-            ThrongError error;
-            fixed (ThrongObstacleDef* defPointer = &def)
-            {
-                ThrongStatus outcome = Native.throng_add_obstacle(worldLease.Pointer, defPointer, &obstacleOut, &error);
-                this.Faults.Rethrow();
-                Check.Status(outcome, &error);
-                return obstacleOut;
-            }
-        }
-
-        public void SetObstaclePose(ThrongObstacle obstacle, ThrongVec3 position, ThrongQuat rotation)
-        {
-            using var worldLease = Lease.ToWrite(this);
-            ThrongError error;
-            ThrongStatus outcome = Native.throng_set_obstacle_pose(worldLease.Pointer, obstacle, position, rotation, &error);
-            this.Faults.Rethrow();
-            Check.Status(outcome, &error);
-        }
-
-        public void RemoveObstacle(ThrongObstacle obstacle)
-        {
-            using var worldLease = Lease.ToWrite(this);
-            ThrongError error;
-            ThrongStatus outcome = Native.throng_remove_obstacle(worldLease.Pointer, obstacle, &error);
-            this.Faults.Rethrow();
-            Check.Status(outcome, &error);
         }
 
         /// <summary>At once, against the built-in level and obstacles.</summary>
@@ -943,16 +955,6 @@ namespace Throng
             return triangleOut;
         }
 
-        /// <summary>Frees a shape that no obstacle has. Its number is never used again.</summary>
-        public void RemoveShape(uint shape)
-        {
-            using var worldLease = Lease.ToWrite(this);
-            ThrongError error;
-            ThrongStatus outcome = Native.throng_remove_shape(worldLease.Pointer, shape, &error);
-            this.Faults.Rethrow();
-            Check.Status(outcome, &error);
-        }
-
         /// <summary>Adds a column to the agents table. It is zero for a new agent, and part of snapshots and hashes.</summary>
         public void AddColumn(string name, uint bytesPerAgent)
         {
@@ -982,6 +984,18 @@ namespace Throng
             byte* nameText = stackalloc byte[Utf8.Room(name)];
             ThrongError error;
             ThrongStatus outcome = Native.throng_remove_job(worldLease.Pointer, Utf8.Encode(name, nameText), &error);
+            this.Faults.Rethrow();
+            Check.Status(outcome, &error);
+        }
+
+        /// <summary>Takes the edit's level and meshes, in a time that does not depend on their triangles. It is refused if the world's
+        /// have changed since the edit began.</summary>
+        public void ApplyLevelEdit(ThrongLevelEdit edit)
+        {
+            using var worldLease = Lease.ToWrite(this);
+            using var editLease = Lease.ToRead(edit);
+            ThrongError error;
+            ThrongStatus outcome = Native.throng_apply_level_edit(worldLease.Pointer, editLease.Pointer, &error);
             this.Faults.Rethrow();
             Check.Status(outcome, &error);
         }
@@ -1104,7 +1118,7 @@ namespace Throng
             Check.Status(outcome, &error);
         }
 
-        /// <summary>Adds `change`, in m/s, to the velocity of a body that walks. It wears off, and collides on the way.</summary>
+        /// <summary>Adds `change` to the velocity of a body that walks. It wears off, and collides on the way.</summary>
         public void AddImpulse(ThrongAgent agent, ThrongVec3 change)
         {
             using var worldLease = Lease.ToWrite(this);
@@ -1239,6 +1253,118 @@ namespace Throng
             ThrongStatus outcome = Native.throng_nearest_walkable(worldLease.Pointer, point, reach, body.HasValue ? &bodyValue : null, &walkableOut, &error);
             Check.Status(outcome, &error);
             return walkableOut;
+        }
+
+        public ThrongShape AddCuboid(ThrongVec3 halfExtents)
+        {
+            using var worldLease = Lease.ToWrite(this);
+            ThrongShape shapeOut = default;
+            ThrongError error;
+            ThrongStatus outcome = Native.throng_add_cuboid(worldLease.Pointer, halfExtents, &shapeOut, &error);
+            this.Faults.Rethrow();
+            Check.Status(outcome, &error);
+            return shapeOut;
+        }
+
+        /// <summary>Upright. A `half_height` of 0 is a ball.</summary>
+        public ThrongShape AddCapsule(float halfHeight, float radius)
+        {
+            using var worldLease = Lease.ToWrite(this);
+            ThrongShape shapeOut = default;
+            ThrongError error;
+            ThrongStatus outcome = Native.throng_add_capsule(worldLease.Pointer, halfHeight, radius, &shapeOut, &error);
+            this.Faults.Rethrow();
+            Check.Status(outcome, &error);
+            return shapeOut;
+        }
+
+        public ThrongShape AddMeshShape(in ThrongMesh mesh)
+        {
+            using var worldLease = Lease.ToWrite(this);
+            ThrongShape shapeOut = default;
+            ThrongError error;
+            fixed (ThrongMesh* meshPointer = &mesh)
+            {
+                ThrongStatus outcome = Native.throng_add_mesh_shape(worldLease.Pointer, meshPointer, &shapeOut, &error);
+                this.Faults.Rethrow();
+                Check.Status(outcome, &error);
+                return shapeOut;
+            }
+        }
+
+        public ThrongObstacle AddObstacle(in ThrongObstacleDef def)
+        {
+            using var worldLease = Lease.ToWrite(this);
+            ThrongObstacle obstacleOut = default;
+            ThrongError error;
+            fixed (ThrongObstacleDef* defPointer = &def)
+            {
+                ThrongStatus outcome = Native.throng_add_obstacle(worldLease.Pointer, defPointer, &obstacleOut, &error);
+                this.Faults.Rethrow();
+                Check.Status(outcome, &error);
+                return obstacleOut;
+            }
+        }
+
+        public void SetObstaclePose(ThrongObstacle obstacle, ThrongVec3 position, ThrongQuat rotation)
+        {
+            using var worldLease = Lease.ToWrite(this);
+            ThrongError error;
+            ThrongStatus outcome = Native.throng_set_obstacle_pose(worldLease.Pointer, obstacle, position, rotation, &error);
+            this.Faults.Rethrow();
+            Check.Status(outcome, &error);
+        }
+
+        public void RemoveObstacle(ThrongObstacle obstacle)
+        {
+            using var worldLease = Lease.ToWrite(this);
+            ThrongError error;
+            ThrongStatus outcome = Native.throng_remove_obstacle(worldLease.Pointer, obstacle, &error);
+            this.Faults.Rethrow();
+            Check.Status(outcome, &error);
+        }
+
+        /// <summary>Frees a shape that no obstacle has. Its number is never used again.</summary>
+        public void RemoveShape(uint shape)
+        {
+            using var worldLease = Lease.ToWrite(this);
+            ThrongError error;
+            ThrongStatus outcome = Native.throng_remove_shape(worldLease.Pointer, shape, &error);
+            this.Faults.Rethrow();
+            Check.Status(outcome, &error);
+        }
+
+        /// <summary>Copies `piece` into the level at once, which is slow: a running game uses a `ThrongLevelEdit`. The caller still
+        /// destroys it.</summary>
+        public ThrongPieceId AddPiece(ThrongPiece piece)
+        {
+            using var worldLease = Lease.ToWrite(this);
+            using var pieceLease = Lease.ToRead(piece);
+            ThrongPieceId idOut = default;
+            ThrongError error;
+            ThrongStatus outcome = Native.throng_add_piece(worldLease.Pointer, pieceLease.Pointer, &idOut, &error);
+            this.Faults.Rethrow();
+            Check.Status(outcome, &error);
+            return idOut;
+        }
+
+        public void RemovePiece(ThrongPieceId id)
+        {
+            using var worldLease = Lease.ToWrite(this);
+            ThrongError error;
+            ThrongStatus outcome = Native.throng_remove_piece(worldLease.Pointer, id, &error);
+            this.Faults.Rethrow();
+            Check.Status(outcome, &error);
+        }
+
+        /// <summary>Says that the pieces removed so far will not be back. Bodies that wait on them fall.</summary>
+        public void ForgetUnloadedPieces()
+        {
+            using var worldLease = Lease.ToWrite(this);
+            ThrongError error;
+            ThrongStatus outcome = Native.throng_forget_unloaded_pieces(worldLease.Pointer, &error);
+            this.Faults.Rethrow();
+            Check.Status(outcome, &error);
         }
 
         /// <summary>Copies the table into the world.</summary>
@@ -1599,6 +1725,21 @@ namespace Throng
             return new ThrongWorld(worldOut);
         }
 
+        /// <summary>As `throng_world_create`, for a host with other axes or units.</summary>
+        public static ThrongWorld CreateIn(in ThrongConvention convention, in ThrongWorldDef def, in ThrongAllocator allocator)
+        {
+            IntPtr worldOut = default;
+            ThrongError error;
+            fixed (ThrongConvention* conventionPointer = &convention)
+            fixed (ThrongWorldDef* defPointer = &def)
+            fixed (ThrongAllocator* allocatorPointer = &allocator)
+            {
+                ThrongStatus outcome = Native.throng_world_create_in(conventionPointer, defPointer, allocatorPointer, &worldOut, &error);
+                Check.Status(outcome, &error);
+                return new ThrongWorld(worldOut);
+            }
+        }
+
         internal ThrongWorld(IntPtr pointer) : base(pointer) { }
 
         private protected override void Destroy(IntPtr pointer) => Native.throng_world_destroy(pointer);
@@ -1646,7 +1787,7 @@ namespace Throng
             return Native.throng_state_hash(worldLease.Pointer);
         }
 
-        /// <summary>Whether part of the last frame ran on a thread that flushes denormals to zero.</summary>
+        /// <summary>Whether one of the host's own jobs ran, in the last frame, on a thread that flushes denormals to zero.</summary>
         public bool DenormalsFlushed()
         {
             using var worldLease = Lease.ToRead(this);

@@ -115,42 +115,6 @@ namespace Throng
         public static extern ThrongStatus throng_set_field_partition(IntPtr world, uint partition, byte* bytes, nuint size, ThrongError* error);
 
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
-        public static extern ThrongStatus throng_piece_create(ThrongMesh* mesh, uint layers, IntPtr* piece, ThrongError* error);
-
-        [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
-        public static extern void throng_piece_destroy(IntPtr piece);
-
-        [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
-        public static extern ThrongStatus throng_add_piece(IntPtr world, IntPtr piece, ThrongPieceId* id, ThrongError* error);
-
-        [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
-        public static extern ThrongStatus throng_remove_piece(IntPtr world, ThrongPieceId id, ThrongError* error);
-
-        [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
-        public static extern ThrongStatus throng_forget_unloaded_pieces(IntPtr world, ThrongError* error);
-
-        [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
-        public static extern ThrongStatus throng_add_cuboid(IntPtr world, ThrongVec3 halfExtents, ThrongShape* shape, ThrongError* error);
-
-        [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
-        public static extern ThrongStatus throng_add_capsule(IntPtr world, float halfHeight, float radius, ThrongShape* shape, ThrongError* error);
-
-        [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
-        public static extern ThrongStatus throng_add_mesh_shape(IntPtr world, ThrongMesh* mesh, ThrongShape* shape, ThrongError* error);
-
-        [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
-        public static extern ThrongObstacleDef throng_obstacle_def(ThrongShape shape, ThrongVec3 position);
-
-        [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
-        public static extern ThrongStatus throng_add_obstacle(IntPtr world, ThrongObstacleDef* def, ThrongObstacle* obstacle, ThrongError* error);
-
-        [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
-        public static extern ThrongStatus throng_set_obstacle_pose(IntPtr world, ThrongObstacle obstacle, ThrongVec3 position, ThrongQuat rotation, ThrongError* error);
-
-        [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
-        public static extern ThrongStatus throng_remove_obstacle(IntPtr world, ThrongObstacle obstacle, ThrongError* error);
-
-        [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
         public static extern ThrongStatus throng_line_of_sight(IntPtr world, ThrongRay ray, byte* clear, ThrongError* error);
 
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
@@ -161,9 +125,6 @@ namespace Throng
 
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
         public static extern ThrongStatus throng_level_triangle(IntPtr world, ulong piece, uint index, ThrongTriangle* triangle, ThrongError* error);
-
-        [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
-        public static extern ThrongStatus throng_remove_shape(IntPtr world, uint shape, ThrongError* error);
 
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
         public static extern ThrongStatus throng_add_column(IntPtr world, byte* name, uint bytesPerAgent, ThrongError* error);
@@ -185,6 +146,27 @@ namespace Throng
 
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
         public static extern ThrongStatus throng_remove_job(IntPtr world, byte* name, ThrongError* error);
+
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
+        public static extern ThrongStatus throng_level_edit_create(IntPtr world, IntPtr* edit, ThrongError* error);
+
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
+        public static extern void throng_level_edit_destroy(IntPtr edit);
+
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
+        public static extern ThrongStatus throng_level_edit_add_piece(IntPtr edit, IntPtr piece, ThrongPieceId* id, ThrongError* error);
+
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
+        public static extern ThrongStatus throng_level_edit_remove_piece(IntPtr edit, ThrongPieceId id, ThrongError* error);
+
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
+        public static extern ThrongStatus throng_level_edit_add_nav_mesh(IntPtr edit, ThrongPieceId piece, IntPtr mesh, ThrongNavMeshId* id, ThrongError* error);
+
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
+        public static extern ThrongStatus throng_level_edit_remove_nav_mesh(IntPtr edit, ThrongNavMeshId id, ThrongError* error);
+
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
+        public static extern ThrongStatus throng_apply_level_edit(IntPtr world, IntPtr edit, ThrongError* error);
 
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
         public static extern ThrongStatus throng_set_viewers(IntPtr world, ThrongVec3* viewers, nuint count, ThrongError* error);
@@ -238,6 +220,9 @@ namespace Throng
         public static extern ThrongStatus throng_nav_mesh_create(ThrongNavMeshDef* def, IntPtr* mesh, ThrongError* error);
 
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
+        public static extern ThrongStatus throng_nav_mesh_create_in(ThrongConvention* convention, ThrongNavMeshDef* def, IntPtr* mesh, ThrongError* error);
+
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
         public static extern void throng_nav_mesh_destroy(IntPtr mesh);
 
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
@@ -262,7 +247,55 @@ namespace Throng
         public static extern ThrongStatus throng_nearest_walkable(IntPtr world, ThrongVec3 point, float reach, ThrongBodyDef* body, ThrongWalkable* walkable, ThrongError* error);
 
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
+        public static extern ThrongStatus throng_add_cuboid(IntPtr world, ThrongVec3 halfExtents, ThrongShape* shape, ThrongError* error);
+
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
+        public static extern ThrongStatus throng_add_capsule(IntPtr world, float halfHeight, float radius, ThrongShape* shape, ThrongError* error);
+
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
+        public static extern ThrongStatus throng_add_mesh_shape(IntPtr world, ThrongMesh* mesh, ThrongShape* shape, ThrongError* error);
+
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
+        public static extern ThrongObstacleDef throng_obstacle_def(ThrongShape shape, ThrongVec3 position);
+
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
+        public static extern ThrongStatus throng_add_obstacle(IntPtr world, ThrongObstacleDef* def, ThrongObstacle* obstacle, ThrongError* error);
+
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
+        public static extern ThrongStatus throng_set_obstacle_pose(IntPtr world, ThrongObstacle obstacle, ThrongVec3 position, ThrongQuat rotation, ThrongError* error);
+
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
+        public static extern ThrongStatus throng_remove_obstacle(IntPtr world, ThrongObstacle obstacle, ThrongError* error);
+
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
+        public static extern ThrongStatus throng_remove_shape(IntPtr world, uint shape, ThrongError* error);
+
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
         public static extern ThrongRay throng_ray(ThrongVec3 from, ThrongVec3 to);
+
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
+        public static extern ThrongStatus throng_piece_create(ThrongMesh* mesh, uint layers, IntPtr* piece, ThrongError* error);
+
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
+        public static extern ThrongStatus throng_piece_create_in(ThrongConvention* convention, ThrongMesh* mesh, uint layers, IntPtr* piece, ThrongError* error);
+
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
+        public static extern ThrongStatus throng_piece_to_bytes(IntPtr piece, IntPtr* bytes, ThrongError* error);
+
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
+        public static extern ThrongStatus throng_piece_from_bytes(byte* bytes, nuint size, IntPtr* piece, ThrongError* error);
+
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
+        public static extern void throng_piece_destroy(IntPtr piece);
+
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
+        public static extern ThrongStatus throng_add_piece(IntPtr world, IntPtr piece, ThrongPieceId* id, ThrongError* error);
+
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
+        public static extern ThrongStatus throng_remove_piece(IntPtr world, ThrongPieceId id, ThrongError* error);
+
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
+        public static extern ThrongStatus throng_forget_unloaded_pieces(IntPtr world, ThrongError* error);
 
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
         public static extern ThrongStatus throng_pool_create(uint threads, IntPtr* pool, ThrongError* error);
@@ -455,6 +488,9 @@ namespace Throng
 
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
         public static extern ThrongStatus throng_world_create(ThrongWorldDef* def, ThrongAllocator* allocator, IntPtr* world, ThrongError* error);
+
+        [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
+        public static extern ThrongStatus throng_world_create_in(ThrongConvention* convention, ThrongWorldDef* def, ThrongAllocator* allocator, IntPtr* world, ThrongError* error);
 
         [DllImport(Library, CallingConvention = CallingConvention.Cdecl)]
         public static extern void throng_world_destroy(IntPtr world);

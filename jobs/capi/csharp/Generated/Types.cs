@@ -146,6 +146,18 @@ namespace Throng
         NotTracked = 4,
     }
 
+    public enum ThrongAxes : uint
+    {
+        /// <summary>throng's own, as in glTF and Godot.</summary>
+        YUpRightHanded = 0,
+        /// <summary>As in Unity.</summary>
+        YUpLeftHanded = 1,
+        /// <summary>As in Blender and Source.</summary>
+        ZUpRightHanded = 2,
+        /// <summary>As in Unreal.</summary>
+        ZUpLeftHanded = 3,
+    }
+
     public enum ThrongCollisionMode : uint
     {
         Propagate = 0,
@@ -354,7 +366,7 @@ namespace Throng
     {
         public ThrongCover Cover;
         public ThrongVec3 Position;
-        /// <summary>The walk's metres, times the costs of its areas.</summary>
+        /// <summary>The walk's length, times the costs of its areas.</summary>
         public float Cost;
     }
 
@@ -415,77 +427,6 @@ namespace Throng
         public bool Chunked { readonly get => chunked != 0; set => chunked = value ? (byte)1 : (byte)0; }
     }
 
-    /// <summary>Two-sided triangles. They are copied.</summary>
-    [StructLayout(LayoutKind.Sequential)]
-    public unsafe partial struct ThrongMesh
-    {
-        public ThrongVec3* Vertices;
-        public nuint VertexCount;
-        /// <summary>Three for each triangle.</summary>
-        public uint* Indices;
-        public nuint TriangleCount;
-    }
-
-    /// <summary>Names a piece in a world's level.</summary>
-    [StructLayout(LayoutKind.Sequential)]
-    public unsafe partial struct ThrongPieceId : IEquatable<ThrongPieceId>
-    {
-        public ulong Bits;
-
-        public bool Equals(ThrongPieceId other) => Bits == other.Bits;
-        public override bool Equals(object other) => other is ThrongPieceId same && Equals(same);
-        public override int GetHashCode() => Bits.GetHashCode();
-        public static bool operator ==(ThrongPieceId a, ThrongPieceId b) => a.Equals(b);
-        public static bool operator !=(ThrongPieceId a, ThrongPieceId b) => !a.Equals(b);
-    }
-
-    /// <summary>Names a shape that obstacles can share.</summary>
-    [StructLayout(LayoutKind.Sequential)]
-    public unsafe partial struct ThrongShape : IEquatable<ThrongShape>
-    {
-        public uint Index;
-
-        public bool Equals(ThrongShape other) => Index == other.Index;
-        public override bool Equals(object other) => other is ThrongShape same && Equals(same);
-        public override int GetHashCode() => Index.GetHashCode();
-        public static bool operator ==(ThrongShape a, ThrongShape b) => a.Equals(b);
-        public static bool operator !=(ThrongShape a, ThrongShape b) => !a.Equals(b);
-    }
-
-    /// <summary>A unit quaternion.</summary>
-    [StructLayout(LayoutKind.Sequential)]
-    public unsafe partial struct ThrongQuat
-    {
-        public float X;
-        public float Y;
-        public float Z;
-        public float W;
-    }
-
-    [StructLayout(LayoutKind.Sequential)]
-    public unsafe partial struct ThrongObstacleDef
-    {
-        public ThrongShape Shape;
-        public ThrongVec3 Position;
-        public ThrongQuat Rotation;
-        public uint Layers;
-        /// <summary>An agent with the same non-zero user data sees and moves through it.</summary>
-        public ulong UserData;
-    }
-
-    /// <summary>Names a moving obstacle: a door, a vehicle.</summary>
-    [StructLayout(LayoutKind.Sequential)]
-    public unsafe partial struct ThrongObstacle : IEquatable<ThrongObstacle>
-    {
-        public ulong Bits;
-
-        public bool Equals(ThrongObstacle other) => Bits == other.Bits;
-        public override bool Equals(object other) => other is ThrongObstacle same && Equals(same);
-        public override int GetHashCode() => Bits.GetHashCode();
-        public static bool operator ==(ThrongObstacle a, ThrongObstacle b) => a.Equals(b);
-        public static bool operator !=(ThrongObstacle a, ThrongObstacle b) => !a.Equals(b);
-    }
-
     /// <summary>What lies strictly between the ends blocks it.</summary>
     [StructLayout(LayoutKind.Sequential)]
     public unsafe partial struct ThrongRay
@@ -520,7 +461,7 @@ namespace Throng
         public uint Triangle;
         public ulong Piece;
         public ulong Obstacle;
-        /// <summary>Metres from the ray's start.</summary>
+        /// <summary>From the ray's start.</summary>
         public float Distance;
         public ThrongVec3 Position;
         /// <summary>Of unit length, on the side of the ray's start.</summary>
@@ -596,6 +537,32 @@ namespace Throng
         byte queries;
         /// <summary>Whether it makes queries. It then comes after `movement.commit`, and needs `throng_enable_queries`.</summary>
         public bool Queries { readonly get => queries != 0; set => queries = value ? (byte)1 : (byte)0; }
+    }
+
+    /// <summary>Names a piece in a world's level.</summary>
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe partial struct ThrongPieceId : IEquatable<ThrongPieceId>
+    {
+        public ulong Bits;
+
+        public bool Equals(ThrongPieceId other) => Bits == other.Bits;
+        public override bool Equals(object other) => other is ThrongPieceId same && Equals(same);
+        public override int GetHashCode() => Bits.GetHashCode();
+        public static bool operator ==(ThrongPieceId a, ThrongPieceId b) => a.Equals(b);
+        public static bool operator !=(ThrongPieceId a, ThrongPieceId b) => !a.Equals(b);
+    }
+
+    /// <summary>Names a navigation mesh in a world. 0 names none.</summary>
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe partial struct ThrongNavMeshId : IEquatable<ThrongNavMeshId>
+    {
+        public uint Number;
+
+        public bool Equals(ThrongNavMeshId other) => Number == other.Number;
+        public override bool Equals(object other) => other is ThrongNavMeshId same && Equals(same);
+        public override int GetHashCode() => Number.GetHashCode();
+        public static bool operator ==(ThrongNavMeshId a, ThrongNavMeshId b) => a.Equals(b);
+        public static bool operator !=(ThrongNavMeshId a, ThrongNavMeshId b) => !a.Equals(b);
     }
 
     [StructLayout(LayoutKind.Sequential)]
@@ -687,17 +654,16 @@ namespace Throng
         public float Climb;
     }
 
-    /// <summary>Names a navigation mesh in a world. 0 names none.</summary>
+    /// <summary>The axes and units of every position, direction, rotation, distance and speed that a world's calls take and give,
+    /// its physics callbacks included. Settings stay in metres with Y up, so that their defaults hold: `ThrongWorldDef`,
+    /// the definitions of bodies, sight and targets, and a navigation mesh's body size. So do buffers and messages.</summary>
     [StructLayout(LayoutKind.Sequential)]
-    public unsafe partial struct ThrongNavMeshId : IEquatable<ThrongNavMeshId>
+    public unsafe partial struct ThrongConvention
     {
-        public uint Number;
-
-        public bool Equals(ThrongNavMeshId other) => Number == other.Number;
-        public override bool Equals(object other) => other is ThrongNavMeshId same && Equals(same);
-        public override int GetHashCode() => Number.GetHashCode();
-        public static bool operator ==(ThrongNavMeshId a, ThrongNavMeshId b) => a.Equals(b);
-        public static bool operator !=(ThrongNavMeshId a, ThrongNavMeshId b) => !a.Equals(b);
+        /// <summary>A `ThrongAxes`.</summary>
+        public ThrongAxes Axes;
+        /// <summary>100 for centimetres.</summary>
+        public float UnitsPerMetre;
     }
 
     [StructLayout(LayoutKind.Sequential)]
@@ -706,6 +672,64 @@ namespace Throng
         byte found;
         public bool Found { readonly get => found != 0; set => found = value ? (byte)1 : (byte)0; }
         public ThrongVec3 Position;
+    }
+
+    /// <summary>Names a shape that obstacles can share.</summary>
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe partial struct ThrongShape : IEquatable<ThrongShape>
+    {
+        public uint Index;
+
+        public bool Equals(ThrongShape other) => Index == other.Index;
+        public override bool Equals(object other) => other is ThrongShape same && Equals(same);
+        public override int GetHashCode() => Index.GetHashCode();
+        public static bool operator ==(ThrongShape a, ThrongShape b) => a.Equals(b);
+        public static bool operator !=(ThrongShape a, ThrongShape b) => !a.Equals(b);
+    }
+
+    /// <summary>Two-sided triangles. They are copied.</summary>
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe partial struct ThrongMesh
+    {
+        public ThrongVec3* Vertices;
+        public nuint VertexCount;
+        /// <summary>Three for each triangle.</summary>
+        public uint* Indices;
+        public nuint TriangleCount;
+    }
+
+    /// <summary>A unit quaternion.</summary>
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe partial struct ThrongQuat
+    {
+        public float X;
+        public float Y;
+        public float Z;
+        public float W;
+    }
+
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe partial struct ThrongObstacleDef
+    {
+        public ThrongShape Shape;
+        public ThrongVec3 Position;
+        public ThrongQuat Rotation;
+        public uint Layers;
+        /// <summary>An agent with the same non-zero user data sees and moves through it.</summary>
+        public ulong UserData;
+    }
+
+    /// <summary>Names a moving obstacle: a door, a vehicle.</summary>
+    [StructLayout(LayoutKind.Sequential)]
+    public unsafe partial struct ThrongObstacle : IEquatable<ThrongObstacle>
+    {
+        public ulong Bits;
+
+        public bool Equals(ThrongObstacle other) => Bits == other.Bits;
+        public override bool Equals(object other) => other is ThrongObstacle same && Equals(same);
+        public override int GetHashCode() => Bits.GetHashCode();
+        public static bool operator ==(ThrongObstacle a, ThrongObstacle b) => a.Equals(b);
+        public static bool operator !=(ThrongObstacle a, ThrongObstacle b) => !a.Equals(b);
     }
 
     /// <summary>One call of a kernel. throng_kernels.h names and types its parts. Only the outputs may be written.</summary>
@@ -815,7 +839,7 @@ namespace Throng
         public ulong Piece;
         /// <summary>For a ray.</summary>
         public ulong Obstacle;
-        /// <summary>Metres travelled.</summary>
+        /// <summary>How far it went.</summary>
         public float Distance;
         public ThrongVec3 Position;
         public ThrongVec3 Normal;
@@ -974,6 +998,8 @@ namespace Throng
         public uint CoverPoints;
         /// <summary>Threads or fibers that can be inside chunks at once. A step that finds more raises it for the next.</summary>
         public uint Workers;
+        /// <summary>Of all navigation meshes together. The call that needs more raises it.</summary>
+        public uint NavPolygons;
     }
 
     /// <summary>See docs/lod.md.</summary>
@@ -1183,9 +1209,9 @@ namespace Throng
         public float Awareness;
     }
 
-    /// <summary>The source of a world's buffers. It is called only while the world is created, grown or destroyed,
-    /// or gains a buffer, and never by a worker. A step may grow the world before its frame starts.
-    /// Assets, snapshots and bookkeeping come from the C runtime's heap.</summary>
+    /// <summary>Holds a world's buffers, level, navigation meshes, shapes and field. A call that it refuses gives
+    /// `THRONG_STATUS_OUT_OF_MEMORY`, and changes nothing. No worker calls it, but a step may, before its frame starts, and
+    /// so does the thread of a `ThrongLevelEdit`. It must outlive the world and its edits.</summary>
     [StructLayout(LayoutKind.Sequential)]
     public unsafe partial struct ThrongAllocator
     {

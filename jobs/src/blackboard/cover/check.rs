@@ -4,8 +4,7 @@
 //! last time, then to the others in widening rings. Only valid cover pays for every threat, and
 //! where those are many, the shadows of its [walls](super::walls) settle most of them in lanes.
 
-use bytemuck::{Pod, Zeroable};
-use bytemuck::{Zeroable, cast_slice_mut};
+use bytemuck::{Pod, Zeroable, cast_slice_mut};
 use glam::Vec3;
 use throng_kernels::cover::{Shadow, ShadowParams, Shell};
 use throng_kernels::lanes::MAX_WIDTH;
