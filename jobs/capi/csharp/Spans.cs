@@ -1,5 +1,6 @@
 // Spans in place of the pointers that some structs hold.
 using System;
+using System.Runtime.InteropServices;
 
 namespace Throng
 {
@@ -47,8 +48,8 @@ namespace Throng
         /// <summary>Builds a piece's BVH, from three indices for each triangle. It can run on a loading thread.</summary>
         public static ThrongPiece Create(ReadOnlySpan<ThrongVec3> vertices, ReadOnlySpan<uint> indices, uint layers = uint.MaxValue)
         {
-            fixed (ThrongVec3* vertexPointer = vertices)
-            fixed (uint* indexPointer = indices)
+            fixed (ThrongVec3* vertexPointer = &MemoryMarshal.GetReference(vertices))
+            fixed (uint* indexPointer = &MemoryMarshal.GetReference(indices))
                 return Create(new ThrongMesh(vertexPointer, vertices.Length, indexPointer, indices.Length), layers);
         }
     }
@@ -58,8 +59,8 @@ namespace Throng
         /// <summary>A shape for obstacles, from three indices for each triangle.</summary>
         public ThrongShape AddMeshShape(ReadOnlySpan<ThrongVec3> vertices, ReadOnlySpan<uint> indices)
         {
-            fixed (ThrongVec3* vertexPointer = vertices)
-            fixed (uint* indexPointer = indices)
+            fixed (ThrongVec3* vertexPointer = &MemoryMarshal.GetReference(vertices))
+            fixed (uint* indexPointer = &MemoryMarshal.GetReference(indices))
                 return AddMeshShape(new ThrongMesh(vertexPointer, vertices.Length, indexPointer, indices.Length));
         }
     }
@@ -75,17 +76,18 @@ namespace Throng
         {
             int polygons = cornerCounts.IsEmpty ? indices.Length / 3 : cornerCounts.Length;
             if (!areas.IsEmpty) Check.SameLength(areas.Length, polygons, nameof(areas));
-            fixed (ThrongVec3* vertexPointer = vertices)
-            fixed (uint* indexPointer = indices, cornerPointer = cornerCounts)
-            fixed (byte* areaPointer = areas)
-            fixed (ThrongNavLink* linkPointer = links)
+            fixed (ThrongVec3* vertexPointer = &MemoryMarshal.GetReference(vertices))
+            fixed (uint* indexPointer = &MemoryMarshal.GetReference(indices))
+            fixed (uint* cornerPointer = &MemoryMarshal.GetReference(cornerCounts))
+            fixed (byte* areaPointer = &MemoryMarshal.GetReference(areas))
+            fixed (ThrongNavLink* linkPointer = &MemoryMarshal.GetReference(links))
             {
                 def.Vertices = vertexPointer;
                 def.VertexCount = (nuint)vertices.Length;
                 def.Indices = indexPointer;
                 def.IndexCount = (nuint)indices.Length;
-                def.CornerCounts = cornerPointer;
-                def.Areas = areaPointer;
+                def.CornerCounts = cornerCounts.IsEmpty ? null : cornerPointer;
+                def.Areas = areas.IsEmpty ? null : areaPointer;
                 def.PolygonCount = (nuint)polygons;
                 def.Links = linkPointer;
                 def.LinkCount = (nuint)links.Length;

@@ -17,7 +17,7 @@ namespace Throng
             nuint countOut = default;
             ThrongError error;
             fixed (ThrongSearch* searchPointer = &search)
-            fixed (ThrongNeighbour* foundPointer = found)
+            fixed (ThrongNeighbour* foundPointer = &MemoryMarshal.GetReference(found))
             {
                 ThrongStatus outcome = Native.throng_within(queries, searchPointer, foundPointer, (nuint)capacity, &countOut, &error);
                 Check.Status(outcome, &error);
@@ -33,7 +33,7 @@ namespace Throng
             nuint countOut = default;
             ThrongError error;
             fixed (ThrongSearch* searchPointer = &search)
-            fixed (ThrongNeighbour* foundPointer = found)
+            fixed (ThrongNeighbour* foundPointer = &MemoryMarshal.GetReference(found))
             {
                 ThrongStatus outcome = Native.throng_nearest(queries, searchPointer, foundPointer, (nuint)capacity, &countOut, &error);
                 Check.Status(outcome, &error);
@@ -50,9 +50,9 @@ namespace Throng
             ThrongError error;
             Check.Room(found.Length, (ulong)searchCount * Check.Count(each), nameof(found));
             Check.Room(counts.Length, (ulong)searchCount, nameof(counts));
-            fixed (ThrongSearch* searchesPointer = searches)
-            fixed (ThrongNeighbour* foundPointer = found)
-            fixed (nuint* countsPointer = counts)
+            fixed (ThrongSearch* searchesPointer = &MemoryMarshal.GetReference(searches))
+            fixed (ThrongNeighbour* foundPointer = &MemoryMarshal.GetReference(found))
+            fixed (nuint* countsPointer = &MemoryMarshal.GetReference(counts))
             {
                 ThrongStatus outcome = Native.throng_within_each(queries, searchesPointer, (nuint)searchCount, Check.Count(each), foundPointer, countsPointer, &error);
                 Check.Status(outcome, &error);
@@ -67,9 +67,9 @@ namespace Throng
             ThrongError error;
             Check.Room(found.Length, (ulong)searchCount * Check.Count(each), nameof(found));
             Check.Room(counts.Length, (ulong)searchCount, nameof(counts));
-            fixed (ThrongSearch* searchesPointer = searches)
-            fixed (ThrongNeighbour* foundPointer = found)
-            fixed (nuint* countsPointer = counts)
+            fixed (ThrongSearch* searchesPointer = &MemoryMarshal.GetReference(searches))
+            fixed (ThrongNeighbour* foundPointer = &MemoryMarshal.GetReference(found))
+            fixed (nuint* countsPointer = &MemoryMarshal.GetReference(counts))
             {
                 ThrongStatus outcome = Native.throng_nearest_each(queries, searchesPointer, (nuint)searchCount, Check.Count(each), foundPointer, countsPointer, &error);
                 Check.Status(outcome, &error);
@@ -85,9 +85,9 @@ namespace Throng
             Check.SameLength(filters.Length, count, nameof(filters));
             ThrongError error;
             Check.Room(hits.Length, (ulong)count, nameof(hits));
-            fixed (ThrongRay* raysPointer = rays)
-            fixed (ThrongFilter* filtersPointer = filters)
-            fixed (ThrongCastHit* hitsPointer = hits)
+            fixed (ThrongRay* raysPointer = &MemoryMarshal.GetReference(rays))
+            fixed (ThrongFilter* filtersPointer = &MemoryMarshal.GetReference(filters))
+            fixed (ThrongCastHit* hitsPointer = &MemoryMarshal.GetReference(hits))
             {
                 ThrongStatus outcome = Native.throng_cast_rays(queries, raysPointer, filtersPointer, (nuint)count, hitsPointer, &error);
                 Check.Status(outcome, &error);
@@ -102,9 +102,9 @@ namespace Throng
             Check.SameLength(filters.Length, count, nameof(filters));
             ThrongError error;
             Check.Room(hits.Length, (ulong)count, nameof(hits));
-            fixed (ThrongSweep* sweepsPointer = sweeps)
-            fixed (ThrongFilter* filtersPointer = filters)
-            fixed (ThrongCastHit* hitsPointer = hits)
+            fixed (ThrongSweep* sweepsPointer = &MemoryMarshal.GetReference(sweeps))
+            fixed (ThrongFilter* filtersPointer = &MemoryMarshal.GetReference(filters))
+            fixed (ThrongCastHit* hitsPointer = &MemoryMarshal.GetReference(hits))
             {
                 ThrongStatus outcome = Native.throng_sweeps(queries, sweepsPointer, filtersPointer, (nuint)count, hitsPointer, &error);
                 Check.Status(outcome, &error);
@@ -118,7 +118,7 @@ namespace Throng
             int capacity = contacts.Length;
             nuint countOut = default;
             ThrongError error;
-            fixed (ThrongContact* contactsPointer = contacts)
+            fixed (ThrongContact* contactsPointer = &MemoryMarshal.GetReference(contacts))
             {
                 ThrongStatus outcome = Native.throng_touching(queries, agent, filter, contactsPointer, (nuint)capacity, &countOut, &error);
                 Check.Status(outcome, &error);
@@ -133,7 +133,7 @@ namespace Throng
             int capacity = contacts.Length;
             nuint countOut = default;
             ThrongError error;
-            fixed (ThrongContact* contactsPointer = contacts)
+            fixed (ThrongContact* contactsPointer = &MemoryMarshal.GetReference(contacts))
             {
                 ThrongStatus outcome = Native.throng_contacts(queries, agents, others, contactsPointer, (nuint)capacity, &countOut, &error);
                 Check.Status(outcome, &error);
@@ -190,7 +190,7 @@ namespace Throng
             int size = vectors.Length;
             ThrongPassed passedOut = default;
             ThrongError error;
-            fixed (byte* vectorsPointer = vectors)
+            fixed (byte* vectorsPointer = &MemoryMarshal.GetReference(vectors))
             {
                 ThrongStatus outcome = Native.throng_check_vectors(kernelsLease.Pointer, vectorsPointer, (nuint)size, &passedOut, &error);
                 Check.Status(outcome, &error);
@@ -207,7 +207,7 @@ namespace Throng
             ThrongExecutor executorValue = executor?.ToNative(executorCall.Pointer) ?? default;
             int size = frames.Length;
             ThrongError error;
-            fixed (byte* framesPointer = frames)
+            fixed (byte* framesPointer = &MemoryMarshal.GetReference(frames))
             {
                 ThrongStatus outcome = Native.throng_check_frames(kernelsLease.Pointer, executor == null ? null : &executorValue, framesPointer, (nuint)size, &error);
                 executor?.Faults.Rethrow();
@@ -330,8 +330,8 @@ namespace Throng
             int secondSize = second.Length;
             ThrongDivergence divergenceOut = default;
             ThrongError error;
-            fixed (byte* firstPointer = first)
-            fixed (byte* secondPointer = second)
+            fixed (byte* firstPointer = &MemoryMarshal.GetReference(first))
+            fixed (byte* secondPointer = &MemoryMarshal.GetReference(second))
             {
                 ThrongStatus outcome = Native.throng_diff(firstPointer, (nuint)firstSize, secondPointer, (nuint)secondSize, &divergenceOut, &error);
                 Check.Status(outcome, &error);
@@ -593,7 +593,7 @@ namespace Throng
             int size = bytes.Length;
             IntPtr snapshotOut = default;
             ThrongError error;
-            fixed (byte* bytesPointer = bytes)
+            fixed (byte* bytesPointer = &MemoryMarshal.GetReference(bytes))
             {
                 ThrongStatus outcome = Native.throng_snapshot_from_bytes(bytesPointer, (nuint)size, &snapshotOut, &error);
                 Check.Status(outcome, &error);
@@ -644,7 +644,7 @@ namespace Throng
             int capacity = agents.Length;
             nuint countOut = default;
             ThrongError error;
-            fixed (ThrongAgent* agentsPointer = agents)
+            fixed (ThrongAgent* agentsPointer = &MemoryMarshal.GetReference(agents))
             {
                 ThrongStatus outcome = Native.throng_agents(worldLease.Pointer, agentsPointer, (nuint)capacity, &countOut, &error);
                 Check.Status(outcome, &error);
@@ -659,7 +659,7 @@ namespace Throng
             int capacity = positions.Length;
             nuint countOut = default;
             ThrongError error;
-            fixed (ThrongVec3* positionsPointer = positions)
+            fixed (ThrongVec3* positionsPointer = &MemoryMarshal.GetReference(positions))
             {
                 ThrongStatus outcome = Native.throng_positions(worldLease.Pointer, positionsPointer, (nuint)capacity, &countOut, &error);
                 Check.Status(outcome, &error);
@@ -703,8 +703,8 @@ namespace Throng
             int count = agents.Length;
             Check.SameLength(values.Length, count, nameof(values));
             ThrongError error;
-            fixed (ThrongAgent* agentsPointer = agents)
-            fixed (ThrongVec3* valuesPointer = values)
+            fixed (ThrongAgent* agentsPointer = &MemoryMarshal.GetReference(agents))
+            fixed (ThrongVec3* valuesPointer = &MemoryMarshal.GetReference(values))
             {
                 ThrongStatus outcome = Native.throng_write_vectors(worldLease.Pointer, (uint)vector, agentsPointer, valuesPointer, (nuint)count, &error);
                 this.Faults.Rethrow();
@@ -719,7 +719,7 @@ namespace Throng
             int capacity = threats.Length;
             nuint countOut = default;
             ThrongError error;
-            fixed (ThrongThreat* threatsPointer = threats)
+            fixed (ThrongThreat* threatsPointer = &MemoryMarshal.GetReference(threats))
             {
                 ThrongStatus outcome = Native.throng_threats(worldLease.Pointer, faction, point, radius, threatsPointer, (nuint)capacity, &countOut, &error);
                 Check.Status(outcome, &error);
@@ -777,7 +777,7 @@ namespace Throng
             int capacity = covers.Length;
             nuint countOut = default;
             ThrongError error;
-            fixed (ThrongCover* coversPointer = covers)
+            fixed (ThrongCover* coversPointer = &MemoryMarshal.GetReference(covers))
             {
                 ThrongStatus outcome = Native.throng_free_cover_near(worldLease.Pointer, faction, (uint)stance, point, radius, coversPointer, (nuint)capacity, &countOut, &error);
                 Check.Status(outcome, &error);
@@ -792,7 +792,7 @@ namespace Throng
             int capacity = covers.Length;
             nuint countOut = default;
             ThrongError error;
-            fixed (ThrongCover* coversPointer = covers)
+            fixed (ThrongCover* coversPointer = &MemoryMarshal.GetReference(covers))
             {
                 ThrongStatus outcome = Native.throng_free_cover_in_radius(worldLease.Pointer, faction, (uint)stance, point, radius, coversPointer, (nuint)capacity, &countOut, &error);
                 Check.Status(outcome, &error);
@@ -808,7 +808,7 @@ namespace Throng
             int capacity = covers.Length;
             nuint countOut = default;
             ThrongError error;
-            fixed (ThrongCoverInReach* coversPointer = covers)
+            fixed (ThrongCoverInReach* coversPointer = &MemoryMarshal.GetReference(covers))
             {
                 ThrongStatus outcome = Native.throng_cover_in_reach(worldLease.Pointer, agent, (uint)stance, radius, coversPointer, (nuint)capacity, &countOut, &error);
                 Check.Status(outcome, &error);
@@ -854,7 +854,7 @@ namespace Throng
             int capacity = events.Length;
             nuint countOut = default;
             ThrongError error;
-            fixed (ThrongCoverEvent* eventsPointer = events)
+            fixed (ThrongCoverEvent* eventsPointer = &MemoryMarshal.GetReference(events))
             {
                 ThrongStatus outcome = Native.throng_cover_events(worldLease.Pointer, eventsPointer, (nuint)capacity, &countOut, &error);
                 Check.Status(outcome, &error);
@@ -869,7 +869,7 @@ namespace Throng
             int capacity = lines.Length;
             nuint countOut = default;
             ThrongError error;
-            fixed (ThrongDebugLine* linesPointer = lines)
+            fixed (ThrongDebugLine* linesPointer = &MemoryMarshal.GetReference(lines))
             {
                 ThrongStatus outcome = Native.throng_debug_lines(worldLease.Pointer, (uint)kind, linesPointer, (nuint)capacity, &countOut, &error);
                 Check.Status(outcome, &error);
@@ -889,7 +889,7 @@ namespace Throng
             using var worldLease = Lease.ToWrite(this);
             int size = bytes.Length;
             ThrongError error;
-            fixed (byte* bytesPointer = bytes)
+            fixed (byte* bytesPointer = &MemoryMarshal.GetReference(bytes))
             {
                 ThrongStatus outcome = Native.throng_set_field(worldLease.Pointer, bytesPointer, (nuint)size, &error);
                 this.Faults.Rethrow();
@@ -903,7 +903,7 @@ namespace Throng
             using var worldLease = Lease.ToWrite(this);
             int size = bytes.Length;
             ThrongError error;
-            fixed (byte* bytesPointer = bytes)
+            fixed (byte* bytesPointer = &MemoryMarshal.GetReference(bytes))
             {
                 ThrongStatus outcome = Native.throng_set_field_partition(worldLease.Pointer, partition, bytesPointer, (nuint)size, &error);
                 this.Faults.Rethrow();
@@ -1006,7 +1006,7 @@ namespace Throng
             using var worldLease = Lease.ToWrite(this);
             int count = viewers.Length;
             ThrongError error;
-            fixed (ThrongVec3* viewersPointer = viewers)
+            fixed (ThrongVec3* viewersPointer = &MemoryMarshal.GetReference(viewers))
             {
                 ThrongStatus outcome = Native.throng_set_viewers(worldLease.Pointer, viewersPointer, (nuint)count, &error);
                 this.Faults.Rethrow();
@@ -1052,7 +1052,7 @@ namespace Throng
             int capacity = agents.Length;
             nuint countOut = default;
             ThrongError error;
-            fixed (ThrongRankedAgent* agentsPointer = agents)
+            fixed (ThrongRankedAgent* agentsPointer = &MemoryMarshal.GetReference(agents))
             {
                 ThrongStatus outcome = Native.throng_nearest_agents(worldLease.Pointer, viewer, agentsPointer, (nuint)capacity, &countOut, &error);
                 Check.Status(outcome, &error);
@@ -1077,7 +1077,7 @@ namespace Throng
             using var worldLease = Lease.ToWrite(this);
             int count = waypoints.Length;
             ThrongError error;
-            fixed (ThrongVec3* waypointsPointer = waypoints)
+            fixed (ThrongVec3* waypointsPointer = &MemoryMarshal.GetReference(waypoints))
             {
                 ThrongStatus outcome = Native.throng_set_path(worldLease.Pointer, agent, waypointsPointer, (nuint)count, &error);
                 this.Faults.Rethrow();
@@ -1092,7 +1092,7 @@ namespace Throng
             int capacity = waypoints.Length;
             nuint countOut = default;
             ThrongError error;
-            fixed (ThrongVec3* waypointsPointer = waypoints)
+            fixed (ThrongVec3* waypointsPointer = &MemoryMarshal.GetReference(waypoints))
             {
                 ThrongStatus outcome = Native.throng_path(worldLease.Pointer, agent, waypointsPointer, (nuint)capacity, &countOut, &error);
                 Check.Status(outcome, &error);
@@ -1145,7 +1145,7 @@ namespace Throng
             int capacity = positions.Length;
             nuint countOut = default;
             ThrongError error;
-            fixed (ThrongVec3* positionsPointer = positions)
+            fixed (ThrongVec3* positionsPointer = &MemoryMarshal.GetReference(positions))
             {
                 ThrongStatus outcome = Native.throng_drawn_positions(worldLease.Pointer, seconds, positionsPointer, (nuint)capacity, &countOut, &error);
                 Check.Status(outcome, &error);
@@ -1160,7 +1160,7 @@ namespace Throng
             int capacity = events.Length;
             nuint countOut = default;
             ThrongError error;
-            fixed (ThrongMovementEvent* eventsPointer = events)
+            fixed (ThrongMovementEvent* eventsPointer = &MemoryMarshal.GetReference(events))
             {
                 ThrongStatus outcome = Native.throng_movement_events(worldLease.Pointer, eventsPointer, (nuint)capacity, &countOut, &error);
                 Check.Status(outcome, &error);
@@ -1234,7 +1234,7 @@ namespace Throng
             nuint countOut = default;
             byte reachesGoalOut = default;
             ThrongError error;
-            fixed (ThrongVec3* waypointsPointer = waypoints)
+            fixed (ThrongVec3* waypointsPointer = &MemoryMarshal.GetReference(waypoints))
             {
                 ThrongStatus outcome = Native.throng_find_route(worldLease.Pointer, from, to, body.HasValue ? &bodyValue : null, waypointsPointer, (nuint)capacity, &countOut, &reachesGoalOut, &error);
                 Check.Status(outcome, &error);
@@ -1444,7 +1444,7 @@ namespace Throng
             ThrongPhysics physicsValue = physics?.ToNative(physicsCall.Pointer) ?? default;
             ThrongDivergence divergenceOut = default;
             ThrongError error;
-            fixed (byte* recordingPointer = recording)
+            fixed (byte* recordingPointer = &MemoryMarshal.GetReference(recording))
             {
                 ThrongStatus outcome = Native.throng_replay(worldLease.Pointer, recordingPointer, (nuint)size, executor == null ? null : &executorValue, physics == null ? null : &physicsValue, &divergenceOut, &error);
                 this.Faults.Rethrow();
@@ -1472,8 +1472,8 @@ namespace Throng
             int count = agents.Length;
             Check.SameLength(goals.Length, count, nameof(goals));
             ThrongError error;
-            fixed (ThrongAgent* agentsPointer = agents)
-            fixed (ThrongVec3* goalsPointer = goals)
+            fixed (ThrongAgent* agentsPointer = &MemoryMarshal.GetReference(agents))
+            fixed (ThrongVec3* goalsPointer = &MemoryMarshal.GetReference(goals))
             {
                 ThrongStatus outcome = Native.throng_set_goals(worldLease.Pointer, agentsPointer, goalsPointer, (nuint)count, &error);
                 this.Faults.Rethrow();
@@ -1498,8 +1498,8 @@ namespace Throng
             int count = agents.Length;
             Check.SameLength(others.Length, count, nameof(others));
             ThrongError error;
-            fixed (ThrongAgent* agentsPointer = agents)
-            fixed (ThrongAgent* othersPointer = others)
+            fixed (ThrongAgent* agentsPointer = &MemoryMarshal.GetReference(agents))
+            fixed (ThrongAgent* othersPointer = &MemoryMarshal.GetReference(others))
             {
                 ThrongStatus outcome = Native.throng_follow_each(worldLease.Pointer, agentsPointer, othersPointer, (nuint)count, &error);
                 this.Faults.Rethrow();
@@ -1556,8 +1556,8 @@ namespace Throng
             int count = agents.Length;
             Check.SameLength(factors.Length, count, nameof(factors));
             ThrongError error;
-            fixed (ThrongAgent* agentsPointer = agents)
-            fixed (float* factorsPointer = factors)
+            fixed (ThrongAgent* agentsPointer = &MemoryMarshal.GetReference(agents))
+            fixed (float* factorsPointer = &MemoryMarshal.GetReference(factors))
             {
                 ThrongStatus outcome = Native.throng_set_visibilities(worldLease.Pointer, agentsPointer, factorsPointer, (nuint)count, &error);
                 this.Faults.Rethrow();
@@ -1666,7 +1666,7 @@ namespace Throng
             int capacity = events.Length;
             nuint countOut = default;
             ThrongError error;
-            fixed (ThrongSightEvent* eventsPointer = events)
+            fixed (ThrongSightEvent* eventsPointer = &MemoryMarshal.GetReference(events))
             {
                 ThrongStatus outcome = Native.throng_sight_events(worldLease.Pointer, eventsPointer, (nuint)capacity, &countOut, &error);
                 Check.Status(outcome, &error);
@@ -1691,7 +1691,7 @@ namespace Throng
             int capacity = sightings.Length;
             nuint countOut = default;
             ThrongError error;
-            fixed (ThrongSighting* sightingsPointer = sightings)
+            fixed (ThrongSighting* sightingsPointer = &MemoryMarshal.GetReference(sightings))
             {
                 ThrongStatus outcome = Native.throng_sightings(worldLease.Pointer, observer, sightingsPointer, (nuint)capacity, &countOut, &error);
                 Check.Status(outcome, &error);
@@ -1705,7 +1705,7 @@ namespace Throng
             int capacity = memories.Length;
             nuint countOut = default;
             ThrongError error;
-            fixed (ThrongMemory* memoriesPointer = memories)
+            fixed (ThrongMemory* memoriesPointer = &MemoryMarshal.GetReference(memories))
             {
                 ThrongStatus outcome = Native.throng_memories(worldLease.Pointer, observer, memoriesPointer, (nuint)capacity, &countOut, &error);
                 Check.Status(outcome, &error);
@@ -1820,7 +1820,7 @@ namespace Throng
             int capacity = overflows.Length;
             nuint countOut = default;
             ThrongError error;
-            fixed (ThrongOverflow* overflowsPointer = overflows)
+            fixed (ThrongOverflow* overflowsPointer = &MemoryMarshal.GetReference(overflows))
             {
                 ThrongStatus outcome = Native.throng_overflows(worldLease.Pointer, overflowsPointer, (nuint)capacity, &countOut, &error);
                 Check.Status(outcome, &error);
@@ -1834,7 +1834,7 @@ namespace Throng
             int capacity = counters.Length;
             nuint countOut = default;
             ThrongError error;
-            fixed (ThrongCounter* countersPointer = counters)
+            fixed (ThrongCounter* countersPointer = &MemoryMarshal.GetReference(counters))
             {
                 ThrongStatus outcome = Native.throng_counters(worldLease.Pointer, countersPointer, (nuint)capacity, &countOut, &error);
                 Check.Status(outcome, &error);

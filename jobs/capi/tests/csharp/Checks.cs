@@ -3,6 +3,7 @@ using System.Collections.Generic;
 using System.IO;
 using System.Linq;
 using System.Reflection;
+using System.Runtime.InteropServices;
 using System.Threading;
 using Throng;
 
@@ -15,6 +16,9 @@ static class Checks
     {
         if (!holds) throw new Exception($"it is not so that {what}");
     }
+
+    /// <summary>Debian's Mono lacks a ReadOnlySpan indexer that C# can call.</summary>
+    static T At<T>(ReadOnlySpan<T> span, int index) => MemoryMarshal.GetReference(span.Slice(index, 1));
 
     static T Throws<T>(Action action) where T : Exception
     {
@@ -58,7 +62,7 @@ static class Checks
 
         protected override void Run(JobChunk chunk)
         {
-            chunk.Write<float>(0)[0] += chunk.Read<float>(0)[chunk.FirstRow];
+            chunk.Write<float>(0)[0] += At(chunk.Read<float>(0), chunk.FirstRow);
             Neighbours = chunk.Queries.Within(ThrongSearch.Create(default, 50), default);
             Also?.Invoke();
         }
@@ -78,7 +82,11 @@ static class Checks
         public void ClosestHits(ReadOnlySpan<ThrongRay> rays, Span<ThrongRayHit> hits)
         {
             if (Fault != null) throw Fault;
-            for (int i = 0; i < rays.Length; ++i) hits[i].Fraction = (Wall - rays[i].From.X) / (rays[i].To.X - rays[i].From.X);
+            for (int i = 0; i < rays.Length; ++i)
+            {
+                ThrongRay ray = At(rays, i);
+                hits[i].Fraction = (Wall - ray.From.X) / (ray.To.X - ray.From.X);
+            }
         }
 
         public void SweepCapsules(ReadOnlySpan<ThrongSweep> sweeps, Span<ThrongSweepHit> hits) => Sweeps += sweeps.Length;

@@ -185,7 +185,7 @@ impl<'a> Method<'a> {
             format!("Utf8.Encode({name}, {name}Text)")
         } else if is_array {
             self.parameter(format!("{}Span<{element}> {name}", if *is_const { "ReadOnly" } else { "" }));
-            writeln!(self.pins, "fixed ({raw} {name}Pointer = {name})").unwrap();
+            writeln!(self.pins, "fixed ({raw} {name}Pointer = &MemoryMarshal.GetReference({name}))").unwrap();
             self.uncounted.push(name.clone());
             format!("{name}Pointer")
         } else if *is_const {
