@@ -34,21 +34,23 @@ else()
     set(shared_library ${CMAKE_SHARED_LIBRARY_PREFIX}throng_c${CMAKE_SHARED_LIBRARY_SUFFIX})
 endif()
 
-# Rust's own copies of these read every format, so they come first.
-find_program(THRONG_NM NAMES llvm-nm HINTS ${rust_tools} NO_DEFAULT_PATH)
-find_program(THRONG_OBJCOPY NAMES llvm-objcopy HINTS ${rust_tools} NO_DEFAULT_PATH)
-foreach(tool NM OBJCOPY)
-    if(NOT THRONG_${tool} AND NOT CMAKE_${tool})
-        message(FATAL_ERROR "The toolchain has no ${tool}. Run `rustup component add llvm-tools`, or set THRONG_${tool}.")
-    elseif(NOT THRONG_${tool})
-        set(THRONG_${tool} ${CMAKE_${tool}})
-    endif()
-endforeach()
+set(own_library ${CMAKE_CURRENT_BINARY_DIR}/${static_library})
+if(WIN32 OR APPLE)
+    # There Rust defines no maths function that the system has.
+    set(finish -E copy_if_different ${cargo_output}/${static_library} ${own_library})
+else()
+    foreach(tool NM OBJCOPY)
+        if(NOT CMAKE_${tool})
+            message(FATAL_ERROR "The toolchain has no ${tool}. Set CMAKE_${tool}; LLVM's reads every target's files.")
+        endif()
+    endforeach()
+    set(finish -DNM=${CMAKE_NM} -DOBJCOPY=${CMAKE_OBJCOPY} -DINPUT=${cargo_output}/${static_library} -DOUTPUT=${own_library}
+        -P cmake/RenameBuiltins.cmake)
+endif()
 
 add_custom_target(throng_libraries ALL
     COMMAND ${cargo_command}
-    COMMAND ${CMAKE_COMMAND} -DNM=${THRONG_NM} -DOBJCOPY=${THRONG_OBJCOPY} -DINPUT=${cargo_output}/${static_library}
-        -DOUTPUT=${CMAKE_CURRENT_BINARY_DIR}/${static_library} -P cmake/RenameBuiltins.cmake
+    COMMAND ${CMAKE_COMMAND} ${finish}
     WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}
     USES_TERMINAL VERBATIM)
 
@@ -59,7 +61,7 @@ configure_package_config_file(cmake/throngConfig.cmake.in throngConfig.cmake
 write_basic_package_version_file(throngConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
 
 install(DIRECTORY include/ TYPE INCLUDE)
-install(FILES ${CMAKE_CURRENT_BINARY_DIR}/${static_library} TYPE LIB)
+install(FILES ${own_library} TYPE LIB)
 foreach(library ${shared_library} ${import_library})
     install(FILES ${cargo_output}/${library} TYPE LIB)
 endforeach()

@@ -1,4 +1,4 @@
-# Sets `rust_host`, `rust_target` and `rust_tools`, or stops with the reason why there is no target.
+# Sets `rust_host` and `rust_target`, or stops with the reason why there is no target.
 
 # A toolchain file may confine searches to the target's root.
 find_program(CARGO cargo REQUIRED NO_CMAKE_FIND_ROOT_PATH)
@@ -33,7 +33,6 @@ endfunction()
 
 ask_rustc(rust_host --print host-tuple)
 ask_rustc(rust_sysroot --print sysroot)
-set(rust_tools ${rust_sysroot}/lib/rustlib/${rust_host}/bin)
 
 set(rust_target "${THRONG_RUST_TARGET}")
 if(NOT rust_target)
