@@ -46,11 +46,16 @@ namespace Throng
     public sealed unsafe partial class ThrongPiece
     {
         /// <summary>Builds a piece's BVH, from three indices for each triangle. It can run on a loading thread.</summary>
-        public static ThrongPiece Create(ReadOnlySpan<ThrongVec3> vertices, ReadOnlySpan<uint> indices, uint layers = uint.MaxValue)
+        public static ThrongPiece Create(
+            ReadOnlySpan<ThrongVec3> vertices, ReadOnlySpan<uint> indices, uint layers = uint.MaxValue,
+            ThrongConvention? convention = null)
         {
             fixed (ThrongVec3* vertexPointer = &MemoryMarshal.GetReference(vertices))
             fixed (uint* indexPointer = &MemoryMarshal.GetReference(indices))
-                return Create(new ThrongMesh(vertexPointer, vertices.Length, indexPointer, indices.Length), layers);
+            {
+                var mesh = new ThrongMesh(vertexPointer, vertices.Length, indexPointer, indices.Length);
+                return convention.HasValue ? CreateIn(convention.Value, mesh, layers) : Create(mesh, layers);
+            }
         }
     }
 
@@ -72,7 +77,7 @@ namespace Throng
         public static ThrongNavMesh Create(
             ThrongNavMeshDef def, ReadOnlySpan<ThrongVec3> vertices, ReadOnlySpan<uint> indices,
             ReadOnlySpan<uint> cornerCounts = default, ReadOnlySpan<byte> areas = default,
-            ReadOnlySpan<ThrongNavLink> links = default)
+            ReadOnlySpan<ThrongNavLink> links = default, ThrongConvention? convention = null)
         {
             int polygons = cornerCounts.IsEmpty ? indices.Length / 3 : cornerCounts.Length;
             if (!areas.IsEmpty) Check.SameLength(areas.Length, polygons, nameof(areas));
@@ -91,7 +96,7 @@ namespace Throng
                 def.PolygonCount = (nuint)polygons;
                 def.Links = linkPointer;
                 def.LinkCount = (nuint)links.Length;
-                return Create(in def);
+                return convention.HasValue ? CreateIn(convention.Value, def) : Create(def);
             }
         }
     }

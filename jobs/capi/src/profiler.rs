@@ -195,7 +195,7 @@ mod tests {
 
     #[test]
     fn inner_zones_reach_their_hooks() {
-        let mut world = ThrongWorld(World::new(&WorldDef::default()).unwrap());
+        let mut world = ThrongWorld::from(World::new(&WorldDef::default()).unwrap());
         let line = line!() + 1;
         world.inner.add_job(JobDef::new("game").once(|job, _| job.zone("game.part").set_items(3))).unwrap();
         let mut closed = Closed::new();
@@ -214,6 +214,7 @@ mod tests {
             throng_set_profiler_with_inner_zones(Some(&mut world), Some(&profiler), Some(&inner), None)
         };
         world.inner.step(0.1, &Serial).unwrap();
-        assert_eq!(closed, [[line.into(), 0, 77, 3]]);
+        // The built-in jobs' zones come first.
+        assert_eq!(closed.last(), Some(&[line.into(), 0, 77, 3]));
     }
 }

@@ -468,7 +468,7 @@ namespace Throng
             int size = bytes.Length;
             IntPtr pieceOut = default;
             ThrongError error;
-            fixed (byte* bytesPointer = bytes)
+            fixed (byte* bytesPointer = &MemoryMarshal.GetReference(bytes))
             {
                 ThrongStatus outcome = Native.throng_piece_from_bytes(bytesPointer, (nuint)size, &pieceOut, &error);
                 Check.Status(outcome, &error);
@@ -1726,15 +1726,15 @@ namespace Throng
         }
 
         /// <summary>As `throng_world_create`, for a host with other axes or units.</summary>
-        public static ThrongWorld CreateIn(in ThrongConvention convention, in ThrongWorldDef def, in ThrongAllocator allocator)
+        public static ThrongWorld CreateIn(in ThrongConvention convention, in ThrongWorldDef def, ThrongAllocator? allocator = null)
         {
+            ThrongAllocator allocatorValue = allocator.GetValueOrDefault();
             IntPtr worldOut = default;
             ThrongError error;
             fixed (ThrongConvention* conventionPointer = &convention)
             fixed (ThrongWorldDef* defPointer = &def)
-            fixed (ThrongAllocator* allocatorPointer = &allocator)
             {
-                ThrongStatus outcome = Native.throng_world_create_in(conventionPointer, defPointer, allocatorPointer, &worldOut, &error);
+                ThrongStatus outcome = Native.throng_world_create_in(conventionPointer, defPointer, allocator.HasValue ? &allocatorValue : null, &worldOut, &error);
                 Check.Status(outcome, &error);
                 return new ThrongWorld(worldOut);
             }

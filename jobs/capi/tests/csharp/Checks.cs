@@ -141,6 +141,28 @@ static class Checks
         Require(!world.BodyState(thief).Walking, "the body is back");
     }
 
+    static void ALevelStreamsInTheHostsAxes()
+    {
+        var convention = new ThrongConvention { Axes = ThrongAxes.ZUpLeftHanded, UnitsPerMetre = 100 };
+        using var world = ThrongWorld.CreateIn(convention, ThrongWorldDef.Create(8));
+        ThrongVec3[] corners = { new(0, 0, 50), new(2000, 0, 50), new(0, 2000, 50) };
+        uint[] indices = { 0, 1, 2 };
+        using var edit = ThrongLevelEdit.Create(world);
+        var loader = new Thread(() =>
+        {
+            using var piece = ThrongPiece.Create(corners, indices, convention: convention);
+            using var mesh = ThrongNavMesh.Create(ThrongNavMeshDef.Create(), corners, indices, convention: convention);
+            edit.AddNavMesh(edit.AddPiece(piece), mesh);
+        });
+        loader.Start();
+        world.Step(Dt);
+        loader.Join();
+        world.ApplyLevelEdit(edit);
+        var above = new ThrongVec3(300, 400, 150);
+        Require(Math.Abs(world.FirstHit(ThrongRay.Create(above, new(300, 400, 0))).Distance - 100) < 0.01f, "the floor is there");
+        Require(Math.Abs(world.NearestWalkable(above, 200, null).Position.Z - 50) < 0.01f, "the mesh is there");
+    }
+
     static void CallbacksSurviveCollectionAndTheirExceptionsComeBack()
     {
         using var world = NewGame(out ThrongAgent guard, out ThrongAgent thief);
@@ -256,6 +278,7 @@ static class Checks
         }
         MisuseIsAnException();
         StructsCrossByValueAndByPointer();
+        ALevelStreamsInTheHostsAxes();
         CallbacksSurviveCollectionAndTheirExceptionsComeBack();
         AWorkerMayOutliveTheFrame();
         AFrameMakesNoGarbage();

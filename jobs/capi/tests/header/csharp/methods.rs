@@ -238,8 +238,9 @@ impl<'a> Method<'a> {
             writeln!(self.after, "{name}?.Faults.Rethrow();").unwrap();
             return format!("{name} == null ? null : &{name}Value");
         }
-        if self.function.documentation.doc_comment.iter().any(|line| line.contains("NULL")) {
-            self.parameters.push((format!("{ty}? {name}"), ty == "ThrongAllocator"));
+        let is_allocator = ty == "ThrongAllocator";
+        if is_allocator || self.function.documentation.doc_comment.iter().any(|line| line.contains("NULL")) {
+            self.parameters.push((format!("{ty}? {name}"), is_allocator));
             self.line(&format!("{ty} {name}Value = {name}.GetValueOrDefault();"));
             return format!("{name}.HasValue ? &{name}Value : null");
         }
