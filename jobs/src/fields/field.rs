@@ -60,8 +60,7 @@ impl Field {
     pub fn from_bytes(bytes: &[u8]) -> Result<Self, FieldError> {
         let head = match read_head(bytes) {
             Ok(head) => head,
-            Err(error @ FieldError::OutOfMemory(_)) => return Err(error),
-            Err(error) => return Self::from_resaved(&Resaved::open(bytes)?.ok_or(error)?),
+            Err(error) => return Self::from_resaved(&Resaved::explaining(error, bytes)?),
         };
         let mut field = Self::unloaded(Arc::new(head.index), &head.checksums, head.len);
         let ranges: Vec<_> =
@@ -94,9 +93,10 @@ impl Field {
     /// `bytes` is the start of the file. If it is too short, [`FieldError::Truncated`] says how
     /// much to read; that happens at most three times.
     pub fn from_head(bytes: &[u8]) -> Result<Self, FieldError> {
-        let head = read_head(bytes).or_else(|error| match Resaved::open(bytes)? {
-            Some(file) if file.is_reordered() => Err(FieldError::Reordered),
-            _ => Err(error),
+        let head = read_head(bytes).map_err(|error| match Resaved::explaining(error.clone(), bytes) {
+            Ok(file) if file.is_reordered() => FieldError::Reordered,
+            Ok(_) => error,
+            Err(error) => error,
         })?;
         Ok(Self::unloaded(Arc::new(head.index), &head.checksums, head.len))
     }

@@ -26,17 +26,16 @@ pub(super) struct Resaved<'a> {
 }
 
 impl<'a> Resaved<'a> {
-    /// `None` if the file is not a field. It needs only the JSON.
-    pub fn open(bytes: &'a [u8]) -> Result<Option<Self>, FieldError> {
-        let Some((&len, [b'{', ..])) = bytes.split_first_chunk() else { return Ok(None) };
+    /// For a file whose head gave `error`, which stands unless the JSON names a field's tensors. It reads only the JSON.
+    pub fn explaining(error: FieldError, bytes: &'a [u8]) -> Result<Self, FieldError> {
+        let Some((&len, [b'{', ..])) = bytes.split_first_chunk() else { return Err(error) };
         let len = u64::from_le_bytes(len);
-        if len > MAX_JSON {
-            return Ok(None);
+        if len > MAX_JSON || matches!(error, FieldError::Truncated { .. } | FieldError::OutOfMemory(_)) {
+            return Err(error);
         }
-        let json = take(bytes, 8, len as usize)?;
-        let Ok(offsets) = data_offsets(json) else { return Ok(None) };
+        let offsets = data_offsets(take(bytes, 8, len as usize)?).unwrap_or_default();
         let is_field = ["header", "partitions", "checksum"].iter().all(|&name| offsets.contains_key(name));
-        Ok(is_field.then_some(Self { bytes, data: 8 + len, offsets }))
+        if is_field { Ok(Self { bytes, data: 8 + len, offsets }) } else { Err(error) }
     }
 
     pub fn is_reordered(&self) -> bool {
