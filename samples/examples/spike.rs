@@ -1,5 +1,5 @@
-//! A game's job that makes every 60th frame slow, and with `--fixed` the cure. docs/profiling.md
-//! finds it. Built with `--features tracy`, it waits for the viewer.
+//! A game's job that makes every 60th frame slow, and with `--fixed` the cure.
+//! Built with `--features tracy`, it waits for the viewer.
 
 use std::error::Error;
 use std::sync::Arc;

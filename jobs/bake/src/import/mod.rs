@@ -45,11 +45,13 @@ fn read_level(path: &Path, options: &ImportOptions) -> Result<ImportedLevel, Imp
         )));
     }
     let bytes = read_file(path, limits::MAX_FILE_BYTES)?;
+    let as_gltf = || parse_gltf(&bytes, path.parent(), options);
     if gltf::recognises(&bytes) {
-        parse_gltf(&bytes, path.parent(), options)
-    } else {
-        parse_obj(&bytes, options)
+        return as_gltf();
     }
+    // A file that is neither gets the error of what it is called.
+    let is_called_gltf = matches!(extension.as_str(), "gltf" | "glb");
+    parse_obj(&bytes, options).or_else(|error| if is_called_gltf { as_gltf() } else { Err(error) })
 }
 
 /// Reads a CSV file of segments: `ax,ay,az,bx,by,bz`, with an optional header.

@@ -80,15 +80,14 @@ fn one_that_the_safetensors_crate_has_saved_again_is_the_same_field() {
 }
 
 #[test]
-fn a_head_is_read_or_refused_after_three_requests_for_more() {
-    let original = KEPT[0].1;
-    let reordered = Err(FieldError::Reordered);
-    for (bytes, expected) in [(original, Ok(2)), (&resaved(original, false, |_| true), reordered)] {
+fn a_reader_that_streams_one_that_was_saved_again_is_told_why_not() {
+    for with_metadata in [true, false] {
+        let bytes = resaved(KEPT[0].1, with_metadata, |_| true);
         let outcome = (0..3).fold(Field::from_head(&[]), |outcome, _| match outcome {
             Err(FieldError::Truncated { needed, .. }) => Field::from_head(&bytes[..needed as usize]),
             settled => settled,
         });
-        assert_eq!(outcome.map(|field| field.partitions().len()), expected);
+        assert_eq!(outcome.unwrap_err(), FieldError::Reordered);
     }
 }
 

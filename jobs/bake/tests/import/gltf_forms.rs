@@ -2,7 +2,9 @@
 
 use base64::Engine;
 use serde_json::{Value, json};
-use throng_bake::import::{ImportError, ImportErrorKind, ImportOptions, ImportedLevel, limits, parse_gltf};
+use throng_bake::import::{
+    ImportError, ImportErrorKind, ImportOptions, ImportedLevel, limits, load_level, parse_gltf,
+};
 
 use crate::gltf::{assert_ground, glb, read, square};
 use crate::{assert_refused, corners, normals};
@@ -188,6 +190,14 @@ fn morph_targets_take_the_weights_of_the_node_or_else_of_the_mesh() {
     document["meshes"][0]["primitives"][0]["targets"] = json!(vec![json!({ "POSITION": 0 }); 100]);
     document["meshes"][0]["weights"] = json!(vec![1; 100]);
     assert_refused(parse(glb(&document, &data)), "steps to pose");
+}
+
+#[test]
+fn a_gltf_that_does_not_start_as_json_is_refused_as_json() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("level.gltf");
+    std::fs::write(&path, format!("// exported\n{:#}", embedded())).unwrap();
+    assert_refused(load_level(&path, &ImportOptions::default()), "invalid JSON: expected value at line 1");
 }
 
 #[test]
