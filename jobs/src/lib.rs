@@ -60,7 +60,8 @@ pub use level::{
 };
 pub use lod::{AgentLod, LodColumns, LodDef, LodTier, MAX_TIERS, MAX_VIEWERS, RankedAgent};
 pub use movement::{
-    BodyDef, BodyState, CollisionMode, MovementDef, MovementEvent, MovementEventKind, MovementStats,
+    Activity, Barrier, BodyDef, BodyState, CollisionMode, MovementDef, MovementEvent, MovementEventKind,
+    MovementExplainer, MovementExplanation, MovementStats,
 };
 pub use nav::{
     LinkKind, MAX_AREAS, MAX_POLYGONS, NavLink, NavMesh, NavMeshDef, NavPolygon, Route, RouteFinder,

@@ -1,5 +1,6 @@
 //! Says why one agent does or does not see another.
 
+use alloc::vec::Vec;
 use core::fmt;
 
 use glam::Vec3;
@@ -212,9 +213,49 @@ impl Inquiry<'_> {
         let slots = def.slots(group);
         Ok(if nearer < slots { visible } else { Decision::Displaced { nearer, slots } })
     }
+
+    /// [`decide`](Self::decide) for all in range, with each ray traced once.
+    fn decide_in_range(&self, def: &PerceptionDef, physics: &dyn RayPhysics) -> Vec<(AgentId, Decision)> {
+        let mut decisions = Vec::new();
+        let mut visible = Vec::new();
+        for agent in self.subjects.within(self.view.eye, self.view.cone.range) {
+            let outline = self.subjects.outline(agent).ok_or(Decision::NotATarget);
+            let (Ok(decision) | Err(decision)) = outline.and_then(|outline| {
+                let rank = self.cull(agent, outline)?;
+                let decision = self.trace(physics, agent)?;
+                visible.push((def.group(outline.has_priority()), rank, decisions.len()));
+                Ok(decision)
+            });
+            decisions.push((self.subjects.ids[agent], decision));
+        }
+        visible.sort_unstable_by_key(|&(group, rank, _)| (group as u8, rank));
+        for rivals in visible.chunk_by(|a, b| a.0 == b.0) {
+            let slots = def.slots(rivals[0].0);
+            for (nearer, &(_, _, place)) in (0..).zip(rivals).skip(slots as usize) {
+                decisions[place].1 = Decision::Displaced { nearer, slots };
+            }
+        }
+        decisions
+    }
 }
 
 impl Sight {
+    fn inquiry<'a>(&'a self, store: &'a Store, observer: AgentId) -> Result<Inquiry<'a>, Error> {
+        let knowledge = self.knowledge(store, self.perceiver_row(store, observer)?);
+        let subjects = self.subjects(store);
+        let observer = self.agents.row(store, observer)?;
+        Ok(Inquiry { view: subjects.view(observer, knowledge.eyes), subjects, knowledge, observer })
+    }
+
+    pub fn explain_in_range(
+        &self,
+        store: &Store,
+        observer: AgentId,
+        physics: &dyn RayPhysics,
+    ) -> Result<Vec<(AgentId, Decision)>, Error> {
+        Ok(self.inquiry(store, observer)?.decide_in_range(&self.def, physics))
+    }
+
     pub fn explain_with_physics(
         &self,
         store: &Store,
@@ -222,12 +263,8 @@ impl Sight {
         target: AgentId,
         physics: &dyn RayPhysics,
     ) -> Result<Explanation, Error> {
-        let knowledge = self.knowledge(store, self.perceiver_row(store, observer)?);
-        let subjects = self.subjects(store);
-        let observer = self.agents.row(store, observer)?;
-        let sighting = knowledge.sighting(target);
-        let inquiry =
-            Inquiry { view: subjects.view(observer, knowledge.eyes), subjects, knowledge, observer };
+        let inquiry = self.inquiry(store, observer)?;
+        let sighting = inquiry.knowledge.sighting(target);
         let (Ok(decision) | Err(decision)) =
             inquiry.decide(&self.def, physics, self.agents.row(store, target)?);
         Ok(Explanation { decision, sighting })

@@ -84,6 +84,13 @@ impl<'a> Subjects<'a> {
         Vec3::new(self.axes[0][agent], self.axes[1][agent], self.axes[2][agent])
     }
 
+    /// The agents within `range` of `eye` across the ground. It reads them all.
+    pub fn within(&self, eye: [f32; 3], range: f32) -> impl Iterator<Item = usize> + use<'a> {
+        let [xs, _, zs] = self.axes;
+        let offsets = xs.iter().zip(zs).map(move |(x, z)| (x - eye[0], z - eye[2]));
+        offsets.enumerate().filter(move |(_, (x, z))| x * x + z * z <= range * range).map(|(agent, _)| agent)
+    }
+
     /// The x and z of the agent's facing, levelled. +X if it faces straight up or down.
     #[inline(always)]
     pub fn heading(&self, agent: usize) -> [f32; 2] {

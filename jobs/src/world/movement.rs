@@ -4,7 +4,11 @@ use glam::Vec3;
 
 use super::World;
 use crate::base::{AgentId, Error, StandardItems, standard_floats, write_each};
-use crate::movement::{BodyDef, BodyState, MovementEvent, MovementStats};
+use crate::level::RayPhysics;
+use crate::movement::{
+    BodyDef, BodyState, MovementEvent, MovementExplainer, MovementExplanation, MovementStats,
+};
+use crate::obstacles::HostPhysics;
 
 impl World {
     /// Gives the agent a body, or changes the one that it has. It keeps its order, unless `host_moved` changes.
@@ -25,6 +29,37 @@ impl World {
     /// How the agent's body is doing.
     pub fn body_state(&self, agent: AgentId) -> Result<BodyState, Error> {
         standard_floats(|| self.stages.movement.body_state(&self.store, agent))
+    }
+
+    /// Says what the body is doing, and who or what keeps it from its speed. It is for debugging, allocates, and takes
+    /// time in proportion to the bodies.
+    ///
+    /// ```
+    /// use throng::{Activity, AgentDef, BodyDef, Level, Mesh, Serial, Vec3, World, WorldDef};
+    ///
+    /// let mut world = World::new(&WorldDef::default())?;
+    /// let mut level = Level::new(&Mesh::cuboid(Vec3::new(-9.0, -1.0, -9.0), Vec3::new(9.0, 0.0, 9.0))?);
+    /// level.add_piece(throng::Piece::new(&Mesh::cuboid(Vec3::new(1.0, 0.0, -9.0), Vec3::splat(9.0))?, 1))?;
+    /// world.set_level(level);
+    /// let agent = world.spawn(&AgentDef::at(Vec3::ZERO).body(BodyDef::default()))?;
+    /// world.set_desired_velocity(agent, Vec3::X)?;
+    /// for _ in 0..90 {
+    ///     world.step(1.0 / 60.0, &Serial)?;
+    /// }
+    /// let why = world.explain_movement(agent)?;
+    /// assert_eq!(why.activity, Activity::HeldUp);
+    /// assert_eq!(why.to_string(), "held up: 0.00 of 1.00 m/s; the level is in the way");
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn explain_movement(&self, agent: AgentId) -> Result<MovementExplanation, Error> {
+        self.movement_explainer(&self.scene()).explain(agent)
+    }
+
+    /// For [`explain_movement`](Self::explain_movement) of many bodies, or with the host's physics in place of
+    /// [`scene`](Self::scene).
+    pub fn movement_explainer<'a>(&'a self, physics: &'a dyn RayPhysics) -> MovementExplainer<'a> {
+        let scene = self.scene().host(HostPhysics::default().rays(physics));
+        standard_floats(|| MovementExplainer::new(&self.stages.movement, &self.store, scene))
     }
 
     /// Sends the agent through `waypoints` at its speed, in place of any other order. With none it stops.

@@ -1,11 +1,13 @@
 //! What sight has found.
 
+use alloc::vec::Vec;
+
 use super::World;
 use crate::base::{AgentId, Error, StandardItems, standard_floats};
 use crate::frame::SightAccess;
 use crate::level::{Ray, RayPhysics};
 use crate::obstacles::HostPhysics;
-use crate::sight::{Explanation, Memory, QueryId, SightEvent, SightStats, SightTotals, Sighting};
+use crate::sight::{Decision, Explanation, Memory, QueryId, SightEvent, SightStats, SightTotals, Sighting};
 
 impl World {
     /// The last frame's events, in an order that is the same on every machine. Those of one pair are in the order
@@ -123,5 +125,16 @@ impl World {
     ) -> Result<Explanation, Error> {
         let scene = self.scene().host(HostPhysics::default().rays(physics));
         standard_floats(|| self.stages.sight.explain_with_physics(&self.store, observer, target, &scene))
+    }
+
+    /// The decision of [`explain`](Self::explain) for every agent within the observer's lose-sight range across the
+    /// ground, for about the cost of one. `physics` is [`scene`](Self::scene), or the host's. The call allocates.
+    pub fn explain_in_range(
+        &self,
+        observer: AgentId,
+        physics: &dyn RayPhysics,
+    ) -> Result<Vec<(AgentId, Decision)>, Error> {
+        let scene = self.scene().host(HostPhysics::default().rays(physics));
+        standard_floats(|| self.stages.sight.explain_in_range(&self.store, observer, &scene))
     }
 }

@@ -4,6 +4,7 @@ mod api;
 mod arrival;
 mod collision;
 mod crowds;
+mod explanations;
 mod feel;
 mod making_way;
 mod random;

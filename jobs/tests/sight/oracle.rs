@@ -229,8 +229,18 @@ fn explanations_agree_with_the_looks() {
     scene.step(&Serial);
     let mut kinds = std::collections::HashSet::new();
     for observer in scene.perceivers() {
+        let in_range =
+            BTreeMap::from_iter(scene.world.explain_in_range(observer, &scene.world.scene()).unwrap());
         for &target in scene.agents.keys() {
             let explanation = scene.world.explain(observer, target).unwrap();
+            match in_range.get(&target) {
+                Some(&decision) => assert_eq!(decision, explanation.decision),
+                None => assert!(
+                    explanation.decision.stage() == "wants"
+                        || matches!(explanation.decision, Decision::OutOfRange { .. }),
+                    "{explanation}"
+                ),
+            }
             assert!(explanation.is_up_to_date(), "{explanation}");
             if let Decision::Visible { visible, points } = explanation.decision {
                 assert_eq!(visible as f32 / points as f32, explanation.sighting.visible_fraction);
