@@ -45,10 +45,10 @@ impl Simd {
 pub struct Import {
     /// Metres per unit of the level file: 0.01 for centimetres [default: 1]
     #[arg(long, value_name = "FACTOR", requires = "level")]
-    scale: Option<f64>,
+    pub scale: Option<f64>,
     /// The level file's up axis: y or z [default: y]
     #[arg(long, value_name = "AXIS", requires = "level")]
-    up: Option<UpAxis>,
+    pub up: Option<UpAxis>,
 }
 
 impl Import {

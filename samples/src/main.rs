@@ -4,7 +4,6 @@ mod commands;
 mod console;
 mod flags;
 mod output;
-mod replay;
 mod scene_flags;
 mod tracy;
 

@@ -40,6 +40,31 @@ impl SceneFlags {
         self.scene.display().to_string()
     }
 
+    /// The scene and its level, without their folders.
+    pub fn title(&self) -> String {
+        let files = [Some(&self.scene), self.level.as_ref()].into_iter().flatten();
+        files
+            .map(|file| file.file_name().unwrap_or_default().to_string_lossy())
+            .collect::<Vec<_>>()
+            .join(" on ")
+    }
+
+    /// The arguments that give the same scene again, for a shell.
+    pub fn arguments(&self) -> String {
+        let flags = [
+            ("--level", self.level.as_ref().map(|level| level.display().to_string())),
+            ("--scale", self.import.scale.map(|scale| scale.to_string())),
+            ("--up", self.import.up.map(|up| format!("{up:?}").to_lowercase())),
+            ("--agents", self.agents.map(|agents| agents.to_string())),
+            ("--seed", self.seed.map(|seed| seed.to_string())),
+            ("--field", self.field.map(|field| field.name().to_owned())),
+        ];
+        let words = flags.into_iter().filter_map(|(flag, value)| Some([flag.to_owned(), value?])).flatten();
+        let words: Vec<String> = [self.name()].into_iter().chain(words).collect();
+        // Only a zero byte cannot be quoted, and no argument holds one.
+        shlex::try_join(words.iter().map(String::as_str)).unwrap_or_default()
+    }
+
     /// Describes the scene, prints its warnings, and tells `files` what was read.
     pub fn load(&self, files: &mut Files) -> anyhow::Result<Scene> {
         let mut options = SceneOptions::default();

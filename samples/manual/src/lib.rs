@@ -21,6 +21,8 @@ mod porting {}
 mod profiling {}
 #[doc = include_str!("../../../docs/queries.md")]
 mod queries {}
+#[doc = include_str!("../../../docs/replay.md")]
+mod replay {}
 #[doc = include_str!("../../../docs/rollback.md")]
 mod rollback {}
 #[doc = include_str!("../../../docs/routes.md")]

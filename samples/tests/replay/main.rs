@@ -1,12 +1,12 @@
-//! `throng run`'s replay page, timeline and pacing. The ignored tests need Chromium.
+//! `throng run`'s replay page, timeline and pacing. The ignored tests need browsers.
 
 mod browser;
+mod truth;
 
 use std::fs;
 use std::path::Path;
 use std::process::{Command, Output};
 
-use base64::Engine;
 use serde_json::Value;
 use tempfile::tempdir;
 
@@ -35,19 +35,10 @@ fn data(page: &str) -> Value {
     serde_json::from_str(rest.split_once("</script>").unwrap().0).unwrap()
 }
 
-fn unpack<T: bytemuck::Pod>(base64: &Value) -> Vec<T> {
-    let bytes = base64::engine::general_purpose::STANDARD.decode(base64.as_str().unwrap()).unwrap();
-    bytes.chunks(size_of::<T>()).map(bytemuck::pod_read_unaligned).collect()
-}
-
-fn number(value: &Value) -> f64 {
-    value.as_f64().unwrap()
-}
-
 #[test]
 fn the_page_needs_no_other_file_and_names_stay_text() {
     let page = page(tempdir().unwrap().path(), &[YARD, "--frames", "3"]);
-    assert!(data(&page)["factions"].as_array().unwrap().iter().any(|faction| faction["name"] == THIEVES));
+    assert!(data(&page)["factions"].as_array().unwrap().iter().any(|faction| faction == THIEVES));
     assert_eq!(page.matches("</script>").count(), 2);
     for markup in ["<!--", "<img", "<link", "src=\"", "href=", "://", "innerHTML"] {
         assert!(!page.contains(markup), "{markup}");
@@ -55,78 +46,30 @@ fn the_page_needs_no_other_file_and_names_stay_text() {
 }
 
 #[test]
-fn every_snapshot_agrees_with_the_trace_and_the_events() {
+fn a_big_run_makes_a_page_of_bounded_size_that_says_what_it_left_out() {
+    let arguments = ["--agents", "2000", "--frames", "200", "--html-megabytes", "1"];
+    let page = page(tempdir().unwrap().path(), &arguments);
+    assert!((500_000..1_000_000).contains(&page.len()), "{}", page.len());
+    let notes = data(&page)["notes"].to_string();
+    for note in ["frames were skipped", "take turns", "Of 2000 agents, 625", "triangles of the level"] {
+        assert!(notes.contains(note), "{notes}");
+    }
+}
+
+#[test]
+fn the_page_names_its_level_and_a_command_that_explains_the_same_scene() {
     let folder = tempdir().unwrap();
     let folder = folder.path();
-    let data = data(&page(
-        folder,
-        &["--agents", "200", "--frames", "60", "--trace", "trace.csv", "--events", "events.csv"],
-    ));
-    let snapshots = data["snapshots"].as_array().unwrap();
-    assert_eq!(snapshots.len(), 60);
-    assert!(unpack::<u32>(&data["agent_numbers"]).into_iter().eq(0..200));
-
-    for row in fs::read_to_string(folder.join("trace.csv")).unwrap().lines().skip(1) {
-        let cells: Vec<f64> = row.split(',').map(|cell| cell.parse().unwrap()).collect();
-        let feet = &snapshots[cells[0] as usize]["agents"]["feet"];
-        let steps = unpack::<[u16; 3]>(&feet["steps"])[cells[1] as usize];
-        for axis in 0..3 {
-            let stored = number(&feet["origin"][axis]) + f64::from(steps[axis]) * number(&feet["step"][axis]);
-            assert!((stored - cells[2 + axis]).abs() < 0.001, "{row}");
-        }
-    }
-
-    let events = fs::read_to_string(folder.join("events.csv")).unwrap();
-    let mut seen = std::collections::BTreeSet::<(usize, u16)>::new();
-    for (frame, snapshot) in snapshots.iter().enumerate() {
-        for row in events.lines().filter_map(|row| row.strip_prefix(&format!("{frame},"))) {
-            match row.split(',').collect::<Vec<_>>()[..] {
-                ["seen", observer, target] => {
-                    seen.insert((observer.parse().unwrap(), target.parse().unwrap()))
-                }
-                ["lost", observer, target] => {
-                    seen.remove(&(observer.parse().unwrap(), target.parse().unwrap()))
-                }
-                _ => false,
-            };
-        }
-        let sightings = &snapshot["sightings"];
-        let counts = unpack::<u8>(&sightings["counts"]).into_iter().enumerate();
-        let observers = counts.flat_map(|(observer, count)| std::iter::repeat_n(observer, count.into()));
-        let pairs =
-            observers.zip(unpack::<u16>(&sightings["targets"])).zip(unpack::<u8>(&sightings["results"]));
-        let shown = pairs.filter(|(_, result)| result & 3 == 1).map(|(pair, _)| pair).collect();
-        assert_eq!(seen, shown, "frame {frame}");
-    }
-    assert!(seen.len() > 100);
-}
-
-#[test]
-fn a_long_run_keeps_its_slowest_frame() {
-    let data = data(&page(tempdir().unwrap().path(), &[YARD, "--frames", "9000", "--threads", "1"]));
-    let times = &data["times"];
-    let max_micros = 1e3 * number(&data["run"]["frame_ms"]["max"]);
-    let bars = unpack::<f32>(&times["bars"]);
-    let timelines = times["timelines"].as_array().unwrap();
-    assert!(bars.len() == 3000 && timelines.len() < 9000);
-    let slowest = timelines.iter().find(|timeline| timeline["frame"] == times["slowest_frame"]).unwrap();
-    let bar = bars[number(&times["slowest_frame"]) as usize / 3];
-    assert!(
-        [number(&slowest["micros"]), bar.into()]
-            .iter()
-            .all(|micros| (micros / max_micros - 1.0).abs() < 1e-5)
+    fs::create_dir(folder.join("my levels")).unwrap();
+    fs::write(folder.join("my levels/yard.obj"), include_str!("yard.obj")).unwrap();
+    let scene = ["town", "--level", "my levels/yard.obj", "--up", "y", "--agents", "20", "--seed", "3"];
+    let data = data(&page(folder, &[&scene[..], &["--frames", "2"]].concat()));
+    assert_eq!(data["title"], "town on yard.obj");
+    let command = shlex::split(data["explain_command"].as_str().unwrap()).unwrap();
+    assert_eq!(
+        command,
+        [&["throng", "explain", "{observer}", "{target}"], &scene[..], &["--frames", "{frames}"]].concat()
     );
-    assert!(timelines.windows(2).all(|pair| number(&pair[0]["last"]) + 1.0 == number(&pair[1]["first"])));
-}
-
-#[test]
-fn a_big_run_makes_a_page_of_bounded_size_that_says_what_it_left_out() {
-    let page = page(tempdir().unwrap().path(), &["--agents", "60000", "--frames", "40"]);
-    assert!(page.len() < 32_000_000, "{}", page.len());
-    let data = data(&page);
-    assert_eq!(unpack::<u32>(&data["agent_numbers"]).len(), 20_000);
-    assert_eq!(unpack::<[f32; 9]>(&data["triangles"]).len(), 100_000);
-    assert_eq!(data["notes"].as_array().unwrap().len(), 3, "{}", data["notes"]);
 }
 
 #[test]
@@ -156,6 +99,9 @@ fn bad_flags_are_refused_before_the_run() {
     let folder = folder.path();
     let mut cases = vec![
         (&["--html", "missing/replay.html"][..], "--html missing/replay.html: cannot be written"),
+        (&["--html", "replay.html", "--html-watch", "1,99"], "--html-watch 99: the scene has 9 agents"),
+        (&["--html", "replay.html", "--html-megabytes", "0"], "--html-megabytes"),
+        (&["--html-watch", "1"], "--html <FILE>"),
         (&["--html", "same", "--timeline", "same"], "also the output of --html"),
     ];
     if !cfg!(any(feature = "tracy", feature = "tracy-remote")) {

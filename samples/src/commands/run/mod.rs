@@ -1,6 +1,7 @@
 //! `throng run`: simulates a scene and reports on it.
 
 mod logs;
+mod page;
 mod profile;
 mod report;
 
@@ -11,6 +12,7 @@ use indicatif::{ProgressBar, ProgressStyle};
 use throng::{Executor, Serial, Threaded, World};
 
 use self::logs::{EventLog, MovementLog, Trace};
+use self::page::PageFlags;
 use self::profile::ProfileFlags;
 use self::report::Report;
 use crate::output::Files;
@@ -41,6 +43,8 @@ pub struct Args {
     #[arg(long, value_name = "FILE")]
     movement_events: Option<PathBuf>,
     #[command(flatten)]
+    page: PageFlags,
+    #[command(flatten)]
     profile: ProfileFlags,
 }
 
@@ -54,6 +58,7 @@ pub fn execute(args: &Args) -> anyhow::Result<()> {
     let mut movement_events = (args.movement_events.as_ref())
         .map(|path| MovementLog::new(files.create("--movement-events", path)?))
         .transpose()?;
+    let page_file = args.page.create(&mut files)?;
     let profile = args.profile.prepare(&mut files)?;
 
     let mut simulation = args.scene.start(scene)?;
@@ -61,7 +66,9 @@ pub fn execute(args: &Args) -> anyhow::Result<()> {
     let threads = args.threads.count();
     let executor: Box<dyn Executor> =
         if threads == 1 { Box::new(Serial) } else { Box::new(Threaded::with_threads(threads)) };
-    let mut profile = profile.start(&mut simulation, args.frames);
+    let mut page =
+        page_file.map(|file| args.page.start(file, &args.scene, &simulation, args.frames)).transpose()?;
+    let mut profile = profile.start(&mut simulation, page.is_some());
 
     // It shows only on a terminal.
     let progress = ProgressBar::new(args.frames)
@@ -73,7 +80,8 @@ pub fn execute(args: &Args) -> anyhow::Result<()> {
         events.as_mut().map_or(Ok(()), |events| events.record(frame, simulation.world()))?;
         movement_events.as_mut().map_or(Ok(()), |events| events.record(frame, simulation.world()))?;
         warn_of_new_overflows(simulation.world(), frame, &mut overflowed, &progress);
-        profile.after_frame(frame, &simulation);
+        page.as_mut().map_or(Ok(()), |page| page.record(simulation.world(), &profile.recorder))?;
+        profile.after_frame(&simulation);
         progress.inc(1);
     }
     progress.finish_and_clear();
@@ -87,7 +95,8 @@ pub fn execute(args: &Args) -> anyhow::Result<()> {
         threads,
         times: profile.recorder.summary(),
     };
-    profile.finish(&simulation, &report.json())?;
+    profile.finish()?;
+    page.map_or(Ok(()), |page| page.finish(&report))?;
     if args.json { console::print_json(&report.json()) } else { console::print(|out| report.write(out)) }
 }
 

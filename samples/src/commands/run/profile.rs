@@ -4,20 +4,15 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use serde_json::Value;
 use throng_profiling::{Detail, FrameStats, FrameStatsDef, write_chrome_trace};
 use throng_scenes::Simulation;
 
 use crate::output::{Files, OutputFile};
-use crate::replay::Replay;
 use crate::tracy;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Profiling")]
 pub struct ProfileFlags {
-    /// Write a replay page, which needs no other file
-    #[arg(long, value_name = "FILE")]
-    html: Option<PathBuf>,
     /// Write the last frames and the slowest one as a Chrome trace, for Perfetto
     #[arg(long, value_name = "FILE")]
     timeline: Option<PathBuf>,
@@ -55,7 +50,6 @@ impl From<DetailFlag> for Detail {
 /// The flags, checked, and their files, opened.
 pub struct Prepared<'a> {
     flags: &'a ProfileFlags,
-    html: Option<OutputFile>,
     timeline: Option<OutputFile>,
 }
 
@@ -66,49 +60,34 @@ impl ProfileFlags {
             can_wait,
             "--wait-for-tracy: this build has no Tracy; build it with `--features tracy`"
         );
-        let mut create =
-            |flag, path: &Option<PathBuf>| path.as_ref().map(|path| files.create(flag, path)).transpose();
-        Ok(Prepared {
-            flags: self,
-            html: create("--html", &self.html)?,
-            timeline: create("--timeline", &self.timeline)?,
-        })
+        let timeline = self.timeline.as_ref().map(|path| files.create("--timeline", path)).transpose()?;
+        Ok(Prepared { flags: self, timeline })
     }
 }
 
 impl Prepared<'_> {
     /// Sets the world's profiler. Call it just before the first frame.
-    pub fn start(self, simulation: &mut Simulation, frames: u64) -> Profile {
+    pub fn start(self, simulation: &mut Simulation, has_page: bool) -> Profile {
         let detail = self.flags.detail.into();
         let mut kept = FrameStatsDef::default();
         // The summary reads no inner zones.
-        kept.detail = if self.html.is_some() || self.timeline.is_some() { detail } else { Detail::Jobs };
+        kept.detail = if has_page || self.timeline.is_some() { detail } else { Detail::Jobs };
         let recorder = Arc::new(FrameStats::new(&kept));
-        let replay = self.html.map(|file| (Replay::new(simulation, frames), file));
         let profiler = tracy::beside(recorder.clone(), detail, self.flags.wait_for_tracy);
         simulation.world_mut().set_profiler(Some(profiler));
-        Profile {
-            recorder,
-            replay,
-            timeline: self.timeline,
-            frame_start: self.flags.realtime.then(Instant::now),
-        }
+        Profile { recorder, timeline: self.timeline, frame_start: self.flags.realtime.then(Instant::now) }
     }
 }
 
 pub struct Profile {
     pub recorder: Arc<FrameStats>,
-    replay: Option<(Replay, OutputFile)>,
     timeline: Option<OutputFile>,
     /// When the present frame was due, if the run is paced.
     frame_start: Option<Instant>,
 }
 
 impl Profile {
-    pub fn after_frame(&mut self, frame: u64, simulation: &Simulation) {
-        if let Some((replay, _)) = &mut self.replay {
-            replay.record(frame, simulation, &self.recorder);
-        }
+    pub fn after_frame(&mut self, simulation: &Simulation) {
         if let Some(start) = &mut self.frame_start {
             // Frames after a late one are not hurried to make up for it.
             let now = Instant::now();
@@ -117,17 +96,12 @@ impl Profile {
         }
     }
 
-    /// `run` is the summary that `--json` prints.
-    pub fn finish(self, simulation: &Simulation, run: &Value) -> anyhow::Result<()> {
-        if let Some(mut file) = self.timeline {
-            let mut timelines = self.recorder.timelines();
-            let first = timelines.first().map_or(0, |timeline| timeline.frame());
-            timelines.splice(..0, self.recorder.slowest().filter(|slowest| slowest.frame() < first));
-            file.write(|out| write_chrome_trace(&timelines, out))?;
-            file.finish()?;
-        }
-        let Some((replay, mut file)) = self.replay else { return Ok(()) };
-        file.write(|out| replay.write(simulation, run, out))?;
+    pub fn finish(self) -> anyhow::Result<()> {
+        let Some(mut file) = self.timeline else { return Ok(()) };
+        let mut timelines = self.recorder.timelines();
+        let first = timelines.first().map_or(0, |timeline| timeline.frame());
+        timelines.splice(..0, self.recorder.slowest().filter(|slowest| slowest.frame() < first));
+        file.write(|out| write_chrome_trace(&timelines, out))?;
         file.finish()
     }
 }

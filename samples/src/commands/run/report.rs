@@ -20,7 +20,7 @@ fn milliseconds(time: Duration) -> f64 {
 
 impl Report<'_> {
     /// Text, because JSON's numbers lose the low bits in many readers.
-    fn state_hash(&self) -> String {
+    pub fn state_hash(&self) -> String {
         format!("{:016x}", self.world.state_hash())
     }
 
