@@ -44,10 +44,8 @@ pub(crate) fn piece_for(space: Space, piece: Option<&ThrongPiece>) -> Outcome<Pi
 
 unsafe fn build(space: Space, mesh: Option<&ThrongMesh>, layers: u32) -> Outcome<ThrongPiece> {
     // SAFETY: the header's contract.
-    Ok(ThrongPiece {
-        piece: Piece::try_new(&unsafe { mesh_from(space, mesh) }?, layers)?,
-        origin: Some(space),
-    })
+    let mesh = unsafe { mesh_from(space, mesh) }?;
+    Ok(ThrongPiece { piece: Piece::try_new(&mesh, layers)?, origin: Some(space) })
 }
 
 /// Builds a piece's BVH. It is slow, touches no world, and can run on a loading thread.

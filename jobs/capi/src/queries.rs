@@ -40,8 +40,8 @@ impl ThrongQueries {
         error: Option<&mut ThrongError>,
         body: impl FnOnce(&Queries<'_>, Space) -> Outcome,
     ) -> ThrongStatus {
-        // SAFETY: the header's contract. Only `of_job` makes a `job`.
         call(error, || {
+            // SAFETY: the header's contract. Only `of_job` makes a `job`.
             match unsafe { (self.world.as_ref(), self.job.cast::<(Queries<'_>, Space)>().as_ref()) } {
                 (Some(world), _) => body(&world.inner.queries()?, world.space),
                 (None, Some((queries, space))) => body(queries, *space),

@@ -8,6 +8,7 @@ use crate::types::{ThrongQuat, ThrongVec3};
 use crate::world::ThrongWorld;
 
 #[repr(C)]
+#[allow(clippy::enum_variant_names, reason = "they are the names in C")]
 pub enum ThrongAxes {
     /// throng's own, as in glTF and Godot.
     YUpRightHanded = 0,
