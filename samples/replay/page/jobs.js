@@ -4,7 +4,7 @@ const signedMicros = (value) => (Math.abs(value) < 0.0005 ? "" : (value < 0 ? "â
 const JOB_COLUMNS = {
   name: { title: "Job", about: "Its zones are under it", value: (row) => row.name },
   time: { title: "Time", about: "On all workers together. It is yellow on the critical path", value: (row) => row.time, text: micros },
-  over: { title: "Over", about: "Against its median in the run", value: (row) => row.time - timing.usualTime(row.key), text: signedMicros },
+  over: { title: "Over", about: "Against its median in the frames whose jobs were kept", value: (row) => row.time - timing.usualTime(row.key), text: signedMicros },
   items: { title: "Items", about: "What it worked on", value: (row) => row.items, text: (items) => (items ? count(items) : "") },
   each: { title: "Each", about: "Time an item", value: (row) => (row.items ? row.time / row.items : 0), text: (time) => (time ? micros(time) : "") },
 };

@@ -12,7 +12,9 @@ function describeRun() {
     timing.slowest && ["slowest", micros(timing.slowest.micros)],
     ...replay.facts,
   ]));
-  fill("notes", replay.notes.join(" "));
+  const { length: kept } = timing.records;
+  const thinned = kept < timing.bars.length || replay.times.frames_per_bar > 1 ? [`Jobs were kept for ${plural(kept, "frame")}, the slowest of their neighbours.`] : [];
+  fill("notes", [...replay.notes, ...thinned].join(" "));
 }
 
 async function start() {

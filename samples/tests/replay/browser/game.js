@@ -6,7 +6,7 @@ const WALL = "#c9d3e2";
 const OBSTACLE = "#e0b96b";
 
 export default async function game(user, { slowest }) {
-  await user.expect("header", "My game", "1234", "Frames before 2000 were not kept.");
+  await user.expect("header", "My game", "1234", "Frames before 2000 were not kept.", "Jobs were kept for");
   await user.expect("#clock", "Frame 2000");
 
   const shows = async (color, place, frame) => {
