@@ -30,6 +30,20 @@ macro_rules! handle_id {
             }
         }
 
+        #[cfg(feature = "serde")]
+        impl serde::Serialize for $name {
+            fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+                serializer.serialize_u64(self.to_bits())
+            }
+        }
+
+        #[cfg(feature = "serde")]
+        impl<'de> serde::Deserialize<'de> for $name {
+            fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+                u64::deserialize(deserializer).map(Self::from_bits)
+            }
+        }
+
         impl fmt::Display for $name {
             fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
                 write!(f, "{} {}v{}", $noun, self.0.slot, self.0.generation.div_ceil(2))
@@ -73,6 +87,8 @@ impl AgentId {
 
 /// A side, numbered below [`Faction::COUNT`]. Factions decide who wants to see whom, and share beliefs.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Pod, Zeroable)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "bevy_reflect", derive(bevy_reflect::Reflect))]
 #[repr(transparent)]
 pub struct Faction(pub u8);
 
@@ -99,6 +115,7 @@ impl fmt::Display for Faction {
 
 /// Names a [`Shape`](crate::Shape) that was [added](crate::World::add_shape) to a world. They count from 0.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Pod, Zeroable)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[repr(transparent)]
 pub struct ShapeId(pub u32);
 

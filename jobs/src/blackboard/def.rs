@@ -30,6 +30,8 @@ settings! {
 /// How someone hides at a cover point. See [`CoverRules`] for the heights.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "bevy_reflect", derive(bevy_reflect::Reflect))]
 pub enum Stance {
     /// The crouched height must be hidden.
     Crouched,

@@ -23,6 +23,7 @@ settings! {
     /// # Ok::<(), throng::Error>(())
     /// ```
     #[derive(Copy)]
+    #[cfg_attr(feature = "bevy_reflect", derive(bevy_reflect::Reflect))]
     pub struct BodyDef in "body.", stored as StoredBody {
         /// From the axis to the side.
         radius: f32 = 0.3, from 0.01 to 8 "m";

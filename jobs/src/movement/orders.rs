@@ -134,6 +134,11 @@ impl Movement {
         Ok(())
     }
 
+    pub fn desired_velocity(&self, store: &Store, agent: AgentId) -> Result<Option<Vec3>, Error> {
+        let walker = self.walker(store, self.body_row(store, agent)?);
+        Ok((walker.order == Order::VELOCITY).then_some(walker.target))
+    }
+
     pub fn stop(&self, store: &mut Store, agent: AgentId) -> Result<(), Error> {
         let row = self.body_row(store, agent)?;
         self.give_order(store, row, Order::STAND, Goal::new(Vec3::ZERO, GoalKind::NONE));

@@ -7,7 +7,7 @@ use crate::base::ShapeId;
 
 /// No id is used twice, so a removed shape's stays unknown.
 #[derive(Default)]
-pub(crate) struct Shapes(Vec<Option<Shape>>);
+pub(crate) struct Shapes(pub Vec<Option<Shape>>);
 
 impl Shapes {
     pub const NONE: &Self = &Self(Vec::new());

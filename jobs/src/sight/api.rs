@@ -63,6 +63,10 @@ impl Sight {
         Ok(())
     }
 
+    pub fn sight_boost(&self, store: &Store, agent: AgentId) -> Result<bool, Error> {
+        Ok(store.get(self.state.perceivers)[self.perceiver_row(store, agent)?].is(Perceiver::BOOSTED))
+    }
+
     pub fn set_wants_to_see(
         &self,
         store: &mut Store,

@@ -26,6 +26,7 @@ settings! {
     /// let camera = AgentDef::at(Vec3::new(0.0, 4.0, 0.0)).facing(Vec3::new(1.0, -0.3, 0.0)).sight(lens);
     /// ```
     #[derive(Copy)]
+    #[cfg_attr(feature = "bevy_reflect", derive(bevy_reflect::Reflect))]
     pub struct SightDef in "sight.", stored as StoredSight {
         /// Within this a target can come into sight.
         range: f32 = 30.0, from 0 to 10000 "m";
@@ -82,6 +83,7 @@ fn check_offset(field: &'static str, metres: f32) -> Result<(), Error> {
 
 /// The points of a target at which rays are aimed. The default is [`of_body(&[1.6])`](Self::of_body).
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "bevy_reflect", derive(bevy_reflect::Reflect))]
 pub struct TargetPoints {
     pub(super) offsets: [Vec3; Self::MAX],
     pub(super) len: usize,
@@ -124,7 +126,15 @@ impl TargetPoints {
 
     /// Each point's offset. For those [of a body](Self::of_body), as they were given.
     pub fn as_slice(&self) -> &[Vec3] {
-        &self.offsets[..self.len]
+        &self.offsets[..self.len.min(Self::MAX)]
+    }
+
+    /// Reflection can write the fields.
+    fn validate(&self) -> Result<(), Error> {
+        let most = if self.follows_body { 2 } else { Self::MAX as u32 };
+        let len = self.len.try_into().unwrap_or(u32::MAX);
+        check::count("target.points", len, 1..=most, "from 1 to 6 in number, or to 2 to follow a body")?;
+        Self::offsets(self.as_slice()).map(drop)
     }
 
     fn collect(points: impl ExactSizeIterator<Item = Vec3>) -> Result<Self, Error> {
@@ -161,6 +171,7 @@ impl TargetPoints {
     derive(serde::Serialize, serde::Deserialize),
     serde(default, deny_unknown_fields)
 )]
+#[cfg_attr(feature = "bevy_reflect", derive(bevy_reflect::Reflect))]
 #[non_exhaustive]
 pub struct TargetDef {
     /// It is seen if a ray reaches any of them.
@@ -180,6 +191,7 @@ impl TargetDef {
     }
 
     pub(super) fn validate(&self) -> Result<(), Error> {
+        self.points.validate()?;
         check::count("target.kind", self.kind.into(), 0..=15, "below 16")
     }
 }

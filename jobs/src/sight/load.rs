@@ -4,6 +4,7 @@ use alloc::collections::BTreeMap;
 use alloc::vec::Vec;
 
 use bytemuck::Pod;
+use glam::Vec3;
 use throng_kernels::sight::{PackedVelocity, WatchState};
 use throng_runtime::Store;
 
@@ -214,6 +215,36 @@ impl Sight {
             }
         }
         Ok(())
+    }
+
+    /// Returns whether there was a free slot.
+    pub fn remember(
+        &self,
+        store: &mut Store,
+        observer: AgentId,
+        target: AgentId,
+        position: Vec3,
+        awareness: f32,
+        priority: bool,
+    ) -> Result<bool, Error> {
+        let since = Moment::at(self.clock.time(store));
+        let slots = self.def.memory_slots();
+        let row = self.perceiver_row(store, observer)?;
+        let first = row * slots;
+        let memories = &mut store.get_mut(self.state.memories)[first..first + slots];
+        let Some(memory) = memories.iter_mut().find(|memory| memory.is_empty()) else { return Ok(false) };
+        *memory = Remembered {
+            target,
+            position,
+            velocity: PackedVelocity::new([0.0; 3]),
+            since,
+            awareness: awareness_steps(awareness),
+            source: 0,
+            priority: priority.into(),
+        };
+        // The next frame works out when it is really due.
+        store.get_mut(self.state.next_expiry)[row] = since;
+        Ok(true)
     }
 
     fn load_pending(&self, store: &mut Store, loading: &mut Loading<'_>) -> Result<(), Error> {

@@ -19,6 +19,7 @@ pub(super) const RAYLESS_ROUND: usize = 12;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize), serde(rename_all = "snake_case"))]
+#[cfg_attr(feature = "bevy_reflect", derive(bevy_reflect::Reflect))]
 pub enum SightBudget {
     /// Each perceiver looks at least once in this many frames, from 1 to 1024. That bounds the age of every
     /// result, and the wait from coming into view to `Seen`.

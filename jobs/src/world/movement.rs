@@ -83,6 +83,11 @@ impl World {
         standard_floats(|| self.stages.movement.set_desired_velocity(&mut self.store, agent, velocity))
     }
 
+    /// What [`set_desired_velocity`](Self::set_desired_velocity) gave, if that is still the agent's order.
+    pub fn desired_velocity(&self, agent: AgentId) -> Result<Option<Vec3>, Error> {
+        self.stages.movement.desired_velocity(&self.store, agent)
+    }
+
     /// [`set_desired_velocity`](Self::set_desired_velocity) for many. Bad rows are refused alone, in [`Error::Rows`].
     pub fn set_desired_velocities(&mut self, agents: &[AgentId], velocities: &[Vec3]) -> Result<(), Error> {
         write_each(agents, ("velocities", velocities), |agent, velocity| {
@@ -140,6 +145,15 @@ impl World {
             Ok(self.positions().enumerate().map(move |(row, feet)| drawing.position(row, feet)))
         })
         .map(StandardItems::new)
+    }
+
+    /// The [`drawn_position`](Self::drawn_position) of the agent in any [`row`](Self::row), for a host that chooses whom
+    /// to draw. It gives `None` past the last row.
+    pub fn drawn_rows(&self, seconds: f32) -> Result<impl Fn(usize) -> Option<Vec3> + '_, Error> {
+        let drawing = self.stages.movement.drawing(&self.store, seconds)?;
+        let columns = self.agent_columns();
+        let [x, y, z] = [columns.x, columns.y, columns.z].map(|axis| self.store.get(axis));
+        Ok(move |row: usize| Some(drawing.position(row, Vec3::new(*x.get(row)?, y[row], z[row]))))
     }
 
     /// The [`drawn_position`](Self::drawn_position) of each agent whose tier's

@@ -30,6 +30,11 @@ impl World {
         self.shapes.get(id)
     }
 
+    /// Every shape that has been added, by id. A removed one is `None`.
+    pub fn shapes(&self) -> &[Option<Shape>] {
+        &self.shapes.0
+    }
+
     /// Adds a moving obstacle.
     pub fn add_obstacle(&mut self, def: &ObstacleDef) -> Result<ObstacleId, Error> {
         standard_floats(|| self.stages.obstacles.add(&mut self.store, &self.shapes, def))

@@ -1,9 +1,12 @@
 //! Saving, restoring, loading and clearing.
 
+use alloc::vec::Vec;
+
 use super::World;
 use crate::base::{Error, LoadReport, Loading, standard_floats};
 use crate::fields::Field;
 use crate::level::Level;
+use crate::obstacles::Shape;
 use crate::saves::{Context, Snapshot, load_host_buffers};
 
 impl World {
@@ -40,6 +43,17 @@ impl World {
         Ok(())
     }
 
+    /// As [`restore`](Self::restore), for a world whose shapes have changed since the snapshot. They become `shapes`,
+    /// which is what [`shapes`](Self::shapes) gave then.
+    pub fn restore_with_shapes(
+        &mut self,
+        snapshot: &Snapshot,
+        shapes: Vec<Option<Shape>>,
+    ) -> Result<(), Error> {
+        let before = core::mem::replace(&mut self.shapes.0, shapes);
+        self.restore(snapshot).inspect_err(|_| self.shapes.0 = before)
+    }
+
     /// Loads a saved game into a world that may have been patched since: it keeps its own settings, level, shapes,
     /// field and host buffers, takes all of the snapshot that still applies, and reports the rest. It grows if it
     /// must. Schedules start afresh, so the frames that follow are right, but not those that the saved world would
@@ -62,6 +76,16 @@ impl World {
     /// ```
     pub fn load(&mut self, snapshot: &Snapshot) -> Result<LoadReport, Error> {
         self.convert(snapshot, true)
+    }
+
+    /// As [`load`](Self::load), with `shapes` in place of the world's, as in [`restore_with_shapes`](Self::restore_with_shapes).
+    pub fn load_with_shapes(
+        &mut self,
+        snapshot: &Snapshot,
+        shapes: Vec<Option<Shape>>,
+    ) -> Result<LoadReport, Error> {
+        let before = core::mem::replace(&mut self.shapes.0, shapes);
+        self.load(snapshot).inspect_err(|_| self.shapes.0 = before)
     }
 
     /// Empties the world for a new level, with no events. Agents, obstacles, cover, viewers, the level, its meshes and the field

@@ -3,7 +3,7 @@
 use glam::Vec3;
 
 use super::World;
-use crate::base::{AgentId, Error, Faction, standard_floats, write_each};
+use crate::base::{AgentId, Error, Faction, check, standard_floats, write_each};
 use crate::movement::BodyDef;
 use crate::sight::{SightBudget, SightDef, Stature, TargetDef};
 
@@ -112,6 +112,32 @@ impl World {
     /// Gives the perceiver [priority](crate::SightPriority), or takes it back from its next look.
     pub fn set_sight_boost(&mut self, agent: AgentId, boosted: bool) -> Result<(), Error> {
         self.stages.sight.set_sight_boost(&mut self.store, agent, boosted)
+    }
+
+    /// See [`set_sight_boost`](Self::set_sight_boost).
+    pub fn sight_boost(&self, agent: AgentId) -> Result<bool, Error> {
+        self.stages.sight.sight_boost(&self.store, agent)
+    }
+
+    /// Gives `observer` a memory of `target` at `position`, as if it had just lost sight of it with this `awareness`, from
+    /// 0 to 1. There is no event. Returns false, and changes nothing, if it knows of the target or has no free slot.
+    pub fn remember(
+        &mut self,
+        observer: AgentId,
+        target: AgentId,
+        position: Vec3,
+        awareness: f32,
+    ) -> Result<bool, Error> {
+        standard_floats(|| {
+            check::position("position", position)?;
+            check::range("awareness", awareness, 0.0..=1.0, "from 0 to 1")?;
+            self.row(target)?;
+            if self.memory(observer, target)?.is_some() {
+                return Ok(false);
+            }
+            let priority = self.target(target).is_ok_and(|def| def.priority);
+            self.stages.sight.remember(&mut self.store, observer, target, position, awareness, priority)
+        })
     }
 
     /// Sets whether perceivers of one faction look for, and hear, those of another. At first none does.
