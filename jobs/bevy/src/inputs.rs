@@ -1,157 +1,148 @@
-//! Reads components into the world, in an order that does not depend on Bevy's archetypes.
+//! Reads what has changed into the world, in an order that does not depend on Bevy's archetypes.
 
 use bevy_ecs::prelude::*;
-use throng::{AgentDef, AgentId, Error, MAX_AGENTS, Vec3, World};
+use bevy_ecs::world::CommandQueue;
+use bevy_time::{Fixed, Time};
+use throng::{AgentId, Capacity, Error, MAX_AGENTS, MAX_DT, Vec3};
 
-use crate::messages::{Refused, report};
-use crate::transforms::{Placement, Simulated, TurnedByHost};
-use crate::{
-    Agent, AgentHandle, Body, DesiredVelocity, Path, Perceiver, Target, Throng, Viewer, VisibilityFactor,
-};
+use crate::changes::{Change, Changes, is_disabled, is_ours, note_changes};
+use crate::edits::Edits;
+use crate::host_moves::HostMoves;
+use crate::placement::Pose;
+use crate::{Agent, Refused, Throng, ThrongSettings, Viewer};
 
-/// A component that is copied into the world whenever it changes.
-pub(crate) trait Part: Component {
-    fn apply(&self, world: &mut World, agent: AgentId) -> Result<(), Error>;
-    fn remove(world: &mut World, agent: AgentId) -> Result<(), Error>;
-    /// Keeps the entity's markers in step with the part, or with its absence.
-    fn mark(_part: Option<&Self>, _entity: &mut EntityCommands) {}
+/// An entity that has changed.
+pub(crate) struct Subject<'a> {
+    pub entity: EntityRef<'a>,
+    pub change: Change,
+    pub is_disabled: bool,
+    pub agent: Option<AgentId>,
 }
 
-macro_rules! part {
-    ($Part:ty, |$world:ident, $agent:ident, $part:ident| $apply:expr, $remove:expr $(, $mark:item)?) => {
-        impl Part for $Part {
-            fn apply(&self, $world: &mut World, $agent: AgentId) -> Result<(), Error> {
-                let $part = self;
-                $apply
-            }
-
-            fn remove(world: &mut World, agent: AgentId) -> Result<(), Error> {
-                $remove(world, agent)
-            }
-
-            $($mark)?
-        }
-    };
-}
-
-part!(Agent, |world, agent, part| world.set_faction(agent, part.faction), World::despawn);
-part!(Perceiver, |world, agent, part| world.set_sight(agent, &part.0), World::remove_sight);
-part!(Target, |world, agent, part| world.set_target(agent, &part.0), World::remove_target);
-part!(
-    VisibilityFactor,
-    |world, agent, part| world.set_visibility(agent, part.0),
-    |world: &mut World, agent| { world.set_visibility(agent, 1.0) }
-);
-part!(Path, |world, agent, part| world.set_path(agent, &part.0), World::stop);
-part!(DesiredVelocity, |world, agent, part| world.set_desired_velocity(agent, part.0), World::stop);
-part!(
-    Body,
-    |world, agent, part| world.set_body(agent, &part.0),
-    World::remove_body,
-    fn mark(body: Option<&Self>, entity: &mut EntityCommands) {
-        match body.filter(|body| !body.0.host_moved) {
-            Some(body) if body.0.turn_degrees_per_second == 0.0 => {
-                entity.try_insert((Simulated, TurnedByHost))
-            }
-            Some(_) => entity.try_insert(Simulated).try_remove::<TurnedByHost>(),
-            None => entity.try_remove::<(Simulated, TurnedByHost)>(),
-        };
+impl Subject<'_> {
+    pub fn id(&self) -> Entity {
+        self.entity.id()
     }
-);
 
-pub(crate) fn read_viewers(
-    mut throng: ResMut<Throng>,
-    viewers: Query<(Entity, Placement), With<Viewer>>,
-    mut positions: Local<Vec<Vec3>>,
-    mut refusals: MessageWriter<Refused>,
-) {
-    positions.clear();
-    positions.extend(viewers.iter().sort::<Entity>().map(|(_, placement)| placement.pose().0));
-    if throng.viewers() != *positions {
-        report(&mut refusals, None, throng.set_viewers(&positions));
+    pub fn changed(&self, any: Changes) -> bool {
+        self.change.changes.intersects(any)
     }
 }
 
-pub(crate) fn queue_spawn(added: On<Add<Agent>>, mut throng: ResMut<Throng>) {
-    throng.waiting.push(added.entity);
+/// One step's reading. Each kind of component adds its methods in its own file.
+pub(crate) struct Inputs<'a> {
+    pub ecs: &'a World,
+    pub throng: &'a mut Throng,
+    pub commands: Commands<'a, 'a>,
 }
 
-type Newcomer =
-    (&'static Agent, Placement, Option<&'static Body>, Option<&'static Perceiver>, Option<&'static Target>);
+impl Inputs<'_> {
+    /// Reports an error as a [`Refused`].
+    pub fn check<T>(&mut self, entity: impl Into<Option<Entity>>, outcome: Result<T, Error>) -> Option<T> {
+        outcome.map_err(|error| _ = self.commands.write_message(Refused::logged(entity.into(), error))).ok()
+    }
 
-pub(crate) fn spawn_agents(
-    mut throng: ResMut<Throng>,
-    newcomers: Query<Newcomer, Without<AgentHandle>>,
-    mut commands: Commands,
-    mut refusals: MessageWriter<Refused>,
-) {
-    // An entity is queued twice if its `Agent` was removed and added again since the last step.
-    let mut spawned = bevy_ecs::entity::EntityHashSet::new();
-    for entity in std::mem::take(&mut throng.waiting) {
-        let Ok((agent, placement, body, perceiver, target)) = newcomers.get(entity) else { continue };
-        if !spawned.insert(entity) {
-            continue;
+    /// Doubles the room for agents, obstacles or cover if `add` finds none.
+    pub fn growing<T>(&mut self, add: impl Fn(&mut throng::World) -> Result<T, Error>) -> Result<T, Error> {
+        const MAX_OTHERS: u32 = 1 << 20;
+        add(self.throng).or_else(|error| {
+            let mut capacity: Capacity = self.throng.def().capacity;
+            let (room, most) = match error {
+                Error::Full { setting: "capacity.agents", .. } => (&mut capacity.agents, MAX_AGENTS),
+                Error::Full { setting: "capacity.obstacles", .. } => (&mut capacity.obstacles, MAX_OTHERS),
+                Error::Full { setting: "capacity.cover_points", .. } => {
+                    (&mut capacity.cover_points, MAX_OTHERS)
+                }
+                _ => return Err(error),
+            };
+            *room = (2 * *room).clamp(64, most);
+            self.throng.grow(capacity)?;
+            add(self.throng)
+        })
+    }
+
+    fn read_pending(&mut self) {
+        let ecs = self.ecs;
+        let Throng { pending, links, .. } = self.throng;
+        let mut subjects = Vec::with_capacity(pending.by_entity.len());
+        for (id, change) in pending.by_entity.drain() {
+            match ecs.get_entity(id).ok().filter(is_ours) {
+                Some(entity) => {
+                    let agent = links.of(id).agent;
+                    subjects.push(Subject { entity, change, is_disabled: is_disabled(ecs, entity), agent });
+                }
+                None => _ = links.by_entity.remove(&id),
+            }
         }
-        let (position, facing) = placement.pose();
-        let mut def = AgentDef::at(position).facing(facing).faction(agent.faction);
-        def.body = body.map(|it| it.0);
-        def.sight = perceiver.map(|it| it.0);
-        def.target = target.map(|it| it.0);
-        let outcome = spawn_growing(&mut throng, &def).map(|id| {
-            throng.link(id, entity);
-            Body::mark(body, commands.entity(entity).try_insert(AgentHandle(id)));
+        subjects.sort_unstable_by_key(|subject| {
+            let arrival = subject.agent.map_or(subject.change.arrival, |_| 0);
+            (subject.agent.is_none(), subject.agent, arrival, subject.id().index_u32())
         });
-        report(&mut refusals, Some(entity), outcome);
+        for subject in &subjects {
+            self.read_obstacle(subject);
+            self.read_cover_point(subject);
+        }
+        subjects.retain(|subject| subject.entity.contains::<Agent>());
+        self.put_to_sleep(&mut subjects);
+        // All must have their ids before one can follow or remember another.
+        subjects.retain_mut(|subject| self.read_agent(subject));
+        for subject in &mut subjects {
+            self.wake(subject);
+            self.read_order(subject);
+        }
+    }
+
+    fn read_viewers(&mut self, viewers: &mut QueryState<Entity, With<Viewer>>) {
+        let ecs = self.ecs;
+        let mut entities: Vec<_> = viewers.iter(ecs).collect();
+        entities.sort_unstable();
+        let positions: Vec<Vec3> =
+            entities.into_iter().map(|viewer| Pose::of(ecs, viewer).position).collect();
+        if self.throng.viewers() != positions {
+            let outcome = self.throng.set_viewers(&positions);
+            self.check(None, outcome);
+        }
     }
 }
 
-fn spawn_growing(world: &mut World, def: &AgentDef) -> Result<AgentId, Error> {
-    let mut capacity = world.def().capacity;
-    if world.agent_count() == capacity.agents as usize {
-        capacity.agents = (2 * capacity.agents).clamp(64, MAX_AGENTS);
-        world.grow(capacity)?;
-    }
-    world.spawn(def)
+/// Which clock a step takes its length from.
+#[derive(Resource, Clone, Copy, PartialEq)]
+pub(crate) enum Clock {
+    Fixed,
+    /// The generic `Time` of the plugin's schedule.
+    Schedule,
 }
 
-type Touched<P> = Or<(Changed<P>, Added<AgentHandle>)>;
-
-pub(crate) fn read_changes<P: Part>(
-    mut throng: ResMut<Throng>,
-    changed: Query<(Entity, &AgentHandle, &P), Touched<P>>,
-    mut commands: Commands,
-    mut refusals: MessageWriter<Refused>,
+pub(crate) fn read_inputs(
+    ecs: &mut World,
+    viewers: &mut QueryState<Entity, With<Viewer>>,
+    mut host_moves: Local<HostMoves>,
+    mut edits: Local<Edits>,
 ) {
-    let mut changed: Vec<_> = changed.iter().collect();
-    changed.sort_unstable_by_key(|(_, handle, _)| handle.0);
-    for (entity, handle, part) in changed {
-        let outcome =
-            part.apply(&mut throng, handle.0).map(|()| P::mark(Some(part), &mut commands.entity(entity)));
-        report(&mut refusals, Some(entity), outcome);
+    let seconds = match ecs.resource::<Clock>() {
+        Clock::Fixed => ecs.resource::<Time<Fixed>>().timestep().as_secs_f32(),
+        Clock::Schedule => ecs.resource::<Time>().delta_secs().min(MAX_DT),
+    };
+    let mut read_moves = |ecs: &mut World, throng: &mut Throng| {
+        edits.read(ecs, throng);
+        host_moves.read(ecs, throng);
+    };
+    let mut queue = CommandQueue::default();
+    ecs.resource_scope(|ecs, mut throng: Mut<Throng>| {
+        let throng = &mut *throng;
+        throng.step_seconds = seconds;
+        note_changes(ecs, throng);
+        let mut inputs = Inputs { ecs, throng, commands: Commands::new(&mut queue, ecs) };
+        inputs.read_settings(ecs.resource::<ThrongSettings>());
+        inputs.read_viewers(viewers);
+        inputs.read_pending();
+        if queue.is_empty() {
+            read_moves(ecs, throng);
+        }
+    });
+    if !queue.is_empty() {
+        // The commands say who moves what. They set off observers, for which the resource must be back in place.
+        queue.apply(ecs);
+        ecs.resource_scope(|ecs, mut throng: Mut<Throng>| read_moves(ecs, &mut throng));
     }
-}
-
-pub(crate) fn remove_part<P: Part>(
-    removed: On<Remove<P>>,
-    mut throng: ResMut<Throng>,
-    handles: Query<&AgentHandle>,
-    mut commands: Commands,
-) {
-    // This is refused, harmlessly, if the whole agent has just gone or the part was never accepted.
-    if handles.get(removed.entity).is_ok_and(|handle| P::remove(&mut throng, handle.0).is_ok()) {
-        P::mark(None, &mut commands.entity(removed.entity));
-    }
-}
-
-pub(crate) fn despawn_agent(
-    removed: On<Remove<Agent>>,
-    mut throng: ResMut<Throng>,
-    handles: Query<&AgentHandle>,
-    mut commands: Commands,
-    mut refusals: MessageWriter<Refused>,
-) {
-    let Ok(&AgentHandle(agent)) = handles.get(removed.entity) else { return };
-    report(&mut refusals, Some(removed.entity), Agent::remove(&mut throng, agent));
-    throng.unlink(agent, removed.entity);
-    commands.entity(removed.entity).try_remove::<(AgentHandle, Simulated, TurnedByHost)>();
 }

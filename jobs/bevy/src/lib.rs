@@ -1,12 +1,13 @@
 //! A Bevy plugin for [`throng`].
 //!
 //! Give an entity an [`Agent`] and any of [`Body`], [`Perceiver`] and [`Target`]. The crowd steps in
-//! `FixedUpdate` on the `ComputeTaskPool`, bodies' transforms are interpolated, and events arrive as messages.
+//! `FixedUpdate` on the `ComputeTaskPool`, bodies' transforms are interpolated, and events arrive as messages and
+//! at observers.
 //!
 //! ```
 //! use bevy_app::App;
-//! use bevy_throng::throng::{Faction, Vec3};
-//! use bevy_throng::{Agent, Body, Path, Perceiver, ThrongPlugin};
+//! use bevy_throng::prelude::*;
+//! use bevy_throng::throng::Vec3;
 //! use bevy_transform::components::Transform;
 //!
 //! let mut app = App::new();
@@ -19,89 +20,80 @@
 //! app.update();
 //! ```
 
+#![allow(clippy::type_complexity, reason = "queries are written as types")]
+
+mod agents;
+mod changes;
 mod components;
+mod cover;
+mod draw;
+mod edits;
+#[cfg(feature = "gizmos")]
+mod gizmos;
+mod host_moves;
 mod inputs;
+#[cfg(any(feature = "mesh", feature = "navigation"))]
+mod level;
+mod links;
 mod messages;
+mod obstacles;
+mod orders;
+mod placement;
+mod plugin;
+mod query;
 mod resource;
-mod transforms;
+mod settings;
+mod sleep;
+mod snapshot;
+mod state;
+mod step;
 
-use bevy_app::{App, FixedUpdate, Plugin, RunFixedMainLoop, RunFixedMainLoopSystems};
-use bevy_ecs::prelude::*;
-
-pub use components::{
-    Agent, AgentHandle, Body, DesiredVelocity, Path, Perceiver, Target, Viewer, VisibilityFactor,
-};
+pub use components::{Agent, AgentHandle, Body, Perceiver, Target, Viewer, VisibilityFactor};
+pub use cover::{CoverPoint, SeeksCover};
+#[cfg(feature = "gizmos")]
+pub use gizmos::{ThrongGizmos, ThrongGizmosPlugin};
+#[cfg(feature = "navigation")]
+pub use level::Navigation;
+#[cfg(any(feature = "mesh", feature = "navigation"))]
+pub use level::{BuildError, BuildFailed, LevelReady};
+#[cfg(feature = "mesh")]
+pub use level::{LevelMesh, MeshObstacle, NotLevel};
 pub use messages::{CoverMessage, MovementMessage, Refused, SightMessage};
+pub use obstacles::{Obstacle, ObstacleShape};
+pub use orders::{DesiredVelocity, Follow, Goal, Path, TakeCover};
+pub use plugin::{ThrongPlugin, ThrongSystems};
+pub use query::{EntityHit, QueryError, ThrongQuery};
 pub use resource::Throng;
+pub use settings::ThrongSettings;
+pub use snapshot::{Restored, ThrongSnapshot};
+pub use step::ThrongStep;
 pub use throng;
 
-/// The plugin's systems, for ordering a game's own against them.
-#[derive(SystemSet, Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum ThrongSystems {
-    /// In `FixedUpdate`: components are read into the world.
-    Inputs,
-    /// In `FixedUpdate`, next: the frame runs and its messages are written.
-    Step,
-    /// After the fixed loop, before `Update`: bodies' transforms are written.
-    Transforms,
+/// What most games use. None of its names is also in Bevy's prelude.
+pub mod prelude {
+    pub use throng::{
+        BodyDef, CoverEventKind, Faction, Filter, MovementEventKind, Search, SightDef, SightEventKind,
+        Stance, TargetDef, WorldDef,
+    };
+
+    #[cfg(any(feature = "mesh", feature = "navigation"))]
+    pub use crate::LevelReady;
+    #[cfg(feature = "navigation")]
+    pub use crate::Navigation;
+    pub use crate::{
+        Agent, Body, CoverMessage, CoverPoint, DesiredVelocity, Follow, Goal, MovementMessage, Obstacle,
+        Path, Perceiver, SeeksCover, SightMessage, TakeCover, Target, Throng, ThrongPlugin, ThrongQuery,
+        ThrongSettings, ThrongSnapshot, ThrongSystems, Viewer, VisibilityFactor,
+    };
+    #[cfg(feature = "mesh")]
+    pub use crate::{LevelMesh, MeshObstacle, NotLevel};
+    #[cfg(feature = "gizmos")]
+    pub use crate::{ThrongGizmos, ThrongGizmosPlugin};
 }
 
-/// Adds the [`Throng`] resource and its systems. It needs Bevy's `TimePlugin`.
-///
-/// Adding it panics if `def` is invalid. To handle that instead, insert a [`Throng`] first; it is kept.
-#[derive(Clone, Debug, Default)]
-#[non_exhaustive]
-pub struct ThrongPlugin {
-    /// The world's settings. Room for agents doubles when it runs out.
-    pub def: throng::WorldDef,
-}
-
-impl ThrongPlugin {
-    /// A plugin for a world of these settings.
-    pub fn new(def: throng::WorldDef) -> Self {
-        Self { def }
-    }
-}
-
-impl Plugin for ThrongPlugin {
-    fn build(&self, app: &mut App) {
-        if !app.world().contains_resource::<Throng>() {
-            let world = throng::World::new(&self.def).unwrap_or_else(|error| panic!("ThrongPlugin: {error}"));
-            app.insert_resource(Throng::new(world));
-        }
-        let inputs = (
-            inputs::read_viewers,
-            inputs::spawn_agents,
-            inputs::read_changes::<Agent>,
-            inputs::read_changes::<Body>,
-            inputs::read_changes::<Perceiver>,
-            inputs::read_changes::<Target>,
-            inputs::read_changes::<VisibilityFactor>,
-            inputs::read_changes::<DesiredVelocity>,
-            inputs::read_changes::<Path>,
-            transforms::read_host_moves,
-        );
-        app.add_message::<SightMessage>()
-            .add_message::<MovementMessage>()
-            .add_message::<CoverMessage>()
-            .add_message::<Refused>()
-            .add_observer(inputs::queue_spawn)
-            .add_observer(inputs::despawn_agent)
-            .add_observer(inputs::remove_part::<Body>)
-            .add_observer(inputs::remove_part::<Perceiver>)
-            .add_observer(inputs::remove_part::<Target>)
-            .add_observer(inputs::remove_part::<VisibilityFactor>)
-            .add_observer(inputs::remove_part::<DesiredVelocity>)
-            .add_observer(inputs::remove_part::<Path>)
-            .configure_sets(FixedUpdate, (ThrongSystems::Inputs, ThrongSystems::Step).chain())
-            .add_systems(FixedUpdate, inputs.chain().in_set(ThrongSystems::Inputs))
-            .add_systems(FixedUpdate, messages::step.in_set(ThrongSystems::Step))
-            .add_systems(
-                RunFixedMainLoop,
-                transforms::draw_bodies
-                    .in_set(ThrongSystems::Transforms)
-                    .in_set(RunFixedMainLoopSystems::AfterFixedMainLoop),
-            );
-    }
+/// What deriving `Reflect` has to name.
+#[cfg(feature = "reflect")]
+mod reflect {
+    pub use bevy_reflect::Reflect;
+    pub use bevy_reflect::std_traits::ReflectDefault;
 }

@@ -1,19 +1,15 @@
-//! The step, and its events as messages.
+//! What the plugin tells the game. Each type is a message, and an event for observers.
 
+use bevy_ecs::message::MessageCursor;
 use bevy_ecs::prelude::*;
-use bevy_tasks::{ComputeTaskPool, TaskPool};
-use bevy_time::{Fixed, Time};
-use throng::{
-    AgentId, CoverEventKind, CoverId, Error, Executor, MovementEventKind, Serial, SightEventKind, Threaded,
-};
-
-use crate::Throng;
+use throng::{CoverEventKind, CoverId, Error, MovementEventKind, SightEventKind};
 
 /// A perceiver has seen, lost, forgotten or heard a target. Either entity may have been despawned.
-#[derive(Message, Clone, Copy, Debug, PartialEq)]
+#[derive(Message, EntityEvent, Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct SightMessage {
-    /// Who perceived.
+    /// Who perceived. It is the event's target.
+    #[event_target]
     pub observer: Entity,
     /// Whom, or [`Entity::PLACEHOLDER`] for a noise or damage with no source.
     pub target: Entity,
@@ -22,7 +18,7 @@ pub struct SightMessage {
 }
 
 /// A body has arrived, is stuck, and so on.
-#[derive(Message, Clone, Copy, Debug, PartialEq)]
+#[derive(Message, EntityEvent, Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct MovementMessage {
     /// Whose body.
@@ -32,19 +28,23 @@ pub struct MovementMessage {
 }
 
 /// Something has happened to claimed cover.
-#[derive(Message, Clone, Copy, Debug, PartialEq)]
+#[derive(Message, EntityEvent, Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct CoverMessage {
     /// Who holds the claim.
     pub entity: Entity,
     /// The cover point.
     pub cover: CoverId,
+    /// Its entity, if it is a [`CoverPoint`](crate::CoverPoint).
+    pub point: Option<Entity>,
     /// What happened.
     pub kind: CoverEventKind,
+    /// To whom the point is exposed.
+    pub threat: Option<Entity>,
 }
 
-/// The world refused a component's value, a viewer or a step. It is also logged as a warning.
-#[derive(Message, Clone, Debug, PartialEq)]
+/// The world refused a component's value, a setting, a viewer or a step. It is also logged as a warning.
+#[derive(Message, Event, Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Refused {
     /// The entity at fault, if it is known.
@@ -53,47 +53,42 @@ pub struct Refused {
     pub error: Error,
 }
 
-pub(crate) fn report(
-    refusals: &mut MessageWriter<Refused>,
-    entity: Option<Entity>,
-    outcome: Result<(), Error>,
-) {
-    let Err(error) = outcome else { return };
-    match entity {
-        Some(entity) => log::warn!("throng refused entity {entity}: {error}"),
-        None => log::warn!("throng: {error}"),
+impl Refused {
+    pub(crate) fn logged(entity: Option<Entity>, error: Error) -> Self {
+        match entity {
+            Some(entity) => log::warn!("throng refused entity {entity}: {error}"),
+            None => log::warn!("throng: {error}"),
+        }
+        Self { entity, error }
     }
-    refusals.write(Refused { entity, error });
 }
 
-pub(crate) fn step(
-    mut throng: ResMut<Throng>,
-    time: Res<Time<Fixed>>,
-    mut threaded: Local<Option<Threaded<&'static TaskPool>>>,
-    mut sight: MessageWriter<SightMessage>,
-    mut movement: MessageWriter<MovementMessage>,
-    mut cover: MessageWriter<CoverMessage>,
-    mut refusals: MessageWriter<Refused>,
-) {
-    if threaded.is_none() {
-        // This system is itself on one of the pool's threads, or holds the main one up.
-        *threaded = ComputeTaskPool::try_get().map(|pool| Threaded::new(&**pool).at_most(pool.thread_num()));
+/// Triggers each new message as an event. While nothing observes the type, that costs nothing for each.
+fn trigger<M>(ecs: &mut World, cursor: &mut MessageCursor<M>)
+where
+    M: Message + Clone + for<'a> Event<Trigger<'a>: Default>,
+{
+    let observers = ecs.event_key::<M>().and_then(|key| ecs.observers().try_get_observers(key));
+    if observers.is_some_and(|it| !it.global_observers().is_empty() || !it.entity_observers().is_empty()) {
+        let events: Vec<_> = cursor.read(ecs.resource()).cloned().collect();
+        events.into_iter().for_each(|event| ecs.trigger(event));
+    } else {
+        cursor.clear(ecs.resource());
     }
-    let executor: &dyn Executor = threaded.as_ref().map_or(&Serial, |threaded| threaded);
-    if let Err(error) = throng.step(time.delta_secs(), executor) {
-        return report(&mut refusals, None, Err(error));
-    }
-    sight.write_batch(throng.sight_events().filter_map(|event| {
-        let observer = throng.entity(event.observer)?;
-        let target =
-            if event.target == AgentId::NONE { Entity::PLACEHOLDER } else { throng.entity(event.target)? };
-        Some(SightMessage { observer, target, kind: event.kind })
-    }));
-    let moved = |event: throng::MovementEvent| {
-        Some(MovementMessage { entity: throng.entity(event.agent)?, kind: event.kind })
-    };
-    movement.write_batch(throng.movement_events().filter_map(moved));
-    cover.write_batch(throng.cover_events().filter_map(|event| {
-        Some(CoverMessage { entity: throng.entity(event.agent)?, cover: event.cover, kind: event.kind })
-    }));
+}
+
+#[derive(Default)]
+pub(crate) struct Cursors {
+    refused: MessageCursor<Refused>,
+    sight: MessageCursor<SightMessage>,
+    movement: MessageCursor<MovementMessage>,
+    cover: MessageCursor<CoverMessage>,
+}
+
+pub(crate) fn trigger_observers(ecs: &mut World, mut cursors: Local<Cursors>) {
+    trigger(ecs, &mut cursors.refused);
+    trigger(ecs, &mut cursors.sight);
+    trigger(ecs, &mut cursors.movement);
+    trigger(ecs, &mut cursors.cover);
+    ecs.flush();
 }

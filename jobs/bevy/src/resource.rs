@@ -1,24 +1,34 @@
-//! The resource that holds the world, and which entity each agent is.
+//! The resource that holds the world.
 
-use std::collections::{HashMap, VecDeque};
 use std::ops::{Deref, DerefMut};
 
 use bevy_ecs::prelude::*;
-use throng::AgentId;
+use throng::{AgentId, CoverId, Error, LoadReport, ObstacleId, Snapshot, Surface};
 
-/// Seconds of simulated time for which a despawned agent's entity can still be named in a message.
-const DEPARTED_SECONDS: f64 = 120.0;
+use crate::ThrongSettings;
+use crate::changes::{Changes, Pending};
+use crate::cover::OF_AN_ENTITY;
+use crate::links::Links;
+use crate::orders::OrderKind;
 
-/// The [`throng::World`], to which it dereferences: set the level and the factions here, and ask it
-/// what agents see. Spawn and despawn agents through components.
+/// The [`throng::World`], to which it dereferences, and which entity each of its ids is. Spawn and despawn agents through
+/// components, ask about them with [`ThrongQuery`](crate::ThrongQuery), and save them with
+/// [`ThrongSnapshot`](crate::ThrongSnapshot).
 #[derive(Resource)]
 pub struct Throng {
     world: throng::World,
-    by_slot: Vec<Option<(AgentId, Entity)>>,
-    departed: HashMap<AgentId, Entity>,
-    departures: VecDeque<(f64, AgentId)>,
-    /// Entities that have gained an `Agent`, in that order, so that ids do not depend on archetypes.
-    pub(crate) waiting: Vec<Entity>,
+    pub(crate) links: Links,
+    pub(crate) pending: Pending,
+    /// As last read.
+    pub(crate) settings: ThrongSettings,
+    /// The length of the step whose inputs were read last.
+    pub(crate) step_seconds: f32,
+    /// It has yet to look for entities that were there before it.
+    pub(crate) is_new: bool,
+    /// The world's state has been replaced, and the entities' has not.
+    pub(crate) was_rewound: bool,
+    pub(crate) is_building_level: bool,
+    pub(crate) is_baking: bool,
 }
 
 impl Throng {
@@ -26,35 +36,111 @@ impl Throng {
     pub fn new(world: throng::World) -> Self {
         Self {
             world,
-            by_slot: Vec::new(),
-            departed: HashMap::new(),
-            departures: VecDeque::new(),
-            waiting: Vec::new(),
+            links: Links::default(),
+            pending: Pending::default(),
+            settings: ThrongSettings::default(),
+            step_seconds: 0.0,
+            is_new: true,
+            was_rewound: false,
+            is_building_level: false,
+            is_baking: false,
         }
     }
 
-    /// The entity of a living agent, or of one despawned in the last two minutes of simulated time.
+    /// The entity of a living agent, or of one that has gone in the last two minutes of simulated time.
     #[inline]
     pub fn entity(&self, agent: AgentId) -> Option<Entity> {
-        match self.by_slot.get(agent.slot()) {
-            Some(&Some((id, entity))) if id == agent => Some(entity),
-            _ => self.departed.get(&agent).copied(),
+        self.links.agents.get(agent)
+    }
+
+    /// The agent of an entity that is awake, from the first step after it got its [`Agent`](crate::Agent).
+    #[inline]
+    pub fn agent(&self, entity: Entity) -> Option<AgentId> {
+        self.links.agent(entity)
+    }
+
+    /// The id of an entity's [`Obstacle`](crate::Obstacle).
+    pub fn obstacle_id(&self, entity: Entity) -> Option<ObstacleId> {
+        Some(self.links.by_entity.get(&entity)?.obstacle.as_ref()?.id)
+    }
+
+    /// The id of an entity's [`CoverPoint`](crate::CoverPoint).
+    pub fn cover_id(&self, entity: Entity) -> Option<CoverId> {
+        self.links.by_entity.get(&entity)?.cover
+    }
+
+    /// The entity of a [`CoverPoint`](crate::CoverPoint).
+    pub fn cover_entity(&self, cover: CoverId) -> Option<Entity> {
+        self.links.cover.get(&cover).copied()
+    }
+
+    /// The obstacle or the mesh of the level that a ray has hit, if it is an entity's.
+    pub fn surface_entity(&self, surface: Surface) -> Option<Entity> {
+        match surface {
+            Surface::Level(triangle) => self.links.pieces.get(&triangle.piece).copied(),
+            Surface::Obstacle(obstacle) => self.links.obstacles.get(&obstacle).copied(),
+            _ => None,
         }
     }
 
-    pub(crate) fn link(&mut self, agent: AgentId, entity: Entity) {
-        self.by_slot.resize(self.by_slot.len().max(agent.slot() + 1), None);
-        self.by_slot[agent.slot()] = Some((agent, entity));
+    /// Whether meshes of the level are still being loaded or built, or a navigation mesh baked.
+    pub fn is_building(&self) -> bool {
+        self.is_building_level || self.is_baking
     }
 
-    pub(crate) fn unlink(&mut self, agent: AgentId, entity: Entity) {
-        let now = self.world.time();
-        while let Some((_, old)) = self.departures.pop_front_if(|(time, _)| now - *time > DEPARTED_SECONDS) {
-            self.departed.remove(&old);
+    /// [`throng::World::restore`], for a plain snapshot from this world's own past. It knows nothing of entities, so those
+    /// decide what exists: an agent whose entity has gone is removed, and an entity that is newer gets a new agent.
+    /// To roll entities back too, use [`ThrongSnapshot`](crate::ThrongSnapshot).
+    pub fn restore(&mut self, snapshot: &Snapshot) -> Result<(), Error> {
+        self.world.restore(snapshot).inspect(|()| self.follow_entities())
+    }
+
+    /// [`throng::World::load`], with entities treated as in [`restore`](Self::restore).
+    pub fn load(&mut self, snapshot: &Snapshot) -> Result<LoadReport, Error> {
+        self.world.load(snapshot).inspect(|_| self.follow_entities())
+    }
+
+    /// [`throng::World::clear`]. The entities that the game does not despawn start again from their components.
+    pub fn clear(&mut self) {
+        self.world.clear();
+        self.follow_entities();
+    }
+
+    /// After the world's state was replaced: drops the ids that it lacks, and what it has that no entity owns any more.
+    fn follow_entities(&mut self) {
+        let Self { world, links, pending, .. } = self;
+        let mut by_entity = std::mem::take(&mut links.by_entity);
+        for (&entity, link) in &mut by_entity {
+            link.agent.take_if(|agent| !world.contains(*agent));
+            link.cover.take_if(|cover| world.cover(*cover).is_err());
+            link.obstacle
+                .iter_mut()
+                .filter(|it| world.obstacle(it.id).is_err())
+                .for_each(|it| it.id = ObstacleId::default());
+            pending.note(entity, Changes::PARTS | Changes::PLACE);
         }
-        self.departed.insert(agent, entity);
-        self.departures.push_back((now, agent));
-        self.by_slot[agent.slot()].take_if(|(id, _)| *id == agent);
+        links.replace(by_entity);
+        let is_orphan =
+            |agent: &AgentId| links.agents.get(*agent).is_some_and(|it| links.agent(it) != Some(*agent));
+        let orphans: Vec<_> = world.agent_ids().iter().copied().filter(is_orphan).collect();
+        orphans.into_iter().for_each(|agent| _ = world.despawn(agent));
+        for cover in world.cover_ids().to_vec() {
+            if !links.cover.contains_key(&cover)
+                && world.cover(cover).is_ok_and(|it| it.user_data == OF_AN_ENTITY)
+            {
+                _ = world.remove_cover(cover);
+            }
+        }
+        self.was_rewound = true;
+    }
+
+    /// Has the next step give the agent its order again, if that is of this kind.
+    pub(crate) fn retry_order(&mut self, agent: AgentId, kind: OrderKind) {
+        if let Some(entity) = self.entity(agent)
+            && self.links.by_entity.get(&entity).is_some_and(|link| link.order == Some(kind))
+        {
+            self.pending.note(entity, Changes::RETRY);
+        }
     }
 }
 

@@ -1,0 +1,205 @@
+//! The components that tell a body where to go.
+//!
+//! The last of them to change is in force, and removing that one stops the body. An order waits for what it needs: a body
+//! that walks, a navigation mesh, or the entity that it names.
+
+use bevy_ecs::prelude::*;
+use serde::{Deserialize, Serialize};
+use throng::{AgentId, CoverId, Error, MovementEventKind, Stance, Vec3};
+
+use crate::agents::walks;
+use crate::changes::Changes;
+use crate::inputs::{Inputs, Subject};
+use crate::placement::Pose;
+#[cfg(feature = "reflect")]
+use crate::reflect::*;
+use crate::{Agent, MovementMessage};
+
+/// Metres a second for a [`Body`](crate::Body) to walk at.
+#[derive(Component, Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "reflect", derive(Reflect), reflect(Component, Default))]
+#[component(summary_tick)]
+pub struct DesiredVelocity(pub Vec3);
+
+/// Waypoints for a [`Body`](crate::Body), in world space. Changing it starts the walk again.
+#[derive(Component, Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "reflect", derive(Reflect), reflect(Component, Default))]
+#[component(summary_tick)]
+pub struct Path(pub Vec<Vec3>);
+
+/// A point in world space to which a [`Body`](crate::Body) finds its own way, over a navigation mesh.
+#[derive(Component, Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "reflect", derive(Reflect), reflect(Component, Default))]
+#[component(summary_tick)]
+pub struct Goal(pub Vec3);
+
+/// An entity that a [`Body`](crate::Body) keeps up with, over a navigation mesh: an agent, or anything with a transform.
+/// The follower stands while that agent sleeps, and reports `Unreachable` then and when the entity is despawned.
+#[derive(Component, Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "reflect", derive(Reflect), reflect(Component))]
+#[component(summary_tick)]
+pub struct Follow(#[entities] pub Entity);
+
+/// Claims a [`CoverPoint`](crate::CoverPoint) for as long as this order is in force, and walks to it: over the navigation
+/// mesh, or straight if there is none. It is refused if another agent holds the point.
+#[derive(Component, Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "reflect", derive(Reflect), reflect(Component))]
+#[component(summary_tick)]
+pub struct TakeCover {
+    /// The point.
+    #[entities]
+    pub point: Entity,
+    /// How the agent hides there.
+    pub stance: Stance,
+}
+
+/// Of orders that change in the same tick, the last of these counts.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) enum OrderKind {
+    DesiredVelocity,
+    Path,
+    Goal,
+    Follow,
+    TakeCover,
+}
+
+impl OrderKind {
+    const ALL: [(Self, Changes); 5] = [
+        (Self::DesiredVelocity, Changes::DESIRED_VELOCITY),
+        (Self::Path, Changes::PATH),
+        (Self::Goal, Changes::GOAL),
+        (Self::Follow, Changes::FOLLOW),
+        (Self::TakeCover, Changes::TAKE_COVER),
+    ];
+
+    /// Ticks since the component changed, if the entity has it.
+    fn age(self, ecs: &World, entity: EntityRef) -> Option<u32> {
+        let ticks = match self {
+            Self::DesiredVelocity => entity.get_change_ticks::<DesiredVelocity>(),
+            Self::Path => entity.get_change_ticks::<Path>(),
+            Self::Goal => entity.get_change_ticks::<Goal>(),
+            Self::Follow => entity.get_change_ticks::<Follow>(),
+            Self::TakeCover => entity.get_change_ticks::<TakeCover>(),
+        };
+        Some(ecs.read_change_tick().get().wrapping_sub(ticks?.changed.get()))
+    }
+}
+
+/// What became of an order that was not refused.
+#[derive(PartialEq)]
+enum Outcome {
+    Given,
+    /// It is given again in the next step, because what it leads to can move unseen.
+    Tracking,
+    Waiting,
+}
+
+impl Inputs<'_> {
+    pub fn read_order(&mut self, subject: &Subject) {
+        let Some(agent) = subject.agent else { return };
+        let changed = OrderKind::ALL.into_iter().rev().filter(|&(_, flag)| subject.changed(flag));
+        let aged = changed.filter_map(|(kind, _)| Some((kind, kind.age(self.ecs, subject.entity)?)));
+        let newest = aged.min_by_key(|&(_, age)| age).map(|(kind, _)| kind);
+        let link = self.throng.links.of(subject.id());
+        let old = link.order;
+        let order = newest.or_else(|| old.filter(|kind| kind.age(self.ecs, subject.entity).is_some()));
+        link.order = order;
+        if old == Some(OrderKind::TakeCover) && order != old {
+            _ = self.throng.release_cover(agent);
+        }
+        if !walks(self.throng, agent) {
+            return;
+        }
+        let is_new = newest.is_some();
+        let outcome = match order {
+            Some(kind) if is_new || subject.changed(Changes::RETRY) => {
+                self.give(subject, agent, kind, is_new)
+            }
+            None if old.is_some() => self.throng.stop(agent).map(|()| Outcome::Given),
+            _ => return,
+        };
+        let outcome = match outcome {
+            Err(Error::NoNavMesh) => {
+                if is_new && !self.throng.is_building() {
+                    self.check::<()>(subject.id(), Err(Error::NoNavMesh));
+                }
+                Some(Outcome::Waiting)
+            }
+            other => self.check(subject.id(), other),
+        };
+        if outcome == Some(Outcome::Waiting) && is_new {
+            _ = self.throng.stop(agent);
+        }
+        if outcome.is_some_and(|outcome| outcome != Outcome::Given) {
+            self.throng.pending.note(subject.id(), Changes::RETRY);
+        }
+    }
+
+    fn give(
+        &mut self,
+        subject: &Subject,
+        agent: AgentId,
+        kind: OrderKind,
+        is_new: bool,
+    ) -> Result<Outcome, Error> {
+        const THERE: &str = "the order's component was found just now";
+        let entity = subject.entity;
+        match kind {
+            OrderKind::DesiredVelocity => {
+                self.throng.set_desired_velocity(agent, entity.get::<DesiredVelocity>().expect(THERE).0)?;
+            }
+            OrderKind::Path => self.throng.set_path(agent, &entity.get::<Path>().expect(THERE).0)?,
+            OrderKind::Goal => self.throng.set_goal(agent, entity.get::<Goal>().expect(THERE).0)?,
+            OrderKind::Follow => {
+                return self.follow(entity.id(), agent, entity.get::<Follow>().expect(THERE).0, is_new);
+            }
+            OrderKind::TakeCover => return self.take_cover(agent, *entity.get().expect(THERE)),
+        }
+        Ok(Outcome::Given)
+    }
+
+    fn follow(
+        &mut self,
+        entity: Entity,
+        agent: AgentId,
+        leader: Entity,
+        is_new: bool,
+    ) -> Result<Outcome, Error> {
+        if let Some(other) = self.throng.agent(leader) {
+            return self.throng.follow(agent, other).map(|()| Outcome::Given);
+        }
+        match self.ecs.get_entity(leader) {
+            Ok(leader) if leader.contains::<Agent>() => Ok(Outcome::Waiting),
+            Ok(_) => {
+                self.throng.set_goal(agent, Pose::of(self.ecs, leader).position).map(|()| Outcome::Tracking)
+            }
+            Err(_) => {
+                // The world has reported it already if the leader was an agent.
+                let was_tracking = self.throng.route_state(agent)?.is_some_and(|it| it.following.is_none());
+                if is_new || was_tracking {
+                    self.commands
+                        .write_message(MovementMessage { entity, kind: MovementEventKind::Unreachable });
+                }
+                self.throng.stop(agent).map(|()| Outcome::Given)
+            }
+        }
+    }
+
+    fn take_cover(&mut self, agent: AgentId, order: TakeCover) -> Result<Outcome, Error> {
+        let Some(cover) = self.throng.cover_id(order.point) else {
+            self.throng.release_cover(agent)?;
+            self.throng.stop(agent)?;
+            let may_come = self.ecs.get_entity(order.point).is_ok();
+            return if may_come { Ok(Outcome::Waiting) } else { Err(Error::StaleCover(CoverId::default())) };
+        };
+        self.throng.claim_cover(agent, cover, order.stance)?;
+        let position = self.throng.cover(cover)?.position;
+        match self.throng.set_goal(agent, position) {
+            Err(Error::NoNavMesh) if !self.throng.is_building() => {
+                self.throng.set_path(agent, &[position])?
+            }
+            other => other?,
+        }
+        Ok(Outcome::Given)
+    }
+}
