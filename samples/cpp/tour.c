@@ -19,9 +19,6 @@ static ThrongError error;
     } while (0)
 #define OK(call) REQUIRE((call) == THRONG_STATUS_OK)
 
-// From a left-handed, Z-up world in centimetres. Swapping two axes also changes the handedness.
-static ThrongVec3 from_z_up_cm(float x, float y, float z) { return (ThrongVec3){x * 0.01f, z * 0.01f, y * 0.01f}; }
-
 typedef struct {
     ThrongWorld* world;
     ThrongAgent guard, thief;
@@ -36,7 +33,7 @@ static Game new_game(void) {
     def.has_sight = true;
     OK(throng_spawn(game.world, &def, &game.guard, &error));
     def = throng_agent_def();
-    def.position = from_z_up_cm(1000, 0, 0);
+    def.position = (ThrongVec3){10, 0, 0};
     def.faction = 1;
     def.has_body = def.has_target = true;
     OK(throng_spawn(game.world, &def, &game.thief, &error));
