@@ -250,7 +250,7 @@ static void queries_find_the_thief(void) {
     REQUIRE(hits[1].is_hit && fabsf(hits[0].distance - hits[1].distance - 0.5f) < 1e-4f);
 
     ThrongAgentDef def = throng_agent_def();
-    def.position = from_z_up_cm(1050, 0, 0);
+    def.position = (ThrongVec3){10.5f, 0, 0};
     def.has_body = true;
     ThrongAgent dog;
     ThrongContact contact;

@@ -152,7 +152,7 @@ pub unsafe extern "C" fn throng_world_create(
     call(error, || give(world, || create(Space::default(), def, allocator)))
 }
 
-/// As `throng_world_create`, for a host with other axes or units.
+/// As `throng_world_create`, for a host with other axes or units. `allocator` may be NULL.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn throng_world_create_in(
     convention: Option<&ThrongConvention>,

@@ -182,7 +182,8 @@ impl Routes {
         store.get_mut(state.pages).fill(0);
         store.get_mut(state.fields).fill(Zeroable::zeroed());
         store.get_mut(state.demands).fill(Zeroable::zeroed());
-        store.get_mut(state.routes).iter_mut().for_each(|route| route.region = 0);
+        let slots = store.get(state.live)[0].slots as usize;
+        store.get_mut(state.routes)[..slots].iter_mut().for_each(|route| route.region = 0);
         let searcher = core::mem::take(&mut store.get_mut(state.lone)[0].agent);
         if let Some(route) =
             store.get_mut(state.routes).get_mut(searcher.slot()).filter(|route| route.agent == searcher)

@@ -47,7 +47,7 @@ fn walkable(corner: Vec3, width: f32) -> NavMesh {
     NavMesh::new(&def).unwrap()
 }
 
-/// Eight pieces with their navigation meshes come into a running world. Prints the median of each step.
+/// Eight pieces with their navigation meshes come into a running world, in which every agent has a goal. Prints the median of each step.
 fn streams(triangles: usize, agents: u32) {
     let mut def = WorldDef::with_capacity(agents);
     def.capacity.nav_polygons = (triangles / 16) as u32;
@@ -73,6 +73,8 @@ fn streams(triangles: usize, agents: u32) {
             .iter_mut()
             .zip([build, load, prepare, begin + apply])
             .for_each(|(times, time)| times.push(time));
+        let agents = world.agent_ids().to_vec();
+        world.set_goals(&agents, &vec![Vec3::ONE; agents.len()]).unwrap();
         corner.x += width;
     }
     let medians = times.map(|mut times| {

@@ -16,7 +16,8 @@ const PLAIN_SIZE: f64 = 2.0;
 const LARGEST_PREFERRED: f64 = 4.5;
 /// A finer regular mesh is not followed: its cells could not hold a capsule's clearance.
 const FINEST: f64 = 0.7;
-/// Cells grow until there are at most this many for each triangle, within these limits.
+/// Cells grow until there are at most this many for each triangle, within these limits. A larger level may have a cell a
+/// triangle: cells that span several squares of its ground are slow to build, and no use.
 const CELLS_PER_TRIANGLE: usize = 4;
 const CELL_LIMITS: (usize, usize) = (1 << 13, 1 << 21);
 
@@ -37,7 +38,8 @@ impl Lattice {
     /// Depends only on the pieces' contents, never on the order they came in.
     pub fn choose(level: &Triangles<'_>, extent: DVec2) -> Self {
         let triangles: usize = level.parts().map(|part| part.triangles).sum();
-        let most_cells = triangles.saturating_mul(CELLS_PER_TRIANGLE).clamp(CELL_LIMITS.0, CELL_LIMITS.1);
+        let most_cells =
+            triangles.saturating_mul(CELLS_PER_TRIANGLE).clamp(CELL_LIMITS.0, CELL_LIMITS.1).max(triangles);
         let fits = |size: f64| (extent / size + 2.0).element_product() <= most_cells as f64;
         let mut lattice =
             elect(votes(level, triangles)).unwrap_or(Self { phase: DVec2::ZERO, size: PLAIN_SIZE });
