@@ -52,12 +52,12 @@ class Moment {
   motion(agent) {
     const row = this.row("motions", agent);
     if (!row.length) return undefined;
-    const [activity, parts, wanted, speed, progress, grounded, body, barrier, obstacle] = row;
+    const [activity, parts, wanted, speed, wasted, grounded, body, barrier, obstacle] = row;
     return {
       activity: word(activity),
       wantedSpeed: wanted / parts,
       speed: speed / parts,
-      progress: progress / parts,
+      progress: (speed - wasted) / parts,
       decimals: Math.round(Math.log10(parts)),
       isGrounded: grounded === 1,
       movedAt: this.row("poses", agent)[4],

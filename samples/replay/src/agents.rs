@@ -107,15 +107,16 @@ impl<'a> AgentReader<'a> {
         let state = self.world.body_state(agent)?;
         let why = self.movement.explain(agent)?;
         poses.extend([self.frame - FrameNumber::from(state.frames_since_move)]);
-        // The last digit of a free walker's speed changes at every step, and would take a tenth of the page.
-        let parts = if why.activity == Activity::Walking { 10 } else { 100 };
+        // A free walker's progress and the last digit of its speed change at every step, and say little.
+        let is_free = why.activity == Activity::Walking;
+        let parts = if is_free { 10 } else { 100 };
         let speed = |speed| fixed(speed, parts as f64);
         motions.extend([
             self.words.place(Word::Activity(why.activity), || why.activity.to_string()),
             parts,
             speed(why.wanted_speed),
             speed(why.speed),
-            speed(why.progress),
+            if is_free { 0 } else { speed(why.speed) - speed(why.progress) },
             state.grounded.into(),
         ]);
         if why.body.is_some() || why.barrier.is_some() {

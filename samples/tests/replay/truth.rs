@@ -99,6 +99,7 @@ fn agent(world: &World, agent: AgentId, targets: impl Iterator<Item = AgentId>) 
         "tier": world.lod(agent).unwrap().tier,
         "activity": why.activity.to_string(),
         "speed": why.speed,
+        "progress": why.progress,
         "wanted_speed": why.wanted_speed,
         "body": why.body.map(AgentId::slot),
         "barrier": barrier,

@@ -42,6 +42,7 @@ async function compareAgent(view, agent, facts) {
   assert.equal(movement.State.replace(", off the ground", ""), facts.activity);
   const speeds = numbersIn(movement.Speed);
   assertNear([speeds[0], speeds.at(-1)], [facts.speed, facts.wanted_speed], facts.activity === "walking" ? 0.05 : 0.005, "speeds");
+  if (facts.activity !== "walking" && facts.wanted_speed > 0.01) assertNear([speeds.at(-2)], [facts.progress], 0.005, "progress");
   const blockers = movement["In its way"] ?? "";
   assert.equal(blockers.match(/^agent (\d+)/)?.[1], facts.body?.toString());
   assert(facts.barrier ? blockers.includes(facts.barrier) : /^(agent \d+ \([^)]*\))?$/.test(blockers), blockers);
