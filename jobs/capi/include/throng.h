@@ -1951,7 +1951,7 @@ enum ThrongStatus throng_world_create(const struct ThrongWorldDef *def,
                                       struct ThrongWorld **world,
                                       struct ThrongError *error);
 
-// As `throng_world_create`, for a host with other axes or units.
+// As `throng_world_create`, for a host with other axes or units. `allocator` may be NULL.
 enum ThrongStatus throng_world_create_in(const struct ThrongConvention *convention,
                                          const struct ThrongWorldDef *def,
                                          const struct ThrongAllocator *allocator,

@@ -1725,19 +1725,17 @@ namespace Throng
             return new ThrongWorld(worldOut);
         }
 
-        /// <summary>As `throng_world_create`, for a host with other axes or units.</summary>
-        public static ThrongWorld CreateIn(in ThrongConvention convention, in ThrongWorldDef def, ThrongAllocator? allocator = null)
+        /// <summary>As `throng_world_create`, for a host with other axes or units. `allocator` may be NULL.</summary>
+        public static ThrongWorld CreateIn(ThrongConvention? convention, ThrongWorldDef? def, ThrongAllocator? allocator = null)
         {
+            ThrongConvention conventionValue = convention.GetValueOrDefault();
+            ThrongWorldDef defValue = def.GetValueOrDefault();
             ThrongAllocator allocatorValue = allocator.GetValueOrDefault();
             IntPtr worldOut = default;
             ThrongError error;
-            fixed (ThrongConvention* conventionPointer = &convention)
-            fixed (ThrongWorldDef* defPointer = &def)
-            {
-                ThrongStatus outcome = Native.throng_world_create_in(conventionPointer, defPointer, allocator.HasValue ? &allocatorValue : null, &worldOut, &error);
-                Check.Status(outcome, &error);
-                return new ThrongWorld(worldOut);
-            }
+            ThrongStatus outcome = Native.throng_world_create_in(convention.HasValue ? &conventionValue : null, def.HasValue ? &defValue : null, allocator.HasValue ? &allocatorValue : null, &worldOut, &error);
+            Check.Status(outcome, &error);
+            return new ThrongWorld(worldOut);
         }
 
         internal ThrongWorld(IntPtr pointer) : base(pointer) { }
