@@ -25,6 +25,12 @@ pub trait Executor {
     fn worker_hint(&self) -> usize {
         1
     }
+
+    /// Whether the whole frame is to run on the calling thread. It then runs with none of the atomics that workers share,
+    /// and [`execute`](Self::execute) is not called.
+    fn is_serial(&self) -> bool {
+        false
+    }
 }
 
 /// Runs everything on the calling thread.
@@ -34,5 +40,9 @@ pub struct Serial;
 impl Executor for Serial {
     fn execute(&self, run: &Run<'_>) {
         run.work(0);
+    }
+
+    fn is_serial(&self) -> bool {
+        true
     }
 }

@@ -171,7 +171,7 @@ impl<'a> JobContext<'a> {
     }
 
     /// The whole of a buffer that the job [`reads`](crate::JobDef::reads).
-    #[inline]
+    #[inline(always)]
     pub fn read<T: Pod>(&self, buffer: Buffer<T>) -> &[T] {
         self.expect_read(buffer);
         self.store.get(buffer)
@@ -231,13 +231,13 @@ impl<'a> JobContext<'a> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn declared<T>(&self, buffer: Buffer<T>) -> Option<(usize, Mode)> {
         let place = *self.places.get(buffer.index as usize)? as usize;
         Some((place, self.accesses.get(place)?.mode))
     }
 
-    #[inline]
+    #[inline(always)]
     fn expect_read<T>(&self, buffer: Buffer<T>) {
         if !matches!(self.declared(buffer), Some((_, Mode::Read))) {
             self.refuse(buffer, "reads it without having declared so");
@@ -245,6 +245,7 @@ impl<'a> JobContext<'a> {
     }
 
     #[cold]
+    #[inline(never)]
     fn refuse<T>(&self, buffer: Buffer<T>, what: &str) -> ! {
         let name = self.store.layout().buffers().get(buffer.index as usize).map_or("?", |info| info.name());
         panic!("buffer `{name}`: the job {what}")

@@ -95,16 +95,16 @@ impl<'a, 's, E: Environment> Dispatch<'a, 's, E> {
         unsafe { JobContext::new(self.store(), &job.def.accesses, &job.places, chunk, worker) }
     }
 
-    fn in_mode_of<R>(&self, job: JobId, code: impl FnOnce() -> R) -> R {
-        let mode = if self.jobs[job.index()].def.standard_floats {
-            FloatMode::STANDARD
-        } else {
-            FloatMode::current()
-        };
-        if mode.flushes_denormals() {
+    /// `code` is behind a pointer, so the compiler cannot move its arithmetic out of the mode.
+    #[inline]
+    fn in_mode_of<R>(&self, job: JobId, current: FloatMode, code: impl FnOnce() -> R) -> R {
+        if current != FloatMode::STANDARD && self.jobs[job.index()].def.standard_floats {
+            return FloatMode::STANDARD.run(code);
+        }
+        if current.flushes_denormals() {
             self.denormals_flushed.store(true, Relaxed);
         }
-        mode.run(code)
+        code()
     }
 
     fn open_zone(&self, id: JobId, chunk: u32, chunks: u32, worker: u32) -> Option<ChunkZone<'a>> {
@@ -133,15 +133,23 @@ impl<'a, 's, E: Environment> Dispatch<'a, 's, E> {
 
 impl<E: Environment> Work for Dispatch<'_, '_, E> {
     fn open(&self, job: JobId) -> Option<u32> {
+        let CompiledJob { def, has_ranges, .. } = &self.jobs[job.index()];
+        if matches!(*def.body, Body::Once(_)) && !has_ranges {
+            return Some(1);
+        }
         self.guarded(job, || {
             let context = self.context(job, None, 0, None);
-            let chunks = match &*self.jobs[job.index()].def.body {
+            let chunks = match &*def.body {
                 Body::Empty => 0,
                 Body::Once(_) | Body::Exclusive(_) => 1,
-                Body::Chunked { count, .. } => self.in_mode_of(job, || count(&context, self.shared)),
+                Body::Chunked { count, .. } => {
+                    self.in_mode_of(job, context.host_float_mode(), || count(&context, self.shared))
+                }
             };
             assert!(chunks <= MAX_CHUNKS, "{chunks} chunks are more than the limit of {MAX_CHUNKS}");
-            context.check_ranges(chunks);
+            if *has_ranges {
+                context.check_ranges(chunks);
+            }
             chunks as u32
         })
     }
@@ -153,7 +161,7 @@ impl<E: Environment> Work for Dispatch<'_, '_, E> {
                 Body::Empty => {}
                 Body::Once(run) | Body::Chunked { run, .. } => {
                     let context = self.context(job, Some(chunk), worker, zone.as_ref());
-                    self.in_mode_of(job, || run(&context, self.shared));
+                    self.in_mode_of(job, context.host_float_mode(), || run(&context, self.shared));
                     if let Some(zone) = &zone {
                         zone.items.set(context.items());
                     }
@@ -165,7 +173,7 @@ impl<E: Environment> Work for Dispatch<'_, '_, E> {
                 Body::Exclusive(run) => {
                     // SAFETY: every other job has closed or is yet to open, and this one has one chunk.
                     let store = unsafe { &mut *self.store.0 };
-                    self.in_mode_of(job, || run(store, self.shared));
+                    self.in_mode_of(job, FloatMode::current(), || run(store, self.shared));
                 }
             }
             true

@@ -18,7 +18,7 @@ pub use context::{JobContext, Scatter};
 use dispatch::Dispatch;
 pub use job::{Environment, Extends, JobDef};
 pub use run::{Progress, Run};
-use schedule::Schedule;
+use schedule::{Schedule, run_in_order};
 pub use zones::ZoneGuard;
 
 use crate::{Executor, Profiler, Store};
@@ -113,6 +113,8 @@ struct CompiledJob<E: Environment> {
     places: Vec<u8>,
     written_state: Vec<usize>,
     first_digest: usize,
+    /// Whether it [writes ranges](JobDef::writes_ranges), whose offsets must be checked.
+    has_ranges: bool,
 }
 
 /// Jobs that are known to be free of cycles and data races.
@@ -141,7 +143,9 @@ impl<E: Environment> Graph<E> {
                 .collect();
             let first_digest = digests.len();
             digests.extend(written_state.iter().map(|_| AtomicU64::new(0)));
-            jobs.push(CompiledJob { def, places, written_state, first_digest });
+            let has_ranges =
+                def.accesses.iter().any(|access| matches!(access.mode, job::Mode::Ranges { .. }));
+            jobs.push(CompiledJob { def, places, written_state, first_digest, has_ranges });
         }
         let schedule = Schedule::new(&infos.iter().map(|info| &info.after[..]).collect::<Vec<_>>());
         Ok(Self { jobs, infos, schedule, digests })
@@ -170,12 +174,20 @@ impl<E: Environment> Graph<E> {
         let digests = digests.then_some(&self.digests[..]);
         let work = Dispatch::new(store, (&self.jobs, &self.infos), shared, profiler, digests);
         profiler.inspect(|profiler| profiler.begin_frame(&self.infos));
-        self.schedule.begin(&work);
-        let run = Run { schedule: &self.schedule, work: &work, jobs: &self.infos, profiler };
-        executor.execute(&run);
-        run.work(0);
+        let has_failed = if executor.is_serial() {
+            profiler.inspect(|profiler| profiler.begin_work(0));
+            let outcome = run_in_order(self.jobs.len(), &work);
+            profiler.inspect(|profiler| profiler.end_work(0));
+            outcome.is_none()
+        } else {
+            self.schedule.begin(&work);
+            let run = Run { schedule: &self.schedule, work: &work, jobs: &self.infos, profiler };
+            executor.execute(&run);
+            run.work(0);
+            self.schedule.is_aborted()
+        };
         profiler.inspect(|profiler| profiler.end_frame());
-        if self.schedule.is_aborted() {
+        if has_failed {
             return Err(work.failure());
         }
         Ok(RunReport {

@@ -27,6 +27,16 @@ pub(crate) trait Work: Sync {
     fn close(&self, job: JobId, chunks: u32, worker: u32);
 }
 
+/// The schedule of one thread, for jobs that each come after all that they wait for. `None` is a failure.
+pub(crate) fn run_in_order(jobs: usize, work: &impl Work) -> Option<()> {
+    for job in (0..jobs as u32).map(JobId) {
+        let chunks = work.open(job)?;
+        (0..chunks).all(|chunk| work.run(job, chunk, chunks, 0)).then_some(())?;
+        work.close(job, chunks, 0);
+    }
+    Some(())
+}
+
 /// On a cache line of its own, so that two running jobs do not contend.
 #[repr(align(64))]
 struct Counters {

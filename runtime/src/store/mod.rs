@@ -8,10 +8,10 @@ mod layout;
 mod patch;
 mod rows;
 mod snapshot;
+mod view;
 
 use alloc::string::String;
 use alloc::vec::Vec;
-use core::any::{TypeId, type_name};
 
 use bytemuck::Pod;
 
@@ -23,6 +23,7 @@ pub use handles::{Handle, KeyedTable, Slot};
 pub use layout::{Buffer, BufferInfo, LANE_PADDING, Layout, Role, Table};
 pub use patch::Patch;
 pub use snapshot::Snapshot;
+use view::View;
 
 use crate::{ARENA_BYTES, Heap};
 
@@ -54,10 +55,13 @@ pub enum StoreError {
 pub struct Store {
     layout: Layout,
     blocks: Vec<Block>,
+    views: Vec<View>,
     /// The row count of each table. Columns hold zeros past it.
     rows: Vec<u32>,
     /// For each table, the buffers that move with its rows.
     columns: Vec<Vec<u32>>,
+    /// And all that are as long as it is.
+    sized_by: Vec<Vec<u32>>,
     arenas: Vec<ArenaSlot>,
     allocator: Option<Allocator>,
     /// Whether workers may call the allocator, for a temporary arena.
@@ -70,6 +74,8 @@ impl Store {
         let mut store = Self {
             layout: Layout::new(),
             blocks: Vec::new(),
+            views: Vec::new(),
+            sized_by: Vec::new(),
             rows: Vec::new(),
             columns: Vec::new(),
             arenas: Vec::new(),
@@ -110,23 +116,29 @@ impl Store {
         let refused = || StoreError::OutOfMemory { buffer: "arena".into(), bytes: ARENA_BYTES };
         self.arenas.extend(arenas.ok_or_else(refused)?);
         layout.arenas = self.arenas.len() as u32;
+        // The views point into these until they are renewed.
+        let mut replaced = Vec::new();
         for (index, mut block) in fresh {
             if index < self.blocks.len() {
                 let old = self.live_bytes(index);
                 block.bytes_mut()[..old.len()].copy_from_slice(old);
-                self.blocks[index] = block;
+                replaced.push(core::mem::replace(&mut self.blocks[index], block));
             } else {
                 self.blocks.push(block);
             }
         }
         self.rows.resize(layout.tables.len(), 0);
         self.columns = alloc::vec![Vec::new(); layout.tables.len()];
+        self.sized_by = self.columns.clone();
         for (index, info) in layout.buffers.iter().enumerate() {
-            if let (Role::Column, Some(table), 1..) = (info.role, info.table, info.per_row) {
+            let (Some(table), 1..) = (info.table, info.per_row) else { continue };
+            self.sized_by[table.0 as usize].push(index as u32);
+            if info.role == Role::Column {
                 self.columns[table.0 as usize].push(index as u32);
             }
         }
         self.layout = layout;
+        self.renew_views();
         Ok(())
     }
 
@@ -162,35 +174,6 @@ impl Store {
         Some(Buffer::at(index)).filter(|&buffer| self.holds(buffer))
     }
 
-    /// Whether `buffer` can be used with this store.
-    #[inline]
-    pub fn holds<T: Pod>(&self, buffer: Buffer<T>) -> bool {
-        let readable = |info: &BufferInfo| info.holds::<T>() || TypeId::of::<T>() == TypeId::of::<u8>();
-        self.layout.buffers.get(buffer.index as usize).is_some_and(readable)
-    }
-
-    /// A buffer's elements; for a column, those of the live rows.
-    #[inline]
-    pub fn get<T: Pod>(&self, buffer: Buffer<T>) -> &[T] {
-        bytemuck::cast_slice(self.live_bytes(self.checked(buffer)))
-    }
-
-    /// As [`get`](Self::get), for writing.
-    #[inline]
-    pub fn get_mut<T: Pod>(&mut self, buffer: Buffer<T>) -> &mut [T] {
-        let index = self.checked(buffer);
-        let bytes = self.live_len(index) * self.layout.buffers[index].element_size;
-        bytemuck::cast_slice_mut(&mut self.blocks[index].bytes_mut()[..bytes])
-    }
-
-    /// As [`get`](Self::get), with the padding. The padding of state is zero.
-    #[inline]
-    pub fn get_padded<T: Pod>(&self, buffer: Buffer<T>) -> &[T] {
-        let index = self.checked(buffer);
-        let len = self.live_len(index).next_multiple_of(LANE_PADDING) + LANE_PADDING;
-        bytemuck::cast_slice(&self.blocks[index].bytes()[..len * self.layout.buffers[index].element_size])
-    }
-
     /// Sets every byte of scratch and of the arenas. Tests use this to show that no result depends on them.
     pub fn fill_scratch(&mut self, byte: u8) {
         for (info, block) in self.layout.buffers.iter().zip(&mut self.blocks) {
@@ -200,39 +183,4 @@ impl Store {
         }
         self.arenas.iter_mut().for_each(|arena| arena.block.bytes_mut().fill(byte));
     }
-
-    #[inline]
-    fn checked<T: Pod>(&self, buffer: Buffer<T>) -> usize {
-        if !self.holds(buffer) {
-            refuse_foreign(buffer.index(), type_name::<T>());
-        }
-        buffer.index as usize
-    }
-
-    #[inline]
-    fn live_len(&self, index: usize) -> usize {
-        let info = &self.layout.buffers[index];
-        info.table.map_or(info.capacity, |table| self.rows(table) * info.per_row)
-    }
-
-    #[inline]
-    fn live_bytes(&self, index: usize) -> &[u8] {
-        &self.blocks[index].bytes()[..self.live_len(index) * self.layout.buffers[index].element_size]
-    }
-
-    /// For jobs, which share the store: the first element, the live length, and the elements a row.
-    #[inline]
-    pub(crate) fn raw_parts<T: Pod>(&self, buffer: Buffer<T>) -> (*mut T, usize, usize) {
-        let index = self.checked(buffer);
-        let info = &self.layout.buffers[index];
-        let per_element = info.element_size / size_of::<T>();
-        (self.blocks[index].as_ptr().cast(), self.live_len(index) * per_element, info.per_row * per_element)
-    }
-}
-
-/// Out of line, so that the accessors are small enough to be inlined.
-#[cold]
-#[inline(never)]
-fn refuse_foreign(index: usize, element: &str) -> ! {
-    panic!("buffer {index} of {element} belongs to another store")
 }

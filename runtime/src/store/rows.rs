@@ -21,7 +21,7 @@ impl Store {
     /// Appends a row of zeros and returns its number.
     pub fn push_row(&mut self, table: Table) -> Result<usize, StoreError> {
         self.check_room(table)?;
-        self.rows[table.0 as usize] += 1;
+        self.set_row_count(table, self.rows(table) + 1);
         Ok(self.rows(table) - 1)
     }
 
@@ -33,7 +33,7 @@ impl Store {
             bytes.copy_within(last * size..(last + 1) * size, row * size);
             bytes[last * size..(last + 1) * size].fill(0);
         });
-        self.rows[table.0 as usize] -= 1;
+        self.set_row_count(table, last);
     }
 
     /// Exchanges two rows.

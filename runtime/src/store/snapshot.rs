@@ -5,7 +5,7 @@ use alloc::vec::Vec;
 
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
-use super::{BufferInfo, Store, StoreError};
+use super::{BufferInfo, Store, StoreError, Table};
 use crate::wire::{FormatError, Reader, Writer};
 
 /// A copy of every state buffer. Saving into one that has been used before allocates nothing,
@@ -186,9 +186,10 @@ impl Store {
     /// Changes every table's row count, and zeroes the rows that this drops.
     pub(super) fn set_rows(&mut self, rows: &[u32]) {
         for (index, &new) in rows.iter().enumerate() {
-            let old = core::mem::replace(&mut self.rows[index], new) as usize;
+            let old = self.rows[index] as usize;
+            self.set_row_count(Table(index as u32), new as usize);
             if old > new as usize {
-                let table = super::Table(index as u32);
+                let table = Table(index as u32);
                 self.for_each_column(table, |bytes, size| bytes[new as usize * size..old * size].fill(0));
             }
         }
