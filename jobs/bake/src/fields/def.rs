@@ -57,7 +57,7 @@ pub struct BakeDef {
     pub hidden_layers: u32,
     /// Training rays from each source: 64 to 1,048,577. 65,537 for paper, and 32,768 for compact.
     pub rays: Option<u32>,
-    /// Passes over those rays: 1 to 1,000. 6 for paper, and 36 for compact.
+    /// Passes over those rays: 1 to 1,000. 3 for paper, and 36 for compact.
     pub epochs: Option<u32>,
     /// For the paper kind.
     pub mapping: Mapping,
@@ -113,7 +113,7 @@ impl BakeDef {
 
     /// Training rays from each source, and passes over them.
     pub(super) fn training(&self) -> (usize, usize) {
-        let (rays, epochs) = if self.kind == FieldKind::Paper { (65_537, 6) } else { (32_768, 36) };
+        let (rays, epochs) = if self.kind == FieldKind::Paper { (65_537, 3) } else { (32_768, 36) };
         (self.rays.unwrap_or(rays) as usize, self.epochs.unwrap_or(epochs) as usize)
     }
 

@@ -78,7 +78,7 @@ impl<'a> Bake<'a> {
 
         let stored: u64 = partitions.iter().map(|&partition| index.partition_bytes(partition)).sum();
         let largest = partitions.first().map_or(0, |&partition| index.positions(partition).len());
-        let trained = if index.layout().width > 0 { 4 * largest as u64 * def.training().0 as u64 } else { 0 };
+        let trained = train::bytes_per_ray(def.kind) * largest as u64 * def.training().0 as u64;
         if stored.max(trained) > MAX_BYTES {
             return Err(BakeError::TooLarge(stored.max(trained)));
         }

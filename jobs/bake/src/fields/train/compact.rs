@@ -5,11 +5,11 @@
 
 use glam::Vec3;
 use throng::fields::raw::COMPACT_OUTPUTS;
-use throng_kernels::fields::{COMPACT_FEATURES, DirectionMap, corners};
+use throng_kernels::fields::{COMPACT_FEATURES, DirectionMap, Projected, corners};
 
 use super::adam::{Parameters, schedule};
 use super::network::{BATCH, Gradient, Network, Workspace};
-use super::{BakeError, SHARES, Task, shuffle};
+use super::{BakeError, CASTING, SHARES, Task, shuffle};
 
 const NETWORK_RATE: f32 = 0.006;
 const GRID_RATE: f32 = 0.04;
@@ -19,30 +19,42 @@ const MISS: f32 = 1.05;
 /// For each output, the quantile of the depth that it learns and its weight in the loss. The median gets the
 /// most answers right; the other two bracket it for the hybrid.
 const QUANTILES: [(f32, f32); COMPACT_OUTPUTS] = [(0.5, 1.0), (0.04, 0.3), (0.96, 0.3)];
+/// The share of rays that are aimed at a place where somebody could stand.
+const AIMED_SHARE: f32 = 0.75;
+/// The weight in the loss of a wrong answer about such a place, and by how much an answer must be right to cost nothing.
+const ANSWER_WEIGHT: f32 = 6.0;
+const ANSWER_MARGIN: f32 = 0.03;
 
-/// A training ray's four grid nodes, and their weights.
-pub(super) type Taps = [(u32, f32); 4];
+/// A training ray. Distances are square roots of shares of the range.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Sample {
+    /// On the map.
+    pub place: [f32; 2],
+    pub depth: f32,
+    /// To the point that it is aimed at, or 0 if there is none.
+    pub target: f32,
+}
 
 pub(super) struct Source<'a> {
     pub grid: Parameters,
-    /// For each ray, the square root of its depth as a share of the range.
-    pub labels: &'a [f32],
-    pub next_ray: usize,
+    pub samples: &'a [Sample],
+    pub next_sample: usize,
 }
 
 impl Source<'_> {
     /// Takes the next batch of rays, and adds its gradients to the grid's and to `gradient`. Returns its loss.
     pub fn pass(
         &mut self,
-        taps: &[Taps],
+        map: &DirectionMap,
         network: &Network<'_>,
         space: &mut Workspace,
         gradient: &mut Gradient,
     ) -> f32 {
-        let rays = self.next_ray..self.next_ray + BATCH;
-        self.next_ray = rays.end % taps.len();
-        let taps = &taps[rays.clone()];
-        let labels = &self.labels[rays];
+        let samples = &self.samples[self.next_sample..][..BATCH];
+        self.next_sample = (self.next_sample + BATCH) % self.samples.len();
+        let taps: [_; BATCH] =
+            std::array::from_fn(|i| corners(map.columns, map.rows, samples[i].place[0], samples[i].place[1]));
+        let depths: [f32; BATCH] = std::array::from_fn(|i| samples[i].depth);
 
         let nodes = self.grid.values.as_chunks::<COMPACT_FEATURES>().0;
         let inputs = space.inputs();
@@ -55,12 +67,19 @@ impl Source<'_> {
         network.forward(space);
         let (outputs, deltas) = space.outputs();
         let mut losses = [0.0; BATCH];
-        for ((outputs, deltas), (quantile, weight)) in outputs.iter().zip(deltas).zip(QUANTILES) {
+        for ((outputs, deltas), (quantile, weight)) in outputs.iter().zip(&mut *deltas).zip(QUANTILES) {
             for sample in 0..BATCH {
-                let error = outputs[sample] - labels[sample];
+                let error = outputs[sample] - depths[sample];
                 deltas[sample] = weight * (f32::from(u8::from(error > 0.0)) - quantile);
                 losses[sample] += deltas[sample] * error;
             }
+        }
+        for (i, &Sample { depth, target, .. }) in samples.iter().enumerate() {
+            let side = 1.0f32.copysign(depth - target);
+            let shortfall = ANSWER_MARGIN - side * (outputs[0][i] - target);
+            let weight = ANSWER_WEIGHT * f32::from(u8::from((target > 0.0) & (shortfall > 0.0)));
+            deltas[0][i] -= weight * side;
+            losses[i] += weight * shortfall;
         }
         network.backward(space, gradient);
 
@@ -79,34 +98,57 @@ fn add_scaled(sum: &mut [f32; COMPACT_FEATURES], value: [f32; COMPACT_FEATURES],
     *sum = std::array::from_fn(|feature| sum[feature] + value[feature] * weight);
 }
 
-/// Places spread evenly over the map, by the R2 sequence, in random order.
-fn training_places(map: &DirectionMap, count: usize, rng: &mut fastrand::Rng) -> Vec<[f32; 2]> {
+/// `[source][ray]`, in random order. Some are spread evenly over the map, by the R2 sequence. The others are aimed at
+/// places where somebody could stand, which is what a game asks about.
+fn samples(task: &Task<'_, '_>, count: usize, rng: &mut fastrand::Rng) -> Result<Vec<Sample>, BakeError> {
     const STEPS: [f64; 2] = [0.754_877_666_246_692_7, 0.569_840_290_998_053_2];
-    let place = |i: usize| STEPS.map(|step| (0.5 + step * i as f64).fract() as f32);
-    let mut places: Vec<_> =
-        (0..count).map(place).map(|[u, v]| [u * map.columns as f32, v * map.rows as f32]).collect();
-    shuffle(&mut places, rng);
-    places
+    let map = task.layout.map();
+    let aimed = (count as f32 * AIMED_SHARE) as usize;
+    let centres: Vec<Vec3> = task.sources.iter().copied().cycle().take(aimed).collect();
+    let points = task.probe.standing_points(&centres, map.range, rng);
+    let mut order: Vec<usize> = (0..count).collect();
+    shuffle(&mut order, rng);
+
+    let mut samples = vec![Sample::default(); count * task.sources.len()];
+    task.work.each(samples.chunks_mut(count).zip(task.sources), |(samples, &source)| {
+        let mut directions = Vec::with_capacity(count);
+        for (sample, &index) in samples.iter_mut().zip(&order) {
+            if let Some(&point) = points.get(index) {
+                let Projected { u, v, .. } = map.project((point - source).into());
+                let target = (point.distance(source) / map.range).sqrt();
+                *sample =
+                    Sample { place: [u, v], depth: 0.0, target: if target < 1.0 { target } else { 0.0 } };
+            } else {
+                let [u, v] = STEPS.map(|step| (0.5 + step * index as f64).fract() as f32);
+                sample.place = [u * map.columns as f32, v * map.rows as f32];
+            }
+            directions.push(map.direction(sample.place[0], sample.place[1]).into());
+        }
+        for (sample, depth) in samples.iter_mut().zip(task.probe.depths(source, &directions, map.range)) {
+            sample.depth = depth.map_or(MISS, |depth| (depth / map.range).sqrt());
+        }
+        task.work.advance(CASTING)
+    })?;
+    Ok(samples)
 }
 
 /// The partition's words.
 pub fn train(task: &Task<'_, '_>, mut rng: fastrand::Rng) -> Result<Vec<u32>, BakeError> {
     let map = task.layout.map();
     let (rays, epochs) = task.def.training();
-    let places = training_places(&map, rays.next_multiple_of(BATCH), &mut rng);
-    let directions: Vec<Vec3> = places.iter().map(|&[u, v]| map.direction(u, v).into()).collect();
-    let taps: Vec<Taps> = places.iter().map(|&[u, v]| corners(map.columns, map.rows, u, v)).collect();
-    let labels = task.labels(&directions, |depth| depth.map_or(MISS, f32::sqrt))?;
+    let rays = rays.next_multiple_of(BATCH);
+    let samples = samples(task, rays, &mut rng)?;
 
     let mut network = Network::new(&task.probe.kernels, task.layout, COMPACT_FEATURES, &mut rng);
     let grid_len = COMPACT_FEATURES * task.layout.source_words();
-    let source = |labels| Source { grid: Parameters::random(grid_len, 0.01, &mut rng), labels, next_ray: 0 };
-    let mut sources: Vec<_> = labels.chunks(taps.len()).map(source).collect();
+    let source =
+        |samples| Source { grid: Parameters::random(grid_len, 0.01, &mut rng), samples, next_sample: 0 };
+    let mut sources: Vec<_> = samples.chunks(rays).map(source).collect();
     let mut gradients = vec![network.gradient(); SHARES];
     let mut spaces = task.workspaces(&network);
 
     // A share is one source, so each grid has one writer. A round visits every source once.
-    let rounds = (epochs * taps.len()).div_ceil(PASSES_PER_SHARE * BATCH);
+    let rounds = (epochs * rays).div_ceil(PASSES_PER_SHARE * BATCH);
     let steps = rounds * sources.len().div_ceil(SHARES);
     for round in 0..rounds {
         let rate = schedule(round, rounds);
@@ -114,7 +156,7 @@ pub fn train(task: &Task<'_, '_>, mut rng: fastrand::Rng) -> Result<Vec<u32>, Ba
             let mut shares: Vec<_> = sources.iter_mut().zip(&mut gradients).collect();
             task.run_shares(&mut shares, &mut spaces, steps, |(source, gradient), space| {
                 for _ in 0..PASSES_PER_SHARE {
-                    source.pass(&taps, &network, space, gradient);
+                    source.pass(&map, &network, space, gradient);
                 }
                 source.grid.step(rate * GRID_RATE);
                 source.grid.values.iter_mut().for_each(|value| *value = value.clamp(-1.0, 1.0));

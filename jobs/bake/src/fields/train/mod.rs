@@ -12,6 +12,7 @@ mod positions;
 mod tests;
 
 use glam::Vec3;
+use throng::fields::FieldKind;
 use throng::fields::raw::Layout;
 
 pub use compact::train as compact;
@@ -27,6 +28,15 @@ const SHARES: usize = 8;
 /// How much of the progress bar goes to casting the training rays.
 const CASTING: f64 = 0.1;
 
+/// What each source's training ray takes in memory.
+pub fn bytes_per_ray(kind: FieldKind) -> u64 {
+    match kind {
+        FieldKind::Paper => size_of::<f32>() as u64,
+        FieldKind::Compact => size_of::<compact::Sample>() as u64,
+        _ => 0,
+    }
+}
+
 /// One partition to bake.
 pub struct Task<'a, 'w> {
     pub def: &'a BakeDef,
@@ -39,17 +49,13 @@ pub struct Task<'a, 'w> {
 }
 
 impl Task<'_, '_> {
-    /// `[source][direction]`: what the network should predict, given the depth as a share of the range.
-    fn labels(
-        &self,
-        directions: &[Vec3],
-        label: impl Fn(Option<f32>) -> f32 + Sync,
-    ) -> Result<Vec<f32>, BakeError> {
+    /// `[source][direction]`: the depth as a share of the range.
+    fn labels(&self, directions: &[Vec3]) -> Result<Vec<f32>, BakeError> {
         let range = self.layout.range;
         let mut labels = vec![0.0; directions.len() * self.sources.len()];
         self.work.each(labels.chunks_mut(directions.len()).zip(self.sources), |(labels, &source)| {
             for (to, depth) in labels.iter_mut().zip(self.probe.depths(source, directions, range)) {
-                *to = label(depth.map(|depth| depth / range));
+                *to = depth.map_or(1.0, |depth| depth / range);
             }
             self.work.advance(CASTING)
         })?;

@@ -10,13 +10,12 @@ use super::positions::Positions;
 use super::{BakeError, SHARES, Task, below};
 use crate::fields::PositionEncoding;
 
-const NETWORK_RATE: f32 = 0.004;
-const GRID_RATE: f32 = 0.01;
+const NETWORK_RATE: f32 = 0.008;
+const GRID_RATE: f32 = 0.03;
 const WEIGHT_DECAY: f32 = 1e-5;
 /// Each sampled direction is tried from this many sources, which share its grid look-up.
 const SOURCES_PER_DIRECTION: usize = 4;
-const PASSES_PER_SHARE: usize = 2;
-const STEP_SAMPLES: usize = SHARES * PASSES_PER_SHARE * BATCH;
+const STEP_SAMPLES: usize = SHARES * BATCH;
 
 /// The `2n + 1` directions of a Fibonacci lattice.
 pub(super) fn fibonacci_lattice(n: usize) -> Vec<Vec3> {
@@ -149,7 +148,7 @@ pub fn train(task: &Task<'_, '_>, mut rng: fastrand::Rng) -> Result<Vec<u32>, Ba
         grid: Parameters::random(GRID_LEN, 1e-4, &mut rng),
         positions,
         places: directions.iter().map(|d| paper::project(d.to_array(), layout.mercator != 0)).collect(),
-        labels: task.labels(&directions, |depth| depth.unwrap_or(1.0))?,
+        labels: task.labels(&directions)?,
         loss_scale: layout.range * layout.range / STEP_SAMPLES as f32,
     };
 
@@ -157,11 +156,7 @@ pub fn train(task: &Task<'_, '_>, mut rng: fastrand::Rng) -> Result<Vec<u32>, Ba
     let mut spaces = task.workspaces(&model.network);
     let steps = (epochs * model.labels.len()).div_ceil(STEP_SAMPLES);
     for step in 0..steps {
-        task.run_shares(&mut shares, &mut spaces, steps, |share, space| {
-            for _ in 0..PASSES_PER_SHARE {
-                model.pass(share, space);
-            }
-        })?;
+        task.run_shares(&mut shares, &mut spaces, steps, |share, space| _ = model.pass(share, space))?;
         model.gather(&mut shares);
         let rate = schedule(step, steps);
         model.network.step(rate * NETWORK_RATE, WEIGHT_DECAY);

@@ -3,7 +3,7 @@
 use glam::Vec3;
 use throng::fields::FieldKind;
 use throng_kernels::KernelTable;
-use throng_kernels::fields::{COMPACT_FEATURES, corners, paper::GRID_LEN};
+use throng_kernels::fields::{COMPACT_FEATURES, DirectionMap, paper::GRID_LEN};
 
 use super::adam::Parameters;
 use super::network::{BATCH, Network};
@@ -74,24 +74,29 @@ fn compact_gradients_match_finite_differences() {
     let mut rng = fastrand::Rng::with_seed(1);
     let layout = BakeDef::new(FieldKind::Compact).layout(0).unwrap();
     let mut network = Network::new(&kernels, &layout, COMPACT_FEATURES, &mut rng);
-    let taps: Vec<_> = (0..BATCH).map(|_| corners(4, 3, rng.f32() * 4.0, rng.f32() * 3.0)).collect();
-    let labels: Vec<f32> = (0..BATCH).map(|_| rng.f32()).collect();
+    let map = DirectionMap { columns: 4, rows: 3, ..layout.map() };
+    let sample = |index| compact::Sample {
+        place: [rng.f32() * 4.0, rng.f32() * 3.0],
+        depth: rng.f32(),
+        target: rng.f32() * (index % 2) as f32,
+    };
+    let samples: Vec<_> = (0..BATCH).map(sample).collect();
     let mut source =
-        compact::Source { grid: Parameters::random(64, 1.0, &mut rng), labels: &labels, next_ray: 0 };
+        compact::Source { grid: Parameters::random(64, 1.0, &mut rng), samples: &samples, next_sample: 0 };
     let mut space = network.workspace();
     let mut gradient = network.gradient();
-    source.pass(&taps, &network, &mut space, &mut gradient);
+    source.pass(&map, &network, &mut space, &mut gradient);
     network.gather([&mut gradient].into_iter());
 
     assert_agree("grid", &source.grid.gradients.clone(), 5e-3, |i, nudge| {
         source.grid.values[i] += nudge;
-        let loss = source.pass(&taps, &network, &mut space, &mut gradient);
+        let loss = source.pass(&map, &network, &mut space, &mut gradient);
         source.grid.values[i] -= nudge;
         loss
     });
     assert_agree("network", &network.parameters.gradients.clone(), 1e-3, |i, nudge| {
         network.parameters.values[i] += nudge;
-        let loss = source.pass(&taps, &network, &mut space, &mut gradient);
+        let loss = source.pass(&map, &network, &mut space, &mut gradient);
         network.parameters.values[i] -= nudge;
         loss
     });
