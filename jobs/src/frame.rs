@@ -11,14 +11,14 @@ use throng_runtime::Layout;
 
 use crate::agents::{Agents, RowOrder};
 use crate::base::{Error, Stage, WorldClock};
-use crate::blackboard::Blackboard;
+use crate::blackboard::{Blackboard, CoverLines};
 use crate::inputs::{StageEnvironment, StageJob};
 use crate::lod::Lod;
 use crate::movement::Movement;
 use crate::obstacles::Obstacles;
 use crate::queries::QueryStage;
 use crate::routes::Routes;
-use crate::sight::Sight;
+use crate::sight::{Sight, SightLines};
 
 pub use access::{SceneAccess, SightAccess, SightResults};
 pub use def::WorldDef;
@@ -27,6 +27,14 @@ pub use query_access::QueryAccess;
 
 /// The last of the jobs that move rows and bodies before the frame proper. Every other job comes after it.
 pub(crate) const OPENING_JOB: &str = "movement.carry";
+
+/// What a world has made room for since it began. These add only scratch, so they are no part of its definition or of a
+/// snapshot.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Extras {
+    pub queries: bool,
+    pub field: bool,
+}
 
 /// Each stage holds its settings and the ids of its buffers, and those of the lower stages that it reads.
 pub(crate) struct Stages {
@@ -40,10 +48,14 @@ pub(crate) struct Stages {
     pub sight: Sight,
     pub blackboard: Blackboard,
     pub queries: QueryStage,
+    /// What the field's jobs hand to the rays'.
+    sight_lines: SightLines,
+    cover_lines: CoverLines,
+    has_field_room: bool,
 }
 
 impl Stages {
-    fn declare(layout: &mut Layout, def: &WorldDef, has_queries: bool) -> Result<Self, Error> {
+    fn declare(layout: &mut Layout, def: &WorldDef, extras: Extras) -> Result<Self, Error> {
         let capacity = &def.capacity;
         let clock = WorldClock::declare(layout);
         let agents = Agents::declare(layout, capacity);
@@ -55,14 +67,36 @@ impl Stages {
         let sight = Sight::declare(layout, &def.perception, capacity, clock, agents, obstacles, &lod)?;
         let blackboard =
             Blackboard::declare(layout, &def.blackboard, capacity, &order, obstacles, &lod, &sight)?;
-        let queries = QueryStage::declare(layout, has_queries, agents, movement);
-        Ok(Self { clock, agents, order, obstacles, lod, movement, routes, sight, blackboard, queries })
+        let sight_lines = SightLines::declare(layout, &sight, extras.field);
+        let cover_lines = CoverLines::declare(layout, capacity, extras.field);
+        let queries = QueryStage::declare(layout, extras.queries, agents, movement);
+        let has_field_room = extras.field;
+        Ok(Self {
+            clock,
+            agents,
+            order,
+            obstacles,
+            lod,
+            movement,
+            routes,
+            sight,
+            blackboard,
+            queries,
+            sight_lines,
+            cover_lines,
+            has_field_room,
+        })
+    }
+
+    pub fn extras(&self) -> Extras {
+        Extras { queries: self.queries.is_enabled, field: self.has_field_room }
     }
 
     /// In the order in which their hooks are called.
     pub fn each(&self) -> impl Iterator<Item = &dyn Stage> {
-        let Self { clock, agents, order, obstacles, lod, movement, routes, sight, blackboard, queries } =
-            self;
+        let Self {
+            clock, agents, order, obstacles, lod, movement, routes, sight, blackboard, queries, ..
+        } = self;
         [clock as &dyn Stage, agents, order, obstacles, lod, movement, routes, sight, blackboard, queries]
             .into_iter()
     }
@@ -71,7 +105,7 @@ impl Stages {
     /// one listed first runs first.
     #[rustfmt::skip]
     pub fn jobs(&self) -> Vec<JobDef> {
-        let Self { order, obstacles, ref lod, movement, routes, sight, blackboard, .. } = *self;
+        let Self { order, obstacles, ref lod, movement, routes, sight, blackboard, sight_lines, cover_lines, .. } = *self;
         let mut frame = JobList(Vec::new());
 
         let reorder = frame.add("rows.reorder", order.reorder_job(), &[]);
@@ -106,9 +140,11 @@ impl Stages {
         let offsets = frame.add("sight.grid_offsets", sight.grid().offsets_job(), &[bin]);
         let cells = frame.add("sight.grid", sight.grid().fill_job(), &[offsets]);
         let targets = frame.add("sight.targets", sight.targets_job(), &[cells]);
-        let rays = frame.add("sight.rays", sight.looks_job(), &[targets, scan, refit]);
+        let field = frame.add("fields.sight", sight.field_looks_job(sight_lines), &[targets]);
+        let rays = frame.add("sight.rays", sight.looks_job(sight_lines), &[field, scan, refit]);
         let memory = frame.add("sight.memory", sight.memory_job(), &[rays]);
-        let queries = frame.add("sight.queries", sight.queries_job(), &[carry]);
+        let field = frame.add("fields.queries", sight.field_queries_job(), &[carry]);
+        let queries = frame.add("sight.queries", sight.queries_job(), &[field]);
         let finish = frame.add("sight.finish", sight.finish_job(), &[memory, queries]);
 
         let mark = frame.add("blackboard.mark", blackboard.mark_job(), &[rays]);
@@ -116,7 +152,8 @@ impl Stages {
         let merge = frame.add("blackboard.merge", blackboard.merge_job(), &[mark, alerts]);
         let boost = frame.add("blackboard.boost", blackboard.boost_job(), &[carry]);
         let checks = frame.add("blackboard.schedule", blackboard.schedule_job(), &[boost]);
-        frame.add("blackboard.cover", blackboard.check_job(), &[checks, merge, refit]);
+        let field = frame.add("fields.cover", blackboard.field_job(cover_lines), &[checks, merge]);
+        frame.add("blackboard.cover", blackboard.check_job(cover_lines), &[field, refit]);
 
         // It writes the agents' columns, so it waits for every branch that reads them.
         let commit = frame.add("movement.commit", movement.commit_job(), &[propagate, finish, merge, boost]);

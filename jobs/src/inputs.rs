@@ -1,7 +1,7 @@
 //! What a stage's jobs can see beside their buffers.
 
 use throng_kernels::KernelTable;
-use throng_runtime::{Arena, Environment, JobContext};
+use throng_runtime::{Environment, JobContext};
 
 use crate::base::Scratch;
 use crate::fields::Field;
@@ -40,27 +40,8 @@ impl<'a> StageFrame<'a> {
 
     /// See [`Frame::trace`](crate::Frame::trace).
     #[inline]
-    pub fn trace(&self, scene: &Scene<'_>, rays: &[Ray], blockers: &mut [Blocker]) -> usize {
-        self.trace_with(None, scene, rays, blockers, Scratch::Stack)
-    }
-
-    /// See [`Frame::trace_in`](crate::Frame::trace_in). It opens zones in `job`.
-    #[inline]
-    pub fn trace_in(
+    pub fn trace(
         &self,
-        job: Option<&JobContext<'_>>,
-        scene: &Scene<'_>,
-        rays: &[Ray],
-        blockers: &mut [Blocker],
-        arena: Arena<'_>,
-    ) -> usize {
-        self.trace_with(job, scene, rays, blockers, Scratch::Arena(arena))
-    }
-
-    #[inline]
-    fn trace_with(
-        &self,
-        job: Option<&JobContext<'_>>,
         scene: &Scene<'_>,
         rays: &[Ray],
         blockers: &mut [Blocker],
@@ -70,7 +51,7 @@ impl<'a> StageFrame<'a> {
             scene.any_hits(rays, blockers);
             return 0;
         };
-        field.before(scene).trace_with(job, rays, blockers, scratch)
+        field.before(scene).trace_with(rays, blockers, scratch)
     }
 }
 

@@ -93,13 +93,19 @@ impl Agents {
 
     #[inline]
     pub(crate) fn row(&self, source: &impl Source, agent: AgentId) -> Result<usize, Error> {
-        agent.0.row_in(source.slice(self.keys.slots)).ok_or(Error::StaleAgent(agent))
+        // Not `ok_or`, whose unused error costs a call to drop.
+        let Some(row) = agent.0.row_in(source.slice(self.keys.slots)) else {
+            return Err(Error::StaleAgent(agent));
+        };
+        Ok(row)
     }
 
     /// The agent's row in the table of `part`.
     #[inline]
     pub(crate) fn part_row(&self, source: &impl Source, part: &Part, agent: AgentId) -> Result<usize, Error> {
-        part.row(source, self.row(source, agent)?).ok_or(Error::MissingPart { agent, part: part.noun })
+        let row = part.row(source, self.row(source, agent)?);
+        let Some(row) = row else { return Err(Error::MissingPart { agent, part: part.noun }) };
+        Ok(row)
     }
 
     pub(crate) fn check_room(&self, store: &Store) -> Result<(), Error> {
@@ -134,7 +140,7 @@ impl Agents {
         x.iter().zip(y).zip(z).map(|((&x, &y), &z)| Vec3::new(x, y, z))
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn position(&self, store: &Store, row: usize) -> Vec3 {
         Vec3::new(store.get(self.x)[row], store.get(self.y)[row], store.get(self.z)[row])
     }

@@ -14,6 +14,15 @@ pub(crate) enum Scratch<'a> {
 struct Lines<const BYTES: usize>([u8; BYTES]);
 
 impl Scratch<'_> {
+    /// For a callee.
+    #[inline]
+    pub(crate) fn reborrow(&mut self) -> Scratch<'_> {
+        match self {
+            Self::Arena(arena) => Scratch::Arena(arena.reborrow()),
+            Self::Stack => Scratch::Stack,
+        }
+    }
+
     /// Lends `work` an arena of `BYTES`, a sum of [`Arena::bytes_for`], and scratch for its callees.
     #[inline]
     pub(crate) fn with<const BYTES: usize, R>(

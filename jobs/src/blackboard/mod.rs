@@ -24,6 +24,7 @@ use crate::lod::{Lod, LodState};
 use crate::obstacles::Obstacles;
 use crate::sight::{Sight, SightOutputs};
 
+pub(crate) use cover::CoverLines;
 pub use cover::{Cover, CoverDef, CoverEvent, CoverEventKind, CoverStatus, Validity};
 pub use def::{BlackboardDef, CoverRules, Stance};
 pub use stats::BlackboardStats;

@@ -6,12 +6,13 @@ use alloc::vec::Vec;
 use core::ops::Range;
 
 use glam::Vec3;
-use throng_runtime::{Heap, HeapVec, OutOfMemory};
+use throng_runtime::{Heap, OutOfMemory};
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::file::{read_head, write_head};
 use super::index::Index;
 use super::resaved::Resaved;
+use super::words::Words;
 use super::{FieldError, FieldKind, PartitionId, SourceId};
 use crate::base::standard_floats;
 
@@ -45,8 +46,8 @@ struct Stored {
 #[derive(Clone)]
 pub struct Field {
     pub(super) index: Arc<Index>,
-    /// Each partition's words; empty while it is not loaded.
-    pub(super) words: Vec<Arc<HeapVec<u32>>>,
+    /// For each partition.
+    pub(super) words: Vec<Arc<Words>>,
     stored: Arc<[Option<Stored>]>,
     /// The xor of a hash of each loaded partition, kept up to date so that snapshots stay cheap.
     loaded_hash: u64,
@@ -131,7 +132,7 @@ impl Field {
         for words in
             self.words.iter_mut().filter(|words| !words.is_empty() && heap.must_copy_from(words.heap()))
         {
-            *words = Arc::new(HeapVec::copy_of(words, heap)?);
+            *words = Arc::new(words.copy_in(heap)?);
         }
         Ok(self)
     }
@@ -243,8 +244,7 @@ impl Field {
         if found > needed || xxh3_64(bytes) != checksum {
             return Err(FieldError::DamagedPartition(id));
         }
-        let mut words = HeapVec::filled(0u32, bytes.len() / 4, self.heap())?;
-        bytemuck::cast_slice_mut(&mut words).copy_from_slice(bytes);
+        let words = Words::new(&self.index, partition, bytes, self.heap())?;
         self.set_words(partition, Arc::new(words));
         Ok(())
     }
@@ -256,7 +256,7 @@ impl Field {
         }
     }
 
-    fn set_words(&mut self, partition: usize, words: Arc<HeapVec<u32>>) {
+    fn set_words(&mut self, partition: usize, words: Arc<Words>) {
         if words.is_empty() != self.words[partition].is_empty() {
             let checksum = self.stored[partition].map_or(0, |stored| stored.checksum);
             self.loaded_hash ^= xxh3_64(bytemuck::bytes_of(&[partition as u64, checksum]));
@@ -264,7 +264,7 @@ impl Field {
         self.words[partition] = words;
     }
 
-    /// Bytes in the loaded partitions.
+    /// Bytes in the loaded partitions, as they are stored.
     pub fn loaded_bytes(&self) -> usize {
         self.words.iter().map(|words| size_of_val::<[u32]>(words)).sum()
     }
@@ -286,12 +286,20 @@ impl core::fmt::Debug for Field {
 /// # Panics
 /// If the words do not have the sizes that the index gives.
 pub fn assemble(index: Arc<Index>, words: Vec<Vec<u32>>) -> Field {
-    from_words(index, words.into_iter().map(|words| Arc::new(words.into())).collect())
+    let load = |(partition, stored): (usize, Vec<u32>)| {
+        if stored.is_empty() {
+            return Arc::default();
+        }
+        let words = Words::new(&index, partition, bytemuck::cast_slice(&stored), &Heap::GLOBAL);
+        Arc::new(words.expect("memory for a partition"))
+    };
+    let words = words.into_iter().enumerate().map(load).collect();
+    from_words(index, words)
 }
 
-fn from_words(index: Arc<Index>, words: Vec<Arc<HeapVec<u32>>>) -> Field {
+fn from_words(index: Arc<Index>, words: Vec<Arc<Words>>) -> Field {
     assert_eq!(words.len(), index.partition_count());
-    let checksum = |(partition, words): (usize, &Arc<HeapVec<u32>>)| {
+    let checksum = |(partition, words): (usize, &Arc<Words>)| {
         let bytes: &[u8] = bytemuck::cast_slice(words);
         assert!(bytes.is_empty() || bytes.len() as u64 == index.partition_bytes(partition));
         (!bytes.is_empty()).then(|| xxh3_64(bytes))

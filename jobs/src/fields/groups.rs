@@ -2,12 +2,12 @@
 
 use throng_runtime::Arena;
 
-use super::FieldQuery;
 use super::index::Source;
+use super::{Field, FieldAnswer, FieldQuery};
 use crate::base::Scratch;
 
 /// The most queries grouped at once.
-pub(super) const GROUP_BLOCK: usize = 512;
+const GROUP_BLOCK: usize = 512;
 const SLOTS: usize = 2 * GROUP_BLOCK;
 const BYTES: usize = Arena::bytes_for::<u16>(SLOTS)
     + Arena::bytes_for::<u32>(GROUP_BLOCK + 1)
@@ -16,10 +16,31 @@ const BYTES: usize = Arena::bytes_for::<u16>(SLOTS)
 /// The partition of a source that does not exist.
 const UNKNOWN: u32 = u32::MAX;
 
+/// Calls `run` with each batch of up to `len` queries from one loaded partition: the partition, a block of the queries,
+/// the batch's positions in that, and the block's answers. The other queries are undecided.
+#[inline]
+pub(super) fn for_each_batch(
+    field: &Field,
+    queries: &[FieldQuery],
+    answers: &mut [FieldAnswer],
+    len: usize,
+    scratch: &mut Scratch<'_>,
+    mut run: impl FnMut(usize, &[FieldQuery], &[u16], &mut [FieldAnswer]),
+) {
+    answers.fill(FieldAnswer::Undecided);
+    for (queries, answers) in queries.chunks(GROUP_BLOCK).zip(answers.chunks_mut(GROUP_BLOCK)) {
+        for_each_partition(&field.index.sources, queries, scratch, |partition, members| {
+            if field.words.get(partition).is_some_and(|words| !words.is_empty()) {
+                members.chunks(len).for_each(|members| run(partition, queries, members, answers));
+            }
+        });
+    }
+}
+
 /// Calls `run` with each partition and the positions of its queries. Unknown sources come under a partition
 /// that does not exist.
 #[inline]
-pub(super) fn for_each_partition(
+fn for_each_partition(
     sources: &[Source],
     queries: &[FieldQuery],
     scratch: &mut Scratch<'_>,

@@ -79,6 +79,7 @@ impl Layout {
             require(fits, "width", "a multiple of 16 up to 128")?;
             require((1..=4).contains(&self.hidden_layers), "hidden_layers", "from 1 to 4")?;
         }
+        require(kind != FieldKind::Paper || self.position_features >= 2, "position_features", "at least 2")?;
         require(self.position_features <= 36, "position_features", "at most 36")
     }
 

@@ -4,6 +4,7 @@
 //! query compares that with the distance to the target. See `docs/fields.md` for which
 //! [`FieldKind`] to choose.
 
+mod compact;
 mod field;
 mod file;
 mod fingerprint;
@@ -11,10 +12,11 @@ mod groups;
 mod index;
 mod layout;
 mod maps;
-mod networks;
+mod paper;
 mod query;
 mod rays;
 mod resaved;
+mod words;
 
 use bytemuck::{Pod, Zeroable};
 use glam::Vec3;
@@ -22,6 +24,7 @@ use glam::Vec3;
 pub use crate::base::{FieldError, PartitionId};
 pub use field::Field;
 pub use rays::FieldRays;
+pub(crate) use rays::trace_rest;
 
 /// What `throng-bake` needs to build a field. Not part of the stable API.
 #[doc(hidden)]

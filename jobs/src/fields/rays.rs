@@ -2,9 +2,9 @@
 
 use glam::Vec3;
 use throng_kernels::KernelTable;
-use throng_runtime::{Arena, JobContext};
+use throng_runtime::Arena;
 
-use super::{Field, FieldAnswer, FieldError, FieldQuery};
+use super::{Field, FieldAnswer, FieldError, FieldQuery, SourceId};
 use crate::base::{Scratch, standard_floats};
 use crate::level::{Blocker, Level, Ray, RayHit, RayPhysics};
 use crate::obstacles::{HostPhysics, Scene};
@@ -62,7 +62,7 @@ impl Field {
 
     /// In front of a scene that it [suits](Self::suits).
     pub(crate) fn before<'a>(&'a self, scene: &'a Scene<'a>) -> FieldRays<'a> {
-        let obstacles = scene.host.rays.is_some() || !scene.obstacles.is_empty();
+        let obstacles = scene.may_move();
         FieldRays {
             field: self,
             kernels: scene.kernels,
@@ -70,6 +70,52 @@ impl Field {
             offset: scene.level.offset(),
             obstacles,
         }
+    }
+
+    /// The loaded source that answers for lines from `point`, in the level's own space, through these of its layers.
+    #[inline]
+    pub(crate) fn source_for(&self, point: Vec3, layers: u32) -> Option<SourceId> {
+        let source = self.index.source_at(point).filter(|_| layers == self.layers())?;
+        self.is_loaded(self.partition_of(source)?).then_some(source)
+    }
+
+    /// Answers those of up to 512 rays that start at a source, and returns how many are decided. `offset` is the level's.
+    ///
+    /// Not inlined, so its stack is free again before rays are traced.
+    #[inline(never)]
+    pub(crate) fn look_up(
+        &self,
+        kernels: &KernelTable,
+        offset: Vec3,
+        rays: &[Ray],
+        answers: &mut [FieldAnswer],
+        mut scratch: Scratch<'_>,
+    ) -> usize {
+        answers.fill(FieldAnswer::Undecided);
+        scratch.with::<LOOK_UP_BYTES, _>(|mut arena, rest| {
+            let queries = arena.take_one_dirty::<[FieldQuery; BLOCK]>();
+            let places = arena.take_one_dirty::<[u16; BLOCK]>();
+            let mut count = 0;
+            // Rays often come in runs from one eye.
+            let mut last = (Vec3::NAN, None);
+            for (place, ray) in rays.iter().enumerate().filter(|(_, ray)| ray.level_layers == self.layers()) {
+                if ray.from != last.0 {
+                    last = (ray.from, self.index.source_at(ray.from - offset));
+                }
+                if let Some(source) = last.1 {
+                    queries[count] = FieldQuery { source, target: ray.to - offset };
+                    places[count] = place as u16;
+                    count += 1;
+                }
+            }
+            if count == 0 {
+                return 0;
+            }
+            let found = &mut [FieldAnswer::Undecided; BLOCK][..count];
+            self.answer(kernels, &queries[..count], found, rest);
+            places.iter().zip(&*found).for_each(|(&place, &answer)| answers[usize::from(place)] = answer);
+            found.iter().filter(|&&answer| answer != FieldAnswer::Undecided).count()
+        })
     }
 
     /// The level's layers that were baked.
@@ -95,12 +141,11 @@ impl Field {
 impl FieldRays<'_> {
     /// As [`RayPhysics::any_hits`]. Returns for how many rays the field answered in the level's place.
     pub fn trace(&self, rays: &[Ray], blockers: &mut [Blocker]) -> usize {
-        self.trace_with(None, rays, blockers, Scratch::Stack)
+        self.trace_with(rays, blockers, Scratch::Stack)
     }
 
     pub(crate) fn trace_with(
         &self,
-        job: Option<&JobContext<'_>>,
         rays: &[Ray],
         blockers: &mut [Blocker],
         mut scratch: Scratch<'_>,
@@ -108,85 +153,75 @@ impl FieldRays<'_> {
         let len = rays.len().min(blockers.len());
         let mut answered = 0;
         for (rays, blockers) in rays[..len].chunks(BLOCK).zip(blockers[..len].chunks_mut(BLOCK)) {
-            let mut answers = [FieldAnswer::Undecided; BLOCK];
-            match scratch.with::<LOOK_UP_BYTES, _>(|arena, rest| {
-                standard_floats(|| self.look_up(job, rays, &mut answers, arena, rest))
-            }) {
+            let answers = &mut [FieldAnswer::Undecided; BLOCK][..rays.len()];
+            let look_up = || self.field.look_up(self.kernels, self.offset, rays, answers, scratch.reborrow());
+            match standard_floats(look_up) {
                 0 => self.physics.any_hits(rays, blockers),
                 count => {
                     answered += count;
-                    scratch
-                        .with::<PASS_ON_BYTES, _>(|arena, _| self.pass_on(rays, &answers, blockers, arena));
+                    let codes = answers.iter().map(|&answer| answer as u8);
+                    scratch.with::<PASS_ON_BYTES, _>(|arena, _| {
+                        pass_on(self.physics, self.obstacles, rays, codes, blockers, arena);
+                    });
                 }
             }
         }
         answered
     }
+}
 
-    /// Returns how many answers are decided. Not inlined, so its stack is free again before rays are traced.
-    #[inline(never)]
-    fn look_up(
-        &self,
-        job: Option<&JobContext<'_>>,
-        rays: &[Ray],
-        answers: &mut [FieldAnswer; BLOCK],
-        mut arena: Arena<'_>,
-        scratch: Scratch<'_>,
-    ) -> usize {
-        let queries = arena.take_one_dirty::<[FieldQuery; BLOCK]>();
-        let places = arena.take_one_dirty::<[u16; BLOCK]>();
-        let mut count = 0;
-        // Rays often come in runs from one eye.
-        let mut last = (Vec3::NAN, None);
-        for (place, ray) in rays.iter().enumerate().filter(|(_, ray)| ray.level_layers == self.field.layers())
-        {
-            if ray.from != last.0 {
-                last = (ray.from, self.field.index.source_at(ray.from - self.offset));
-            }
-            if let Some(source) = last.1 {
-                queries[count] = FieldQuery { source, target: ray.to - self.offset };
-                places[count] = place as u16;
-                count += 1;
-            }
-        }
-        if count == 0 {
-            return 0;
-        }
-        let _zone = job.map(|job| job.zone("fields.look_up").with_items(count));
-        let mut found = [FieldAnswer::Undecided; BLOCK];
-        self.field.answer(self.kernels, &queries[..count], &mut found[..count], scratch);
-        places.iter().zip(&found[..count]).for_each(|(&place, &answer)| answers[usize::from(place)] = answer);
-        found[..count].iter().filter(|&&answer| answer != FieldAnswer::Undecided).count()
+/// Settles up to 512 rays, given the field's answer to each as a `u8`. Returns how many of those were decided.
+#[inline]
+pub(crate) fn trace_rest(
+    scene: &Scene<'_>,
+    rays: &[Ray],
+    codes: &[u8],
+    blockers: &mut [Blocker],
+    arena: Arena<'_>,
+) -> usize {
+    let decided = codes.iter().map(|&code| u32::from(code != FieldAnswer::Undecided as u8)).sum::<u32>();
+    if decided == 0 {
+        scene.any_hits(rays, blockers);
+    } else {
+        pass_on(scene, scene.may_move(), rays, codes.iter().copied(), blockers, arena);
+    }
+    decided as usize
+}
+
+/// Traces the undecided rays, and the clear ones against what moves.
+#[inline(never)]
+fn pass_on(
+    physics: &dyn RayPhysics,
+    has_obstacles: bool,
+    rays: &[Ray],
+    codes: impl Iterator<Item = u8>,
+    blockers: &mut [Blocker],
+    mut arena: Arena<'_>,
+) {
+    // Each is twice a ray's place, plus 1 if it is undecided.
+    let places = arena.take_one_dirty::<[u16; BLOCK]>();
+    let mut count = 0;
+    for (place, ((ray, code), blocker)) in rays.iter().zip(codes).zip(&mut *blockers).enumerate() {
+        let undecided = code == FieldAnswer::Undecided as u8;
+        let may_meet_obstacle =
+            (code == FieldAnswer::Clear as u8) & has_obstacles & (ray.obstacle_layers != 0);
+        let traced = undecided | may_meet_obstacle;
+        *blocker =
+            core::hint::select_unpredictable(traced, *blocker, (code == FieldAnswer::Blocked as u8).into());
+        places[count % BLOCK] = 2 * place as u16 + u16::from(undecided);
+        count += usize::from(traced);
     }
 
-    /// Traces the undecided rays, and the clear ones against what moves.
-    #[inline(never)]
-    fn pass_on(&self, rays: &[Ray], answers: &[FieldAnswer], blockers: &mut [Blocker], mut arena: Arena<'_>) {
-        let places = arena.take_one_dirty::<[u16; BLOCK]>();
-        let mut count = 0;
-        for (place, ((ray, &answer), blocker)) in rays.iter().zip(answers).zip(&mut *blockers).enumerate() {
-            let undecided = answer == FieldAnswer::Undecided;
-            let may_meet_obstacle =
-                (answer == FieldAnswer::Clear) & self.obstacles & (ray.obstacle_layers != 0);
-            let traced = undecided | may_meet_obstacle;
-            *blocker =
-                core::hint::select_unpredictable(traced, *blocker, (answer == FieldAnswer::Blocked).into());
-            places[count % BLOCK] = place as u16;
-            count += usize::from(traced);
+    let rest = arena.take_one_dirty::<[Ray; PASSED_ON]>();
+    let found = arena.take_one_dirty::<[Blocker; PASSED_ON]>();
+    for places in places[..count].chunks(PASSED_ON) {
+        for ((&place, ray), hint) in places.iter().zip(&mut *rest).zip(&mut *found) {
+            *ray = rays[usize::from(place / 2)];
+            *hint = blockers[usize::from(place / 2)];
+            ray.level_layers *= u32::from(place % 2);
         }
-
-        let rest = arena.take_one_dirty::<[Ray; PASSED_ON]>();
-        let found = arena.take_one_dirty::<[Blocker; PASSED_ON]>();
-        for places in places[..count].chunks(PASSED_ON) {
-            for ((&place, ray), hint) in places.iter().zip(&mut *rest).zip(&mut *found) {
-                let place = usize::from(place);
-                *ray = rays[place];
-                *hint = blockers[place];
-                ray.level_layers *= u32::from(answers[place] == FieldAnswer::Undecided);
-            }
-            self.physics.any_hits(&rest[..places.len()], &mut found[..places.len()]);
-            places.iter().zip(&*found).for_each(|(&place, &blocker)| blockers[usize::from(place)] = blocker);
-        }
+        physics.any_hits(&rest[..places.len()], &mut found[..places.len()]);
+        places.iter().zip(&*found).for_each(|(&place, &blocker)| blockers[usize::from(place / 2)] = blocker);
     }
 }
 

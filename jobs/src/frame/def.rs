@@ -2,7 +2,7 @@
 
 use throng_runtime::Layout;
 
-use super::Stages;
+use super::{Extras, Stages};
 use crate::base::{Capacity, Error, standard_floats};
 use crate::blackboard::BlackboardDef;
 use crate::lod::LodDef;
@@ -50,16 +50,15 @@ impl WorldDef {
     }
 
     pub(crate) fn layout(&self) -> Result<(Layout, Stages), Error> {
-        self.layout_with(false)
+        self.layout_with(Extras::default())
     }
 
-    /// Queries add only scratch, so they are no part of the definition or of a snapshot.
-    pub(crate) fn layout_with(&self, has_queries: bool) -> Result<(Layout, Stages), Error> {
+    pub(crate) fn layout_with(&self, extras: Extras) -> Result<(Layout, Stages), Error> {
         standard_floats(|| {
             self.capacity.validate()?;
             let mut layout = Layout::new();
             layout.set_arenas(self.capacity.workers);
-            let stages = Stages::declare(&mut layout, self, has_queries)?;
+            let stages = Stages::declare(&mut layout, self, extras)?;
             Ok((layout, stages))
         })
     }

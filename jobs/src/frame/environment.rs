@@ -4,6 +4,7 @@ use throng_kernels::KernelTable;
 use throng_runtime::{Arena, Environment};
 
 use super::def::WorldDef;
+use crate::base::Scratch;
 use crate::inputs::{StageEnvironment, StageFrame};
 use crate::level::{Blocker, Level, Ray};
 use crate::obstacles::Scene;
@@ -36,10 +37,10 @@ impl<'a> Frame<'a> {
         Self { dt, number, time, stamp, kernels, def, level, stage }
     }
 
-    /// Traces a batch as sight and cover do: through the world's field, and then through `scene`. Returns for how
+    /// Traces a batch through the world's field, and then through `scene`. Returns for how
     /// many rays the field answered in the level's place.
     pub fn trace(&self, scene: &Scene<'_>, rays: &[Ray], blockers: &mut [Blocker]) -> usize {
-        self.stage.trace(scene, rays, blockers)
+        self.stage.trace(scene, rays, blockers, Scratch::Stack)
     }
 
     /// As [`trace`](Self::trace), with the field's working memory in `arena` and not on the stack. It takes
@@ -51,7 +52,7 @@ impl<'a> Frame<'a> {
         blockers: &mut [Blocker],
         arena: Arena<'_>,
     ) -> usize {
-        self.stage.trace_in(None, scene, rays, blockers, arena)
+        self.stage.trace(scene, rays, blockers, Scratch::Arena(arena))
     }
 }
 

@@ -89,10 +89,11 @@ impl Grid {
 
     /// The first of three jobs in a chain.
     pub(crate) fn bin_job<E: Environment>(self) -> JobDef<E> {
-        self.wanted
-            .into_iter()
-            .chain(self.upkeep.map(|upkeep| upkeep.hidden))
-            .fold(self.source.factions.into_iter().fold(self.reading_source(), JobDef::reads), JobDef::reads)
+        let job = self.source.factions.into_iter().fold(self.reading_source(), JobDef::reads);
+        let job = self.wanted.iter().fold(job, |job, wanted| job.reads(wanted.cells).reads(wanted.factions));
+        self.upkeep
+            .iter()
+            .fold(job, |job, upkeep| job.reads(upkeep.hidden))
             .writes_chunks(self.workspace.items, CHUNK_ROWS)
             .writes_chunks(self.workspace.band_starts, MAX_BANDS + 1)
             .chunked(
@@ -155,7 +156,12 @@ impl Grid {
 
         // With a filter, the row of each item that passes it.
         let mut kept_rows: &[u16] = &[];
-        let wanted = self.wanted.map(|wanted| job.read(wanted));
+        let wanted = self.wanted.map(|wanted| job.read(wanted.cells));
+        let factions = source.factions.map(|factions| job.read(factions));
+        let wanted_factions = factions.zip(self.wanted.map(|wanted| job.read(wanted.factions)[0]));
+        let is_of_wanted_faction = |place: u32| {
+            wanted_factions.is_none_or(|(all, bits)| bits >> (all[place as usize].0 % 64) & 1 == 1)
+        };
         let hidden = self.upkeep.map(|upkeep| &job.read(upkeep.hidden)[rows]);
         let hidden = hidden.filter(|hidden| hidden.iter().fold(0, |any, &it| any | it) != 0);
         if wanted.is_some() || hidden.is_some() {
@@ -164,21 +170,27 @@ impl Grid {
             for first in (0..cells.len()).step_by(RUN) {
                 let run = first..cells.len().min(first + RUN);
                 let is_wanted = |cell: u32| wanted.is_none_or(|wanted| wanted[cell as usize] != 0);
-                if !cells[run.clone()].iter().fold(false, |any, &cell| any | is_wanted(cell)) {
+                if !cells[run.clone()].iter().any(|&cell| is_wanted(cell))
+                    || !places[run.clone()].iter().any(|&place| is_of_wanted_faction(place))
+                {
                     continue;
                 }
                 for row in run {
                     let cell = cells[row];
                     cells[kept] = cell;
                     rows[kept] = row as u16;
-                    kept += usize::from(is_wanted(cell) & hidden.is_none_or(|hidden| hidden[row] == 0));
+                    kept += usize::from(
+                        is_wanted(cell)
+                            & is_of_wanted_faction(places[row])
+                            & hidden.is_none_or(|hidden| hidden[row] == 0),
+                    );
                 }
             }
             cells = &mut cells[..kept];
             kept_rows = rows;
         }
 
-        if let Some(factions) = source.factions.map(|factions| job.read(factions)) {
+        if let Some(factions) = factions {
             for (item, cell) in cells.iter_mut().enumerate() {
                 let place = places[kept_rows.get(item).map_or(item, |&row| row.into())];
                 *cell += u32::from(factions[place as usize].0 % 2) * cell_count(shape) as u32;

@@ -36,8 +36,17 @@ pub(crate) struct Grid {
     /// In cell order.
     pub(crate) z: Buffer<f32>,
     workspace: Workspace,
-    /// For each cell, whether its items are wanted. With none, all are.
-    wanted: Option<Buffer<u8>>,
+    /// With none, all items are wanted.
+    wanted: Option<Wanted>,
+}
+
+/// What a [filtered](Grid::filtered) grid is to hold.
+#[derive(Clone, Copy)]
+pub(crate) struct Wanted {
+    /// For each cell, whether its items are.
+    pub(crate) cells: Buffer<u8>,
+    /// One element, with a bit for each faction.
+    pub(crate) factions: Buffer<u64>,
 }
 
 /// The cells whose items a [filtered](Grid::filtered) grid is to hold.
@@ -48,6 +57,10 @@ pub(crate) struct WantedCells<'a> {
 }
 
 impl WantedCells<'_> {
+    pub(crate) fn mark_all(&mut self) {
+        self.cells.fill(1);
+    }
+
     /// Adds a rectangle in x and z.
     pub(crate) fn mark(&mut self, low: Vec2, high: Vec2) {
         if self.is_all {
@@ -97,11 +110,14 @@ impl Grid {
         }
     }
 
-    /// A grid that holds only the items of [wanted cells](Self::wanted_cells), and the buffer that lists those.
-    pub(crate) fn filtered(self, layout: &mut Layout, name: &str) -> (Self, Buffer<u8>) {
+    /// A grid that holds only the items of [wanted cells](Self::wanted_cells) and factions, and the buffers that list those.
+    pub(crate) fn filtered(self, layout: &mut Layout, name: &str) -> (Self, Wanted) {
         let cells =
             cell_count(shape(layout.capacity(self.table) as usize, self.cell_size, self.cells_per_item));
-        let wanted = layout.scratch(name, cells);
+        let wanted = Wanted {
+            cells: layout.scratch(name, cells),
+            factions: layout.scratch(alloc::format!("{name}.factions"), 1),
+        };
         (Self { wanted: Some(wanted), ..self }, wanted)
     }
 

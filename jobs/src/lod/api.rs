@@ -81,6 +81,7 @@ impl Lod {
         }
     }
 
+    #[inline]
     pub fn viewers<'a>(&'a self, store: &'a Store) -> &'a [Vec3] {
         let lod = &self.state;
         &store.get(lod.viewers)[..store.get(lod.control)[0].viewers as usize]
@@ -176,23 +177,19 @@ impl Lod {
         row: usize,
         with_hysteresis: bool,
     ) {
-        let lod = self.state;
+        let lod = &self.state;
         let feet = self.agents.position(store, row);
+        let viewers = self.viewers(store);
+        let has_viewers = !viewers.is_empty();
         let mut distance = [0.0];
         let mut viewer = [0];
-        scan::measure(
-            kernels,
-            self.viewers(store),
-            [&[feet.x], &[feet.y], &[feet.z]],
-            &mut distance,
-            &mut viewer,
-        );
+        scan::measure::<1>(kernels, viewers, [&[feet.x], &[feet.y], &[feet.z]], &mut distance, &mut viewer);
         store.get_mut(lod.distance)[row] = distance[0];
         store.get_mut(lod.viewer)[row] = viewer[0];
         if store.get(lod.pinned)[row] != 0 {
             return;
         }
-        store.get_mut(lod.tier)[row] = if self.viewers(store).is_empty() {
+        store.get_mut(lod.tier)[row] = if !has_viewers {
             self.def.tier_without_viewers
         } else {
             let edges = Edges::new(&self.def, &store.get(lod.rankings)[usize::from(viewer[0])]);

@@ -38,7 +38,7 @@ impl Lod {
                     let scanned = turn == 0 || frame.number == control.full_scan_frame;
                     if scanned {
                         let points = axes.map(|axis| &axis[number * BLOCK_ROWS..][..distance.len()]);
-                        measure(frame.kernels, viewers, points, distance, viewer);
+                        measure::<BLOCK_ROWS>(frame.kernels, viewers, points, distance, viewer);
                         least_distance = least(distance);
                     }
                     *block = Block { least_distance, scanned: scanned.into() };
@@ -47,8 +47,9 @@ impl Lod {
     }
 }
 
-/// Measures up to a block of points.
-pub(super) fn measure(
+/// Measures up to `MOST` points.
+#[inline]
+pub(super) fn measure<const MOST: usize>(
     kernels: &KernelTable,
     viewers: &[Vec3],
     [x, y, z]: [&[f32]; 3],
@@ -56,7 +57,7 @@ pub(super) fn measure(
     viewer: &mut [u16],
 ) {
     let params = RankingParams { viewers: viewers.len() as u32 };
-    let mut nearest = [0; BLOCK_ROWS];
+    let mut nearest = [0; MOST];
     kernels.crowd.nearest_viewer(
         &params,
         bytemuck::cast_slice(viewers),

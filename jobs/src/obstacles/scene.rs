@@ -125,6 +125,12 @@ impl RayPhysics for Scene<'_> {
 }
 
 impl Scene<'_> {
+    /// Whether anything but the level may block a ray.
+    #[inline]
+    pub(crate) fn may_move(&self) -> bool {
+        self.host.rays.is_some() || !self.obstacles.is_empty()
+    }
+
     /// The first triangle or obstacle along one ray.
     pub(crate) fn first_hit(&self, ray: &Ray) -> Option<RayHit> {
         nearer(self.level.cast_ray(ray), self.obstacles.first_hit(ray))

@@ -4,7 +4,7 @@ use bytemuck::{Pod, Zeroable};
 use throng_runtime::{Arena, JobContext};
 
 use super::stats::Tally;
-use crate::inputs::StageFrame;
+use crate::fields::{FieldAnswer, trace_rest};
 use crate::level::{Blocker, Ray};
 use crate::obstacles::Scene;
 
@@ -17,6 +17,8 @@ pub(super) struct Batch {
     rays: [Ray; BATCH_RAYS],
     /// Each ray's hint, and then its answer.
     blockers: [Blocker; BATCH_RAYS],
+    /// Each ray's [`FieldAnswer`].
+    by_field: [u8; BATCH_RAYS],
     /// Each request's ray.
     requests: [u16; BATCH_RAYS],
     /// By hash, one more than the first ray to try, or 0. Collisions take the following places.
@@ -46,6 +48,7 @@ impl Batch {
         if shares {
             self.table.fill(0);
         }
+        self.by_field.fill(FieldAnswer::Undecided as u8);
         self.shares = shares.into();
         self.ray_count = 0;
         self.request_count = 0;
@@ -58,17 +61,20 @@ impl Batch {
 
     /// There must be fewer than [`BATCH_RAYS`] requests.
     #[inline(always)]
-    pub fn push(&mut self, ray: Ray, hint: Blocker) {
+    pub fn push(&mut self, ray: Ray, hint: Blocker, by_field: FieldAnswer) {
         let next = self.ray_count as usize;
         self.rays[next] = ray;
         self.blockers[next] = hint;
         let own = if self.shares == 0 { next } else { self.first_like(next) };
+        if by_field != FieldAnswer::Undecided {
+            self.by_field[own] = by_field as u8;
+        }
         self.ray_count += u32::from(own == next);
         self.requests[self.request_count as usize] = own as u16;
         self.request_count += 1;
     }
 
-    /// As [`push`](Self::push) for each, with no hint and no search for repeats.
+    /// As [`push`](Self::push) for each, with no hint, no answer and no search for repeats.
     #[inline(always)]
     pub fn extend(&mut self, rays: impl ExactSizeIterator<Item = Ray>) {
         let len = rays.len();
@@ -100,20 +106,13 @@ impl Batch {
     }
 
     /// Answers every request. Every ray of the stage goes through here.
-    pub fn trace(
-        &mut self,
-        job: &JobContext,
-        frame: &StageFrame,
-        scene: &Scene,
-        arena: Arena,
-        tally: &mut Tally,
-    ) {
+    pub fn trace(&mut self, job: &JobContext, scene: &Scene, arena: Arena, tally: &mut Tally) {
         let count = self.ray_count as usize;
         if count > 0 {
             let _zone = job.block_zone("sight.trace").with_items(count);
+            let blockers = &mut self.blockers[..count];
             tally.field_hits +=
-                frame.trace_in(Some(job), scene, &self.rays[..count], &mut self.blockers[..count], arena)
-                    as u32;
+                trace_rest(scene, &self.rays[..count], &self.by_field[..count], blockers, arena) as u32;
         }
         tally.rays += self.ray_count;
         tally.shared += self.request_count - self.ray_count;

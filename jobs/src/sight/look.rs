@@ -4,12 +4,13 @@
 //! `outcome` turns what it found into a watch list and events.
 
 use bytemuck::{Pod, Zeroable};
-use throng_kernels::sight::{Answer, Rank, Search, Shortlist, WatchBlock};
+use throng_kernels::sight::{Answer, Rank, Search, Shortlist, View, WatchBlock};
 use throng_runtime::{Arena, ChunkWriter, JobContext};
 
 use super::batch::Batch;
 use super::budget::Progress;
 use super::events::LookEvent;
+use super::field::{Foreseen, SightLines};
 use super::moment::Moment;
 use super::outcome::Sightings;
 use super::phases::Turn;
@@ -51,6 +52,8 @@ pub(super) struct Look {
     pub all_plain: u32,
     /// A bit for each occluder that has been of use.
     pub useful: u32,
+    /// Its part of the field's answers.
+    pub foreseen: [u32; 2],
 }
 
 /// What a chunk works with. The first four slices have an element for each look under way.
@@ -71,6 +74,7 @@ pub(super) struct Looker<'a> {
     pub subjects: Subjects<'a>,
     pub targets: Targets<'a>,
     pub viewer_distances: &'a [f32],
+    pub foreseen: &'a [Foreseen],
 
     // The chunk's range of the perceivers table.
     pub perceivers: &'a mut [Perceiver],
@@ -85,42 +89,65 @@ pub(super) struct Looker<'a> {
     pub tally: &'a mut Tally,
 }
 
+impl Perceiver {
+    /// Its watch list starts at `first_block`.
+    #[inline]
+    pub(super) fn search(&self, subjects: &Subjects, agent: usize, first_block: usize) -> Search {
+        let eyes = &subjects.eyes[self.eyes as usize];
+        Search {
+            view: subjects.view(agent, eyes),
+            layers: eyes.def.layers,
+            watched: [first_block as u32, self.watched],
+            occluders: self.occluders,
+            ..Search::zeroed()
+        }
+    }
+
+    /// Where a look that may cast `rays` starts: where the `last` stopped, or afresh.
+    #[inline]
+    pub(super) fn progress(
+        &self,
+        last: &Progress,
+        rays: u32,
+        subjects: &Subjects,
+        view: &View,
+        frame: &StageFrame,
+    ) -> Progress {
+        if self.is(Self::UNFINISHED) && rays != Scheduled::UNLIMITED {
+            last.resumed(subjects, view)
+        } else {
+            Progress::new(frame)
+        }
+    }
+}
+
 impl Looker<'_> {
     #[inline]
-    fn begin(&mut self, index: usize, row: usize, agent: usize, rays: u32) {
+    fn begin(&mut self, index: usize, in_chunk: usize, row: usize, agent: usize, rays: u32) {
         let perceiver = &self.perceivers[row];
-        let eyes = &self.subjects.eyes[perceiver.eyes as usize];
-        let view = self.subjects.view(agent, eyes);
-        let progress = if perceiver.is(Perceiver::UNFINISHED) && rays != Scheduled::UNLIMITED {
-            self.progress[row].resumed(&self.subjects, &view)
-        } else {
-            Progress::new(self.frame)
-        };
-        self.searches[index] = Search {
-            view,
-            layers: eyes.def.layers,
-            watched: [(row * self.def.watch_blocks()) as u32, perceiver.watched],
-            occluders: perceiver.occluders,
-            ..Search::zeroed()
-        };
-        self.looks[index] = Look {
-            row: row as u32,
-            agent: agent as u32,
-            progress,
-            rays_left: rays,
-            farthest: [Rank::LAST; 2],
-            ..Look::zeroed()
-        };
+        self.searches[index] = perceiver.search(&self.subjects, agent, row * self.def.watch_blocks());
+        let view = &self.searches[index].view;
+        let progress = perceiver.progress(&self.progress[row], rays, &self.subjects, view, self.frame);
+        // Written in place: a copy made of narrow stores would wait for them.
+        let look = &mut self.looks[index];
+        *look = Look::zeroed();
+        look.row = row as u32;
+        look.agent = agent as u32;
+        look.progress = progress;
+        look.rays_left = rays;
+        look.farthest = [Rank::LAST; 2];
+        look.foreseen = Foreseen::of_look(self.foreseen, in_chunk);
     }
 }
 
 impl Sight {
-    pub(crate) fn looks_job(self) -> StageJob {
+    pub(crate) fn looks_job(self, lines: SightLines) -> StageJob {
         let state = self.state;
         let looks = state.looks;
         let job = self.reads_subjects(self.obstacles.read_by(state.targets.read_by(StageJob::default())));
         job.reads(self.viewer_distances)
             .reads(self.agents.perceivers.agent_row)
+            .reads_list(lines.0)
             .reads(looks.plan)
             .reads(looks.scheduled)
             .writes_ranges(state.perceivers, looks.offsets)
@@ -133,13 +160,15 @@ impl Sight {
             .writes_chunks(looks.tallies, 1)
             .appends(looks.events)
             .appends(looks.sighted)
-            .chunked(move |job, _| job.read(looks.plan)[0].chunks(), move |job, frame| self.look(job, frame))
+            .chunked(
+                move |job, _| job.read(looks.plan)[0].chunks(),
+                move |job, frame| self.look(job, frame, lines),
+            )
     }
 
-    fn look(&self, job: &JobContext, frame: &StageFrame) {
+    fn look(&self, job: &JobContext, frame: &StageFrame, lines: SightLines) {
         let state = &self.state;
-        let scheduled = &job.read(state.looks.scheduled)
-            [job.range(CHUNK_LOOKS, job.read(state.looks.plan)[0].looks as usize)];
+        let scheduled = state.looks.of_chunk(job);
         job.set_items(scheduled.len());
         let at_once = scheduled.len().min(BLOCKS_AT_ONCE / self.def.watch_blocks());
         let mut arena = job.arena();
@@ -159,6 +188,7 @@ impl Sight {
             subjects: self.subjects(job),
             targets: self.targets(job, frame),
             viewer_distances: job.read(self.viewer_distances),
+            foreseen: lines.of_chunk(job, frame),
             perceivers: job.write(state.perceivers),
             progress: job.write(state.progress),
             turns: job.write(state.turns),
@@ -178,7 +208,7 @@ impl Sight {
             for (index, &Scheduled { row, rays }) in some.iter().enumerate() {
                 let agent = agent_rows[row as usize] as usize;
                 observers[first + index] = looker.subjects.ids[agent];
-                looker.begin(index, (row - scheduled[0].row) as usize, agent, rays);
+                looker.begin(index, first + index, (row - scheduled[0].row) as usize, agent, rays);
             }
             drop(zone);
             let zone = job.zone("sight.search").with_items(some.len());

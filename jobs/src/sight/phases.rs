@@ -11,7 +11,7 @@ use super::settings::MAX_AGE;
 use super::{SightBudget, SightPriority};
 
 /// With fewer perceivers, everything is in the cache anyway.
-const GROUP_FROM: usize = 4096;
+pub(super) const GROUP_FROM: usize = 4096;
 /// A turn is this many separate runs of rows, so that one busy place cannot make one frame long.
 const RUNS_PER_TURN: usize = 4;
 /// A turn may take in this share more than its due, so that perceivers can change turns.

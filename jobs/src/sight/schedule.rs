@@ -5,15 +5,18 @@ use glam::Vec2;
 use throng_runtime::{Buffer, ChunkList, JobContext, Layout};
 
 use super::events::LookEvent;
+use super::phases::GROUP_FROM;
 use super::stats::Tally;
 use super::{PerceptionDef, Sight, SightBudget, Sighted};
-use crate::base::AgentId;
+use crate::base::{AgentId, set_bits};
 use crate::inputs::{StageFrame, StageJob};
 
 /// Looks in a chunk: with 8 targets each, one full batch of rays.
 pub(super) const CHUNK_LOOKS: usize = 64;
 /// Metres. Looks share one rectangle of cells while it is no more than this wider than the last one's own.
 const SHARED_AREA: f32 = 48.0;
+/// Scattered looks with fewer targets than this for each reach nearly all of them.
+const TARGETS_PER_LOOK: usize = 24;
 
 /// A [`SightBudget`] as it lies in a buffer. Of the two ages, at most one is above 0.
 #[derive(Clone, Copy, Default, Pod, Zeroable)]
@@ -83,6 +86,8 @@ pub(super) struct Looks {
     pub events: ChunkList<LookEvent>,
     pub sighted: ChunkList<Sighted>,
     pub tallies: Buffer<Tally>,
+    /// How many there is room for.
+    pub chunks: usize,
 }
 
 impl Looks {
@@ -98,7 +103,12 @@ impl Looks {
             events: ChunkList::declare(layout, "sight.events", chunks, 3 * watches),
             sighted: ChunkList::declare(layout, "sight.sighted", chunks, watches),
             tallies: layout.scratch("sight.looks.tallies", chunks),
+            chunks,
         }
+    }
+
+    pub fn of_chunk<'a>(&self, job: &'a JobContext) -> &'a [Scheduled] {
+        &job.read(self.scheduled)[job.range(CHUNK_LOOKS, job.read(self.plan)[0].looks as usize)]
     }
 }
 
@@ -112,6 +122,8 @@ impl Sight {
             .reads(state.eyes.values)
             .reads(self.agents.x)
             .reads(self.agents.z)
+            .reads(self.agents.faction)
+            .reads(state.wants)
             .reads(self.agents.keys.slots)
             .reads(self.agents.perceivers.agent_row)
             .reads(self.agents.perceivers.row_of_agent)
@@ -121,7 +133,8 @@ impl Sight {
             .writes(state.looks.plan)
             .writes(state.looks.scheduled)
             .writes(state.looks.offsets)
-            .writes(state.targets.wanted_cells)
+            .writes(state.targets.wanted.cells)
+            .writes(state.targets.wanted.factions)
             .once(move |job, frame| self.schedule(job, frame))
     }
 
@@ -152,13 +165,25 @@ impl Sight {
         self.mark_cells(job, looks);
     }
 
-    /// In a large world a frame's looks are in a few places, and the grid leaves out the targets elsewhere.
+    /// In a large world a frame's looks are in a few places, and the grid leaves out the targets elsewhere. In any world
+    /// it leaves out the factions that none of them wants.
     fn mark_cells(&self, job: &JobContext, looks: &[Scheduled]) {
         let _zone = job.zone("sight.mark_cells").with_items(looks.len());
-        let mut cells = self.state.targets.grid.wanted_cells(job, job.write(self.state.targets.wanted_cells));
+        let mut cells = self.state.targets.grid.wanted_cells(job, job.write(self.state.targets.wanted.cells));
         let perceivers = job.read(self.state.perceivers);
         let eyes = job.read(self.state.eyes.values);
         let agent_rows = job.read(self.agents.perceivers.agent_row);
+        let factions = job.read(self.agents.faction);
+        let looking =
+            looks.iter().fold(0, |bits, look| bits | 1 << factions[agent_rows[look.row as usize] as usize].0);
+        let wants = job.read(self.state.wants);
+        job.write(self.state.targets.wanted.factions)[0] =
+            set_bits(looking).fold(0, |bits, own| bits | wants[own]);
+        if perceivers.len() < GROUP_FROM
+            && job.rows(self.agents.targets.table) < TARGETS_PER_LOOK * looks.len()
+        {
+            return cells.mark_all();
+        }
         let [x, z] = [self.agents.x, self.agents.z].map(|axis| job.read(axis));
         let areas = looks.iter().map(|look| {
             let agent = agent_rows[look.row as usize] as usize;

@@ -11,6 +11,7 @@ use throng_kernels::rays::{RayParams, hit_in_leaf, one_closest_hit};
 use throng_kernels::sight::{Answer, MAX_CHOSEN, OCCLUDERS, Occluder, Rank, Search};
 
 use super::batch::BATCH_RAYS;
+use super::field::Foreseen;
 use super::look::{Look, Looker};
 use super::schedule::CHUNK_LOOKS;
 use super::targets::Group;
@@ -25,8 +26,11 @@ pub(super) const USUAL_RADIUS: f32 = 16.0;
 const WIDEST_RADIUS: f32 = 40.0;
 /// How far past the last look's farthest target the next search starts.
 const RADIUS_MARGIN: f32 = 1.25;
-/// After this many hidden targets a look keeps the nearest blocker, which hides more than any other.
+/// After this many hidden targets a look keeps the nearest blockers of a few rays a round, which hide more than any others.
 const MANY_BLOCKED: u32 = 4;
+const NEAREST_PER_ROUND: u32 = 3;
+/// After this many it keeps no other.
+const CROWD_BLOCKED: u32 = 16;
 
 /// Some of the looks under way, by index.
 type Order = ArrayVec<u32, CHUNK_LOOKS>;
@@ -38,7 +42,7 @@ impl Look {
         (slots - self.seen[group as usize] + self.blocked / 2).min(MAX_CHOSEN as u32)
     }
 
-    /// Keeps the triangle that blocked a ray, in place of one that has been of no use to this look.
+    /// Keeps the triangle that blocked a ray, in place of one that has been of no use to this look, or else the farthest.
     #[inline(never)]
     fn keep_occluder(
         &mut self,
@@ -57,11 +61,22 @@ impl Look {
         let occluder = Occluder::new(hit.leaf, hit.lane);
         if hit.leaf != 0 && !search.occluders.contains(&occluder) {
             let idle = (!self.useful).trailing_zeros() as usize;
-            let slot = if idle < OCCLUDERS { idle } else { self.blocked as usize % OCCLUDERS };
+            let slot = if idle < OCCLUDERS { idle } else { farthest_occluder(search, level) };
             search.occluders[slot] = occluder;
             self.useful |= 1 << slot;
         }
     }
+}
+
+/// The slot of the one whose box is farthest from the eye, and so likely to hide the least.
+fn farthest_occluder(search: &Search, level: &Level) -> usize {
+    let eye = Vec3::from(search.view.eye) - level.offset();
+    let distance = |occluder: Occluder| {
+        let leaf = level.bvh().leaves.get((occluder.0 as usize / 8).wrapping_sub(1))?;
+        let [a, b, c] = leaf.triangle(occluder.0 as usize % 8).map(Vec3::from);
+        Some((a.min(b).min(c) - eye).max(eye - a.max(b).max(c)).max(Vec3::ZERO).length_squared().to_bits())
+    };
+    (0..OCCLUDERS).max_by_key(|&slot| distance(search.occluders[slot]).unwrap_or(u32::MAX)).unwrap_or(0)
 }
 
 impl Looker<'_> {
@@ -132,7 +147,7 @@ impl Looker<'_> {
             let zone = job.block_zone("sight.ask").with_items(going.len());
             going.iter().for_each(|&index| self.ask(group, index as usize));
             drop(zone);
-            self.batch.trace(job, self.frame, &self.scene, self.arena.reborrow(), self.tally);
+            self.batch.trace(job, &self.scene, self.arena.reborrow(), self.tally);
             let zone = job.block_zone("sight.settle").with_items(going.len());
             going.retain(|&mut index| self.settle(group, index as usize));
             drop(zone);
@@ -159,7 +174,7 @@ impl Looker<'_> {
         let hint = self.perceivers[look.row as usize].hint;
         let eye = Vec3::from(search.view.eye);
         // The level ignores nothing, and user data is a cache miss.
-        let ignores = self.frame.host.rays.is_some() || !self.scene.obstacles.is_empty();
+        let ignores = self.scene.may_move();
         let end = list.len.min(look.next + look.wanted(group, self.def.slots(group)));
         let first = self.batch.requests();
         let room = (BATCH_RAYS - first).min(look.rays_left as usize);
@@ -169,19 +184,26 @@ impl Looker<'_> {
             let ignored = if ignores { self.subjects.ignored(look.agent as usize, target) } else { [0; 2] };
             Ray::new(eye, to).layers(search.layers).ignoring(ignored)
         };
-        let all_plain =
-            targets.clone().fold(self.frame.host.rays.is_none(), |all, target| all & target.is_plain());
+        let foreseen = &self.foreseen[look.foreseen[0] as usize..look.foreseen[1] as usize];
+        let is_ordinary = self.frame.host.rays.is_none() & foreseen.is_empty();
+        let all_plain = targets.clone().fold(is_ordinary, |all, target| all & target.is_plain());
         let mut count = 0;
         if all_plain {
             count = room.min(places.len());
             self.batch.extend(targets.take(count).map(|target| ray(target, target.aim.into())));
         } else {
-            for target in targets {
+            for (target, &place) in targets.zip(places) {
+                let foreseen = Foreseen::of_target(foreseen, place);
                 let traced = if count == 0 { look.progress.traced_of(target) } else { 0 };
                 let points = traced..(target.points as usize).min(traced + room - count);
                 count += points.len();
-                points
-                    .for_each(|point| self.batch.push(ray(target, self.subjects.point(target, point)), hint));
+                for point in points {
+                    self.batch.push(
+                        ray(target, self.subjects.point(target, point)),
+                        hint,
+                        foreseen.answer(point),
+                    );
+                }
             }
         }
         look.requests = [first as u32, (first + count) as u32];
@@ -212,7 +234,7 @@ impl Looker<'_> {
             next += 1;
             request += 1;
         }
-        let mut wants_nearest = look.blocked >= MANY_BLOCKED;
+        let mut nearest_left = if look.blocked >= MANY_BLOCKED { NEAREST_PER_ROUND } else { 0 };
         while request < end && len < full {
             let place = list.places[next as usize];
             let target = &self.targets.records[place as usize];
@@ -225,14 +247,9 @@ impl Looker<'_> {
                     visible += 1;
                 } else if self.frame.host.rays.is_some() {
                     self.perceivers[look.row as usize].hint = blocker;
-                } else {
-                    look.keep_occluder(
-                        search,
-                        self.frame.level,
-                        ray,
-                        blocker,
-                        core::mem::take(&mut wants_nearest),
-                    );
+                } else if nearest_left > 0 || look.blocked < CROWD_BLOCKED {
+                    look.keep_occluder(search, self.frame.level, ray, blocker, nearest_left > 0);
+                    nearest_left = nearest_left.saturating_sub(1);
                 }
                 traced += 1;
                 request += 1;

@@ -15,7 +15,7 @@ use throng_runtime::{Buffer, JobContext, Layout};
 use super::{PerceptionDef, Sight};
 use crate::agents::Agents;
 use crate::base::AgentId;
-use crate::grid::{Grid, GridSource};
+use crate::grid::{Grid, GridSource, Wanted};
 use crate::inputs::{StageFrame, StageJob};
 
 pub(super) const MAX_PRIORITY_TARGETS: usize = 256;
@@ -24,6 +24,9 @@ const CHUNK_PLACES: usize = MAX_PRIORITY_TARGETS;
 const PREFETCH_AHEAD: usize = 12;
 /// Enough that a crowd of one target a cell, or denser, does not wrap onto itself much.
 const CELLS_PER_TARGET: f32 = 0.25;
+
+/// So few are tested sooner than their cells are found.
+const FEW_TARGETS: u32 = 32;
 
 /// Targets that compete for the same slots, in the order in which a look takes them.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -44,7 +47,7 @@ impl Group {
 #[derive(Clone, Copy)]
 pub(super) struct TargetTable {
     pub grid: Grid,
-    pub wanted_cells: Buffer<u8>,
+    pub wanted: Wanted,
     pub priority: Buffer<PriorityList>,
     aim: [Buffer<f32>; 3],
     tags: Buffer<u32>,
@@ -65,12 +68,12 @@ impl TargetTable {
             factions: Some(agents.faction),
         };
         let grid = Grid::declare(layout, "sight.grid", table, source, def.cell_size, CELLS_PER_TARGET, None);
-        let (grid, wanted_cells) = grid.filtered(layout, "sight.grid.wanted");
+        let (grid, wanted) = grid.filtered(layout, "sight.grid.wanted");
         let chunks = 1 + (layout.capacity(table) as usize).div_ceil(CHUNK_PLACES);
         let places = chunks * CHUNK_PLACES + MAX_WIDTH;
         Self {
             grid,
-            wanted_cells,
+            wanted,
             priority: layout.state("sight.priority_targets", 1),
             aim: ["sight.targets.x", "sight.targets.y", "sight.targets.z"]
                 .map(|name| layout.scratch(name, places)),
@@ -108,6 +111,7 @@ pub(super) struct Targets<'a> {
     offsets: &'a [f32],
     params: ChooseParams,
     cell_starts: &'a [u32],
+    count: u32,
     priority_count: u32,
     frame: &'a StageFrame<'a>,
 }
@@ -126,19 +130,14 @@ impl Targets<'_> {
         lists: &mut [Shortlist],
     ) {
         let Self { aim: [x, y, z], tags, factions, records, offsets, frame, .. } = *self;
-        let one_cell = GridParams { cells_per_metre: 1.0, columns: 1, rows: 1 };
+        let grid = GridParams { cells_per_metre: 1.0, columns: 1, rows: 1 };
+        let one_cell = ChooseParams { grid, planes: 1, cell_limit: u32::MAX, ..self.params };
         let (params, starts) = match group {
+            Group::Priority => (ChooseParams { first_place: 0, ..one_cell }, &[0, self.priority_count][..]),
+            Group::Ordinary if self.count <= FEW_TARGETS.min(self.params.cell_limit) => {
+                (one_cell, &[0, self.count][..])
+            }
             Group::Ordinary => (self.params, self.cell_starts),
-            Group::Priority => (
-                ChooseParams {
-                    grid: one_cell,
-                    planes: 1,
-                    cell_limit: u32::MAX,
-                    first_place: 0,
-                    ..self.params
-                },
-                &[0, self.priority_count][..],
-            ),
         };
         // The host's physics need not agree with the level.
         let leaves = if frame.host.rays.is_some() { &[] } else { frame.level.bvh().leaves };
@@ -173,6 +172,7 @@ impl Sight {
                 level_offset: frame.level.offset().into(),
             },
             cell_starts: table.grid.starts(job),
+            count: table.grid.len(job) as u32,
             priority_count: if self.def.priority_targets > 0 { job.read(table.priority)[0].len } else { 0 },
             frame,
         }
@@ -196,14 +196,17 @@ impl Sight {
 
     fn describe(&self, job: &JobContext) {
         let table = &self.state.targets;
+        let crowded_out = &mut job.write(table.crowded_out)[0];
+        *crowded_out = 0;
+        if job.chunk() == 0 && job.read(table.priority)[0].len == 0 {
+            return;
+        }
         let subjects = self.subjects(job);
         let [x, y, z] = table.aim.map(|axis| job.write(axis));
         let tags = job.write(table.tags);
         let factions = job.write(table.factions);
         factions.fill(0);
         let records = job.write(table.records);
-        let crowded_out = &mut job.write(table.crowded_out)[0];
-        *crowded_out = 0;
         let chunk = job.chunk().saturating_sub(1);
         let group = if job.chunk() == 0 { Group::Priority } else { Group::Ordinary };
         let items = chunk * CHUNK_PLACES..table.grid.len(job).min((chunk + 1) * CHUNK_PLACES);

@@ -34,7 +34,7 @@ use throng_runtime::{Allocator, BufferInfo, Graph, Store};
 
 use crate::base::{Capacity, Error, standard_floats};
 use crate::fields::Field;
-use crate::frame::{FrameEnvironment, Stages, WorldDef};
+use crate::frame::{Extras, FrameEnvironment, Stages, WorldDef};
 use crate::level::Level;
 use crate::nav::NavMeshes;
 use crate::obstacles::Shapes;
@@ -149,8 +149,12 @@ impl World {
 
     /// Moves to a definition that has the same buffers, none of them smaller. The jobs are kept.
     pub(crate) fn redeclare(&mut self, def: WorldDef) -> Result<(), Error> {
+        self.redeclare_with(def, self.stages.extras())
+    }
+
+    fn redeclare_with(&mut self, def: WorldDef, extras: Extras) -> Result<(), Error> {
         standard_floats(|| {
-            let (mut layout, stages) = def.layout_with(self.stages.queries.is_enabled)?;
+            let (mut layout, stages) = def.layout_with(extras)?;
             self.host_buffers.iter().for_each(|declare| declare(&mut layout, stages.agents.table()));
             self.store.grow(layout)?;
             self.def = def;

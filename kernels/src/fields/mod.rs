@@ -2,12 +2,16 @@
 
 mod dense;
 mod features;
+mod layer;
+mod levels;
 mod map;
 pub mod paper;
 mod texels;
 
 pub use dense::DenseParams;
 pub use features::{COMPACT_FEATURES, corners};
+pub use layer::{LAYER_STEPS, LayerParams, TILE_QUERIES};
+pub use levels::GridLevels;
 pub use map::{BEYOND_RANGE, DirectionMap, Projected};
 
 use crate::table::kernels;
@@ -49,5 +53,26 @@ kernels! {
     /// and `columns` is a multiple of 16. Values are finite, and no sum overflows. No alignment is needed.
     fn field_dense(DenseParams) reads(weights: f32, biases: f32, input: f32) writes(output: f32) {
         lanes: dense::lanes, reference: dense::reference, case: dense::case
+    }
+
+    /// Interpolates each level of `grid`, whose nodes are two floats, at each place: a `u` and a `v` from 0 to 1.
+    /// `features` is `[place][2][level]`. Each is the sum, from zero and in the order of [`corners`], of node times
+    /// weight. Two floats of any value follow the last node.
+    fn field_levels(GridLevels) reads(places: f32, grid: f32) writes(features: f32) {
+        lanes: levels::lanes, reference: levels::reference, case: levels::case
+    }
+
+    /// One network layer in integers. `input` is `[query][inputs]`, and finite. `output` is `[query][outputs]`. The
+    /// outputs are as many as `scales`, a multiple of 16; the queries as many as `bias_starts`, a multiple of 4.
+    ///
+    /// With `m` a query's largest absolute input, or 1e-20 if that is more, each input becomes
+    /// `trunc(x * (4095 / m) + 4096.5) - 4096`. `weights` is `[inputs / 2][outputs]`: two `i16` from -4095 to 4095, the
+    /// low one for input `i` and the high one for input `i + inputs / 2`. An output is the exact sum of products, made a
+    /// float, times its scale, times `m * (1 / 4095)`, plus `biases[bias_starts[query] + output]`. With `rectify`, one
+    /// that is not above zero becomes +0.
+    fn field_layer(LayerParams)
+        reads(weights: i32, scales: f32, biases: f32, bias_starts: u32, input: f32) writes(output: f32)
+    {
+        lanes: layer::lanes, reference: layer::reference, case: layer::case
     }
 }

@@ -46,7 +46,14 @@ struct Chooser<'a> {
     unhidden: Entries,
     /// No target farther than this can still be among the nearest.
     bound: i32,
+}
+
+/// Of one search's candidates.
+#[derive(Default)]
+struct Counts {
     found: u32,
+    hidden: u32,
+    useful: u32,
 }
 
 #[inline(always)]
@@ -82,22 +89,18 @@ pub(super) fn choose<L: Lanes>(
         in_cone: [[0; LANES]; 3],
         unhidden: Entries::zeroed(),
         bound: 0,
-        found: 0,
     };
+    // A load that follows packed stores waits until they have all been written. So each search's list is ordered and
+    // written out between the steps of the next.
     let mut ordered = [0; ROOM];
+    let mut unordered = None;
     for &index in order {
         let search = &searches[index as usize];
         let range = search.view.cone.range;
-        let list = &mut lists[index as usize];
-        list.hidden = 0;
-        list.useful = 0;
-        chooser.shadows.cast(params, search, leaves);
-        chooser.unhidden.len = 0;
-        chooser.bound = i32::MAX;
-        chooser.found = 0;
-
+        let mut counts = Counts::default();
         let mut inner = search.after.squared - 1;
         let mut radius = min(search.radius, range);
+        let mut is_first = true;
         loop {
             let ring = [inner, (radius * radius).to_bits() as i32];
             let mut spans = Spans::new(params, cell_start, &search.view, radius);
@@ -105,30 +108,57 @@ pub(super) fn choose<L: Lanes>(
             loop {
                 let vectors = chooser.list_vectors::<L>(&search.view, &mut spans, &mut span);
                 let count = chooser.cull::<L>(&search.view, ring, vectors);
-                chooser.drop_hidden::<L>(search, count, list);
+                if core::mem::take(&mut is_first) {
+                    chooser.put_in_order::<L>(&mut ordered);
+                    chooser.shadows.cast(params, search, leaves);
+                }
+                chooser.drop_hidden::<L>(search, count, &mut counts);
                 if vectors < VECTORS {
                     break;
                 }
             }
-            if chooser.found >= search.wanted || radius >= range {
+            if counts.found >= search.wanted || radius >= range {
                 break;
             }
             inner = inner.max((radius * radius).to_bits() as i32);
             radius = widen(params, &search.view, radius);
         }
 
-        chooser.unhidden.order::<L>(|entry, at| ordered[at] = chooser.unhidden.places[entry] as u32);
-        list.len = chooser.found.min(search.keep);
-        list.complete = u32::from(radius >= range && chooser.found <= search.keep);
-        for at in (0..list.len as usize).step_by(L::WIDTH) {
-            let places = I32::<L>::load(&ordered[at..]);
-            let old = I32::<L>::load(&list.places[at..]);
-            Mask::first(list.len as usize - at).select(places, old).store(&mut list.places[at..]);
+        if let Some(earlier) = unordered.replace(index as usize) {
+            write_places::<L>(&ordered, &mut lists[earlier]);
         }
+        let list = &mut lists[index as usize];
+        list.len = counts.found.min(search.keep);
+        list.complete = u32::from(radius >= range && counts.found <= search.keep);
+        list.hidden = counts.hidden;
+        list.useful = counts.useful;
+    }
+    if let Some(last) = unordered {
+        chooser.put_in_order::<L>(&mut ordered);
+        write_places::<L>(&ordered, &mut lists[last]);
+    }
+}
+
+/// Places past the list's length stay as they are.
+#[inline(always)]
+fn write_places<L: Lanes>(ordered: &[u32; ROOM], list: &mut Shortlist) {
+    for at in (0..list.len as usize).step_by(L::WIDTH) {
+        let old = I32::<L>::load(&list.places[at..]);
+        Mask::first(list.len as usize - at)
+            .select(I32::load(&ordered[at..]), old)
+            .store(&mut list.places[at..]);
     }
 }
 
 impl Chooser<'_> {
+    /// Takes out the places of `unhidden`, nearest first.
+    #[inline(always)]
+    fn put_in_order<L: Lanes>(&mut self, ordered: &mut [u32; ROOM]) {
+        self.unhidden.order::<L>(|entry, at| ordered[at] = self.unhidden.places[entry] as u32);
+        self.unhidden.len = 0;
+        self.bound = i32::MAX;
+    }
+
     /// Cuts what is left of `span`, and the spans after it, into up to [`VECTORS`] vectors that may hold a wanted
     /// faction. Returns how many.
     #[inline(always)]
@@ -194,7 +224,7 @@ impl Chooser<'_> {
 
     /// Moves the candidates that no shadow hides from the first `count` of `in_cone` to `unhidden`.
     #[inline(always)]
-    fn drop_hidden<L: Lanes>(&mut self, search: &Search, count: usize, list: &mut Shortlist) {
+    fn drop_hidden<L: Lanes>(&mut self, search: &Search, count: usize, counts: &mut Counts) {
         let open_squared = search.open_range * search.open_range.abs();
         let vectors = count.div_ceil(L::WIDTH).min(VECTORS);
         let mut useful = 0;
@@ -220,21 +250,21 @@ impl Chooser<'_> {
                 } else {
                     self.hide_points(places, plain, aims, candidates, &mut useful)
                 };
-                list.hidden += hidden.count() as u32;
+                counts.hidden += hidden.count() as u32;
                 candidates &= !hidden;
             }
             self.passed[vector] = candidates.bits();
             squared.store(&mut self.in_cone[1][at..]);
             keys.store(&mut self.in_cone[2][at..]);
         }
-        list.useful |= useful;
+        counts.useful |= useful;
 
         for (vector, &passed) in self.passed[..vectors].iter().enumerate() {
             let at = vector * L::WIDTH;
             let places = I32::<L>::load(&self.in_cone[0][at..]);
             let squared = I32::<L>::load(&self.in_cone[1][at..]);
             let keys = I32::<L>::load(&self.in_cone[2][at..]);
-            self.found += passed.count_ones();
+            counts.found += passed.count_ones();
             let near = if self.bound == i32::MAX { passed } else { passed & squared.le(self.bound).bits() };
             let to = &mut self.unhidden;
             squared.compress_store_bits(near, &mut to.squared[to.len..]);

@@ -2,7 +2,9 @@
 
 mod api;
 mod check;
+mod checker;
 mod claims;
+mod field;
 mod index;
 mod save;
 mod schedule;
@@ -18,6 +20,7 @@ use super::Stance;
 use super::def::BlackboardDef;
 use crate::base::{AgentId, Capacity, CoverId};
 
+pub(crate) use field::CoverLines;
 pub use types::{Cover, CoverDef, CoverEvent, CoverEventKind, CoverStatus, Validity};
 
 /// Points checked in one chunk.
