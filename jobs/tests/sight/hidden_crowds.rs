@@ -41,6 +41,22 @@ fn a_crowd_behind_a_wall_hides_nobody_and_costs_no_rays() {
     }
 }
 
+/// A ray may report any of the walls that it crosses, and a guard has room to remember only a few.
+#[test]
+fn the_nearest_wall_is_the_one_that_is_remembered() {
+    let (mut world, _, open) = ambush(SightBudget::default(), 3000);
+    let mut mesh = Mesh::cuboid(WALL[0], WALL[1]).unwrap();
+    for slat in 0..100 {
+        let corner = Vec3::new(3.4, -1.0, 0.3 + slat as f32 * 0.03);
+        mesh.append(&Mesh::cuboid(corner, corner + Vec3::new(0.02, 5.0, 0.03)).unwrap()).unwrap();
+    }
+    world.set_level(Level::new(&mesh));
+    assert_eq!(run(&mut world, 60), [(Seen, open)]);
+    let before = world.sight_totals().rays;
+    assert_eq!(run(&mut world, 12), []);
+    assert!(world.sight_totals().rays - before <= 1 + 3000 / 100);
+}
+
 #[test]
 fn so_does_a_crowd_behind_a_moving_door() {
     let (mut world, _, open) = ambush(SightBudget::default(), 300);

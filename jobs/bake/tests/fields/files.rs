@@ -8,10 +8,11 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use crate::{FIELDS, YARD, ask};
 
-const KEPT: [(FieldKind, &[u8]); 3] = [
+const KEPT: [(FieldKind, &[u8]); 4] = [
     (FieldKind::Compact, include_bytes!("../../../tests/data/wall-compact-v1.field")),
     (FieldKind::Depth, include_bytes!("../../../tests/data/wall-depth-v1.field")),
     (FieldKind::Exact, include_bytes!("../../../tests/data/wall-exact-v1.field")),
+    (FieldKind::Exact, include_bytes!("../../../tests/data/wall-exact-v2.field")),
 ];
 
 /// The level of the kept files. Their sources are 1.6 m above x = 0 and x = 20.
@@ -20,7 +21,7 @@ fn wall() -> Level {
 }
 
 #[test]
-fn version_1_files_still_load_and_answer() {
+fn files_of_each_version_load_and_answer() {
     use FieldAnswer::{Blocked, Clear};
     for (kind, bytes) in KEPT {
         let field = Field::from_bytes(bytes).unwrap();

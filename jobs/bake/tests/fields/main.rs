@@ -3,7 +3,9 @@
 mod baking;
 mod exact;
 mod files;
+mod jobs;
 mod other_units;
+mod paper;
 mod queries;
 mod world;
 
