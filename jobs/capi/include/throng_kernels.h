@@ -68,11 +68,23 @@
 // Features in a node: one byte each, so that one gather fetches them all.
 #define THRONG_FIELDS_COMPACT_FEATURES 4u
 
+// The largest weight or input, once rounded. 128 products of two fit an `i32`.
+#define THRONG_FIELDS_LAYER_STEPS 4095.0f
+
+// Queries in a tile, which share each load of weights.
+#define THRONG_FIELDS_TILE_QUERIES 4u
+
 // The level of every distance from the range on.
 #define THRONG_FIELDS_BEYOND_RANGE 255u
 
 // Every batch is padded to a multiple of this many items.
 #define THRONG_FIELDS_BATCH_STEP 16u
+
+// Levels in a grid.
+#define THRONG_FIELDS_LEVELS 16u
+
+// Inputs that the grid gives the network.
+#define THRONG_FIELDS_FEATURES 32u
 
 // Moves in a `GroundMoves`.
 #define THRONG_GROUND_BLOCK 16u
@@ -1704,6 +1716,88 @@ static inline ThrongFieldDenseArgs throng_field_dense_args(const ThrongKernelCal
   return args;
 }
 
+// Where each level of a grid lies, and its cells. It has a node on each corner of those, and wraps in `u`.
+typedef struct ThrongKernelGridLevels {
+  // Its first node.
+  uint32_t firsts[16];
+  // Cells around: 2 or more.
+  uint32_t columns[16];
+  // Cells from pole to pole: 1 or more.
+  uint32_t rows[16];
+} ThrongKernelGridLevels;
+
+// The kernel "field_levels", of kernels/src/fields.
+//
+// Interpolates each level of `grid`, whose nodes are two floats, at each place: a `u` and a `v` from 0 to 1.
+// `features` is `[place][2][level]`. Each is the sum, from zero and in the order of `corners`, of node times
+// weight. Two floats of any value follow the last node.
+typedef struct ThrongFieldLevelsArgs {
+  const ThrongKernelGridLevels *params;
+  const float *places;
+  size_t places_count;
+  const float *grid;
+  size_t grid_count;
+  float *features;
+  size_t features_count;
+} ThrongFieldLevelsArgs;
+
+static inline ThrongFieldLevelsArgs throng_field_levels_args(const ThrongKernelCall *call) {
+  const ThrongFieldLevelsArgs args = {
+    (const ThrongKernelGridLevels *)call->params,
+    (const float *)call->inputs[0].data, call->inputs[0].size / 4,
+    (const float *)call->inputs[1].data, call->inputs[1].size / 4,
+    (float *)call->outputs[0].data, call->outputs[0].size / 4,
+  };
+  return args;
+}
+
+// The shape of a layer.
+typedef struct ThrongKernelLayerParams {
+  // For each query: a multiple of 32, from 32 to 128.
+  uint32_t inputs;
+  // 1 to rectify the outputs, or 0.
+  uint32_t rectify;
+} ThrongKernelLayerParams;
+
+// The kernel "field_layer", of kernels/src/fields.
+//
+// One network layer in integers. `input` is `[query][inputs]`, and finite. `output` is `[query][outputs]`. The
+// outputs are as many as `scales`, a multiple of 16; the queries as many as `bias_starts`, a multiple of 4.
+//
+// With `m` a query's largest absolute input, or 1e-20 if that is more, each input becomes
+// `trunc(x * (4095 / m) + 4096.5) - 4096`. `weights` is `[inputs / 2][outputs]`: two `i16` from -4095 to 4095, the
+// low one for input `i` and the high one for input `i + inputs / 2`. An output is the exact sum of products, made a
+// float, times its scale, times `m * (1 / 4095)`, plus `biases[bias_starts[query] + output]`. With `rectify`, one
+// that is not above zero becomes +0.
+typedef struct ThrongFieldLayerArgs {
+  const ThrongKernelLayerParams *params;
+  const int32_t *weights;
+  size_t weights_count;
+  const float *scales;
+  size_t scales_count;
+  const float *biases;
+  size_t biases_count;
+  const uint32_t *bias_starts;
+  size_t bias_starts_count;
+  const float *input;
+  size_t input_count;
+  float *output;
+  size_t output_count;
+} ThrongFieldLayerArgs;
+
+static inline ThrongFieldLayerArgs throng_field_layer_args(const ThrongKernelCall *call) {
+  const ThrongFieldLayerArgs args = {
+    (const ThrongKernelLayerParams *)call->params,
+    (const int32_t *)call->inputs[0].data, call->inputs[0].size / 4,
+    (const float *)call->inputs[1].data, call->inputs[1].size / 4,
+    (const float *)call->inputs[2].data, call->inputs[2].size / 4,
+    (const uint32_t *)call->inputs[3].data, call->inputs[3].size / 4,
+    (const float *)call->inputs[4].data, call->inputs[4].size / 4,
+    (float *)call->outputs[0].data, call->outputs[0].size / 4,
+  };
+  return args;
+}
+
 // What `points_in_shell` takes besides its slices.
 typedef struct ThrongKernelShell {
   // The centre of both spheres.
@@ -1832,6 +1926,7 @@ THRONG_LAYOUT(ThrongKernelDirectionMap, 16, 4);
 THRONG_LAYOUT(ThrongKernelGatherParams, 40, 4);
 THRONG_LAYOUT(ThrongKernelGlide, 40, 4);
 THRONG_LAYOUT(ThrongKernelGlideParams, 16, 4);
+THRONG_LAYOUT(ThrongKernelGridLevels, 192, 4);
 THRONG_LAYOUT(ThrongKernelGroundMoves, 512, 4);
 THRONG_LAYOUT(ThrongKernelGroundParams, 32, 4);
 THRONG_LAYOUT(ThrongKernelGroundPatch, 64, 64);
@@ -1839,6 +1934,7 @@ THRONG_LAYOUT(ThrongKernelGroundRests, 320, 4);
 THRONG_LAYOUT(ThrongKernelImpact, 32, 4);
 THRONG_LAYOUT(ThrongKernelIndexList, 192, 4);
 THRONG_LAYOUT(ThrongKernelLanding, 20, 4);
+THRONG_LAYOUT(ThrongKernelLayerParams, 8, 4);
 THRONG_LAYOUT(ThrongKernelLeaf, 320, 64);
 THRONG_LAYOUT(ThrongKernelLookers, 3456, 4);
 THRONG_LAYOUT(ThrongKernelMergeParams, 12, 4);
