@@ -12,6 +12,7 @@ pub fn stage_color(stage: &str) -> u32 {
         "lod" => 0x2F_A8_9A,
         "movement" => 0xDB_86_33,
         "sight" => 0x3F_8F_DB,
+        "fields" => 0x7F_D1_E8,
         "blackboard" => 0x9A_6F_D6,
         "queries" => 0xD4_BC_3C,
         _ => SPARE[stage.bytes().map(usize::from).sum::<usize>() % SPARE.len()],

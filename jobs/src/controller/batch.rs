@@ -79,26 +79,31 @@ pub(super) fn step<C: Characters>(
                 .map(|(place, _)| (&moves[place / BLOCK], place % BLOCK)),
             rules.max_rise,
         );
+    let is_valid = |characters: &C, index| C::VALID || characters.mover(index).is_valid();
+    let is_mapped = |place: usize| rests[place / BLOCK].found[place % BLOCK] != 0 || !rules.has_ground;
+    let rest = |place: usize| {
+        let (moves, at) = (&moves[place / BLOCK], place % BLOCK);
+        let (feet, state) = rested(moves, &rests[place / BLOCK], at);
+        (if rules.has_ground { feet } else { feet.with_y(moves.feet[1][at]) }, state)
+    };
     // A bit for each place whose open ground has an obstacle on it.
-    let mut obstructed = 0u64;
+    let mut obstructed = 0;
+    if among_obstacles {
+        let open = places().filter(|&(place, index)| {
+            !characters.skips(index) && is_valid(characters, index) && is_mapped(place)
+        });
+        obstructed =
+            obstacles::in_the_way(scene, open.fold(0, |bits, (place, _)| bits | 1 << place), |place| {
+                obstacles::way_of(&characters.mover(batch.start + place), rest(place).0)
+            });
+    }
     for (place, index) in places() {
         if characters.skips(index) {
             continue;
         }
-        let moves = &moves[place / BLOCK];
-        let rests = &rests[place / BLOCK];
-        let at = place % BLOCK;
-        let (mut feet, state) = rested(moves, rests, at);
-        feet.y = if rules.has_ground { feet.y } else { moves.feet[1][at] };
-        let is_valid = C::VALID || characters.mover(index).is_valid();
-        let is_open = is_valid && (rests.found[at] != 0 || !rules.has_ground);
-        if is_open
-            && among_obstacles
-            && obstacles::is_in_the_way(&scene.obstacles, &characters.mover(index), feet)
-        {
-            obstructed |= 1 << place;
-        }
-        if is_open && obstructed >> place & 1 == 0 {
+        let is_valid = is_valid(characters, index);
+        if is_valid && is_mapped(place) && obstructed >> place & 1 == 0 {
+            let (feet, state) = rest(place);
             let flags = MoveFlags::GROUNDED | MoveFlags::SHORTCUT;
             characters.finish(index, Moved { feet, state, wall_normal: Vec3::ZERO, flags });
             counts.shortcuts += 1;
@@ -124,12 +129,21 @@ pub(super) fn step<C: Characters>(
                 *glide = glide_of(&characters.mover(batch.start + usize::from(place)));
             }
             nearby.glide(rules.min_up, &glides[..group.len()], &mut landings[..group.len()]);
+            let mut hindered = 0;
+            if among_obstacles {
+                let mover = |area: usize| characters.mover(batch.start + usize::from(group[area]));
+                let free = |&area: &usize| landings[area].found != 0 && obstructed >> group[area] & 1 == 0;
+                let gliding = (0..group.len()).filter(free).fold(0, |bits, area| bits | 1 << area);
+                hindered = obstacles::in_the_way(scene, gliding, |area| {
+                    obstacles::way_of(&mover(area), glide_end(&mover(area), &landings[area]))
+                });
+            }
             for (area, &place) in group.iter().enumerate() {
                 let index = batch.start + usize::from(place);
                 let mover = characters.mover(index);
                 if let Some(moved) = glided(&mover, &landings[area])
                     && obstructed >> place & 1 == 0
-                    && !(among_obstacles && obstacles::is_in_the_way(&scene.obstacles, &mover, moved.feet))
+                    && hindered >> area & 1 == 0
                 {
                     characters.finish(index, moved);
                     counts.shortcuts += 1;
@@ -156,10 +170,15 @@ fn glide_of(mover: &Mover) -> Glide {
     }
 }
 
+#[inline(always)]
+fn glide_end(mover: &Mover, landing: &Landing) -> Vec3 {
+    (mover.feet + mover.displacement).with_y(landing.feet_y)
+}
+
 /// The outcome of a glide, if it is all that a stride would have done.
 #[inline(always)]
 fn glided(mover: &Mover, landing: &Landing) -> Option<Moved> {
-    let feet = (mover.feet + mover.displacement).with_y(landing.feet_y);
+    let feet = glide_end(mover, landing);
     let stands = landing.found != 0
         && mover.floating == 0
         && mover.state.footing() == Footing::STANDING

@@ -1,17 +1,21 @@
 //! Capsules against the obstacles, by the kernel that sweeps the level.
 
+use core::ops::ControlFlow;
+
+use arrayvec::ArrayVec;
 use glam::{Vec3, Vec3Swizzles};
 use throng_kernels::KernelTable;
 use throng_kernels::bvh::{Bounds, BoxProbe, Leaf, Walk};
 use throng_kernels::ground::GroundMoves;
 use throng_kernels::lanes::{Wide, max, min};
-use throng_kernels::sweep::{Impact, SET_CAPACITY, SetSweep, Sweep, TriangleSet};
+use throng_kernels::sweep::{Area, Impact, MAX_AREAS, SET_CAPACITY, SetSweep, Sweep, TriangleSet};
 
 use super::nearby::level_hit;
 use super::rules::{Rules, TERMINAL_SPEED};
 use super::{CapsuleSweep, Mover, SweepHit};
+use crate::base::set_bits;
 use crate::level::Aabb;
-use crate::obstacles::{NearObstacle, ObstacleView, Part, Plane, Rigid};
+use crate::obstacles::{NearObstacle, ObstacleView, Part, Plane, Rigid, Scene};
 
 /// A part with no more leaves than this is tested whole.
 const FEW_LEAVES: usize = 2;
@@ -243,25 +247,52 @@ pub(super) fn reach(mover: &Mover, rules: &Rules) -> Aabb {
     }
 }
 
-/// Whether an obstacle may touch a mover on its way over open ground to `end`.
-pub(super) fn is_in_the_way(obstacles: &ObstacleView<'_>, mover: &Mover, end: Vec3) -> bool {
+/// A capsule and a move that hold a mover on its way over open ground to `end`.
+pub(super) fn way_of(mover: &Mover, end: Vec3) -> CapsuleSweep {
     let motion = end - mover.feet;
     // The ground between the two ends may be a ridge or a hollow.
     let uneven = 0.2 * (motion.x.abs() + motion.z.abs());
     let height = max(mover.height, 2.0 * mover.radius) + 2.0 * uneven;
-    let sweep = CapsuleSweep::new(mover.feet - Vec3::Y * uneven, motion, mover.radius, height);
-    let mut touches = false;
-    obstacles.for_each_in(sweep.bounds(), mover.layers, |obstacle| {
-        let (place, axis) = Axis::against(&obstacle, &sweep);
-        let is_missed = |part: &Part| {
-            against_solid(part, &place, &axis, sweep.radius + part.margin).is_some_and(|hit| !hit.is_hit())
-        };
-        touches = touches || !obstacle.parts.iter().all(is_missed);
-    });
-    touches
+    CapsuleSweep {
+        layers: mover.layers,
+        ..CapsuleSweep::new(mover.feet - Vec3::Y * uneven, motion, mover.radius, height)
+    }
 }
 
-/// Whether any obstacle is near enough to any of the movers for [`is_in_the_way`] on ground of this steepness.
+/// A bit for each of the `places`, of which there are up to 64, whose way an obstacle may touch.
+#[inline(never)]
+pub(super) fn in_the_way(scene: &Scene<'_>, places: u64, way: impl Fn(usize) -> CapsuleSweep) -> u64 {
+    let mut obstructed = 0;
+    let mut places = set_bits(places).peekable();
+    while places.peek().is_some() {
+        let ways: ArrayVec<_, MAX_AREAS> =
+            places.by_ref().take(MAX_AREAS).map(|place| (place, way(place))).collect();
+        let area = |(_, way): &(usize, CapsuleSweep)| {
+            let Aabb { min, max } = way.bounds();
+            Area { min: min.into(), max: max.into(), layers: way.layers }
+        };
+        let areas: ArrayVec<_, MAX_AREAS> = ways.iter().map(area).collect();
+        scene.obstacles.for_each_in_each(scene.kernels, &areas, |at, row| {
+            let (place, way) = &ways[at];
+            if !scene.obstacles.get(row).is_some_and(|obstacle| may_touch(&obstacle, way)) {
+                return ControlFlow::Continue(());
+            }
+            obstructed |= 1 << place;
+            ControlFlow::Break(())
+        });
+    }
+    obstructed
+}
+
+fn may_touch(obstacle: &NearObstacle<'_>, way: &CapsuleSweep) -> bool {
+    let (place, axis) = Axis::against(obstacle, way);
+    let is_missed = |part: &Part| {
+        against_solid(part, &place, &axis, way.radius + part.margin).is_some_and(|hit| !hit.is_hit())
+    };
+    !obstacle.parts.iter().all(is_missed)
+}
+
+/// Whether any obstacle is near enough to any of the movers for [`in_the_way`] on ground of this steepness.
 pub(super) fn any_near<'a>(
     obstacles: &ObstacleView<'_>,
     lanes: impl Iterator<Item = (&'a GroundMoves, usize)>,

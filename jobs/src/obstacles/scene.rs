@@ -119,7 +119,7 @@ impl RayPhysics for Scene<'_> {
         }
         self.level.rays(self.kernels).any_hits(rays, blockers);
         if !self.obstacles.is_empty() {
-            standard_floats(|| self.obstacles.block(rays, blockers));
+            standard_floats(|| self.obstacles.block(self.kernels, rays, blockers));
         }
     }
 }

@@ -2,9 +2,13 @@
 
 use core::ops::ControlFlow;
 
+use arrayvec::ArrayVec;
+use bytemuck::Zeroable;
 use glam::Vec3;
+use throng_kernels::KernelTable;
 use throng_kernels::bvh::{Bounds, BoxProbe, Child, Node, Probe, SegmentProbe};
 use throng_kernels::lanes::Wide;
+use throng_kernels::sweep::{Area, IndexList, MAX_AREAS, SweepParams};
 use throng_runtime::Handle;
 
 use super::part::Part;
@@ -15,7 +19,9 @@ use crate::base::ObstacleId;
 use crate::level::{Aabb, Blocker, Ray, RayHit, Surface, in_range};
 
 /// Rays that share one walk of the tree. Neighbours in a batch are usually neighbours in space.
-const GROUP: usize = 16;
+const GROUP: usize = MAX_AREAS;
+/// Square metres. A ray whose box covers more ground is near too many obstacles that it does not cross.
+const SMALL_BOX: f32 = 100.0;
 
 /// The moving obstacles, where they stand now.
 #[derive(Clone, Copy)]
@@ -106,13 +112,42 @@ impl<'a> ObstacleView<'a> {
         });
     }
 
+    /// As [`for_each_in`](Self::for_each_in) for up to [`MAX_AREAS`] areas, whose walks share a kernel. `visit` gets
+    /// each area's place, and an obstacle's row.
+    #[inline(never)]
+    pub(crate) fn for_each_in_each(
+        &self,
+        kernels: &KernelTable,
+        areas: &[Area],
+        mut visit: impl FnMut(usize, usize) -> ControlFlow<()>,
+    ) {
+        let [mut found, mut queues] = [[IndexList::zeroed(); MAX_AREAS]; 2];
+        let (found, queues) = (&mut found[..areas.len()], &mut queues[..areas.len()]);
+        if let Some(nodes) = self.tree {
+            kernels.sweeps.find_leaves(&SweepParams::zeroed(), nodes, &[], areas, found, queues);
+        }
+        for (place, (&Area { min, max, layers }, found)) in areas.iter().zip(&*found).enumerate() {
+            let bounds = Bounds { min, max };
+            // The kernel widens an area a little.
+            let overlaps = |&row: &usize| self.rows[row].now.bounds.overlaps(&bounds);
+            let _ = match self.tree.and(found.indices.get(..found.len as usize)) {
+                Some(rows) => rows
+                    .iter()
+                    .map(|&row| row as usize)
+                    .filter(overlaps)
+                    .try_for_each(|row| visit(place, row)),
+                None => self.search(&BoxProbe { bounds, layers }, |row| visit(place, row)),
+            };
+        }
+    }
+
     /// Whether the box of any obstacle on `layers` overlaps `area`.
     pub(crate) fn any_in(&self, area: Aabb, layers: u32) -> bool {
         let probe = BoxProbe { bounds: Bounds { min: area.min.into(), max: area.max.into() }, layers };
         !self.is_empty() && self.search(&probe, |_| ControlFlow::Break(())).is_break()
     }
 
-    pub(super) fn get(&self, index: usize) -> Option<NearObstacle<'a>> {
+    pub(crate) fn get(&self, index: usize) -> Option<NearObstacle<'a>> {
         let row = &self.rows[index];
         Some(NearObstacle { row, index, parts: &self.shapes.get(row.shape)?.parts })
     }
@@ -155,27 +190,50 @@ impl<'a> ObstacleView<'a> {
     }
 
     /// Marks the rays that are still clear and that an obstacle blocks.
-    pub(crate) fn block(&self, rays: &[Ray], blockers: &mut [Blocker]) {
+    pub(crate) fn block(&self, kernels: &KernelTable, rays: &[Ray], blockers: &mut [Blocker]) {
         for (rays, blockers) in rays.chunks(GROUP).zip(blockers.chunks_mut(GROUP)) {
             let near = self.near(rays.iter());
             if matches!(near, Some((_, 0))) {
                 continue;
             }
-            for (ray, blocker) in rays.iter().zip(blockers) {
+            let mut boxes = ArrayVec::<Area, GROUP>::new();
+            let mut boxed = [0; GROUP];
+            for (index, (ray, blocker)) in rays.iter().zip(&mut *blockers).enumerate() {
                 let far = near.as_ref().is_some_and(|(node, _)| !ray_box(ray).test::<Wide>(node).any());
                 if far | blocker.is_blocked() {
                     continue;
                 }
+                let span = ray.to - ray.from;
+                if near.is_none()
+                    && (span.x * span.z).abs() < SMALL_BOX
+                    && in_range(ray.from)
+                    && in_range(ray.to)
+                {
+                    let BoxProbe { bounds: Bounds { min, max }, layers } = ray_box(ray);
+                    boxed[boxes.len()] = index;
+                    boxes.push(Area { min, max, layers });
+                    continue;
+                }
                 let Some(probe) = segment(ray) else { continue };
-                let mut stop =
-                    |row| self.cast(row, ray).map_or(ControlFlow::Continue(()), |_| ControlFlow::Break(()));
+                let mut stop = |row| self.stop_at(row, ray);
                 let search = match &near {
                     Some((node, _)) => descend(core::slice::from_ref(node), 0, &probe, &mut stop),
                     None => self.search(&probe, stop),
                 };
                 *blocker = search.is_break().into();
             }
+            if !boxes.is_empty() {
+                self.for_each_in_each(kernels, &boxes, |place, row| {
+                    let flow = self.stop_at(row, &rays[boxed[place]]);
+                    blockers[boxed[place]] = flow.is_break().into();
+                    flow
+                });
+            }
         }
+    }
+
+    fn stop_at(&self, row: usize, ray: &Ray) -> ControlFlow<()> {
+        self.cast(row, ray).map_or(ControlFlow::Continue(()), |_| ControlFlow::Break(()))
     }
 
     /// The first obstacle along the ray. Of equally near ones, the lowest row.

@@ -51,7 +51,7 @@ pub(super) fn find_leaves<L: Lanes>(
                 continue;
             } else {
                 let (listed, rest) = found.indices.split_at_mut(found.len as usize);
-                listed.iter().for_each(|&leaf| prefetch(&leaves[leaf as usize]));
+                listed.iter().filter_map(|&leaf| leaves.get(leaf as usize)).for_each(prefetch);
                 rest[..8].fill(0);
             }
             walking &= !(1 << index);
