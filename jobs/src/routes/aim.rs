@@ -131,12 +131,14 @@ impl Routes {
         body: &Walking,
     ) -> Option<Trip> {
         let offset = frame.level.offset();
+        let numbering = job.read(self.state.control)[0].numbering;
         let mut trip = Trip {
             feet: body.feet - offset,
             goal: route.key.point - offset,
             keep: 0.0,
             size: frame.nav.size_for(body.radius, body.height),
-            region: route.region.checked_sub(1).filter(|_| !body.is_stranded),
+            region: route.region.checked_sub(1).filter(|_| !body.is_stranded && route.numbering == numbering),
+            numbering,
             offset,
         };
         if route.follows() {

@@ -182,8 +182,6 @@ impl Routes {
         store.get_mut(state.pages).fill(0);
         store.get_mut(state.fields).fill(Zeroable::zeroed());
         store.get_mut(state.demands).fill(Zeroable::zeroed());
-        let slots = store.get(state.live)[0].slots as usize;
-        store.get_mut(state.routes)[..slots].iter_mut().for_each(|route| route.region = 0);
         let searcher = core::mem::take(&mut store.get_mut(state.lone)[0].agent);
         if let Some(route) =
             store.get_mut(state.routes).get_mut(searcher.slot()).filter(|route| route.agent == searcher)
@@ -192,6 +190,7 @@ impl Routes {
         }
         let control = &mut store.get_mut(state.control)[0];
         control.epoch = control.epoch.wrapping_add(1);
+        control.numbering = control.numbering.wrapping_add(1);
         control.cut_polygons = 0;
     }
 

@@ -76,6 +76,8 @@ pub(super) struct Route {
     pub rest: f32,
     /// That of the ground where its path began, plus one; or 0 if it may have left that for good.
     pub region: u32,
+    /// The [numbering](super::state::Control::numbering) that `region` is of.
+    pub numbering: u32,
     pub crossing: Crossing,
 }
 
@@ -153,6 +155,7 @@ pub(super) struct Trip {
     pub keep: f32,
     pub size: u8,
     pub region: Option<u32>,
+    pub numbering: u32,
     /// Of the level.
     pub offset: Vec3,
 }
@@ -215,6 +218,7 @@ impl Route {
         self.aimed_at = trip.goal + trip.offset;
         self.epoch = epoch;
         self.region = ground.region(from.cell) + 1;
+        self.numbering = trip.numbering;
         self.aimed_when = now;
         let (end, goal) = match ends {
             Marks::ENDS_AT_GOAL if self.follows() => {

@@ -31,6 +31,8 @@ const DEMANDS: usize = 256;
 pub(super) struct Control {
     /// Counts the changes to the ground or its costs.
     pub epoch: u32,
+    /// Counts the changes to the meshes, which number their regions anew.
+    pub numbering: u32,
     pub cut_polygons: u32,
     /// Obstacles that a polygon had no room for in the last frame.
     pub uncut: u32,

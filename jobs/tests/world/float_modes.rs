@@ -138,9 +138,7 @@ fn play(mode: u32) -> Vec<String> {
     let search = Search::cone(A, B, 19.1, 171.0);
     let floor = FloorQuery::new(A + Vec3::Y);
     let limits = CharacterLimits::default();
-    let mut mover = Mover::default();
-    mover.feet = A;
-    mover.displacement = B;
+    let mover = Mover { feet: A, displacement: B, ..Mover::default() };
 
     ask!(
         def.memory_needs(),
