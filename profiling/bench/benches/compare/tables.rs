@@ -108,25 +108,21 @@ impl Results {
         writeln!(out, "\n## Frames\n")?;
         writeln!(
             out,
-            "| scene | agents | run by | threads | p50 ms | p99 ms | worst ms | ns an agent | sight age p50/p99/max | bytes an agent | pace | in sight | state hash |"
+            "| scene | agents | run by | threads | p50 ms | p99 ms | worst ms | ns an agent | sight age p50/p99/max | bytes an agent | pace | in sight |"
         )?;
-        writeln!(out, "|---|--:|---|--:|--:|--:|--:|--:|--:|--:|--:|--:|---|")?;
+        writeln!(out, "|---|--:|---|--:|--:|--:|--:|--:|--:|--:|--:|--:|")?;
         for run in &self.frames {
             let [p50, p99, worst] = [50, 99, 100].map(|percent| run.percentile(percent) * 1e3);
             let who = run.backend.map_or(run.who.into(), |backend| format!("{THRONG} {backend}"));
-            let [ages, bytes, hash] = run.state.as_ref().map_or(["-"; 3].map(String::from), |state| {
+            let [ages, bytes] = run.state.as_ref().map_or(["-"; 2].map(String::from), |state| {
                 let ages = format!("{}/{}/{}", state.ages.age_p50, state.ages.age_p99, state.ages.age_max);
-                [
-                    ages,
-                    format!("{:.0}", state.bytes as f64 / run.agents as f64),
-                    format!("`{:016x}`", state.hash),
-                ]
+                [ages, format!("{:.0}", state.bytes as f64 / run.agents as f64)]
             });
             let Frames { scene, agents, threads, liveliness: [pace, seen], .. } = run;
             let cost = run.cost();
             writeln!(
                 out,
-                "| {scene} | {agents} | {who} | {threads} | {p50:.3} | {p99:.3} | {worst:.3} | {cost:.0} | {ages} | {bytes} | {pace:.2} | {seen:.1} | {hash} |"
+                "| {scene} | {agents} | {who} | {threads} | {p50:.3} | {p99:.3} | {worst:.3} | {cost:.0} | {ages} | {bytes} | {pace:.2} | {seen:.1} |"
             )?;
         }
         Ok(())
