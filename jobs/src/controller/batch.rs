@@ -13,7 +13,7 @@ use super::mover::Footing;
 use super::nearby::Nearby;
 use super::rules::{self, Rules};
 use super::{CharacterState, Characters, Course, MoveFlags, Moved, Mover, StepCounts, obstacles, stride};
-use crate::base::Scratch;
+use crate::base::{Scratch, set_bits};
 use crate::obstacles::Scene;
 
 /// Movers that share a call of the look-up: one for each bit of a `u64`.
@@ -98,11 +98,11 @@ pub(super) fn step<C: Characters>(
             });
     }
     for (place, index) in places() {
-        if characters.skips(index) {
+        if characters.skips(index) || obstructed >> place & 1 == 1 {
             continue;
         }
         let is_valid = is_valid(characters, index);
-        if is_valid && is_mapped(place) && obstructed >> place & 1 == 0 {
+        if is_valid && is_mapped(place) {
             let (feet, state) = rest(place);
             let flags = MoveFlags::GROUNDED | MoveFlags::SHORTCUT;
             characters.finish(index, Moved { feet, state, wall_normal: Vec3::ZERO, flags });
@@ -113,6 +113,11 @@ pub(super) fn step<C: Characters>(
         } else {
             characters.finish(index, Moved::refusing(&characters.mover(index)));
         }
+    }
+    // The obstructed come last, so that no glide is tried for them.
+    for place in set_bits(obstructed) {
+        unanswered[len] = place as u8;
+        len += 1;
     }
     if len == 0 {
         return;
@@ -125,15 +130,16 @@ pub(super) fn step<C: Characters>(
             nearby.find(0, movers.map(|mover| stride_area(rules, &mover, &Moved::starting(&mover))));
             let mut glides = [Glide::zeroed(); MAX_AREAS];
             let mut landings = [Landing::NONE; MAX_AREAS];
-            for (glide, &place) in glides.iter_mut().zip(group) {
+            let gliders = group.partition_point(|&place| obstructed >> place & 1 == 0);
+            for (glide, &place) in glides.iter_mut().zip(&group[..gliders]) {
                 *glide = glide_of(&characters.mover(batch.start + usize::from(place)));
             }
-            nearby.glide(rules.min_up, &glides[..group.len()], &mut landings[..group.len()]);
+            nearby.glide(rules.min_up, &glides[..gliders], &mut landings[..gliders]);
             let mut hindered = 0;
             if among_obstacles {
                 let mover = |area: usize| characters.mover(batch.start + usize::from(group[area]));
-                let free = |&area: &usize| landings[area].found != 0 && obstructed >> group[area] & 1 == 0;
-                let gliding = (0..group.len()).filter(free).fold(0, |bits, area| bits | 1 << area);
+                let gliding =
+                    (0..gliders).fold(0, |bits, area| bits | u64::from(landings[area].found != 0) << area);
                 hindered = obstacles::in_the_way(scene, gliding, |area| {
                     obstacles::way_of(&mover(area), glide_end(&mover(area), &landings[area]))
                 });
@@ -142,7 +148,6 @@ pub(super) fn step<C: Characters>(
                 let index = batch.start + usize::from(place);
                 let mover = characters.mover(index);
                 if let Some(moved) = glided(&mover, &landings[area])
-                    && obstructed >> place & 1 == 0
                     && hindered >> area & 1 == 0
                 {
                     characters.finish(index, moved);
@@ -209,22 +214,23 @@ fn walk(
     let dt = mover.dt * share;
     let mut body = Moved::starting(mover);
     let mut sweeps = 0;
-    let near_obstacle =
-        !scene.obstacles.is_empty() && nearby.find_obstacles(obstacles::reach(mover, rules), mover.layers);
     for number in 0..strides {
-        if strides > 1 && !near_obstacle {
+        let part = Mover { feet: body.feet, displacement: mover.displacement * share, dt, ..*mover };
+        if strides > 1 {
             let mut moves = [GroundMoves::zeroed()];
             let mut rests = [GroundRests::zeroed()];
-            stage(
-                &mut moves[0],
-                0,
-                &Mover { feet: body.feet, displacement: mover.displacement * share, ..*mover },
-            );
+            stage(&mut moves[0], 0, &part);
             look_up(scene, rules, &moves, &mut rests);
-            if rests[0].found[0] != 0 {
-                (body.feet, body.state) = rested(&moves[0], &rests[0], 0);
+            let (end, state) = rested(&moves[0], &rests[0], 0);
+            if rests[0].found[0] != 0 && obstacles::is_free(&scene.obstacles, &obstacles::way_of(&part, end))
+            {
+                (body.feet, body.state) = (end, state);
                 continue;
             }
+        }
+        if !scene.obstacles.is_empty() {
+            nearby
+                .find_obstacles(obstacles::reach(&Mover { state: body.state, ..part }, rules), mover.layers);
         }
         if number > 0 {
             nearby.find(MAX_AREAS, core::iter::once(stride_area(rules, mover, &body)));

@@ -15,7 +15,7 @@ use super::{CapsuleSweep, SweepHit};
 use crate::level::{Aabb, Level};
 use crate::obstacles::{NearObstacle, Scene};
 
-/// With more obstacles than this around a step, each sweep searches for its own.
+/// With more obstacles than this around a stride, each sweep searches for its own.
 const MAX_OBSTACLES: usize = 8;
 
 pub(super) fn kernel_sweep(sweep: &CapsuleSweep) -> Sweep {
@@ -94,8 +94,8 @@ impl<'a> Nearby<'a> {
         kernels.sweeps.glide_capsules(&params, level.bvh().leaves, glides, lists, landings);
     }
 
-    /// Looks for obstacles in the `reach` of a whole step. Returns whether there are any.
-    pub fn find_obstacles(&mut self, reach: Aabb, layers: u32) -> bool {
+    /// Looks for obstacles in the `reach` of a stride.
+    pub fn find_obstacles(&mut self, reach: Aabb, layers: u32) {
         self.obstacles.clear();
         self.reach = reach;
         self.scene.obstacles.for_each_in(reach, layers, |obstacle| {
@@ -103,7 +103,6 @@ impl<'a> Nearby<'a> {
                 self.reach = Aabb { min: Vec3::MAX, max: Vec3::MIN };
             }
         });
-        !self.obstacles.is_empty()
     }
 
     /// Prepares for sweeps in the area at `place`. One that leaves it is still right, but slower.

@@ -284,6 +284,16 @@ pub(super) fn in_the_way(scene: &Scene<'_>, places: u64, way: impl Fn(usize) -> 
     obstructed
 }
 
+/// [`in_the_way`] for one way.
+#[inline]
+pub(super) fn is_free(obstacles: &ObstacleView<'_>, way: &CapsuleSweep) -> bool {
+    let mut is_free = true;
+    if !obstacles.is_empty() {
+        obstacles.for_each_in(way.bounds(), way.layers, |obstacle| is_free &= !may_touch(&obstacle, way));
+    }
+    is_free
+}
+
 fn may_touch(obstacle: &NearObstacle<'_>, way: &CapsuleSweep) -> bool {
     let (place, axis) = Axis::against(obstacle, way);
     let is_missed = |part: &Part| {

@@ -7,7 +7,7 @@ use bytemuck::Zeroable;
 use glam::Vec3;
 use throng_kernels::KernelTable;
 use throng_kernels::bvh::{Bounds, BoxProbe, Child, Node, Probe, SegmentProbe};
-use throng_kernels::lanes::Wide;
+use throng_kernels::lanes::{Wide, prefetch};
 use throng_kernels::sweep::{Area, IndexList, MAX_AREAS, SweepParams};
 use throng_runtime::Handle;
 
@@ -20,6 +20,8 @@ use crate::level::{Aabb, Blocker, Ray, RayHit, Surface, in_range};
 
 /// Rays that share one walk of the tree. Neighbours in a batch are usually neighbours in space.
 const GROUP: usize = MAX_AREAS;
+/// With no more obstacles near a group than these hold, its rays test them all.
+const NEAR_NODES: usize = 4;
 /// Square metres. A ray whose box covers more ground is near too many obstacles that it does not cross.
 const SMALL_BOX: f32 = 100.0;
 
@@ -126,6 +128,9 @@ impl<'a> ObstacleView<'a> {
         if let Some(nodes) = self.tree {
             kernels.sweeps.find_leaves(&SweepParams::zeroed(), nodes, &[], areas, found, queues);
         }
+        for rows in found.iter().filter_map(|found| found.indices.get(..found.len as usize)) {
+            rows.iter().for_each(|&row| prefetch(&self.rows[row as usize]));
+        }
         for (place, (&Area { min, max, layers }, found)) in areas.iter().zip(&*found).enumerate() {
             let bounds = Bounds { min, max };
             // The kernel widens an area a little.
@@ -170,66 +175,70 @@ impl<'a> ObstacleView<'a> {
         self.shapes.get(row.shape)?.cast(&row.now.rigid(), ray)
     }
 
-    /// The obstacles near any of the rays, and their number, unless there are more than a node holds.
-    fn near<'r>(&self, rays: impl Iterator<Item = &'r Ray>) -> Option<(Node, usize)> {
+    /// Fills `nodes` with the obstacles near any of the rays, and returns whether they fit.
+    fn near(&self, rays: &[Ray], nodes: &mut ArrayVec<Node, NEAR_NODES>) -> bool {
         let mut probe = BoxProbe { bounds: Bounds::EMPTY, layers: 0 };
-        for ray in rays.map(ray_box) {
+        for ray in rays.iter().map(ray_box) {
             probe = BoxProbe { bounds: probe.bounds.union(ray.bounds), layers: probe.layers | ray.layers };
         }
-        let mut node = Node::EMPTY;
-        let mut len = 0;
-        let search = self.search(&probe, |row| {
-            if len == 8 {
-                return ControlFlow::Break(());
+        let mut rows = ArrayVec::<usize, { 8 * NEAR_NODES }>::new();
+        let list = |row| rows.try_push(row).map_or(ControlFlow::Break(()), ControlFlow::Continue);
+        if self.search(&probe, list).is_break() {
+            return false;
+        }
+        for rows in rows.chunks(8) {
+            let mut node = Node::EMPTY;
+            for (slot, &row) in rows.iter().enumerate() {
+                node.set(slot, Child::leaf(row as u32), self.rows[row].now.bounds, self.rows[row].layers);
             }
-            node.set(len, Child::leaf(row as u32), self.rows[row].now.bounds, self.rows[row].layers);
-            len += 1;
-            ControlFlow::Continue(())
-        });
-        search.is_continue().then_some((node, len))
+            nodes.push(node);
+        }
+        true
     }
 
     /// Marks the rays that are still clear and that an obstacle blocks.
     pub(crate) fn block(&self, kernels: &KernelTable, rays: &[Ray], blockers: &mut [Blocker]) {
         for (rays, blockers) in rays.chunks(GROUP).zip(blockers.chunks_mut(GROUP)) {
-            let near = self.near(rays.iter());
-            if matches!(near, Some((_, 0))) {
+            let mut near = ArrayVec::new();
+            if !self.near(rays, &mut near) {
+                self.block_each(kernels, rays, blockers);
                 continue;
             }
-            let mut boxes = ArrayVec::<Area, GROUP>::new();
-            let mut boxed = [0; GROUP];
-            for (index, (ray, blocker)) in rays.iter().zip(&mut *blockers).enumerate() {
-                let far = near.as_ref().is_some_and(|(node, _)| !ray_box(ray).test::<Wide>(node).any());
-                if far | blocker.is_blocked() {
-                    continue;
+            for node in &near {
+                for (ray, blocker) in rays.iter().zip(&mut *blockers) {
+                    if ray_box(ray).test::<Wide>(node).any() & !blocker.is_blocked()
+                        && let Some(probe) = segment(ray)
+                    {
+                        let stop = &mut |row| self.stop_at(row, ray);
+                        *blocker = descend(core::slice::from_ref(node), 0, &probe, stop).is_break().into();
+                    }
                 }
-                let span = ray.to - ray.from;
-                if near.is_none()
-                    && (span.x * span.z).abs() < SMALL_BOX
-                    && in_range(ray.from)
-                    && in_range(ray.to)
-                {
-                    let BoxProbe { bounds: Bounds { min, max }, layers } = ray_box(ray);
-                    boxed[boxes.len()] = index;
-                    boxes.push(Area { min, max, layers });
-                    continue;
-                }
-                let Some(probe) = segment(ray) else { continue };
-                let mut stop = |row| self.stop_at(row, ray);
-                let search = match &near {
-                    Some((node, _)) => descend(core::slice::from_ref(node), 0, &probe, &mut stop),
-                    None => self.search(&probe, stop),
-                };
-                *blocker = search.is_break().into();
-            }
-            if !boxes.is_empty() {
-                self.for_each_in_each(kernels, &boxes, |place, row| {
-                    let flow = self.stop_at(row, &rays[boxed[place]]);
-                    blockers[boxed[place]] = flow.is_break().into();
-                    flow
-                });
             }
         }
+    }
+
+    /// As [`block`](Self::block) for one group, with a walk of the tree for each ray.
+    fn block_each(&self, kernels: &KernelTable, rays: &[Ray], blockers: &mut [Blocker]) {
+        let mut boxes = ArrayVec::<Area, GROUP>::new();
+        let mut boxed = [0; GROUP];
+        for (index, (ray, blocker)) in rays.iter().zip(&mut *blockers).enumerate() {
+            let span = ray.to - ray.from;
+            if blocker.is_blocked() {
+                continue;
+            }
+            if (span.x * span.z).abs() < SMALL_BOX && in_range(ray.from) && in_range(ray.to) {
+                let BoxProbe { bounds: Bounds { min, max }, layers } = ray_box(ray);
+                boxed[boxes.len()] = index;
+                boxes.push(Area { min, max, layers });
+            } else if let Some(probe) = segment(ray) {
+                *blocker = self.search(&probe, |row| self.stop_at(row, ray)).is_break().into();
+            }
+        }
+        self.for_each_in_each(kernels, &boxes, |place, row| {
+            let flow = self.stop_at(row, &rays[boxed[place]]);
+            blockers[boxed[place]] = flow.is_break().into();
+            flow
+        });
     }
 
     fn stop_at(&self, row: usize, ray: &Ray) -> ControlFlow<()> {
