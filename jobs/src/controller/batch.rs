@@ -71,15 +71,12 @@ pub(super) fn step<C: Characters>(
     }
     let mut unanswered = [0; BATCH];
     let mut len = 0;
-    let among_obstacles = !scene.obstacles.is_empty()
-        && obstacles::any_near(
-            &scene.obstacles,
-            places()
-                .filter(|place| C::VALID || characters.mover(place.1).is_valid())
-                .map(|(place, _)| (&moves[place / BLOCK], place % BLOCK)),
-            rules.max_rise,
-        );
     let is_valid = |characters: &C, index| C::VALID || characters.mover(index).is_valid();
+    let valid = places().filter(|place| is_valid(characters, place.1));
+    let lanes = valid.map(|(place, _)| (&moves[place / BLOCK], place % BLOCK));
+    // For one mover, ruling obstacles out costs as much as finding them.
+    let among_obstacles = !scene.obstacles.is_empty()
+        && (batch.len() == 1 || obstacles::any_near(&scene.obstacles, lanes, rules.max_rise));
     let is_mapped = |place: usize| rests[place / BLOCK].found[place % BLOCK] != 0 || !rules.has_ground;
     let rest = |place: usize| {
         let (moves, at) = (&moves[place / BLOCK], place % BLOCK);

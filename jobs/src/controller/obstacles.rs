@@ -262,6 +262,9 @@ pub(super) fn way_of(mover: &Mover, end: Vec3) -> CapsuleSweep {
 /// A bit for each of the `places`, of which there are up to 64, whose way an obstacle may touch.
 #[inline(never)]
 pub(super) fn in_the_way(scene: &Scene<'_>, places: u64, way: impl Fn(usize) -> CapsuleSweep) -> u64 {
+    if places.is_power_of_two() {
+        return if is_free(&scene.obstacles, &way(places.ilog2() as usize)) { 0 } else { places };
+    }
     let mut obstructed = 0;
     let mut places = set_bits(places).peekable();
     while places.peek().is_some() {
