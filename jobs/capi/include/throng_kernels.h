@@ -500,7 +500,8 @@ typedef struct ThrongKernelIndexList {
 //
 // Lists the leaves whose boxes touch each of up to `MAX_AREAS` areas, and starts loading them.
 //
-// - Layout. `found` and `queues` are as long as `areas`; `queues` is working memory.
+// - Layout. `found` and `queues` are as long as `areas`; `queues` is working memory. `leaves` is only
+//   prefetched, and is empty when `nodes` is the tree of obstacles.
 // - Result. Leaves come in the order of a breadth-first walk that takes the lowest slot first. The walk gives
 //   up with `TOO_MANY` once it has met more than `LIST_CAPACITY` leaves or nodes. The places after the last
 //   leaf are zero.
