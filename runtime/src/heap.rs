@@ -137,6 +137,11 @@ impl<T> HeapVec<T> {
         Ok(())
     }
 
+    /// Removes the last item.
+    pub fn pop(&mut self) -> Option<T> {
+        self.0.pop()
+    }
+
     /// Cuts it to `len` items, or appends what `make` gives.
     pub fn resize_with(&mut self, len: usize, make: impl FnMut() -> T) -> Result<(), OutOfMemory> {
         self.reserve(len.saturating_sub(self.len()))?;

@@ -55,6 +55,7 @@ pub(super) struct LinkEnd {
     pub link: u32,
     pub near: Vec3,
     pub far: Vec3,
+    is_start: bool,
     pub leaves: bool,
     pub enters: bool,
 }
@@ -94,7 +95,7 @@ impl Graph {
             graph.hash = xxh3_64_with_seed(cast_slice(&[size.radius, size.height]), graph.hash);
         }
         graph.regions = regions(&graph)?;
-        graph.link_ends.sort_by_key(|end| end.polygon);
+        graph.link_ends.sort_unstable_by_key(|end| (end.polygon, end.link, !end.is_start));
         for (index, end) in graph.link_ends.iter().enumerate().rev() {
             graph.cells[end.polygon as usize].first_link = index as u32;
             let link = &graph.links[end.link as usize];
@@ -168,6 +169,7 @@ impl Graph {
                 link: index,
                 near: here.at,
                 far: there.at,
+                is_start,
                 leaves: is_start || link.both_ways,
                 enters: !is_start || link.both_ways,
             })?;
@@ -246,7 +248,7 @@ fn join(
 fn regions(graph: &Graph) -> Result<HeapVec<u32>, OutOfMemory> {
     let mut regions = HeapVec::filled(u32::MAX, graph.cells.len(), &Heap::GLOBAL)?;
     let mut count = 0;
-    let mut open = Vec::new();
+    let mut open = crate::base::vec_with_capacity(regions.len())?;
     for first in 0..regions.len() {
         if regions[first] != u32::MAX {
             continue;

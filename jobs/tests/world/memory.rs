@@ -164,3 +164,27 @@ fn with_no_room_for_a_level_or_a_shape_the_calls_that_cannot_fail_still_keep_the
     let shape = world.add_shape(Shape::ball(1.0).unwrap());
     assert!(world.level().triangle_count() == 12 && world.shape(shape).is_some());
 }
+
+/// Hundreds of triangles in a cell, floors above floors, and a long slope whose squares choose the lattice.
+#[test]
+fn a_dense_level_is_refused_like_any_other() {
+    let slab = |low: Vec3, size: Vec3| Mesh::cuboid(low, low + size).unwrap();
+    let floors = (0..4).map(|floor| slab(Vec3::Y * 3.0 * floor as f32, Vec3::new(40.0, 0.1, 40.0)));
+    let rails = (0..900).map(|rail| slab(Vec3::X * 0.01 * rail as f32, Vec3::new(0.005, 1.0, 8.0)));
+    let parts = floors.chain(rails).chain([terrain(Vec3::X * 50.0, 64)]);
+    let pieces: Vec<_> = parts.map(|mesh| Piece::new(&mesh, 1)).collect();
+    let mut whole = Level::default();
+    whole.replace_pieces(&[], pieces.clone()).unwrap();
+
+    let mut level = Level::default();
+    let refusals = (0..).position(|blocks| {
+        let pieces = pieces.clone();
+        LARGE_BLOCKS_LEFT.set(blocks);
+        let outcome = level.replace_pieces(&[], pieces);
+        LARGE_BLOCKS_LEFT.set(usize::MAX);
+        outcome.map_err(|error| assert!(Error::from(error).is_out_of_memory())).is_ok()
+    });
+    assert!(refusals > Some(0));
+    assert_eq!(level.triangle_count(), whole.triangle_count());
+    assert_eq!(level.ground_map_bytes(), whole.ground_map_bytes());
+}

@@ -1,10 +1,10 @@
 //! What stands on one floor of one cell, hangs over it, or is missing from it.
 
-use alloc::vec::Vec;
 use core::ops::Range;
 
 use glam::{DVec2, DVec3, Vec2, Vec3Swizzles};
 use throng_kernels::ground::SAMPLES;
+use throng_runtime::{HeapVec, OutOfMemory};
 
 use super::polygon::Polygon;
 use super::surface::{FLUSH, Fragment, Half, Surface, corner, into_first_half};
@@ -29,13 +29,18 @@ pub(super) struct Floor {
 /// Surveys floors, and keeps their outlines: segments in metres from the corner of their cell.
 #[derive(Default)]
 pub(super) struct Survey {
-    pub outlines: Vec<[Vec2; 2]>,
-    holes: Vec<Polygon>,
-    smaller_holes: Vec<Polygon>,
+    pub outlines: HeapVec<[Vec2; 2]>,
+    holes: HeapVec<Polygon>,
+    smaller_holes: HeapVec<Polygon>,
 }
 
 impl Survey {
-    pub fn floor(&mut self, surface: Surface, fragments: &[Fragment], size: f64) -> Floor {
+    pub fn floor(
+        &mut self,
+        surface: Surface,
+        fragments: &[Fragment],
+        size: f64,
+    ) -> Result<Floor, OutOfMemory> {
         let start = self.outlines.len();
         let halves = surface.halves(size);
         let mut floor = Floor {
@@ -47,16 +52,23 @@ impl Survey {
             outlines: start..start,
         };
         for half in 0..2 {
-            self.half(&mut floor, half, fragments, size);
+            self.half(&mut floor, half, fragments, size)?;
         }
         if !halves[0].joins_smoothly(&halves[1]) {
-            self.outlines.push(Surface::diagonal(surface.flipped).map(|index| corner(index, size).as_vec2()));
+            self.outlines
+                .push(Surface::diagonal(surface.flipped).map(|index| corner(index, size).as_vec2()))?;
         }
         floor.outlines.end = self.outlines.len();
-        floor
+        Ok(floor)
     }
 
-    fn half(&mut self, floor: &mut Floor, half: usize, fragments: &[Fragment], size: f64) {
+    fn half(
+        &mut self,
+        floor: &mut Floor,
+        half: usize,
+        fragments: &[Fragment],
+        size: f64,
+    ) -> Result<(), OutOfMemory> {
         let plane = floor.halves[half];
         let flipped = floor.surface.flipped;
         let sign = if half == 0 { 1.0 } else { -1.0 };
@@ -66,7 +78,7 @@ impl Survey {
         self.holes.push(Polygon::triangle([from, to, apex].map(|index| {
             let at = corner(index, size);
             DVec3::new(at.x, 0.0, at.y)
-        })));
+        })))?;
         for fragment in fragments {
             let above = |corner: &DVec3| corner.y - plane.height(corner.xz());
             let mut lowest = f64::MAX;
@@ -99,31 +111,32 @@ impl Survey {
                 floor.headroom = floor.headroom.min(lowest);
             } else if highest > FLUSH {
                 part.cut(|corner| corner.y - FLUSH);
-                self.obstruct(floor, &part, size);
+                self.obstruct(floor, &part, size)?;
             } else if lowest >= -FLUSH && !part.is_thinner_than(HAIRLINE) {
                 floor.layers &= fragment.layers;
-                self.fill_holes(&fragment.triangle);
+                self.fill_holes(&fragment.triangle)?;
             }
         }
         while let Some(hole) = self.holes.pop() {
-            self.obstruct(floor, &hole, size);
+            self.obstruct(floor, &hole, size)?;
         }
+        Ok(())
     }
 
     /// Takes `triangle` out of the holes. When they get too many or too intricate they stay as they are.
-    fn fill_holes(&mut self, triangle: &[DVec3; 3]) {
+    fn fill_holes(&mut self, triangle: &[DVec3; 3]) -> Result<(), OutOfMemory> {
         let [a, b, c] = triangle.map(|corner| corner.xz());
         let winding = (b - a).perp_dot(c - a).signum();
         let low = a.min(b).min(c);
         let high = a.max(b).max(c);
         self.smaller_holes.clear();
-        for hole in &self.holes {
+        for hole in &*self.holes {
             let all =
                 |beyond: &dyn Fn(DVec2) -> bool| hole.corners().iter().all(|corner| beyond(corner.xz()));
             let apart =
                 (0..2).any(|axis| all(&|at| at[axis] <= low[axis]) || all(&|at| at[axis] >= high[axis]));
             if apart || !hole.has_room_for(3) || self.holes.len() >= MAX_HOLES {
-                self.smaller_holes.push(*hole);
+                self.smaller_holes.push(*hole)?;
                 continue;
             }
             let mut rest = *hole;
@@ -135,15 +148,16 @@ impl Survey {
                 let mut outside = rest;
                 outside.cut(|corner| -inside(corner));
                 if !outside.is_thinner_than(2.0 * HAIRLINE) {
-                    self.smaller_holes.push(outside);
+                    self.smaller_holes.push(outside)?;
                 }
                 rest.cut(inside);
             }
         }
         core::mem::swap(&mut self.holes, &mut self.smaller_holes);
+        Ok(())
     }
 
-    fn obstruct(&mut self, floor: &mut Floor, polygon: &Polygon, size: f64) {
+    fn obstruct(&mut self, floor: &mut Floor, polygon: &Polygon, size: f64) -> Result<(), OutOfMemory> {
         if polygon.is_thinner_than(HAIRLINE) {
             let (from, to) = polygon.extremes();
             return self.outlines.push([from.as_vec2(), to.as_vec2()]);
@@ -151,7 +165,7 @@ impl Survey {
         let winding = polygon.signed_area().signum();
         let mut inside = u64::MAX;
         for (from, to) in polygon.sides() {
-            self.outlines.push([from.as_vec2(), to.as_vec2()]);
+            self.outlines.push([from.as_vec2(), to.as_vec2()])?;
             let inward = (to - from).perp() * winding;
             let step = inward * (size / SAMPLES as f64);
             let first = 0.5 * (step.x + step.y) - inward.dot(from);
@@ -163,5 +177,6 @@ impl Survey {
             inside &= kept;
         }
         floor.obstructed |= inside;
+        Ok(())
     }
 }

@@ -3,9 +3,8 @@
 //! A cell is exact when its creases lie on its sides and a diagonal. So if the level's sloping ground
 //! is a regular mesh, the grid follows that mesh.
 
-use alloc::vec::Vec;
-
 use glam::{DVec2, Vec3, Vec3Swizzles};
+use throng_runtime::{HeapVec, OutOfMemory};
 
 use super::Triangles;
 
@@ -36,13 +35,13 @@ struct Vote {
 
 impl Lattice {
     /// Depends only on the pieces' contents, never on the order they came in.
-    pub fn choose(level: &Triangles<'_>, extent: DVec2) -> Self {
+    pub fn choose(level: &Triangles<'_>, extent: DVec2) -> Result<Self, OutOfMemory> {
         let triangles: usize = level.parts().map(|part| part.triangles).sum();
         let most_cells =
             triangles.saturating_mul(CELLS_PER_TRIANGLE).clamp(CELL_LIMITS.0, CELL_LIMITS.1).max(triangles);
         let fits = |size: f64| (extent / size + 2.0).element_product() <= most_cells as f64;
         let mut lattice =
-            elect(votes(level, triangles)).unwrap_or(Self { phase: DVec2::ZERO, size: PLAIN_SIZE });
+            elect(&mut votes(level, triangles)?).unwrap_or(Self { phase: DVec2::ZERO, size: PLAIN_SIZE });
         let mut parts = libm::ceil(lattice.size / LARGEST_PREFERRED);
         while parts > 1.0 && !fits(lattice.size / parts) {
             parts -= 1.0;
@@ -51,7 +50,7 @@ impl Lattice {
         while !fits(lattice.size) {
             lattice.size *= 2.0;
         }
-        lattice
+        Ok(lattice)
     }
 
     /// The first and last cell that the range from `low` to `high` reaches by more than a hair.
@@ -66,15 +65,17 @@ impl Lattice {
     }
 }
 
-fn votes(level: &Triangles<'_>, triangles: usize) -> Vec<Vote> {
+fn votes(level: &Triangles<'_>, triangles: usize) -> Result<HeapVec<Vote>, OutOfMemory> {
     let stride = triangles.div_ceil(VOTERS).max(1);
-    let mut votes = Vec::new();
+    let mut votes = HeapVec::default();
     for part in level.parts() {
         for leaf in part.leaves.iter().skip((part.hash % stride as u64) as usize).step_by(stride) {
-            votes.extend((0..leaf.len.into()).filter_map(|lane| vote(leaf.triangle(lane).map(Vec3::from))));
+            (0..leaf.len.into())
+                .filter_map(|lane| vote(leaf.triangle(lane).map(Vec3::from)))
+                .try_for_each(|vote| votes.push(vote))?;
         }
     }
-    votes
+    Ok(votes)
 }
 
 fn vote([a, b, c]: [Vec3; 3]) -> Option<Vote> {
@@ -92,9 +93,9 @@ fn vote([a, b, c]: [Vec3; 3]) -> Option<Vote> {
 }
 
 /// The lattice of the size of square that covers the most ground.
-fn elect(mut votes: Vec<Vote>) -> Option<Lattice> {
+fn elect(votes: &mut [Vote]) -> Option<Lattice> {
     let key = |vote: &Vote| [vote.size, vote.corner.x, vote.corner.y];
-    votes.sort_by(|a, b| key(a).partial_cmp(&key(b)).unwrap_or(core::cmp::Ordering::Equal));
+    votes.sort_unstable_by(|a, b| key(a).partial_cmp(&key(b)).unwrap_or(core::cmp::Ordering::Equal));
     let area = |group: &[Vote]| group.len() as f64 * group[0].size * group[0].size;
     let groups = votes.chunk_by_mut(|a, b| b.size - a.size < 0.002 * a.size);
     let winners = groups.filter(|group| group.len() >= 8).max_by(|a, b| area(a).total_cmp(&area(b)))?;
@@ -102,7 +103,7 @@ fn elect(mut votes: Vec<Vote>) -> Option<Lattice> {
 
     // One rounded square gives a rough size. Ever farther squares refine it.
     let distance = |vote: &Vote| (vote.corner - anchor).abs().max_element();
-    winners.sort_by(|a, b| distance(a).total_cmp(&distance(b)));
+    winners.sort_unstable_by(|a, b| distance(a).total_cmp(&distance(b)));
     for distance in winners.iter().map(distance) {
         let squares = libm::round(distance / size);
         if squares >= 1.0 && (distance - squares * size).abs() < 0.01 * size {

@@ -103,7 +103,7 @@ impl GroundMap {
         let Some(bounds) = boxes.reduce(Aabb::union) else {
             return Ok(Self::default());
         };
-        let lattice = Lattice::choose(triangles, (bounds.max - bounds.min).xz().as_dvec2());
+        let lattice = Lattice::choose(triangles, (bounds.max - bounds.min).xz().as_dvec2())?;
         // Grown, because a wall on the level's very edge may fall in the next cell.
         let grid = Rect::of(&lattice, bounds).grown();
         let mut map = Self {

@@ -29,15 +29,15 @@ struct Face {
     cells: Rect,
 }
 
-/// Working memory, kept from tile to tile.
+/// Working memory, kept from tile to tile. The plain vectors stay small whatever the level.
 #[derive(Default)]
 pub(super) struct TileBuilder {
     faces: HeapVec<Face>,
-    faces_by_cell: Vec<Vec<u32>>,
-    fragments: Vec<Fragment>,
+    faces_by_cell: HeapVec<HeapVec<u32>>,
+    fragments: HeapVec<Fragment>,
     planes: Vec<Plane>,
     survey: Survey,
-    floors: Vec<Floor>,
+    floors: HeapVec<Floor>,
     floors_by_cell: Vec<Range<usize>>,
 }
 
@@ -58,13 +58,13 @@ impl TileBuilder {
             return Ok(());
         }
         self.faces.sort_unstable_by_key(|face| face.key);
-        self.faces_by_cell.resize_with(area.len(), Vec::new);
-        self.faces_by_cell.iter_mut().for_each(Vec::clear);
+        self.faces_by_cell.resize_with(area.len(), HeapVec::default)?;
+        self.faces_by_cell.iter_mut().for_each(HeapVec::clear);
         for (face, index) in self.faces.iter().zip(0..) {
             for cell in face.cells.cells() {
                 let listed = &mut self.faces_by_cell[area.index(cell)];
                 if listed.len() <= MAX_IN_CELL {
-                    listed.push(index);
+                    listed.push(index)?;
                 }
             }
         }
@@ -74,9 +74,9 @@ impl TileBuilder {
         self.survey.outlines.clear();
         for cell in area.cells() {
             let first = self.floors.len();
-            self.cut_fragments(area.index(cell), lattice, cell);
+            self.cut_fragments(area.index(cell), lattice, cell)?;
             for surface in surface::find_floors(&self.fragments, lattice.size, &mut self.planes) {
-                self.floors.push(self.survey.floor(surface, &self.fragments, lattice.size));
+                self.floors.push(self.survey.floor(surface, &self.fragments, lattice.size)?)?;
             }
             self.floors_by_cell.push(first..self.floors.len());
         }
@@ -128,10 +128,10 @@ impl TileBuilder {
         Ok(())
     }
 
-    fn cut_fragments(&mut self, index: usize, lattice: &Lattice, cell: [i32; 2]) {
+    fn cut_fragments(&mut self, index: usize, lattice: &Lattice, cell: [i32; 2]) -> Result<(), OutOfMemory> {
         self.fragments.clear();
         if self.faces_by_cell[index].len() > MAX_IN_CELL {
-            return;
+            return Ok(());
         }
         let corner = lattice.corner(cell);
         let origin = DVec3::new(corner.x, 0.0, corner.y);
@@ -144,8 +144,9 @@ impl TileBuilder {
             within.cut(|corner| corner.z + HAIRLINE);
             within.cut(|corner| far - corner.z);
             if !within.is_empty() {
-                self.fragments.push(Fragment { triangle, within, layers: face.layers });
+                self.fragments.push(Fragment { triangle, within, layers: face.layers })?;
             }
         }
+        Ok(())
     }
 }
