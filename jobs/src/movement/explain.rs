@@ -22,8 +22,10 @@ const WALL_REACH: f32 = 0.25;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Activity {
-    /// It has no order, or one of no speed.
+    /// It has no order.
     Standing,
+    /// It has a path or a goal, and a speed of 0.
+    NoSpeed,
     /// It has an order, and has not had a turn to act on it.
     Starting,
     /// It makes nine tenths of its wanted progress, or more.
@@ -42,6 +44,8 @@ pub enum Activity {
     Parting,
     /// An impulse has not worn off.
     Thrown,
+    /// It is off the ground, and going down.
+    Falling,
     /// It is on a link of its route.
     OnLink,
     /// It is below the kill height.
@@ -54,6 +58,7 @@ impl fmt::Display for Activity {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(match self {
             Self::Standing => "standing, with no order to move",
+            Self::NoSpeed => "standing, as its speed is 0",
             Self::Starting => "waiting for its turn to set out",
             Self::Walking => "walking",
             Self::Slowed => "slowed",
@@ -63,6 +68,7 @@ impl fmt::Display for Activity {
             Self::Waiting => "waiting, as it cannot reach its goal",
             Self::Parting => "parting from an overlap",
             Self::Thrown => "thrown",
+            Self::Falling => "falling",
             Self::OnLink => "on a link",
             Self::Fallen => "fallen out of the world",
             Self::HostMoved => "moved by the host",
@@ -159,8 +165,14 @@ impl<'a> MovementExplainer<'a> {
         let agent_row = movement.agents.row(store, agent)?;
         let walker = &store.get(movement.state.walkers)[row];
         let feet = movement.agents.position(store, agent_row);
-        let velocity = level(store.get(movement.agents.velocity)[agent_row]);
-        let activity = walker.activity(velocity);
+        let velocity = store.get(movement.agents.velocity)[agent_row];
+        let is_falling = velocity.y < 0.0 && !store.get(movement.state.characters)[row].is_grounded();
+        let velocity = level(velocity);
+        let activity = if is_falling && walker.is_simulated() && !walker.flags.contains(Flags::KNOCKED) {
+            Activity::Falling
+        } else {
+            walker.activity(velocity)
+        };
         let is_hindered = matches!(activity, Activity::Slowed | Activity::HeldUp | Activity::Stuck);
         let way = if is_hindered { walker.drive.normalize_or_zero() } else { Vec2::ZERO };
         let has_cause = is_hindered || activity == Activity::Parting;
@@ -246,8 +258,11 @@ impl Walker {
         if let Some(&(_, state)) = STATES.iter().find(|&&(flags, _)| self.flags.intersects(flags)) {
             return state;
         }
-        if self.order == Order::STAND || (self.order == Order::PATH && self.speed == 0.0) {
+        if self.order == Order::STAND {
             return Activity::Standing;
+        }
+        if self.order == Order::PATH && self.speed == 0.0 {
+            return Activity::NoSpeed;
         }
         if self.drive == Vec2::ZERO {
             return Activity::Starting;

@@ -52,3 +52,19 @@ fn overlapping_bodies_name_each_other() {
     assert_eq!(reasons.map(|why| why.activity), [Activity::Parting; 2]);
     assert_eq!(reasons.map(|why| why.body), [Some(pair[1]), Some(pair[0])]);
 }
+
+#[test]
+fn neither_one_of_no_speed_nor_one_that_falls_is_said_to_have_no_order() {
+    let mut rig = Rig::open();
+    let mut body = BodyDef::default();
+    body.speed = 0.0;
+    let lame = rig.add(at(0.0, 0.0), body);
+    rig.world.set_path(lame, &[at(3.0, 0.0)]).unwrap();
+    let faller = rig.add(Vec3::new(5.0, 20.0, 0.0), BodyDef::default());
+    let activities =
+        |rig: &Rig| [lame, faller].map(|agent| rig.world.explain_movement(agent).unwrap().activity);
+    rig.run(1.0);
+    assert_eq!(activities(&rig), [Activity::NoSpeed, Activity::Falling]);
+    rig.run(2.0);
+    assert_eq!(activities(&rig), [Activity::NoSpeed, Activity::Standing]);
+}
