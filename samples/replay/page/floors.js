@@ -7,7 +7,9 @@ const HOME_MARGIN = 20;
 class Floors {
   constructor(world, geometry) {
     const moments = [replay.first, (replay.first + replay.last) / 2, replay.last].map((frame) => world.momentAt(frame));
-    this.feet = moments.flatMap((moment) => moment.agents.map((agent) => moment.position(agent)));
+    const feetOf = (isCounted) => moments.flatMap((moment) => moment.agents.filter((agent) => isCounted(moment, agent)).map((agent) => moment.position(agent)));
+    const landed = feetOf((moment, agent) => moment.motion(agent)?.isGrounded !== false);
+    this.feet = landed.length ? landed : feetOf(() => true);
     this.triangles = geometry.levelAt(moments[0]);
     const corners = pointsOf(this.triangles);
     this.agentHeights = extent(this.feet, 1);

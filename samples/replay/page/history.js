@@ -84,6 +84,12 @@ class WorldHistory {
     return events;
   }
 
+  /** Whether every frame from `first` to `last` is recorded. */
+  isWhole(first, last) {
+    const [from, to] = [first, last].map((frame) => placeAt(this.records, frame));
+    return this.records[from].frame === first && to - from === last - first && this.records[to].frame === last;
+  }
+
   /** The library's answers for one observer, by target, from the nearest frame that has any. */
   reasonsOf(agent, frame) {
     const place = this.places.get(agent);
@@ -95,7 +101,8 @@ class WorldHistory {
     const answers = sums(gaps.slice(first, first + lengths[turn])).map((target, i) => {
       const phrase = replay.world.phrases[phrases[first + i]] ?? { text: "an answer that the page had no room for", decimals: 0 };
       const value = values[first + i] / 10 ** phrase.decimals;
-      return [target, { ...phrase, value, text: phrase.text.replace("{}", value.toFixed(phrase.decimals)) }];
+      const text = phrase.text.replace("{}", value.toFixed(phrase.decimals)).replace(/faction (\d+)/g, (_, faction) => factionName(Number(faction)));
+      return [target, { ...phrase, value, text }];
     });
     return { frame: record.frame, scope: scopes[turn], answers: new Map(answers) };
   }

@@ -70,7 +70,7 @@ class Inspector {
     const title = heading("Does it see ", this.agentLink(other, agentName(other)), "?");
     if (!moment.sight(agent)) return [title, element("p", { id: "pair" }, "It has no sight.")];
     const last = world.eventsOf(agent, wording.frame).find((event) => event.other === other);
-    const isAnswered = reasons?.frame === wording.frame && reasons.answers.has(other);
+    const isAnswered = reasons?.frame === wording.frame && (reasons.scope !== Scope.IN_VIEW || reasons.answers.has(other));
     const values = { observer: agent, target: other, frames: wording.frame + 1 };
     const command = replay.explain_command?.replace(/\{(observer|target|frames)\}/g, (_, name) => values[name]);
     return [
@@ -78,10 +78,10 @@ class Inspector {
       details("pair", [
         ["Answer", wording.standingAnswer(agent, other)],
         reasons ? ["Why", this.reasonsFrame(), `: ${wording.reason(reasons, other)}`] : ["Why", "not recorded for this agent"],
-        last && ["Last event", this.eventText(last), ", in ", frameLink(last.frame)],
+        last && ["Last event", this.eventText(last), ", in ", frameLink(last.frame), !world.isWhole(last.frame, wording.frame) && stale(". Skipped frames may hide a later one")],
         ["It is", `${factionName(moment.faction(other))}, ${moment.isTarget(other) ? "" : "no target, "}${wording.bearing(agent, other)}`],
       ]),
-      !isAnswered && minor(`For every frame's reasons, record with agent ${agent} watched.`, command && " For this one's:"),
+      !isAnswered && minor(!replay.watched.includes(agent) && `For every recorded frame's reasons, record with agent ${agent} watched. `, command && "For this frame's:"),
       !isAnswered && command && element("code", {}, command),
     ].filter(Boolean);
   }
@@ -161,6 +161,11 @@ class Inspector {
     const kinds = groupBy(world.eventsOf(this.agent, this.wording.frame), ({ text }) => text.includes("{}"));
     const latest = [...kinds.values()].flatMap((events) => events.slice(0, LISTED)).sort((a, b) => b.frame - a.frame);
     const rows = latest.map((event) => element("li", {}, link("frame", event.frame, String(event.frame)), element("span", {}, this.eventText(event))));
-    return [heading("Latest events, by frame"), rows.length ? element("ul", { id: "events" }, rows) : minor("None so far.")];
+    const isWhole = world.isWhole(latest.at(-1)?.frame ?? replay.first, this.wording.frame);
+    return [
+      heading("Latest events, by frame"),
+      rows.length ? element("ul", { id: "events" }, rows) : minor("None so far."),
+      !isWhole && element("p", {}, stale("Skipped frames may hide others.")),
+    ];
   }
 }

@@ -7,7 +7,7 @@ function stepFloor(direction) {
   const heights = [GROUND, ...[...floors.heights].sort((a, b) => a - b), ROOFS];
   const rank = (floor) => ({ [GROUND]: -Infinity, [ROOFS]: Infinity })[floor] ?? floor;
   const next = direction > 0 ? heights.find((other) => rank(other) > rank(floor)) : heights.findLast((other) => rank(other) < rank(floor));
-  player.set({ floor: next ?? floor });
+  player.set({ floor: next ?? floor, follows: false });
 }
 
 function openBox(box) {

@@ -130,7 +130,7 @@ class MapPainter {
     }
   }
 
-  /** A claimed point has a second edge, and a line to its claimant. */
+  /** A claimed point has a second edge, wide enough to show round its claimant, and a line to its claimant. */
   drawCover({ position, claimant, status }) {
     const { pen, view, moment, options } = this;
     const [left, top] = view.pixel(position);
@@ -142,7 +142,7 @@ class MapPainter {
     const color = COVER_COLORS[status(...options.coverFor)?.validity ?? 0];
     paint(pen, { fill: color }, diamond(size));
     if (claimant === undefined) return;
-    paint(pen, { stroke: color, width: 1.5 }, diamond(size + 4));
+    paint(pen, { stroke: color, width: 1.5 }, diamond(Math.max(size, Math.SQRT2 * this.radius(claimant)) + 4));
     if (!moment.has(claimant)) return;
     paint(pen, { stroke: COLORS.text, alpha: 0.6, dash: [2, 3] }, () => [[left, top], this.pixel(claimant)].forEach((end) => pen.lineTo(...end)));
   }

@@ -9,6 +9,7 @@ use crate::roster::{Roster, number_or_none};
 
 /// An agent keeps this many of its latest from frames that are not recorded.
 const MAX_WAITING: usize = 4;
+const MAX_WAITING_IF_WATCHED: usize = 64;
 
 #[derive(Clone, Copy)]
 struct Event {
@@ -43,13 +44,14 @@ fn sight_text(kind: SightEventKind) -> &'static str {
 }
 
 impl Events {
-    /// Sight's are so many that they are taken only from frames that are recorded.
+    /// Sight's are so many that they are taken only from frames that are recorded, and from watched agents.
     pub fn gather(&mut self, frame: FrameNumber, world: &World, roster: &Roster, is_recorded: bool) {
         self.waiting.resize(roster.numbers.len(), Vec::new());
         let mut add = |agent: AgentId, text: &'static str, other: Option<AgentId>| {
             let Some(place) = roster.place(agent) else { return };
             let waiting = &mut self.waiting[place];
-            if !is_recorded && waiting.len() >= MAX_WAITING {
+            let most = if roster.is_watched(agent) { MAX_WAITING_IF_WATCHED } else { MAX_WAITING };
+            if !is_recorded && waiting.len() >= most {
                 waiting.remove(0);
             }
             waiting.push(Event {
@@ -64,9 +66,8 @@ impl Events {
                 add(event.agent, "cover exposed to {}", Some(threat));
             }
         }
-        if is_recorded {
-            let events = world.sight_events();
-            events.for_each(|event| add(event.observer, sight_text(event.kind), Some(event.target)));
+        for event in world.sight_events().filter(|event| is_recorded || roster.is_watched(event.observer)) {
+            add(event.observer, sight_text(event.kind), Some(event.target));
         }
     }
 

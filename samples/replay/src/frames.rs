@@ -77,15 +77,17 @@ impl Frames {
         let centre = self.roster.centre(world);
         let props = PropReader { frame, world, limit: self.limits.props, centre, factions: self.factions };
         let props = props.read(&mut self.shapes)?;
-        let reasons =
+        let (reasons, watched_bytes) =
             self.reasons.record(frame, &Scene { world, physics, roster: &self.roster, present: &present })?;
         self.events.gather(frame, world, &self.roster, true);
-        self.store(frame, agents, props);
+        let bytes = self.store(frame, agents, props);
+        self.pacer.spend(bytes + watched_bytes);
         self.track.append(&reasons);
         Ok(())
     }
 
-    fn store(&mut self, frame: FrameNumber, agents: AgentTables, props: PropTables) {
+    /// Returns the bytes that it took.
+    fn store(&mut self, frame: FrameNumber, agents: AgentTables, props: PropTables) -> usize {
         let stands_alone = self.track.is_segment_full(frame, self.limits.frames);
         if stands_alone {
             self.track.start_segment(frame);
@@ -100,10 +102,10 @@ impl Frames {
         }
         self.events.write(frame, &mut record);
         let bytes = record.deflate();
-        self.pacer.spend(bytes.len());
         self.track.append(&bytes);
         self.agents = agents;
         self.props = props;
+        bytes.len()
     }
 
     pub fn forget_before(&mut self, frame: FrameNumber) {
@@ -122,7 +124,9 @@ impl Frames {
     pub fn notes(&self) -> impl Iterator<Item = String> {
         let limit = self.limits.props;
         let notes = [
-            self.has_skipped.then(|| "Some frames were skipped, with their events of sight.".into()),
+            self.has_skipped.then(|| {
+                "Some frames were skipped, with the events of sight of agents that are not watched.".into()
+            }),
             self.reasons
                 .takes_turns
                 .then(|| "Agents take turns at having their sight explained, unless watched.".into()),

@@ -143,6 +143,7 @@ impl Replay {
             "title": shortened(&self.def.title),
             "facts": self.facts,
             "factions": self.def.faction_names.iter().map(|name| shortened(name)).collect::<Vec<_>>(),
+            "watched": self.def.watched.iter().map(|agent| agent.slot()).collect::<Vec<_>>(),
             "explain_command": self.def.explain_command,
             "first": shown,
             "last": last,

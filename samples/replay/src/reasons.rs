@@ -1,7 +1,7 @@
 //! The library's answers to why one agent does not see another.
 //!
-//! There are too many pairs to keep them all. Watched observers are explained in every recorded frame, and the others take
-//! turns as far as the budget goes.
+//! There are too many pairs to keep them all. Watched observers are explained in every recorded frame, at that frame's
+//! expense, and the others take turns as far as the budget goes.
 
 use std::mem::{Discriminant, discriminant};
 
@@ -65,8 +65,8 @@ impl Reasons {
         Self { pacer, next: 0, phrases: Names::default(), takes_turns: false }
     }
 
-    /// A deflated record.
-    pub fn record(&mut self, frame: FrameNumber, scene: &Scene<'_>) -> Result<Vec<u8>, Error> {
+    /// A deflated record, and the part of its bytes that the frame must pay for the watched.
+    pub fn record(&mut self, frame: FrameNumber, scene: &Scene<'_>) -> Result<(Vec<u8>, usize), Error> {
         let places = (self.next..scene.present.len()).chain(0..self.next);
         let observers = places.filter_map(|place| Some((place, scene.present[place]?)));
         let (watched, others): (Vec<_>, Vec<_>) = observers
@@ -76,22 +76,22 @@ impl Reasons {
         let share = self.pacer.earn(frame) / observers.max(1) as f64;
 
         let mut explained = Vec::new();
+        for &(place, observer) in &watched {
+            let (scope, answers) = self.explain(scene, observer, share.max(WATCHED_BYTES))?;
+            explained.push((place, scope, answers));
+        }
         let mut work = 0;
         let mut spent = 0.0;
-        for (turn, &(place, observer)) in watched.iter().chain(&others).enumerate() {
-            let is_watched = turn < watched.len();
-            if self.pacer.surplus() <= if is_watched { 0.0 } else { spent } {
+        for &(place, observer) in &others {
+            if self.pacer.surplus() <= spent {
                 break;
             }
-            let (scope, answers) =
-                self.explain(scene, observer, if is_watched { share.max(WATCHED_BYTES) } else { share })?;
+            let (scope, answers) = self.explain(scene, observer, share)?;
             let scan = 1 + scene.world.agent_count() / AGENTS_PER_BYTE;
             work += scan + answers.len();
             spent += scan as f64 + ANSWER_BYTES * answers.len() as f64;
             explained.push((place, scope, answers));
-            if !is_watched {
-                self.next = place + 1;
-            }
+            self.next = place + 1;
         }
         self.takes_turns |= explained.len() < observers;
 
@@ -104,8 +104,10 @@ impl Reasons {
         record.section(answers().map(|answer| answer.phrase));
         record.section(answers().map(|answer| answer.value));
         let bytes = record.deflate();
-        self.pacer.spend(bytes.len().max(work));
-        Ok(bytes)
+        let for_watched: usize = explained[..watched.len()].iter().map(|(.., answers)| answers.len()).sum();
+        let watched_bytes = bytes.len() * for_watched / answers().count().max(1);
+        self.pacer.spend((bytes.len() - watched_bytes).max(work));
+        Ok((bytes, watched_bytes))
     }
 
     /// The widest scope that `bytes` pay for.

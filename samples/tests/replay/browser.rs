@@ -33,8 +33,9 @@ struct Run<'a> {
     level: Option<&'a Path>,
     agents: Option<usize>,
     frames: u64,
-    /// With one megabyte and nobody watched, so that much of what shows is from other frames.
+    /// With one megabyte, so that much of what shows is from other frames.
     is_thinned: bool,
+    is_unwatched: bool,
     /// Words that the page must have said, so that the comparison is known to reach them.
     must_say: &'a [&'a str],
 }
@@ -61,7 +62,8 @@ impl Run<'_> {
             Some(("--frames", self.frames.to_string())),
             self.level.map(|level| ("--level", level.display().to_string())),
             self.agents.map(|agents| ("--agents", agents.to_string())),
-            Some(if self.is_thinned { ("--html-megabytes", "1".into()) } else { ("--html-watch", watched) }),
+            self.is_thinned.then(|| ("--html-megabytes", "1".into())),
+            (!self.is_unwatched).then_some(("--html-watch", watched)),
         ];
         let arguments = flags.iter().flatten().flat_map(|(flag, value)| [*flag, value]);
         let page =
@@ -70,6 +72,8 @@ impl Run<'_> {
             "frames": truth::frames(self.simulation(), self.frames, &pairs),
             "probes": [self.frames / 2 + 1, probe],
             "is_thinned": self.is_thinned,
+            "is_watched": !self.is_unwatched,
+            "factions": self.simulation().factions().iter().map(|faction| &faction.name).collect::<Vec<_>>(),
             "must_say": self.must_say,
         });
         check("compare", &page, &truth);
@@ -107,9 +111,17 @@ fn a_jam_is_as_the_library_says() {
 #[test]
 #[ignore = "needs browsers"]
 fn a_thinned_page_says_which_frame_each_thing_is_from() {
-    let must_say = &["was not recorded", "after frame", "throng explain"];
-    Run { scene: "town-full", agents: Some(500), frames: 400, is_thinned: true, must_say, ..Run::default() }
-        .compare();
+    let must_say = &["was not recorded", "after frame", "throng explain", "Skipped frames may hide"];
+    let run = Run {
+        scene: "town-full",
+        agents: Some(500),
+        frames: 400,
+        is_thinned: true,
+        must_say,
+        ..Run::default()
+    };
+    run.compare();
+    Run { is_unwatched: true, ..run }.compare();
 }
 
 #[test]

@@ -63,7 +63,8 @@ async function compareEvents({ user, truth, frame }, agent) {
   ]);
   const listed = (await user.rows("#events li")).map(([frame, text]) => `${frame} ${text.split(":")[0]}`);
   for (const event of listed) assert(happened.includes(event) || event.includes("cover exposed"), `${event} did not happen`);
-  if (happened.length && !truth.is_thinned) assert(listed.includes(happened.at(-1)), `${happened.at(-1)} is not among ${listed}`);
+  const mayLack = !truth.is_watched && (await user.text("#inspector")).includes("Skipped frames may hide others");
+  if (happened.length && !mayLack) assert(listed.includes(happened.at(-1)), `${happened.at(-1)} is not among ${listed}`);
 }
 
 async function comparePair(view, agent, other) {
@@ -78,8 +79,16 @@ async function comparePair(view, agent, other) {
   const { decision, stage, is_too_high } = truth.frames[reasonFrame].agents[agent].answers[other];
   if (reason.startsWith("ruled out")) assert(truth.is_thinned && ["wants", "cone"].includes(stage) && !is_too_high, decision);
   else if (reason === "not in range") assert(stage === "wants" || decision.startsWith("out of range"), decision);
-  else assert.equal(reason, decision.split(", at (")[0]);
+  else assert.equal(reason, decision.split(", at (")[0].replace(/faction (\d+)/g, (_, faction) => truth.factions[faction]));
   if (reasonFrame !== frame) await user.expect("#inspector code", `throng explain ${agent} ${other} `, `--frames ${frame + 1}`);
+
+  const lastFrame = truth.frames.slice(0, frame + 1).findLastIndex(({ agents }) => agents[agent].sight_events.some(([, target]) => target === Number(other)));
+  const last = pair["Last event"];
+  if (last && !last.includes("cover exposed") && (truth.is_watched || !last.includes("Skipped"))) assert.equal(numbersIn(last).at(-1), lastFrame, last);
+  if (!truth.is_watched) return;
+  await user.open({ frame: view.recorded, agent, other });
+  assert.match((await user.list("#pair")).Why, /^now/);
+  assert(!(await user.text("#inspector")).includes("watched"));
 }
 
 /** A floor holds those within 1.1 m of its height. Heights are stored in centimetres. */

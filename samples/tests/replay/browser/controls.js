@@ -88,6 +88,8 @@ async function floors(user) {
   await user.click(await user.spot("#plot", 0.98));
   assertNear([Number(await user.value("#floor"))], [0], 0.1, "the floor of one who has walked down");
   assert((await user.middleOfMap(5)).includes(THIEF));
+  await user.press("ArrowUp");
+  assert(Number(await user.value("#floor")) > 1, "the key leaves the floor of one who is followed");
 }
 
 async function keys(user) {
