@@ -34,6 +34,7 @@ pub fn execute(args: &Args) -> anyhow::Result<()> {
     };
     let observer = agent("observer", args.observer)?;
     let target = agent("target", args.target)?;
+    anyhow::ensure!(simulation.world().sight(observer).is_ok(), "agent {} has no sight", args.observer);
     for _ in 0..args.frames {
         simulation.step(&Serial)?;
     }

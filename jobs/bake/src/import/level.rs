@@ -159,7 +159,7 @@ impl ImportedLevel {
                 .push(format!("the level ({size}) has no walkable ground; check its scale and up axis"));
         } else if height > 4.0 * depth && width > 4.0 * depth && height > 10.0 {
             self.warnings
-                .push(format!("the level measures {size} and seems to stand on edge; its up axis may be Z"));
+                .push(format!("the level measures {size} and seems to stand on edge; try the other up axis"));
         }
     }
 }

@@ -90,6 +90,9 @@ fn only_what_could_move_a_triangle_is_a_reason_to_refuse() {
         "ADOBE_materials_thin_transparency",
         "EXT_texture_avif",
         "EXT_structural_metadata",
+        "OMI_collider",
+        "KHR_collision_shapes",
+        "MOZ_lightmap",
     ]);
     let optional = json!({ "KHR_meshopt_compression": { "buffer": 0 } });
     for change in [

@@ -22,8 +22,23 @@ const KNOWN: [&str; 13] = [
     "MSFT_lod",
 ];
 /// Nor can any vendor's extension about these.
-const KNOWN_TOPICS: [&str; 9] =
-    ["animation_", "audio", "lights_", "materials_", "packing_", "physics_", "technique", "texture_", "xmp"];
+const KNOWN_TOPICS: [&str; 15] = [
+    "animation_",
+    "audio",
+    "collider",
+    "collision_",
+    "feature_metadata",
+    "lightmap",
+    "lights_",
+    "materials_",
+    "packing_",
+    "physics_",
+    "rigid_bodies",
+    "stk_metadata",
+    "technique",
+    "texture_",
+    "xmp",
+];
 
 /// Whether a file is GLB or JSON, in any text encoding.
 pub(in super::super) fn recognises(bytes: &[u8]) -> bool {
