@@ -133,19 +133,22 @@ impl fmt::Display for Whose {
 
 /// The rows that a bulk write refused. The others were written.
 #[derive(Clone, Debug, PartialEq)]
-pub struct RefusedRows(Vec<(usize, Error)>);
+pub struct RefusedRows {
+    rows: Vec<(usize, Error)>,
+    count: usize,
+}
 
 impl RefusedRows {
-    /// Each refused row's place in the input, and why. There is at least one.
+    /// Each refused row's place in the input, and why. There is at least one. If memory runs out, the list ends early.
     pub fn rows(&self) -> &[(usize, Error)] {
-        &self.0
+        &self.rows
     }
 }
 
 impl fmt::Display for RefusedRows {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (index, first) = &self.0[0];
-        write!(f, "{} of the rows refused, the first at index {index}: {first}", self.0.len())
+        let (index, first) = &self.rows[0];
+        write!(f, "{} of the rows refused, the first at index {index}: {first}", self.count)
     }
 }
 
@@ -163,6 +166,13 @@ pub(crate) fn write_each<T: Copy>(
 
 /// Calls `work` for each index below `len`, and carries on past those that it refuses.
 pub(crate) fn each_row(len: usize, mut work: impl FnMut(usize) -> Result<(), Error>) -> Result<(), Error> {
-    let refused: Vec<_> = (0..len).filter_map(|index| Some((index, work(index).err()?))).collect();
-    if refused.is_empty() { Ok(()) } else { Err(Error::Rows(RefusedRows(refused))) }
+    let mut rows = Vec::new();
+    let mut count = 0;
+    for row in (0..len).filter_map(|index| Some((index, work(index).err()?))) {
+        if count == 0 || (rows.len() == count && rows.try_reserve(1).is_ok()) {
+            rows.push(row);
+        }
+        count += 1;
+    }
+    if count == 0 { Ok(()) } else { Err(Error::Rows(RefusedRows { rows, count })) }
 }
