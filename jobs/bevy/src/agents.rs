@@ -47,13 +47,16 @@ impl Inputs<'_> {
         let sleeper = self.throng.links.by_entity.get(&entity.id()).and_then(|link| link.sleeper.as_deref());
         let is_waking = sleeper.is_some();
         let is_unedited = entity.get::<Simulated>().is_some_and(|it| it.is_at(&local(self.ecs, entity.id())));
+        let parent = entity.get().map(ChildOf::parent);
         let Pose { position, facing } = match sleeper {
-            Some(sleeper) if is_simulated && is_unedited => sleeper.pose(self.throng),
-            _ => Pose::of(self.ecs, entity.id()),
+            Some(sleeper) if is_simulated && is_unedited && sleeper.parent == parent => {
+                sleeper.pose(self.throng)
+            }
+            _ => Pose::stepped(self.ecs, self.throng, entity.id()),
         };
+        let old_parts = sleeper.map(|sleeper| (sleeper.body, sleeper.sight, sleeper.target));
 
-        let below = Ray::new(position + Vec3::Y, position - Vec3::Y * GROUND_REACH);
-        if is_simulated && self.throng.is_building_level && self.throng.level().line_of_sight(&below) {
+        if is_simulated && self.throng.lacks_ground_at(position) {
             self.throng.pending.by_entity.insert(entity.id(), subject.change);
             return None;
         }
@@ -63,9 +66,10 @@ impl Inputs<'_> {
         whole.body = body;
         whole.sight = entity.get::<Perceiver>().map(|it| it.0);
         whole.target = entity.get::<Target>().map(|it| it.0);
-        // A bad part is refused alone, by `read_parts`, as it would be if it had come later.
+        // A bad part is refused alone, by `read_parts`, as it would be if it had come later. A sleeper keeps its old one.
         let outcome = self.growing(|world| world.spawn(&whole)).or_else(|_| {
-            let bare = bare.faction(whole.faction);
+            let mut bare = bare.faction(whole.faction);
+            (bare.body, bare.sight, bare.target) = old_parts.unwrap_or_default();
             self.growing(|world| world.spawn(&bare))
         });
         let Ok(agent) = outcome else {
@@ -143,7 +147,10 @@ impl Inputs<'_> {
             }
             (None, None) if !is_new => {}
             (None, _) => {
-                let moved = HostMoved::at(Pose::of(self.ecs, subject.id()));
+                let id = subject.id();
+                let pose =
+                    if is_new { Pose::stepped(self.ecs, self.throng, id) } else { Pose::of(self.ecs, id) };
+                let moved = HostMoved::at(pose);
                 commands.try_remove::<Simulated>().try_insert((AgentHandle(agent), moved));
                 // It may have been walking.
                 _ = self.throng.set_velocity(agent, Vec3::ZERO);
@@ -158,6 +165,17 @@ pub(crate) fn walks(world: &throng::World, agent: AgentId) -> bool {
 }
 
 impl Throng {
+    /// Whether there is no ground below these feet, and more of the level is to come.
+    fn lacks_ground_at(&self, feet: Vec3) -> bool {
+        let below = Ray::new(feet + Vec3::Y, feet - Vec3::Y * GROUND_REACH);
+        self.is_building_level && self.level().line_of_sight(&below)
+    }
+
+    pub(crate) fn lacks_ground_for_any(&self) -> bool {
+        let mut agents = self.agent_ids().iter().zip(self.positions());
+        agents.any(|(&agent, feet)| walks(self, agent) && self.lacks_ground_at(feet))
+    }
+
     /// Takes the entity's agent out of the world, if it has one.
     pub(crate) fn despawn_agent_of(&mut self, entity: Entity) {
         if let Some(agent) = self.links.by_entity.get_mut(&entity).and_then(|link| link.agent.take()) {

@@ -8,6 +8,7 @@ use bevy_ecs::entity::EntityHashMap;
 use bevy_ecs::entity_disabling::DefaultQueryFilters;
 use bevy_ecs::prelude::*;
 use bevy_ecs::query::{QueryData, QueryFilter};
+use bevy_ecs::world::DeferredWorld;
 use bevy_transform::components::Transform;
 use serde::{Deserialize, Serialize};
 
@@ -40,6 +41,8 @@ bitflags::bitflags! {
         const SLEEP = 1 << 14;
         /// Its spawn or its order is waiting for something, and any refusal has been reported.
         const RETRY = 1 << 15;
+        /// The world has just reported that it cannot reach its leader.
+        const STRANDED = 1 << 16;
     }
 }
 
@@ -84,7 +87,6 @@ struct Watcher {
     scans: Vec<Scan>,
     placed: QueryState<(Entity, Ref<'static, Transform>, Has<ChildOf>), Placed>,
     last_scan: Tick,
-    /// How many of Bevy's disabling components have observers. A game may register more at any time.
     disablers: usize,
 }
 
@@ -97,6 +99,10 @@ pub(crate) fn query_all<D: QueryData, F: QueryFilter>(ecs: &mut World) -> QueryS
 }
 
 pub(crate) fn is_ours(entity: &EntityRef) -> bool {
+    #[cfg(feature = "mesh")]
+    if entity.contains::<crate::MeshObstacle>() {
+        return true;
+    }
     entity.contains::<Agent>() || entity.contains::<Obstacle>() || entity.contains::<CoverPoint>()
 }
 
@@ -140,34 +146,34 @@ pub(crate) fn start_watching(ecs: &mut World) {
         watch::<TakeCover>(ecs, Changes::TAKE_COVER),
         watch::<Obstacle>(ecs, Changes::OBSTACLE),
         watch::<CoverPoint>(ecs, Changes::COVER_POINT),
+        #[cfg(feature = "mesh")]
+        watch::<crate::MeshObstacle>(ecs, Changes::OBSTACLE),
     ];
     ecs.add_observer(|added: On<Add<(Agent, Obstacle, CoverPoint)>>, throng: Option<ResMut<Throng>>| {
         throng.into_iter().for_each(|mut throng| throng.pending.arrive(added.entity, Changes::empty()));
     });
     ecs.add_observer(|removed: On<Remove<ChildOf>>, throng: Option<ResMut<Throng>>| {
-        note_if_linked(throng, removed.entity, Changes::PLACE);
+        note_if_linked(throng.map(Mut::from), removed.entity, Changes::PLACE);
     });
     let placed = ecs.query_filtered();
     let last_scan = ecs.increment_change_tick();
     insert_state(ecs, Watcher { scans, placed, last_scan, disablers: 0 });
 }
 
-fn note_if_linked(throng: Option<ResMut<Throng>>, entity: Entity, changes: Changes) {
+fn note_if_linked(throng: Option<Mut<Throng>>, entity: Entity, changes: Changes) {
     if let Some(mut throng) = throng.filter(|throng| throng.links.by_entity.contains_key(&entity)) {
         throng.pending.arrive(entity, changes);
     }
 }
 
-fn watch_disablers(ecs: &mut World, watcher: &mut Watcher) {
-    let new: Vec<_> = ecs.resource::<DefaultQueryFilters>().disabling_ids().skip(watcher.disablers).collect();
-    watcher.disablers += new.len();
+/// Has `note` called for each entity that is disabled or enabled. A game may register more disabling components at any
+/// time, so `watched` counts those that have observers.
+pub(crate) fn watch_disablers(ecs: &mut World, watched: &mut usize, note: fn(&mut DeferredWorld, Entity)) {
+    let new: Vec<_> = ecs.resource::<DefaultQueryFilters>().disabling_ids().skip(*watched).collect();
+    *watched += new.len();
     for id in new {
-        let disabled = |event: On<Add<()>>, throng: Option<ResMut<Throng>>| {
-            note_if_linked(throng, event.entity, Changes::SLEEP);
-        };
-        let enabled = |event: On<Remove<()>>, throng: Option<ResMut<Throng>>| {
-            note_if_linked(throng, event.entity, Changes::SLEEP);
-        };
+        let disabled = move |event: On<Add<()>>, mut ecs: DeferredWorld| note(&mut ecs, event.entity);
+        let enabled = move |event: On<Remove<()>>, mut ecs: DeferredWorld| note(&mut ecs, event.entity);
         ecs.spawn(Observer::new(disabled).with_component(id));
         ecs.spawn(Observer::new(enabled).with_component(id));
     }
@@ -176,7 +182,9 @@ fn watch_disablers(ecs: &mut World, watcher: &mut Watcher) {
 /// Adds all that has changed since the last call to what is pending. The simulation is not touched.
 pub(crate) fn note_changes(ecs: &mut World, throng: &mut Throng) {
     with_state(ecs, |ecs, watcher: &mut Watcher| {
-        watch_disablers(ecs, watcher);
+        watch_disablers(ecs, &mut watcher.disablers, |ecs, entity| {
+            note_if_linked(ecs.get_resource_mut(), entity, Changes::SLEEP);
+        });
         if std::mem::take(&mut throng.is_new) {
             note_everything(ecs, &mut throng.pending);
         }

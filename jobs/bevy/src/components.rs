@@ -95,7 +95,7 @@ impl Default for VisibilityFactor {
 }
 
 /// A player or camera that level of detail is measured from. It need not be an agent.
-#[derive(Component, Clone, Copy, Debug, Default)]
+#[derive(Component, Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "reflect", derive(Reflect), reflect(Component, Default))]
 #[require(Transform)]
 pub struct Viewer;

@@ -38,7 +38,9 @@ pub struct SeeksCover;
 pub(crate) fn has_moved(ecs: &World, throng: &Throng, entity: Entity) -> bool {
     let cover = throng.cover_id(entity).and_then(|id| throng.cover(id).ok());
     ecs.entity(entity).contains::<CoverPoint>()
-        && cover.is_none_or(|cover| !cover.position.abs_diff_eq(Pose::of(ecs, entity).position, SLACK))
+        && cover.is_none_or(|cover| {
+            !cover.position.abs_diff_eq(Pose::stepped(ecs, throng, entity).position, SLACK)
+        })
 }
 
 impl Inputs<'_> {
@@ -51,7 +53,7 @@ impl Inputs<'_> {
             self.throng.remove_cover_of(entity);
         } else if has_moved(self.ecs, self.throng, entity) {
             self.throng.remove_cover_of(entity);
-            let mut def = CoverDef::at(Pose::of(self.ecs, entity).position);
+            let mut def = CoverDef::at(Pose::stepped(self.ecs, self.throng, entity).position);
             def.user_data = OF_AN_ENTITY;
             let outcome = self.growing(|world| world.add_cover(&def));
             if let Some(cover) = self.check(entity, outcome) {
@@ -69,7 +71,7 @@ impl Throng {
         };
         self.links.cover.remove(&cover);
         if let Ok(Some(claimant)) = self.remove_cover(cover) {
-            self.retry_order(claimant, OrderKind::TakeCover);
+            self.retry_order(claimant, OrderKind::TakeCover, Changes::empty());
         }
     }
 }

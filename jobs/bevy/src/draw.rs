@@ -35,7 +35,7 @@ impl Drawn {
 
 /// The y and w of the turn about Y that takes -Z to the direction of this x and z.
 #[inline]
-fn yaw_towards(facing: Vec2) -> Vec2 {
+pub(crate) fn yaw_towards(facing: Vec2) -> Vec2 {
     let yaw = Vec2::new(-facing.x, facing.length() - facing.y);
     let length = yaw.length();
     if length > 1e-4 { yaw / length } else { Vec2::X }
@@ -161,7 +161,7 @@ pub(crate) fn draw_bodies(ecs: &mut World, mut due: Local<Due>, mut bodies: Loca
         Clock::Schedule => (throng.step_seconds, throng.frame() as u32),
     };
     due.count = count;
-    if !ecs.resource::<ThrongSettings>().paused {
+    if !ecs.resource::<ThrongSettings>().paused && !throng.awaits_ground {
         due.seconds = seconds;
     }
     due.list(throng).expect("the seconds are in range");

@@ -3,10 +3,12 @@
 use bevy_ecs::change_detection::Tick;
 use bevy_ecs::prelude::*;
 use bevy_transform::components::Transform;
+use glam::Vec3Swizzles;
 use serde::{Deserialize, Serialize};
 use throng::{BodyDef, Quat, Vec3};
 
 use crate::changes::query_all;
+use crate::draw::yaw_towards;
 use crate::placement::{Pose, parent_space};
 use crate::state::with_state;
 use crate::{AgentHandle, Refused, Throng};
@@ -37,6 +39,18 @@ impl Simulated {
     #[inline]
     pub fn is_at(&self, transform: &Transform) -> bool {
         self.translation == transform.translation && self.rotation == transform.rotation
+    }
+
+    /// `global` at the simulated `pose`, but for what the game has written to `local`.
+    pub fn stepped(&self, local: &Transform, mut global: Transform, pose: Pose) -> Transform {
+        if self.translation == local.translation {
+            global.translation = pose.position;
+        }
+        if self.turns && self.rotation == local.rotation {
+            let yaw = yaw_towards(pose.facing.xz());
+            global.rotation = Quat::from_xyzw(0.0, yaw.x, 0.0, yaw.y);
+        }
+        global
     }
 
     /// Moves the transform, but for what the game has written to it, which the next step has to read. Returns whether that

@@ -9,7 +9,7 @@ use bevy_transform::components::Transform;
 use serde::{Deserialize, Serialize};
 use throng::{AgentId, Error, Vec3};
 
-use crate::placement::{Pose, parent_space};
+use crate::placement::Pose;
 use crate::{AgentHandle, Refused, Throng};
 
 /// Metres a second. Anything faster is taken for a teleport.
@@ -73,8 +73,7 @@ type Moved = (Entity, &'static AgentHandle, &'static Transform, &'static mut Hos
 
 pub(crate) struct HostMoves {
     roots: QueryState<Moved, Without<ChildOf>>,
-    children:
-        QueryState<(Entity, &'static AgentHandle, &'static Transform), (With<HostMoved>, With<ChildOf>)>,
+    children: QueryState<(Entity, &'static AgentHandle), (With<HostMoved>, With<ChildOf>)>,
     /// Reused for the children's poses, which cannot be worked out while any component is being written.
     poses: Vec<(Entity, AgentId, Pose)>,
 }
@@ -86,13 +85,22 @@ impl FromWorld for HostMoves {
 }
 
 impl HostMoves {
-    fn each(&mut self, ecs: &mut World, mut visit: impl FnMut(Entity, AgentId, Pose, &mut HostMoved)) {
+    fn place_children(&mut self, ecs: &World, throng: &Throng) {
+        let placed =
+            |(entity, handle): (_, &AgentHandle)| (entity, handle.0, Pose::stepped(ecs, throng, entity));
+        self.poses.extend(self.children.iter(ecs).map(placed));
+    }
+
+    /// While the resource is in the ECS world.
+    fn each(&mut self, ecs: &mut World, visit: impl FnMut(Entity, AgentId, Pose, &mut HostMoved)) {
+        self.place_children(ecs, ecs.resource());
+        self.each_placed(ecs, visit);
+    }
+
+    fn each_placed(&mut self, ecs: &mut World, mut visit: impl FnMut(Entity, AgentId, Pose, &mut HostMoved)) {
         self.roots.iter_mut(ecs).for_each(|(entity, handle, transform, mut moved)| {
             visit(entity, handle.0, Pose::new(transform, None), moved.bypass_change_detection());
         });
-        self.poses.extend(self.children.iter(ecs).map(|(entity, handle, transform)| {
-            (entity, handle.0, Pose::new(transform, parent_space(ecs, entity)))
-        }));
         for (entity, agent, pose) in self.poses.drain(..) {
             if let Some(mut moved) = ecs.get_mut::<HostMoved>(entity) {
                 visit(entity, agent, pose, &mut moved);
@@ -103,7 +111,8 @@ impl HostMoves {
     pub fn read(&mut self, ecs: &mut World, throng: &mut Throng) {
         let mut refusals = Vec::new();
         let must_resend = std::mem::take(&mut throng.was_rewound);
-        self.each(ecs, |entity, agent, pose, moved| {
+        self.place_children(ecs, throng);
+        self.each_placed(ecs, |entity, agent, pose, moved| {
             if must_resend {
                 moved.resend();
             }

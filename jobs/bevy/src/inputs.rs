@@ -3,13 +3,13 @@
 use bevy_ecs::prelude::*;
 use bevy_ecs::world::CommandQueue;
 use bevy_time::{Fixed, Time};
-use throng::{AgentId, Capacity, Error, MAX_AGENTS, MAX_DT, Vec3};
+use throng::{AgentId, Capacity, CoverId, Error, MAX_AGENTS, MAX_DT};
 
 use crate::changes::{Change, Changes, is_disabled, is_ours, note_changes};
 use crate::edits::Edits;
 use crate::host_moves::HostMoves;
-use crate::placement::Pose;
-use crate::{Agent, Refused, Throng, ThrongSettings, Viewer};
+use crate::viewers::Viewers;
+use crate::{Agent, Refused, Throng, ThrongSettings};
 
 /// An entity that has changed.
 pub(crate) struct Subject<'a> {
@@ -74,9 +74,11 @@ impl Inputs<'_> {
                 None => _ = links.by_entity.remove(&id),
             }
         }
-        subjects.sort_unstable_by_key(|subject| {
-            let arrival = subject.agent.map_or(subject.change.arrival, |_| 0);
-            (subject.agent.is_none(), subject.agent, arrival, subject.id().index_u32())
+        // By ids and then by arrival, since entities' numbers differ between peers, and after a restore.
+        subjects.sort_by_cached_key(|subject| {
+            let link = &links.by_entity[&subject.id()];
+            let props = (link.obstacle.as_ref().map(|it| it.id.to_bits()), link.cover.map(CoverId::to_bits));
+            (link.agent.is_none(), link.agent, props, subject.change.arrival, subject.id().index_u32())
         });
         for subject in &subjects {
             self.read_obstacle(subject);
@@ -91,18 +93,6 @@ impl Inputs<'_> {
             self.read_order(subject);
         }
     }
-
-    fn read_viewers(&mut self, viewers: &mut QueryState<Entity, With<Viewer>>) {
-        let ecs = self.ecs;
-        let mut entities: Vec<_> = viewers.iter(ecs).collect();
-        entities.sort_unstable();
-        let positions: Vec<Vec3> =
-            entities.into_iter().map(|viewer| Pose::of(ecs, viewer).position).collect();
-        if self.throng.viewers() != positions {
-            let outcome = self.throng.set_viewers(&positions);
-            self.check(None, outcome);
-        }
-    }
 }
 
 /// Which clock a step takes its length from.
@@ -115,7 +105,7 @@ pub(crate) enum Clock {
 
 pub(crate) fn read_inputs(
     ecs: &mut World,
-    viewers: &mut QueryState<Entity, With<Viewer>>,
+    viewers: &mut Viewers,
     mut host_moves: Local<HostMoves>,
     mut edits: Local<Edits>,
 ) {
@@ -136,6 +126,7 @@ pub(crate) fn read_inputs(
         inputs.read_settings(ecs.resource::<ThrongSettings>());
         inputs.read_viewers(viewers);
         inputs.read_pending();
+        throng.awaits_ground = throng.awaits_ground && throng.lacks_ground_for_any();
         if queue.is_empty() {
             read_moves(ecs, throng);
         }

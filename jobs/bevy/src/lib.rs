@@ -47,6 +47,7 @@ mod sleep;
 mod snapshot;
 mod state;
 mod step;
+mod viewers;
 
 pub use components::{Agent, AgentHandle, Body, Perceiver, Target, Viewer, VisibilityFactor};
 pub use cover::{CoverPoint, SeeksCover};

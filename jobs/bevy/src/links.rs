@@ -24,6 +24,8 @@ pub(crate) struct Link {
     pub order: Option<OrderKind>,
     pub sleeper: Option<Box<Sleeper>>,
     pub obstacle: Option<Box<PlacedObstacle>>,
+    /// The bits of the transform at which the obstacle was last read, whatever came of that.
+    pub obstacle_read_at: [u32; 10],
     pub cover: Option<CoverId>,
 }
 

@@ -10,14 +10,14 @@ use throng::{Error, Mesh, ObstacleDef, ObstacleId, Shape, ShapeId, Vec3};
 use crate::Throng;
 use crate::changes::Changes;
 use crate::inputs::{Inputs, Subject};
-use crate::placement::{SavedTransform, global_transform};
+use crate::placement::stepped_transform;
 #[cfg(feature = "reflect")]
 use crate::reflect::*;
 
 /// A door, a platform or a vehicle: a shape that follows the entity's place in the world, its scale included.
 ///
 /// It blocks sight and bodies, carries those who stand on it, and pushes those in its way. Routes go round it once it
-/// stands still. It is absent while the entity is disabled.
+/// stands still. It is absent while the entity is disabled, or has a scale of 0.
 #[derive(Component, Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "reflect", derive(Reflect), reflect(Component, Default))]
 #[component(summary_tick)]
@@ -117,8 +117,6 @@ pub(crate) struct PlacedObstacle {
     #[serde(serialize_with = "write_form", deserialize_with = "read_form")]
     form: Arc<ObstacleShape>,
     scale: Vec3,
-    #[serde(with = "SavedTransform")]
-    place: Transform,
 }
 
 fn write_form<S: serde::Serializer>(form: &ObstacleShape, serializer: S) -> Result<S::Ok, S::Error> {
@@ -140,14 +138,16 @@ impl PlacedObstacle {
 }
 
 pub(crate) fn has_moved(ecs: &World, throng: &Throng, entity: Entity) -> bool {
-    match throng.links.by_entity.get(&entity).and_then(|link| link.obstacle.as_ref()) {
-        Some(placed) => placed.place != global_transform(ecs, entity),
-        // It may have been refused for its transform.
-        None => {
-            let entity = ecs.entity(entity);
-            entity.contains::<Obstacle>() && entity.get_ref::<Transform>().is_some_and(|it| it.is_changed())
-        }
-    }
+    let link = throng.links.by_entity.get(&entity).filter(|_| ecs.get::<Obstacle>(entity).is_some());
+    link.is_some_and(|link| link.obstacle_read_at != bits(&stepped_transform(ecs, throng, entity)))
+}
+
+/// So that a transform that is not a number equals itself, and is refused once.
+fn bits(place: &Transform) -> [u32; 10] {
+    let [x, y, z] = place.translation.to_array();
+    let [i, j, k, w] = place.rotation.to_array();
+    let [width, height, depth] = place.scale.to_array();
+    [x, y, z, i, j, k, w, width, height, depth].map(f32::to_bits)
 }
 
 impl Inputs<'_> {
@@ -155,19 +155,26 @@ impl Inputs<'_> {
         if !subject.changed(Changes::OBSTACLE | Changes::PLACE | Changes::SLEEP) {
             return;
         }
-        match subject.entity.get::<Obstacle>().filter(|_| !subject.is_disabled) {
-            Some(obstacle) => {
-                let outcome = self.place_obstacle(subject, obstacle);
-                self.check(subject.id(), outcome);
-            }
-            None => self.throng.remove_obstacle_of(subject.id()),
+        let Some(obstacle) = subject.entity.get::<Obstacle>().filter(|_| !subject.is_disabled) else {
+            return self.throng.remove_obstacle_of(subject.id());
+        };
+        let place = stepped_transform(self.ecs, self.throng, subject.id());
+        self.throng.links.of(subject.id()).obstacle_read_at = bits(&place);
+        if place.scale.cmpeq(Vec3::ZERO).any() {
+            return self.throng.remove_obstacle_of(subject.id());
         }
+        let outcome = self.place_obstacle(subject, obstacle, place);
+        self.check(subject.id(), outcome);
     }
 
-    fn place_obstacle(&mut self, subject: &Subject, obstacle: &Obstacle) -> Result<(), Error> {
+    fn place_obstacle(
+        &mut self,
+        subject: &Subject,
+        obstacle: &Obstacle,
+        place: Transform,
+    ) -> Result<(), Error> {
         /// A child's scale wavers in its last bits as its parent turns, and a new shape would drop its riders.
         const SAME_SCALE: f32 = 1e-4;
-        let place = global_transform(self.ecs, subject.id());
         let old = self.throng.links.of(subject.id()).obstacle.as_deref().cloned();
         let old_def = old.as_ref().and_then(|old| self.throng.obstacle(old.id).ok());
         let kept = old.as_ref().filter(|old| {
@@ -175,13 +182,12 @@ impl Inputs<'_> {
                 && (!subject.changed(Changes::OBSTACLE) || *old.form == obstacle.shape)
         });
         let mut placed = match kept {
-            Some(old) => PlacedObstacle { place, ..old.clone() },
+            Some(old) => old.clone(),
             None => PlacedObstacle {
                 id: old.as_ref().map_or_else(ObstacleId::default, |old| old.id),
                 shape: self.throng.add_shape(obstacle.shape.scaled(place.scale)?),
                 form: Arc::new(obstacle.shape.clone()),
                 scale: place.scale,
-                place,
             },
         };
         let mut def: ObstacleDef = old_def.unwrap_or_default();

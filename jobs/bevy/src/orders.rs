@@ -3,6 +3,7 @@
 //! The last of them to change is in force, and removing that one stops the body. An order waits for what it needs: a body
 //! that walks, a navigation mesh, or the entity that it names.
 
+use bevy_ecs::component::Mutable;
 use bevy_ecs::prelude::*;
 use serde::{Deserialize, Serialize};
 use throng::{AgentId, CoverId, Error, MovementEventKind, Stance, Vec3};
@@ -85,6 +86,39 @@ impl OrderKind {
     }
 }
 
+/// An entity's orders from the oldest to the newest, if it has several. A snapshot holds it, since ticks cannot be saved.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub(crate) struct OrderAges(Vec<OrderKind>);
+
+impl OrderAges {
+    pub fn of(ecs: &World, entity: EntityRef) -> Self {
+        let present = || {
+            OrderKind::ALL.into_iter().map(|(kind, _)| kind).filter(|kind| kind.age(ecs, entity).is_some())
+        };
+        let mut kinds: Vec<_> = if present().count() > 1 { present().collect() } else { Vec::new() };
+        kinds.sort_by_key(|kind| std::cmp::Reverse(kind.age(ecs, entity)));
+        Self(kinds)
+    }
+
+    /// Marks each as changed in a tick of its own.
+    pub fn write(&self, ecs: &mut World, entity: Entity) {
+        for kind in &self.0 {
+            match kind {
+                OrderKind::DesiredVelocity => touch::<DesiredVelocity>(ecs, entity),
+                OrderKind::Path => touch::<Path>(ecs, entity),
+                OrderKind::Goal => touch::<Goal>(ecs, entity),
+                OrderKind::Follow => touch::<Follow>(ecs, entity),
+                OrderKind::TakeCover => touch::<TakeCover>(ecs, entity),
+            }
+            ecs.increment_change_tick();
+        }
+    }
+}
+
+fn touch<C: Component<Mutability = Mutable>>(ecs: &mut World, entity: Entity) {
+    ecs.get_mut::<C>(entity).into_iter().for_each(|mut order| order.set_changed());
+}
+
 /// What became of an order that was not refused.
 #[derive(PartialEq)]
 enum Outcome {
@@ -100,25 +134,28 @@ impl Inputs<'_> {
         let changed = OrderKind::ALL.into_iter().rev().filter(|&(_, flag)| subject.changed(flag));
         let aged = changed.filter_map(|(kind, _)| Some((kind, kind.age(self.ecs, subject.entity)?)));
         let newest = aged.min_by_key(|&(_, age)| age).map(|(kind, _)| kind);
-        let link = self.throng.links.of(subject.id());
-        let old = link.order;
-        let order = newest.or_else(|| old.filter(|kind| kind.age(self.ecs, subject.entity).is_some()));
-        link.order = order;
+        let old = self.throng.links.of(subject.id()).order;
+        let kept = old.filter(|kind| kind.age(self.ecs, subject.entity).is_some());
+        let walks = walks(self.throng, agent);
+        let taken = newest.filter(|&kind| !walks || self.try_order(subject, agent, kind, true));
+        match kept {
+            _ if taken.is_some() || !walks => {}
+            Some(kind) if subject.changed(Changes::RETRY) && newest != kept => {
+                self.try_order(subject, agent, kind, false);
+            }
+            None if old.is_some() => _ = self.throng.stop(agent),
+            _ => {}
+        }
+        let order = taken.or(kept);
+        self.throng.links.of(subject.id()).order = order;
         if old == Some(OrderKind::TakeCover) && order != old {
             _ = self.throng.release_cover(agent);
         }
-        if !walks(self.throng, agent) {
-            return;
-        }
-        let is_new = newest.is_some();
-        let outcome = match order {
-            Some(kind) if is_new || subject.changed(Changes::RETRY) => {
-                self.give(subject, agent, kind, is_new)
-            }
-            None if old.is_some() => self.throng.stop(agent).map(|()| Outcome::Given),
-            _ => return,
-        };
-        let outcome = match outcome {
+    }
+
+    /// Returns whether the order stands: it has been given, or waits.
+    fn try_order(&mut self, subject: &Subject, agent: AgentId, kind: OrderKind, is_new: bool) -> bool {
+        let outcome = match self.give(subject, agent, kind, is_new) {
             Err(Error::NoNavMesh) => {
                 if is_new && !self.throng.is_building() {
                     self.check::<()>(subject.id(), Err(Error::NoNavMesh));
@@ -130,9 +167,10 @@ impl Inputs<'_> {
         if outcome == Some(Outcome::Waiting) && is_new {
             _ = self.throng.stop(agent);
         }
-        if outcome.is_some_and(|outcome| outcome != Outcome::Given) {
+        if matches!(outcome, Some(Outcome::Tracking | Outcome::Waiting)) {
             self.throng.pending.note(subject.id(), Changes::RETRY);
         }
+        outcome.is_some()
     }
 
     fn give(
@@ -151,9 +189,10 @@ impl Inputs<'_> {
             OrderKind::Path => self.throng.set_path(agent, &entity.get::<Path>().expect(THERE).0)?,
             OrderKind::Goal => self.throng.set_goal(agent, entity.get::<Goal>().expect(THERE).0)?,
             OrderKind::Follow => {
-                return self.follow(entity.id(), agent, entity.get::<Follow>().expect(THERE).0, is_new);
+                let is_reported = !is_new && subject.changed(Changes::STRANDED);
+                return self.follow(entity.id(), agent, entity.get::<Follow>().expect(THERE).0, is_reported);
             }
-            OrderKind::TakeCover => return self.take_cover(agent, *entity.get().expect(THERE)),
+            OrderKind::TakeCover => return self.take_cover(agent, *entity.get().expect(THERE), is_new),
         }
         Ok(Outcome::Given)
     }
@@ -163,7 +202,7 @@ impl Inputs<'_> {
         entity: Entity,
         agent: AgentId,
         leader: Entity,
-        is_new: bool,
+        is_reported: bool,
     ) -> Result<Outcome, Error> {
         if let Some(other) = self.throng.agent(leader) {
             return self.throng.follow(agent, other).map(|()| Outcome::Given);
@@ -171,12 +210,11 @@ impl Inputs<'_> {
         match self.ecs.get_entity(leader) {
             Ok(leader) if leader.contains::<Agent>() => Ok(Outcome::Waiting),
             Ok(_) => {
-                self.throng.set_goal(agent, Pose::of(self.ecs, leader).position).map(|()| Outcome::Tracking)
+                let goal = Pose::stepped(self.ecs, self.throng, leader).position;
+                self.throng.set_goal(agent, goal).map(|()| Outcome::Tracking)
             }
             Err(_) => {
-                // The world has reported it already if the leader was an agent.
-                let was_tracking = self.throng.route_state(agent)?.is_some_and(|it| it.following.is_none());
-                if is_new || was_tracking {
+                if !is_reported {
                     self.commands
                         .write_message(MovementMessage { entity, kind: MovementEventKind::Unreachable });
                 }
@@ -185,11 +223,13 @@ impl Inputs<'_> {
         }
     }
 
-    fn take_cover(&mut self, agent: AgentId, order: TakeCover) -> Result<Outcome, Error> {
+    fn take_cover(&mut self, agent: AgentId, order: TakeCover, is_new: bool) -> Result<Outcome, Error> {
         let Some(cover) = self.throng.cover_id(order.point) else {
-            self.throng.release_cover(agent)?;
-            self.throng.stop(agent)?;
             let may_come = self.ecs.get_entity(order.point).is_ok();
+            if may_come || !is_new {
+                self.throng.release_cover(agent)?;
+                self.throng.stop(agent)?;
+            }
             return if may_come { Ok(Outcome::Waiting) } else { Err(Error::StaleCover(CoverId::default())) };
         };
         self.throng.claim_cover(agent, cover, order.stance)?;

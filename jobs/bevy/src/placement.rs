@@ -5,6 +5,9 @@ use bevy_transform::components::Transform;
 use glam::Affine3A;
 use throng::Vec3;
 
+use crate::AgentHandle;
+use crate::edits::Simulated;
+
 /// The feet, and the direction in which the entity faces.
 #[derive(Clone, Copy, Debug, Default, PartialEq, serde::Serialize, serde::Deserialize)]
 pub(crate) struct Pose {
@@ -29,6 +32,14 @@ impl Pose {
     pub fn of(ecs: &World, entity: Entity) -> Self {
         Self::new(&local(ecs, entity), parent_space(ecs, entity))
     }
+
+    /// See [`stepped_space`].
+    pub fn stepped(ecs: &World, world: &throng::World, entity: Entity) -> Self {
+        match stepped_space(ecs, world, entity) {
+            Some(space) => Self::new(&Transform::IDENTITY, Some(space)),
+            None => Self::of(ecs, entity),
+        }
+    }
 }
 
 pub(crate) fn local(ecs: &World, entity: Entity) -> Transform {
@@ -52,6 +63,26 @@ pub(crate) fn global_transform(ecs: &World, entity: Entity) -> Transform {
     let own = local(ecs, entity);
     parent_space(ecs, entity)
         .map_or(own, |parent| Transform::from_matrix((parent * own.compute_affine()).into()))
+}
+
+/// As [`global_transform`]; see [`stepped_space`].
+pub(crate) fn stepped_transform(ecs: &World, world: &throng::World, entity: Entity) -> Transform {
+    match stepped_space(ecs, world, entity) {
+        Some(space) => Transform::from_matrix(space.into()),
+        None => global_transform(ecs, entity),
+    }
+}
+
+/// For a walker or what hangs from one: where the last step left it. A walker's transform is drawn between steps, so
+/// reading that back would let the frame rate into the hash.
+fn stepped_space(ecs: &World, world: &throng::World, entity: Entity) -> Option<Affine3A> {
+    let line = || std::iter::once(entity).chain(ancestors(ecs, entity));
+    let walking = |it| Some((it, ecs.get::<Simulated>(it)?, ecs.get::<AgentHandle>(it)?.0));
+    let (walker, simulated, agent) = line().find_map(walking)?;
+    let pose = Pose { position: world.position(agent).ok()?, facing: world.facing(agent).ok()? };
+    let place = simulated.stepped(&local(ecs, walker), global_transform(ecs, walker), pose);
+    let below = line().take_while(|&it| it != walker).map(|it| local(ecs, it).compute_affine());
+    Some(place.compute_affine() * below.fold(Affine3A::IDENTITY, |inner, outer| outer * inner))
 }
 
 /// `Transform` for serde.

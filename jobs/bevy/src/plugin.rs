@@ -11,7 +11,7 @@ use crate::inputs::Clock;
 use crate::state::insert_state;
 use crate::{
     CoverMessage, MovementMessage, Refused, SightMessage, Throng, ThrongSettings, agents, changes, cover,
-    draw, host_moves, inputs, messages, obstacles, step,
+    draw, host_moves, inputs, messages, obstacles, step, viewers,
 };
 
 /// The plugin's systems, for ordering a game's own against them.
@@ -84,6 +84,7 @@ impl Plugin for ThrongPlugin {
             .add_observer(agents::remove_agent)
             .add_observer(obstacles::remove_obstacle)
             .add_observer(cover::remove_cover_point)
+            .add_observer(viewers::add_viewer)
             .configure_sets(self.schedule, ((Inputs, Step).chain(), Simulate.in_set(Step)))
             .add_systems(self.schedule, inputs::read_inputs.in_set(Inputs))
             .add_systems(self.schedule, messages::trigger_observers.in_set(Step).after(Simulate));

@@ -27,6 +27,8 @@ pub struct Throng {
     pub(crate) is_new: bool,
     /// The world's state has been replaced, and the entities' has not.
     pub(crate) was_rewound: bool,
+    /// Steps wait, because a game has been loaded ahead of the ground that its bodies stand on.
+    pub(crate) awaits_ground: bool,
     pub(crate) is_building_level: bool,
     pub(crate) is_baking: bool,
 }
@@ -42,6 +44,7 @@ impl Throng {
             step_seconds: 0.0,
             is_new: true,
             was_rewound: false,
+            awaits_ground: false,
             is_building_level: false,
             is_baking: false,
         }
@@ -90,14 +93,17 @@ impl Throng {
 
     /// [`throng::World::restore`], for a plain snapshot from this world's own past. It knows nothing of entities, so those
     /// decide what exists: an agent whose entity has gone is removed, and an entity that is newer gets a new agent.
-    /// To roll entities back too, use [`ThrongSnapshot`](crate::ThrongSnapshot).
+    /// It is refused if an obstacle has come, gone or changed its shape since. To roll entities back too, use [`ThrongSnapshot`](crate::ThrongSnapshot).
     pub fn restore(&mut self, snapshot: &Snapshot) -> Result<(), Error> {
         self.world.restore(snapshot).inspect(|()| self.follow_entities())
     }
 
     /// [`throng::World::load`], with entities treated as in [`restore`](Self::restore).
     pub fn load(&mut self, snapshot: &Snapshot) -> Result<LoadReport, Error> {
-        self.world.load(snapshot).inspect(|_| self.follow_entities())
+        let report = self.world.load(snapshot)?;
+        self.follow_entities();
+        self.awaits_ground = true;
+        Ok(report)
     }
 
     /// [`throng::World::clear`]. The entities that the game does not despawn start again from their components.
@@ -131,15 +137,16 @@ impl Throng {
                 _ = world.remove_cover(cover);
             }
         }
+        self.settings.keep_those_of(&self.world);
         self.was_rewound = true;
     }
 
     /// Has the next step give the agent its order again, if that is of this kind.
-    pub(crate) fn retry_order(&mut self, agent: AgentId, kind: OrderKind) {
+    pub(crate) fn retry_order(&mut self, agent: AgentId, kind: OrderKind, more: Changes) {
         if let Some(entity) = self.entity(agent)
             && self.links.by_entity.get(&entity).is_some_and(|link| link.order == Some(kind))
         {
-            self.pending.note(entity, Changes::RETRY);
+            self.pending.note(entity, Changes::RETRY | more);
         }
     }
 }

@@ -26,6 +26,16 @@ pub struct ThrongSettings {
     pub area_costs: Vec<(u8, f32)>,
 }
 
+impl ThrongSettings {
+    /// Drops those that the world lacks, so that they are read again.
+    pub(crate) fn keep_those_of(&mut self, world: &throng::World) {
+        self.wants_to_see.retain(|&(observers, targets)| world.wants_to_see(observers, targets));
+        self.sight_budget.take_if(|budget| *budget != world.sight_budget());
+        self.move_budget.take_if(|budget| Some(*budget) != world.move_budget());
+        self.area_costs.retain(|&(area, cost)| world.area_cost(area) == Ok(cost));
+    }
+}
+
 impl Inputs<'_> {
     pub fn read_settings(&mut self, new: &ThrongSettings) {
         // By their bits, so that a cost that is not a number is refused once.

@@ -4,7 +4,7 @@
 use bevy_ecs::prelude::*;
 use serde::{Deserialize, Serialize};
 use throng::runtime::Role;
-use throng::{AgentId, Buffer, CoverId, Error, Stance, Vec3};
+use throng::{AgentId, BodyDef, Buffer, CoverId, Error, SightDef, Stance, TargetDef, Vec3};
 
 use crate::changes::Changes;
 use crate::inputs::{Inputs, Subject};
@@ -20,7 +20,10 @@ pub(crate) struct Sleeper {
     changes: Changes,
     pose: Pose,
     course: Course,
-    speed: Option<f32>,
+    pub parent: Option<Entity>,
+    pub body: Option<BodyDef>,
+    pub sight: Option<SightDef>,
+    pub target: Option<TargetDef>,
     claim: Option<(CoverId, Stance)>,
     memories: Vec<KeptMemory>,
     pinned_tier: Option<u8>,
@@ -97,7 +100,12 @@ fn row_bytes(
 }
 
 impl Sleeper {
-    fn of(throng: &Throng, agent: AgentId, columns: &[(String, Buffer<u8>)]) -> Result<Self, Error> {
+    fn of(
+        throng: &Throng,
+        agent: AgentId,
+        parent: Option<Entity>,
+        columns: &[(String, Buffer<u8>)],
+    ) -> Result<Self, Error> {
         let offset = throng.level().offset();
         let lod = throng.lod(agent)?;
         let memories = throng.memories(agent).into_iter().flatten().filter_map(|memory| {
@@ -111,7 +119,10 @@ impl Sleeper {
             changes: Changes::empty(),
             pose: Pose { position: throng.position(agent)? - offset, facing: throng.facing(agent)? },
             course: Course::of(throng, agent).unwrap_or_default(),
-            speed: throng.body(agent).ok().map(|body| body.speed),
+            parent,
+            body: throng.body(agent).ok(),
+            sight: throng.sight(agent).ok(),
+            target: throng.target(agent).ok(),
             claim: throng.claimed_cover(agent)?.and_then(|cover| Some((cover.id, cover.claim?.1))),
             memories: memories.collect(),
             pinned_tier: lod.pinned.then_some(lod.tier),
@@ -126,6 +137,7 @@ impl Sleeper {
     }
 
     pub fn map_entities(&mut self, mut map: impl FnMut(Entity) -> Entity) {
+        self.parent = self.parent.map(&mut map);
         self.memories.iter_mut().for_each(|memory| memory.target = map(memory.target));
         if let Course::Follow(leader) = &mut self.course {
             *leader = map(*leader);
@@ -138,8 +150,8 @@ impl Sleeper {
         _ = throng.set_user_data(agent, self.user_data);
         _ = throng.pin_tier(agent, self.pinned_tier);
         _ = throng.set_sight_boost(agent, self.is_boosted);
-        if let Some(speed) = self.speed.filter(|_| !changes.contains(Changes::BODY)) {
-            _ = throng.set_speed(agent, speed);
+        if let Some(body) = self.body.filter(|_| !changes.contains(Changes::BODY)) {
+            _ = throng.set_speed(agent, body.speed);
         }
         for memory in &self.memories {
             if let Some(target) = throng.agent(memory.target) {
@@ -167,7 +179,8 @@ impl Inputs<'_> {
         let columns = host_columns(self.throng);
         // All are noted before any goes, since they may follow or remember each other.
         for subject in &sleepers {
-            let new = subject.agent.and_then(|agent| Sleeper::of(self.throng, agent, &columns).ok());
+            let parent = subject.entity.get().map(ChildOf::parent);
+            let new = subject.agent.and_then(|agent| Sleeper::of(self.throng, agent, parent, &columns).ok());
             let link = self.throng.links.of(subject.id());
             link.sleeper = new.map(Box::new).or(link.sleeper.take());
             if let Some(sleeper) = &mut link.sleeper {
@@ -187,13 +200,21 @@ impl Inputs<'_> {
         let order = link.order;
         subject.change.changes |= sleeper.changes;
         sleeper.give_back(self.throng, agent, subject.change.changes);
-        let resumed = sleeper.course.resume(self.throng, agent);
-        // These two name an entity, of which anything may have become.
-        if resumed.is_err() || matches!(order, Some(OrderKind::Follow | OrderKind::TakeCover)) {
+        let claimed =
+            sleeper.claim.map_or(Ok(()), |(cover, stance)| self.throng.claim_cover(agent, cover, stance));
+        let is_due = match order {
+            // Its point has moved or been taken, so its way there is no use.
+            Some(OrderKind::TakeCover) if claimed.is_err() => true,
+            _ => {
+                self.check(subject.id(), claimed);
+                let is_following =
+                    order == Some(OrderKind::Follow) && matches!(sleeper.course, Course::Follow(_));
+                let walked = sleeper.body.is_some_and(|body| !body.host_moved);
+                sleeper.course.resume(self.throng, agent).is_err() || is_following || !walked
+            }
+        };
+        if is_due {
             subject.change.changes |= Changes::RETRY;
-        } else if let Some((cover, stance)) = sleeper.claim {
-            let outcome = self.throng.claim_cover(agent, cover, stance);
-            self.check(subject.id(), outcome);
         }
     }
 }

@@ -5,6 +5,7 @@ use bevy_ecs::system::SystemParam;
 use bevy_tasks::{ComputeTaskPool, TaskPool};
 use throng::{AgentId, CoverEventKind, Executor, HostPhysics, MovementEventKind, Serial, Threaded};
 
+use crate::changes::Changes;
 use crate::orders::OrderKind;
 use crate::{CoverMessage, MovementMessage, Refused, SightMessage, Throng, ThrongSettings};
 
@@ -25,7 +26,7 @@ impl ThrongStep<'_, '_> {
     /// answer goes to the built-in level and obstacles.
     pub fn run(&mut self, physics: HostPhysics) {
         let seconds = self.throng.step_seconds;
-        if self.settings.paused || seconds == 0.0 {
+        if self.settings.paused || self.throng.awaits_ground || seconds == 0.0 {
             return;
         }
         if self.threaded.is_none() {
@@ -73,7 +74,9 @@ impl ThrongStep<'_, '_> {
             Some(MovementMessage { entity: throng.entity(event.agent)?, kind: event.kind })
         }));
         // A leader that has only fallen asleep will be back under another id.
-        stranded.into_iter().for_each(|agent| self.throng.retry_order(agent, OrderKind::Follow));
+        stranded
+            .into_iter()
+            .for_each(|agent| self.throng.retry_order(agent, OrderKind::Follow, Changes::STRANDED));
     }
 }
 

@@ -40,8 +40,9 @@ pub struct NotLevel;
 
 /// Is replaced by an [`Obstacle`] made of the entity's `Mesh3d` and those of its descendants, once they have loaded. Put it
 /// on a door of a glTF scene.
-#[derive(Component, Clone, Copy, Debug, PartialEq)]
+#[derive(Component, Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 #[cfg_attr(feature = "reflect", derive(Reflect), reflect(Component, Default))]
+#[component(summary_tick)]
 #[require(Transform)]
 pub struct MeshObstacle {
     /// See [`Obstacle::layers`].

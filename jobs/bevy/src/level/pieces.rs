@@ -6,7 +6,6 @@ use std::sync::Arc;
 use bevy_asset::{AssetEvent, AssetId};
 use bevy_ecs::change_detection::Tick;
 use bevy_ecs::entity::EntityHashMap;
-use bevy_ecs::entity_disabling::Disabled;
 use bevy_ecs::message::MessageCursor;
 use bevy_ecs::prelude::*;
 use bevy_ecs::world::DeferredWorld;
@@ -19,7 +18,7 @@ use throng::{Error, Level, Piece, PieceId, PieceInfo};
 
 use super::meshes::{Apart, Node, find, make_obstacles, stands_apart, triangles};
 use super::{BuildError, LevelMesh, MeshObstacle, NotLevel, in_background, report};
-use crate::changes::query_all;
+use crate::changes::{query_all, watch_disablers};
 use crate::placement::{ancestors, local, parent_space};
 use crate::{Agent, Obstacle, Throng};
 
@@ -110,9 +109,12 @@ pub(super) struct PieceBuilder {
     used: HashSet<AssetId<Mesh>>,
     modified: HashSet<AssetId<Mesh>>,
     awaited: Vec<AssetId<Mesh>>,
-    /// Each `LevelMesh` that has never had a mesh below it, as when its scene has yet to load.
+    /// Each `LevelMesh` that has never had a mesh, an obstacle or a `NotLevel` below it, as when its scene has yet to load.
     unfilled: Vec<Entity>,
     has_disabled: bool,
+    /// Pieces have been removed, and bodies still wait where they were.
+    has_gaps: bool,
+    disablers: usize,
     last_run: Tick,
     events: MessageCursor<AssetEvent<Mesh>>,
     roots: QueryState<Entity, With<LevelMesh>>,
@@ -130,11 +132,11 @@ fn restructure(ecs: &mut DeferredWorld, entity: Entity) {
 impl PieceBuilder {
     pub fn new(ecs: &mut World) -> Self {
         ecs.insert_resource(Restructured(true));
-        ecs.add_observer(|added: On<Add<(Apart, Disabled)>>, mut ecs: DeferredWorld| {
+        ecs.add_observer(|added: On<Add<Apart>>, mut ecs: DeferredWorld| {
             restructure(&mut ecs, added.entity);
         });
         ecs.add_observer(
-            |removed: On<Remove<(Apart, Disabled, LevelMesh, Mesh3d, ChildOf)>>, mut ecs: DeferredWorld| {
+            |removed: On<Remove<(Apart, LevelMesh, Mesh3d, ChildOf)>>, mut ecs: DeferredWorld| {
                 restructure(&mut ecs, removed.entity);
             },
         );
@@ -148,6 +150,8 @@ impl PieceBuilder {
             awaited: Vec::new(),
             unfilled: Vec::new(),
             has_disabled: false,
+            has_gaps: false,
+            disablers: 0,
             last_run: ecs.increment_change_tick(),
             events: MessageCursor::default(),
             roots: query_all(ecs),
@@ -158,10 +162,17 @@ impl PieceBuilder {
     }
 
     pub fn update(&mut self, ecs: &mut World) {
+        watch_disablers(ecs, &mut self.disablers, restructure);
         make_obstacles(ecs, &mut self.mesh_obstacles);
         if let Some(edit) = self.task.as_mut().and_then(check_ready) {
             self.task = None;
             self.swap_in(ecs, edit);
+        }
+        let more_may_come =
+            self.task.is_some() || self.has_disabled || !self.awaited.is_empty() || !self.modified.is_empty();
+        if self.has_gaps && !more_may_come {
+            self.has_gaps = false;
+            ecs.resource_mut::<Throng>().forget_unloaded_pieces();
         }
         self.is_stale |= self.has_changed(ecs);
         if self.is_stale && self.task.is_none() {
@@ -209,6 +220,8 @@ impl PieceBuilder {
             let mut is_empty = !top.is_disabled;
             for node in (Node { is_apart: stands_apart(top.entity), ..top }).tree(ecs) {
                 watched.push(node.entity.id());
+                // A scene may hold nothing but doors or foliage.
+                is_empty &= !node.is_apart || node.entity.contains::<Agent>();
                 let Some(mesh) = node.mesh() else { continue };
                 is_empty = false;
                 self.has_disabled |= node.is_disabled;
@@ -272,9 +285,7 @@ impl PieceBuilder {
         level.set_offset(throng.level().offset()).expect("a level has this offset");
         self.level_hash = level.hash();
         throng.set_level(level);
-        if !removed.is_empty() && !self.has_disabled {
-            throng.forget_unloaded_pieces();
-        }
+        self.has_gaps |= !removed.is_empty();
         removed.iter().for_each(|entity| _ = self.placed.remove(entity));
         for (entity, source, piece) in &added {
             self.placed.insert(*entity, Placed { source: *source, piece: piece.as_ref().ok().copied() });

@@ -13,8 +13,16 @@ use self::parts::{Parts, put};
 use crate::changes::{Change, is_ours, note_changes};
 use crate::edits::EditWatch;
 use crate::links::Link;
+use crate::orders::OrderAges;
+use crate::placement::ancestors;
 use crate::state::with_state;
 use crate::{Agent, AgentHandle, CoverPoint, Obstacle, Throng, ThrongSettings};
+
+/// What an entity that is left out loses.
+#[cfg(feature = "mesh")]
+type Roles = (Agent, Obstacle, CoverPoint, crate::MeshObstacle);
+#[cfg(not(feature = "mesh"))]
+type Roles = (Agent, Obstacle, CoverPoint);
 
 const FORMAT: Format = Format { name: "bevy_throng snapshot", magic: *b"THRNGBVY", version: 1 };
 
@@ -58,6 +66,8 @@ struct SavedEntity {
     link: Link,
     /// What the next step had yet to read.
     pending: Option<Change>,
+    /// Only where an order may have yet to be read.
+    orders: OrderAges,
     parts: Parts,
 }
 
@@ -113,11 +123,12 @@ impl ThrongSnapshot {
             entities.sort_unstable_by_key(|entity| entity.index_u32());
             let entities = entities.into_iter().filter_map(|id| ecs.get_entity(id).ok()).filter(is_ours);
             self.saved.entities.clear();
-            self.saved.entities.extend(entities.map(|entity| SavedEntity {
-                entity: entity.id(),
-                link: links.by_entity.get(&entity.id()).cloned().unwrap_or_default(),
-                pending: pending.by_entity.get(&entity.id()).copied(),
-                parts: Parts::of(ecs, entity),
+            self.saved.entities.extend(entities.map(|entity| {
+                let link = links.by_entity.get(&entity.id()).cloned().unwrap_or_default();
+                let pending = pending.by_entity.get(&entity.id()).copied();
+                let is_unread = pending.is_some() || link.agent.is_none();
+                let orders = if is_unread { OrderAges::of(ecs, entity) } else { OrderAges::default() };
+                SavedEntity { entity: entity.id(), link, pending, orders, parts: Parts::of(ecs, entity) }
             }));
             self.saved.arrivals = pending.arrivals;
             self.saved.shapes = throng.shapes().len();
@@ -144,8 +155,10 @@ impl ThrongSnapshot {
     pub fn load(&self, ecs: &mut World, entities: &mut EntityHashMap<Entity>) -> Result<Restored, Error> {
         let (shapes, report) = self.load_world(&mut ecs.resource_mut())?;
         let restored = self.restore_entities(ecs, entities, shapes);
+        let mut throng = ecs.resource_mut::<Throng>();
         // A load takes the budget of the `WorldDef`.
-        ecs.resource_mut::<Throng>().settings.sight_budget = None;
+        throng.settings.sight_budget = None;
+        throng.awaits_ground = true;
         Ok(Restored { report, ..restored })
     }
 
@@ -192,12 +205,14 @@ impl ThrongSnapshot {
         restored.left_out.sort_unstable_by_key(|entity| entity.index_u32());
         restored.left_out.dedup();
         for &entity in &restored.left_out {
-            _ = ecs
-                .get_entity_mut(entity)
-                .map(|mut entity| _ = entity.remove::<(Agent, Obstacle, CoverPoint)>());
+            _ = ecs.get_entity_mut(entity).map(|mut entity| _ = entity.remove::<Roles>());
         }
-        for (entity, saved) in pairs() {
+        // Parents first, since a child may be placed through them.
+        let mut outermost_first: Vec<_> = pairs().collect();
+        outermost_first.sort_by_cached_key(|&(entity, _)| ancestors(ecs, entity).count());
+        for (entity, saved) in outermost_first {
             saved.parts.write(ecs, entity, &mut mapper);
+            saved.orders.write(ecs, entity);
             if let Ok(mut entity) = ecs.get_entity_mut(entity) {
                 put(&mut entity, saved.link.agent.map(AgentHandle));
             }

@@ -9,9 +9,10 @@ use serde::{Deserialize, Serialize};
 use crate::edits::Simulated;
 use crate::host_moves::HostMoved;
 use crate::placement::{SavedTransform, global_transform, local, parent_space};
+use crate::viewers::ViewerSince;
 use crate::{
     Agent, Body, CoverPoint, DesiredVelocity, Follow, Goal, Obstacle, Path, Perceiver, SeeksCover, TakeCover,
-    Target, VisibilityFactor,
+    Target, Viewer, VisibilityFactor,
 };
 
 /// Inserts or removes the component, unless it is as wanted.
@@ -26,24 +27,26 @@ pub(super) fn put<C: Component + PartialEq>(entity: &mut EntityWorldMut, wanted:
 }
 
 macro_rules! components {
-    ($($field:ident: $Component:ty,)*) => {
+    ($($(#[$only:meta])? $field:ident: $Component:ty,)*) => {
         /// A saved game holds each under its field's name.
         #[derive(Clone, Debug, Default, Serialize, Deserialize)]
         #[serde(default)]
         struct Components {
-            $(#[serde(skip_serializing_if = "Option::is_none")] $field: Option<$Component>,)*
+            $($(#[$only])? #[serde(skip_serializing_if = "Option::is_none")] $field: Option<$Component>,)*
         }
 
         impl Components {
             fn of(entity: EntityRef) -> Self {
-                Self { $($field: entity.get::<$Component>().cloned()),* }
+                Self { $($(#[$only])? $field: entity.get::<$Component>().cloned()),* }
             }
 
             fn write(self, entity: &mut EntityWorldMut, mapper: &mut impl EntityMapper) {
                 $(
-                    let mut $field = self.$field;
-                    $field.iter_mut().for_each(|component| Component::map_entities(component, mapper));
-                    put(entity, $field);
+                    $(#[$only])?
+                    put(entity, self.$field.map(|mut component| {
+                        Component::map_entities(&mut component, mapper);
+                        component
+                    }));
                 )*
             }
         }
@@ -62,6 +65,10 @@ components! {
     goal: Goal,
     follow: Follow,
     take_cover: TakeCover,
+    viewer: Viewer,
+    viewer_since: ViewerSince,
+    #[cfg(feature = "mesh")]
+    mesh_obstacle: crate::MeshObstacle,
     agent: Agent,
     obstacle: Obstacle,
     cover_point: CoverPoint,

@@ -195,3 +195,79 @@ fn a_floor_that_ends_on_a_districts_side_keeps_bodies_from_its_edge() {
     let nearest = throng(&app).nearest_walkable(Vec3::new(0.0, 0.0, 2.0), 1.0, &BodyDef::default()).unwrap();
     assert_near(nearest.unwrap(), Vec3::new(0.3, 0.0, 2.0), 0.11);
 }
+
+/// A body on a floor, with another floor 10 m below. Returns the level's root, the upper floor and the body.
+fn two_floors(app: &mut App) -> [Entity; 3] {
+    let root = spawn(app, LevelMesh::default());
+    let floor = block(app, root, [-5.0, -1.0, -5.0], [5.0, 0.0, 5.0]);
+    block(app, root, [-50.0, -11.0, -50.0], [50.0, -10.0, 50.0]);
+    settle(app);
+    let body = walker(app, Vec3::ZERO, ());
+    steps(app, 5);
+    [root, floor, body]
+}
+
+#[track_caller]
+fn assert_rests_at(app: &mut App, body: Entity, height: f32) {
+    settle(app);
+    steps(app, 150);
+    assert_near(position(app, body), Vec3::Y * height, 0.05);
+}
+
+#[test]
+fn a_body_waits_for_a_disabled_floor_and_falls_when_that_is_despawned() {
+    #[derive(Component)]
+    struct Unloaded;
+    let mut app = app();
+    app.world_mut().register_disabling_component::<Unloaded>();
+    let [_, floor, body] = two_floors(&mut app);
+    insert(&mut app, floor, Unloaded);
+    assert_rests_at(&mut app, body, 0.0);
+    assert_eq!(throng(&app).level().triangle_count(), 12);
+    app.world_mut().despawn(floor);
+    assert_rests_at(&mut app, body, -10.0);
+}
+
+/// Gives the entity a mesh that is still loading, runs on, and then lets a floor arrive.
+fn load_floor_slowly(app: &mut App, floor: Entity) {
+    let handle = meshes(app).reserve_handle();
+    insert(app, floor, Mesh3d(handle.clone()));
+    for _ in 0..60 {
+        steps(app, 1);
+        std::thread::sleep(Duration::from_millis(2));
+    }
+    meshes(app).insert(handle.id(), Cuboid::new(10.0, 1.0, 10.0).into()).unwrap();
+}
+
+#[test]
+fn nobody_falls_through_a_floor_that_is_loading() {
+    let mut first = app();
+    let [_, floor, body] = two_floors(&mut first);
+    load_floor_slowly(&mut first, floor);
+    assert_rests_at(&mut first, body, 0.0);
+
+    let file = ThrongSnapshot::new(first.world_mut()).unwrap().to_bytes();
+    let mut second = app();
+    let root = spawn(&mut second, LevelMesh::default());
+    block(&mut second, root, [-50.0, -11.0, -50.0], [50.0, -10.0, 50.0]);
+    settle(&mut second);
+    let mut map = Default::default();
+    _ = ThrongSnapshot::from_bytes(&file).unwrap().load(second.world_mut(), &mut map).unwrap();
+    let floor = spawn(&mut second, (Transform::from_xyz(0.0, -0.5, 0.0), ChildOf(root)));
+    load_floor_slowly(&mut second, floor);
+    assert_rests_at(&mut second, map[&body], 0.0);
+}
+
+#[test]
+fn a_scene_of_one_door_is_ready_and_the_door_outlives_a_restore_from_before_it_was_made() {
+    let mut app = app();
+    let root = spawn(&mut app, LevelMesh::default());
+    let door = block(&mut app, root, [0.0; 3], [1.0, 2.0, 0.1]);
+    insert(&mut app, door, MeshObstacle::default());
+    let before = ThrongSnapshot::new(app.world_mut()).unwrap();
+    steps(&mut app, 2);
+    assert!(!throng(&app).is_building());
+    assert_eq!(before.restore(app.world_mut(), &mut Default::default()).unwrap().left_out, []);
+    steps(&mut app, 2);
+    assert!(throng(&app).obstacle_id(door).is_some() && !throng(&app).is_building());
+}

@@ -58,3 +58,17 @@ fn routes_go_round_an_obstacle_as_it_is_resized() {
     insert(&mut app, wall, Disabled);
     assert_eq!(widest(&mut app), 0.0);
 }
+
+#[test]
+fn an_obstacle_of_no_size_is_absent_and_one_of_no_place_is_refused_once() {
+    let mut app = yard();
+    let parent = spawn(&mut app, Transform::default());
+    let door = spawn(&mut app, (Obstacle::default(), ChildOf(parent)));
+    for scale in [0.0, 1.0, 0.0, 2.0] {
+        insert(&mut app, parent, Transform::from_scale(Vec3::splat(scale)));
+        steps(&mut app, 2);
+        assert_eq!(throng(&app).obstacle_id(door).is_some(), scale > 0.0);
+    }
+    place(&mut app, parent, Vec3::NAN);
+    assert_eq!(run::<Refused>(&mut app, 9).len(), 1);
+}

@@ -118,3 +118,20 @@ fn cover_is_found_taken_exposed_and_given_up_by_entity() {
     app.world_mut().despawn(hidden);
     assert_eq!(throng(&app).cover_ids().len(), 1);
 }
+
+#[test]
+fn a_refused_order_leaves_the_old_one_in_force() {
+    let mut app = yard();
+    let point = spawn(&mut app, (CoverPoint, Transform::from_xyz(0.0, 0.0, 9.0)));
+    let hide = TakeCover { point, stance: Stance::Crouched };
+    let hider = walker(&mut app, Vec3::Z * 9.0, hide);
+    let runner = walker(&mut app, Vec3::ZERO, DesiredVelocity(Vec3::X));
+    steps(&mut app, 5);
+    insert(&mut app, hider, Goal(Vec3::NAN));
+    insert(&mut app, runner, hide);
+    assert_eq!(run::<Refused>(&mut app, 2).len(), 2);
+    assert!(throng(&app).claimed_cover(agent(&app, hider)).unwrap().is_some());
+    remove::<DesiredVelocity>(&mut app, runner);
+    steps(&mut app, 100);
+    assert_eq!(throng(&app).velocity(agent(&app, runner)), Ok(Vec3::ZERO));
+}

@@ -145,3 +145,58 @@ fn a_follower_waits_for_its_leader_to_wake() {
     steps(&mut app, 320);
     assert_near(position(&app, dog), Vec3::X * 6.0, 0.7);
 }
+
+/// Disables the entity, lets `meanwhile` run, and enables it.
+fn nap(app: &mut App, entity: Entity, meanwhile: impl FnOnce(&mut App)) {
+    insert(app, entity, Disabled);
+    steps(app, 2);
+    meanwhile(app);
+    steps(app, 2);
+    remove::<Disabled>(app, entity);
+}
+
+#[test]
+fn a_body_or_a_parent_that_comes_in_sleep_counts() {
+    let mut app = yard();
+    let bodiless = spawn(&mut app, (Agent::default(), Goal(Vec3::X * 3.0)));
+    let homes = [5.0, -9.0].map(|z| spawn(&mut app, Transform::from_xyz(0.0, 0.0, z)));
+    let pooled = walker(&mut app, Vec3::ZERO, ChildOf(homes[0]));
+    steps(&mut app, 5);
+    nap(&mut app, bodiless, |app| insert(app, bodiless, Body::default()));
+    nap(&mut app, pooled, |app| insert(app, pooled, (ChildOf(homes[1]), Transform::IDENTITY)));
+    steps(&mut app, 300);
+    assert_near(position(&app, bodiless), Vec3::X * 3.0, 0.3);
+    assert_near(position(&app, pooled), Vec3::Z * -9.0, 0.05);
+}
+
+#[test]
+fn it_wakes_with_the_body_and_the_goal_that_were_in_force() {
+    let mut app = yard();
+    let leader = spawn(&mut app, thief(Vec3::X * 9.0));
+    let sleeper = walker(&mut app, Vec3::ZERO, Follow(leader));
+    steps(&mut app, 2);
+    let id = agent(&app, sleeper);
+    throng_mut(&mut app).set_goal(id, Vec3::X * -3.0).unwrap();
+    app.world_mut().get_mut::<Body>(sleeper).unwrap().0.radius = -1.0;
+    assert_eq!(run::<Refused>(&mut app, 1).len(), 1);
+    nap(&mut app, sleeper, |_| {});
+    assert_eq!(run::<Refused>(&mut app, 300).len(), 1);
+    assert_near(position(&app, sleeper), Vec3::X * -3.0, 0.3);
+}
+
+#[test]
+fn it_learns_on_waking_that_its_leader_has_gone_or_its_cover_is_taken() {
+    let mut app = yard();
+    let leader = spawn(&mut app, thief(Vec3::X * 9.0));
+    let follower = walker(&mut app, Vec3::X * 3.0, Follow(leader));
+    let point = spawn(&mut app, (CoverPoint, Transform::from_xyz(0.0, 0.0, 9.0)));
+    let hide = TakeCover { point, stance: Stance::Crouched };
+    let hider = walker(&mut app, Vec3::ZERO, hide);
+    steps(&mut app, 2);
+    nap(&mut app, follower, |app| _ = app.world_mut().despawn(leader));
+    assert_eq!(movements(&mut app, 9), [(follower, MovementEventKind::Unreachable)]);
+    nap(&mut app, hider, |app| _ = walker(app, Vec3::Z * 9.0, hide));
+    let asleep_at = translation(&app, hider);
+    assert_eq!(run::<Refused>(&mut app, 100).len(), 1);
+    assert_near(position(&app, hider), asleep_at, 0.1);
+}

@@ -191,3 +191,73 @@ fn after_a_plain_restore_each_entity_has_an_agent_of_its_own() {
     steps(&mut app, 64);
     assert_near(position(&app, kept), then + Vec3::X * 0.95, 0.05);
 }
+
+#[test]
+fn a_rollback_that_respawns_everything_replays_to_the_bit() {
+    let mut app = yard();
+    let at = |n: u8| Transform::from_xyz(3.0 * f32::from(n), 0.0, 5.0);
+    let mut props = Vec::new();
+    for n in 0..3 {
+        props.push(spawn(&mut app, (CoverPoint, at(n))));
+        props.push(spawn(&mut app, (Obstacle::default(), at(n))));
+        props.push(spawn(&mut app, (Agent::default(), Viewer, at(n))));
+    }
+    let runner = walker(&mut app, Vec3::ZERO, ());
+    steps(&mut app, 2);
+    // The newer order is the one that would lose a tie.
+    insert(&mut app, runner, Goal(Vec3::X * 9.0));
+    app.world_mut().increment_change_tick();
+    insert(&mut app, runner, DesiredVelocity(Vec3::NEG_X));
+    let snapshot = ThrongSnapshot::new(app.world_mut()).unwrap();
+    let play = |app: &mut App, props: &[Entity]| {
+        for (n, &prop) in (2..).zip(props) {
+            insert(app, prop, at(n / 2).with_scale(Vec3::splat(0.2 * f32::from(n))));
+        }
+        steps(app, 20);
+        throng(app).state_hash()
+    };
+    let hash = play(&mut app, &props);
+
+    // In the other order, so that their numbers are.
+    let mut map = EntityHashMap::new();
+    for &old in props.iter().chain([&runner]).rev() {
+        map.insert(old, spawn(&mut app, ()));
+    }
+    map.keys().for_each(|&old| _ = app.world_mut().despawn(old));
+    _ = snapshot.restore(app.world_mut(), &mut map).unwrap();
+    let props: Vec<_> = props.iter().map(|old| map[old]).collect();
+    assert_eq!(play(&mut app, &props), hash);
+    assert!(position(&app, map[&runner]).x < 0.0 && throng(&app).viewers().len() == 3);
+}
+
+#[test]
+fn one_who_has_boarded_a_vehicle_since_goes_back_to_his_place() {
+    for rider_is_first in [true, false] {
+        let mut app = yard();
+        let [a, b] = [(); 2].map(|()| spawn(&mut app, ()));
+        let (rider, car) = if rider_is_first { (a, b) } else { (b, a) };
+        insert(&mut app, rider, thief(Vec3::X));
+        insert(&mut app, car, (Obstacle::default(), Transform::from_xyz(5.0, 0.5, 0.0)));
+        steps(&mut app, 2);
+        let snapshot = ThrongSnapshot::new(app.world_mut()).unwrap();
+        insert(&mut app, rider, ChildOf(car));
+        place(&mut app, car, Vec3::X * 15.0);
+        steps(&mut app, 2);
+        _ = snapshot.restore(app.world_mut(), &mut EntityHashMap::new()).unwrap();
+        steps(&mut app, 2);
+        assert_near(position(&app, rider), Vec3::X, 1e-4);
+    }
+}
+
+#[test]
+fn settings_that_are_newer_than_a_plain_snapshot_hold_after_its_restore() {
+    let mut app = app();
+    let mut snapshot = throng::Snapshot::default();
+    throng(&app).save(&mut snapshot).unwrap();
+    let wants_to_see = vec![(Faction(2), Faction(1))];
+    app.insert_resource(ThrongSettings { wants_to_see, move_budget: Some(7), ..Default::default() });
+    steps(&mut app, 1);
+    throng_mut(&mut app).restore(&snapshot).unwrap();
+    steps(&mut app, 1);
+    assert!(throng(&app).wants_to_see(Faction(2), Faction(1)) && throng(&app).move_budget() == Some(7));
+}

@@ -193,3 +193,23 @@ fn a_transform_is_written_as_often_as_its_tier_says_and_not_while_it_stands() {
     steps(&mut app, 2);
     assert!(far.iter().all(|&entity| position(&app, entity).x < -49.0));
 }
+
+#[test]
+fn what_hangs_from_a_walker_lets_no_frame_rate_into_the_hash() {
+    let hash = |frames_a_second: u32| {
+        let mut app = yard();
+        app.insert_resource(TimeUpdateStrategy::ManualDuration(Duration::from_secs(1) / frames_a_second));
+        let bearer = walker(&mut app, Vec3::ZERO, (Viewer, DesiredVelocity(Vec3::X)));
+        let hung = |z| (ChildOf(bearer), Transform::from_xyz(0.0, 1.0, z));
+        let banner = spawn(&mut app, (CoverPoint, hung(3.0)));
+        spawn(&mut app, (Obstacle::sphere(0.2), hung(-2.0)));
+        let lookout = spawn(&mut app, (Agent::default(), hung(0.0)));
+        walker(&mut app, Vec3::new(-5.0, 0.0, -5.0), Follow(banner));
+        while throng(&app).frame() < 64 {
+            app.update();
+        }
+        assert_near(position(&app, lookout), position(&app, bearer) + Vec3::Y, 0.03);
+        throng(&app).state_hash()
+    };
+    assert_eq!(hash(256), hash(32));
+}
