@@ -1,13 +1,14 @@
 //! Spawns and despawns agents, and keeps their parts as their components say.
 
 use bevy_ecs::prelude::*;
+use bevy_transform::components::Transform;
 use throng::{AgentDef, AgentId, Error, Ray, Vec3};
 
 use crate::changes::{Change, Changes};
 use crate::edits::Simulated;
 use crate::host_moves::HostMoved;
 use crate::inputs::{Inputs, Subject};
-use crate::placement::{Pose, local};
+use crate::placement::{Pose, local, stepped_parent_space, stepped_transform};
 use crate::{Agent, AgentHandle, Body, Perceiver, SeeksCover, Target, Throng, VisibilityFactor};
 
 /// Metres below its feet within which a body finds ground, and need not wait for a level that is being built.
@@ -54,7 +55,7 @@ impl Inputs<'_> {
             }
             _ => Pose::stepped(self.ecs, self.throng, entity.id()),
         };
-        let old_parts = sleeper.map(|sleeper| (sleeper.body, sleeper.sight, sleeper.target));
+        let old_parts = sleeper.map(|sleeper| (sleeper.faction, sleeper.body, sleeper.sight, sleeper.target));
 
         if is_simulated && self.throng.lacks_ground_at(position) {
             self.throng.pending.by_entity.insert(entity.id(), subject.change);
@@ -69,7 +70,9 @@ impl Inputs<'_> {
         // A bad part is refused alone, by `read_parts`, as it would be if it had come later. A sleeper keeps its old one.
         let outcome = self.growing(|world| world.spawn(&whole)).or_else(|_| {
             let mut bare = bare.faction(whole.faction);
-            (bare.body, bare.sight, bare.target) = old_parts.unwrap_or_default();
+            if let Some(parts) = old_parts {
+                (bare.faction, bare.body, bare.sight, bare.target) = parts;
+            }
             self.growing(|world| world.spawn(&bare))
         });
         let Ok(agent) = outcome else {
@@ -148,9 +151,15 @@ impl Inputs<'_> {
             (None, None) if !is_new => {}
             (None, _) => {
                 let id = subject.id();
-                let pose =
-                    if is_new { Pose::stepped(self.ecs, self.throng, id) } else { Pose::of(self.ecs, id) };
-                let moved = HostMoved::at(pose);
+                if subject.entity.contains::<Simulated>() {
+                    // Its transform takes over, and was only drawn.
+                    let mut place = stepped_transform(self.ecs, self.throng, id);
+                    if let Some(parent) = stepped_parent_space(self.ecs, self.throng, id) {
+                        place = Transform::from_matrix((parent.inverse() * place.compute_affine()).into());
+                    }
+                    commands.try_insert(place.with_scale(local(self.ecs, id).scale));
+                }
+                let moved = HostMoved::at(Pose::stepped(self.ecs, self.throng, id));
                 commands.try_remove::<Simulated>().try_insert((AgentHandle(agent), moved));
                 // It may have been walking.
                 _ = self.throng.set_velocity(agent, Vec3::ZERO);
@@ -168,12 +177,15 @@ impl Throng {
     /// Whether there is no ground below these feet, and more of the level is to come.
     fn lacks_ground_at(&self, feet: Vec3) -> bool {
         let below = Ray::new(feet + Vec3::Y, feet - Vec3::Y * GROUND_REACH);
-        self.is_building_level && self.level().line_of_sight(&below)
+        self.is_building_level && self.line_of_sight(&below) == Ok(true)
     }
 
-    pub(crate) fn lacks_ground_for_any(&self) -> bool {
-        let mut agents = self.agent_ids().iter().zip(self.positions());
-        agents.any(|(&agent, feet)| walks(self, agent) && self.lacks_ground_at(feet))
+    /// Has steps wait while a game that has just been loaded lacks ground for a body. Its level may not even have been asked for yet.
+    pub(crate) fn await_ground(&mut self) {
+        let agents = || self.agent_ids().iter().zip(self.positions());
+        let lacks_ground = |(&agent, feet)| walks(self, agent) && self.lacks_ground_at(feet);
+        self.awaits_ground = self.was_loaded && self.is_building_level && agents().any(lacks_ground);
+        self.was_loaded = self.was_loaded && (self.awaits_ground || self.level().pieces().next().is_none());
     }
 
     /// Takes the entity's agent out of the world, if it has one.

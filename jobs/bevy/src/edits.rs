@@ -9,7 +9,7 @@ use throng::{BodyDef, Quat, Vec3};
 
 use crate::changes::query_all;
 use crate::draw::yaw_towards;
-use crate::placement::{Pose, parent_space};
+use crate::placement::{Pose, stepped_parent_space};
 use crate::state::with_state;
 use crate::{AgentHandle, Refused, Throng};
 
@@ -140,7 +140,7 @@ impl Edits {
         edited.sort_unstable_by_key(|&(agent, ..)| agent);
 
         for (agent, entity, simulated, transform) in edited {
-            let Pose { position, facing } = Pose::new(&transform, parent_space(ecs, entity));
+            let Pose { position, facing } = Pose::new(&transform, stepped_parent_space(ecs, throng, entity));
             let is_moved = simulated.translation != transform.translation;
             let moved = if is_moved { throng.set_position(agent, position) } else { Ok(()) };
             let is_turned = simulated.rotation != transform.rotation || !simulated.turns;

@@ -126,7 +126,7 @@ pub(crate) fn read_inputs(
         inputs.read_settings(ecs.resource::<ThrongSettings>());
         inputs.read_viewers(viewers);
         inputs.read_pending();
-        throng.awaits_ground = throng.awaits_ground && throng.lacks_ground_for_any();
+        throng.await_ground();
         if queue.is_empty() {
             read_moves(ecs, throng);
         }

@@ -5,7 +5,7 @@ use std::collections::{HashMap, VecDeque};
 use bevy_ecs::entity::EntityHashMap;
 use bevy_ecs::prelude::*;
 use serde::{Deserialize, Serialize};
-use throng::{AgentId, CoverId, ObstacleId, PieceId};
+use throng::{AgentId, CoverId, ObstacleId, PieceId, Stance};
 
 use crate::obstacles::PlacedObstacle;
 use crate::orders::OrderKind;
@@ -22,6 +22,8 @@ pub(crate) struct Link {
     pub agent: Option<AgentId>,
     /// The component whose order is in force.
     pub order: Option<OrderKind>,
+    /// The entity that it names, which is not the component's once a later value has been refused.
+    pub named: Option<(Entity, Option<Stance>)>,
     pub sleeper: Option<Box<Sleeper>>,
     pub obstacle: Option<Box<PlacedObstacle>>,
     /// The bits of the transform at which the obstacle was last read, whatever came of that.

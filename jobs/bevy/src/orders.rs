@@ -73,6 +73,14 @@ impl OrderKind {
         (Self::TakeCover, Changes::TAKE_COVER),
     ];
 
+    fn named(self, entity: EntityRef) -> Option<(Entity, Option<Stance>)> {
+        match self {
+            Self::Follow => entity.get().map(|&Follow(leader)| (leader, None)),
+            Self::TakeCover => entity.get().map(|&TakeCover { point, stance }| (point, Some(stance))),
+            _ => None,
+        }
+    }
+
     /// Ticks since the component changed, if the entity has it.
     fn age(self, ecs: &World, entity: EntityRef) -> Option<u32> {
         let ticks = match self {
@@ -131,23 +139,32 @@ enum Outcome {
 impl Inputs<'_> {
     pub fn read_order(&mut self, subject: &Subject) {
         let Some(agent) = subject.agent else { return };
-        let changed = OrderKind::ALL.into_iter().rev().filter(|&(_, flag)| subject.changed(flag));
-        let aged = changed.filter_map(|(kind, _)| Some((kind, kind.age(self.ecs, subject.entity)?)));
-        let newest = aged.min_by_key(|&(_, age)| age).map(|(kind, _)| kind);
+        // The newest first, and of a tie the last.
+        let mut changed = OrderKind::ALL.map(|(kind, flag)| {
+            subject.changed(flag).then(|| Some((kind.age(self.ecs, subject.entity)?, kind))).flatten()
+        });
+        changed.reverse();
+        changed.sort_by_key(|order| order.map(|(age, _)| age));
         let old = self.throng.links.of(subject.id()).order;
         let kept = old.filter(|kind| kind.age(self.ecs, subject.entity).is_some());
         let walks = walks(self.throng, agent);
-        let taken = newest.filter(|&kind| !walks || self.try_order(subject, agent, kind, true));
+        let taken = changed
+            .into_iter()
+            .flatten()
+            .map(|(_, kind)| kind)
+            .find(|&kind| !walks || self.try_order(subject, agent, kind, true));
         match kept {
             _ if taken.is_some() || !walks => {}
-            Some(kind) if subject.changed(Changes::RETRY) && newest != kept => {
+            Some(kind) if subject.changed(Changes::RETRY) => {
                 self.try_order(subject, agent, kind, false);
             }
             None if old.is_some() => _ = self.throng.stop(agent),
             _ => {}
         }
         let order = taken.or(kept);
-        self.throng.links.of(subject.id()).order = order;
+        let link = self.throng.links.of(subject.id());
+        link.order = order;
+        link.named = taken.map_or(link.named, |kind| kind.named(subject.entity));
         if old == Some(OrderKind::TakeCover) && order != old {
             _ = self.throng.release_cover(agent);
         }
@@ -188,11 +205,14 @@ impl Inputs<'_> {
             }
             OrderKind::Path => self.throng.set_path(agent, &entity.get::<Path>().expect(THERE).0)?,
             OrderKind::Goal => self.throng.set_goal(agent, entity.get::<Goal>().expect(THERE).0)?,
-            OrderKind::Follow => {
+            OrderKind::Follow | OrderKind::TakeCover => {
+                let old = self.throng.links.of(entity.id()).named.filter(|_| !is_new);
                 let is_reported = !is_new && subject.changed(Changes::STRANDED);
-                return self.follow(entity.id(), agent, entity.get::<Follow>().expect(THERE).0, is_reported);
+                return match old.or(kind.named(entity)).expect(THERE) {
+                    (leader, None) => self.follow(entity.id(), agent, leader, is_reported),
+                    (point, Some(stance)) => self.take_cover(agent, TakeCover { point, stance }, is_new),
+                };
             }
-            OrderKind::TakeCover => return self.take_cover(agent, *entity.get().expect(THERE), is_new),
         }
         Ok(Outcome::Given)
     }

@@ -5,7 +5,7 @@ use bevy_transform::components::Transform;
 use glam::Affine3A;
 use throng::Vec3;
 
-use crate::AgentHandle;
+use crate::Throng;
 use crate::edits::Simulated;
 
 /// The feet, and the direction in which the entity faces.
@@ -33,11 +33,12 @@ impl Pose {
         Self::new(&local(ecs, entity), parent_space(ecs, entity))
     }
 
-    /// See [`stepped_space`].
-    pub fn stepped(ecs: &World, world: &throng::World, entity: Entity) -> Self {
-        match stepped_space(ecs, world, entity) {
-            Some(space) => Self::new(&Transform::IDENTITY, Some(space)),
-            None => Self::of(ecs, entity),
+    /// See [`stepped_transform`].
+    pub fn stepped(ecs: &World, throng: &Throng, entity: Entity) -> Self {
+        if hangs_from_walker(ecs, entity) {
+            Self::new(&stepped_transform(ecs, throng, entity), None)
+        } else {
+            Self::of(ecs, entity)
         }
     }
 }
@@ -65,24 +66,42 @@ pub(crate) fn global_transform(ecs: &World, entity: Entity) -> Transform {
         .map_or(own, |parent| Transform::from_matrix((parent * own.compute_affine()).into()))
 }
 
-/// As [`global_transform`]; see [`stepped_space`].
-pub(crate) fn stepped_transform(ecs: &World, world: &throng::World, entity: Entity) -> Transform {
-    match stepped_space(ecs, world, entity) {
-        Some(space) => Transform::from_matrix(space.into()),
-        None => global_transform(ecs, entity),
-    }
+/// A walker hangs from itself.
+fn hangs_from_walker(ecs: &World, entity: Entity) -> bool {
+    std::iter::once(entity).chain(ancestors(ecs, entity)).any(|it| ecs.get::<Simulated>(it).is_some())
 }
 
-/// For a walker or what hangs from one: where the last step left it. A walker's transform is drawn between steps, so
+/// As [`global_transform`], with each walker where the last step left it. A walker's transform is drawn between steps, so
 /// reading that back would let the frame rate into the hash.
-fn stepped_space(ecs: &World, world: &throng::World, entity: Entity) -> Option<Affine3A> {
-    let line = || std::iter::once(entity).chain(ancestors(ecs, entity));
-    let walking = |it| Some((it, ecs.get::<Simulated>(it)?, ecs.get::<AgentHandle>(it)?.0));
-    let (walker, simulated, agent) = line().find_map(walking)?;
-    let pose = Pose { position: world.position(agent).ok()?, facing: world.facing(agent).ok()? };
-    let place = simulated.stepped(&local(ecs, walker), global_transform(ecs, walker), pose);
-    let below = line().take_while(|&it| it != walker).map(|it| local(ecs, it).compute_affine());
-    Some(place.compute_affine() * below.fold(Affine3A::IDENTITY, |inner, outer| outer * inner))
+pub(crate) fn stepped_transform(ecs: &World, throng: &Throng, entity: Entity) -> Transform {
+    if !hangs_from_walker(ecs, entity) {
+        return global_transform(ecs, entity);
+    }
+    let own = local(ecs, entity);
+    let parent = ecs.get(entity).map(ChildOf::parent);
+    let global = parent.map_or(own, |parent| stepped_transform(ecs, throng, parent).mul_transform(own));
+    let walker = ecs.get::<Simulated>(entity).zip(throng.pose_of(entity, parent));
+    walker.map_or(global, |(simulated, pose)| simulated.stepped(&own, global, pose))
+}
+
+/// As [`parent_space`]; see [`stepped_transform`].
+pub(crate) fn stepped_parent_space(ecs: &World, throng: &Throng, entity: Entity) -> Option<Affine3A> {
+    let parent = ecs.get::<ChildOf>(entity)?.parent();
+    let stepped = || stepped_transform(ecs, throng, parent).compute_affine();
+    hangs_from_walker(ecs, parent).then(stepped).or_else(|| parent_space(ecs, entity))
+}
+
+impl Throng {
+    /// That of its agent, awake or asleep. A sleeper that has been given another `parent` has left its place.
+    pub(crate) fn pose_of(&self, entity: Entity, parent: Option<Entity>) -> Option<Pose> {
+        let link = self.links.by_entity.get(&entity)?;
+        match link.agent {
+            Some(agent) => {
+                Some(Pose { position: self.position(agent).ok()?, facing: self.facing(agent).ok()? })
+            }
+            None => link.sleeper.as_ref().filter(|it| it.parent == parent).map(|it| it.pose(self)),
+        }
+    }
 }
 
 /// `Transform` for serde.

@@ -27,7 +27,8 @@ pub struct Throng {
     pub(crate) is_new: bool,
     /// The world's state has been replaced, and the entities' has not.
     pub(crate) was_rewound: bool,
-    /// Steps wait, because a game has been loaded ahead of the ground that its bodies stand on.
+    /// A game has been loaded, and the ground that its bodies stand on may have yet to come. Steps wait while it is built.
+    pub(crate) was_loaded: bool,
     pub(crate) awaits_ground: bool,
     pub(crate) is_building_level: bool,
     pub(crate) is_baking: bool,
@@ -44,6 +45,7 @@ impl Throng {
             step_seconds: 0.0,
             is_new: true,
             was_rewound: false,
+            was_loaded: false,
             awaits_ground: false,
             is_building_level: false,
             is_baking: false,
@@ -102,7 +104,7 @@ impl Throng {
     pub fn load(&mut self, snapshot: &Snapshot) -> Result<LoadReport, Error> {
         let report = self.world.load(snapshot)?;
         self.follow_entities();
-        self.awaits_ground = true;
+        self.was_loaded = true;
         Ok(report)
     }
 

@@ -4,7 +4,7 @@
 use bevy_ecs::prelude::*;
 use serde::{Deserialize, Serialize};
 use throng::runtime::Role;
-use throng::{AgentId, BodyDef, Buffer, CoverId, Error, SightDef, Stance, TargetDef, Vec3};
+use throng::{AgentId, BodyDef, Buffer, CoverId, Error, Faction, SightDef, Stance, TargetDef, Vec3};
 
 use crate::changes::Changes;
 use crate::inputs::{Inputs, Subject};
@@ -21,9 +21,11 @@ pub(crate) struct Sleeper {
     pose: Pose,
     course: Course,
     pub parent: Option<Entity>,
+    pub faction: Faction,
     pub body: Option<BodyDef>,
     pub sight: Option<SightDef>,
     pub target: Option<TargetDef>,
+    visibility: Option<f32>,
     claim: Option<(CoverId, Stance)>,
     memories: Vec<KeptMemory>,
     pinned_tier: Option<u8>,
@@ -120,6 +122,8 @@ impl Sleeper {
             pose: Pose { position: throng.position(agent)? - offset, facing: throng.facing(agent)? },
             course: Course::of(throng, agent).unwrap_or_default(),
             parent,
+            faction: throng.faction(agent)?,
+            visibility: throng.visibility(agent).ok(),
             body: throng.body(agent).ok(),
             sight: throng.sight(agent).ok(),
             target: throng.target(agent).ok(),
@@ -152,6 +156,9 @@ impl Sleeper {
         _ = throng.set_sight_boost(agent, self.is_boosted);
         if let Some(body) = self.body.filter(|_| !changes.contains(Changes::BODY)) {
             _ = throng.set_speed(agent, body.speed);
+        }
+        if let Some(factor) = self.visibility.filter(|_| !changes.contains(Changes::VISIBILITY)) {
+            _ = throng.set_visibility(agent, factor);
         }
         for memory in &self.memories {
             if let Some(target) = throng.agent(memory.target) {

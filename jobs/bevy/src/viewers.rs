@@ -1,4 +1,4 @@
-//! Hands the viewers to the world in the order in which they came, which is the same for every peer.
+//! Hands the viewers to the world in an order that is the same for every peer: agents by id, and then the rest as they came.
 
 use bevy_ecs::prelude::*;
 use serde::{Deserialize, Serialize};
@@ -24,7 +24,10 @@ pub(crate) fn add_viewer(added: On<Add<Viewer>>, throng: Option<ResMut<Throng>>,
 impl Inputs<'_> {
     pub fn read_viewers(&mut self, viewers: &mut Viewers) {
         let mut viewers: Vec<_> = viewers.iter(self.ecs).collect();
-        viewers.sort_unstable();
+        viewers.sort_by_cached_key(|&(since, entity)| {
+            let agent = self.throng.agent(entity);
+            (agent.is_none(), agent, since, entity)
+        });
         let position = |(_, viewer)| Pose::stepped(self.ecs, self.throng, viewer).position;
         let positions: Vec<Vec3> = viewers.into_iter().map(position).collect();
         if self.throng.viewers() != positions {

@@ -65,6 +65,13 @@ pub(super) fn stands_apart(entity: EntityRef) -> bool {
         || entity.contains::<MeshObstacle>()
 }
 
+/// Whether it or a descendant has a mesh, agents aside. A scene may hold nothing but doors or foliage.
+pub(super) fn has_meshes(ecs: &World, entity: Entity) -> bool {
+    let mut children = ecs.get::<Children>(entity).into_iter().flatten();
+    ecs.get::<Agent>(entity).is_none()
+        && (ecs.get::<Mesh3d>(entity).is_some() || children.any(|&child| has_meshes(ecs, child)))
+}
+
 /// An entity, with what it has from those above it.
 #[derive(Clone, Copy)]
 pub(super) struct Node<'a> {

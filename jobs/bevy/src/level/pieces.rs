@@ -16,7 +16,7 @@ use bevy_transform::components::Transform;
 use glam::Affine3A;
 use throng::{Error, Level, Piece, PieceId, PieceInfo};
 
-use super::meshes::{Apart, Node, find, make_obstacles, stands_apart, triangles};
+use super::meshes::{Apart, Node, find, has_meshes, make_obstacles, stands_apart, triangles};
 use super::{BuildError, LevelMesh, MeshObstacle, NotLevel, in_background, report};
 use crate::changes::{query_all, watch_disablers};
 use crate::placement::{ancestors, local, parent_space};
@@ -109,7 +109,7 @@ pub(super) struct PieceBuilder {
     used: HashSet<AssetId<Mesh>>,
     modified: HashSet<AssetId<Mesh>>,
     awaited: Vec<AssetId<Mesh>>,
-    /// Each `LevelMesh` that has never had a mesh, an obstacle or a `NotLevel` below it, as when its scene has yet to load.
+    /// Each `LevelMesh` that has never had a mesh below it, as when its scene has yet to load.
     unfilled: Vec<Entity>,
     has_disabled: bool,
     /// Pieces have been removed, and bodies still wait where they were.
@@ -169,7 +169,7 @@ impl PieceBuilder {
             self.swap_in(ecs, edit);
         }
         let more_may_come =
-            self.task.is_some() || self.has_disabled || !self.awaited.is_empty() || !self.modified.is_empty();
+            self.task.is_some() || self.has_disabled || self.is_loading() || !self.modified.is_empty();
         if self.has_gaps && !more_may_come {
             self.has_gaps = false;
             ecs.resource_mut::<Throng>().forget_unloaded_pieces();
@@ -180,10 +180,14 @@ impl PieceBuilder {
             let wanted = self.find_sources(ecs);
             self.start_edit(ecs, wanted);
         }
-        let is_building = self.task.is_some() || !self.awaited.is_empty() || !self.unfilled.is_empty();
+        let is_building = self.task.is_some() || self.is_loading();
         if ecs.resource::<Throng>().is_building_level != is_building {
             ecs.resource_mut::<Throng>().is_building_level = is_building;
         }
+    }
+
+    fn is_loading(&self) -> bool {
+        !self.awaited.is_empty() || !self.unfilled.is_empty()
     }
 
     fn has_changed(&mut self, ecs: &mut World) -> bool {
@@ -200,6 +204,7 @@ impl PieceBuilder {
             || is_touched
             || !self.modified.is_empty()
             || self.level_hash != ecs.resource::<Throng>().level().hash()
+            || self.unfilled.iter().any(|&root| has_meshes(ecs, root))
             || self.awaited.iter().any(|&id| find(ecs, id).is_some())
     }
 
@@ -217,13 +222,10 @@ impl PieceBuilder {
             watched.extend(ancestors(ecs, root));
             let space = parent_space(ecs, root).unwrap_or_default() * local(ecs, root).compute_affine();
             let top = Node::root(ecs, root, to_level * space);
-            let mut is_empty = !top.is_disabled;
+            let is_empty = !top.is_disabled && !stands_apart(top.entity) && !has_meshes(ecs, root);
             for node in (Node { is_apart: stands_apart(top.entity), ..top }).tree(ecs) {
                 watched.push(node.entity.id());
-                // A scene may hold nothing but doors or foliage.
-                is_empty &= !node.is_apart || node.entity.contains::<Agent>();
                 let Some(mesh) = node.mesh() else { continue };
-                is_empty = false;
                 self.has_disabled |= node.is_disabled;
                 if !node.is_disabled {
                     wanted.insert(node.entity.id(), Source { mesh, space: node.space, layers: node.layers });

@@ -158,7 +158,7 @@ impl ThrongSnapshot {
         let mut throng = ecs.resource_mut::<Throng>();
         // A load takes the budget of the `WorldDef`.
         throng.settings.sight_budget = None;
-        throng.awaits_ground = true;
+        throng.was_loaded = true;
         Ok(Restored { report, ..restored })
     }
 
@@ -189,6 +189,7 @@ impl ThrongSnapshot {
         let links = pairs().map(|(entity, saved)| {
             let mut link = saved.link.clone();
             link.sleeper.iter_mut().for_each(|sleeper| sleeper.map_entities(|it| mapper.get_mapped(it)));
+            link.named.iter_mut().for_each(|(named, _)| *named = mapper.get_mapped(*named));
             link.obstacle.iter_mut().zip(&mut new_shapes).for_each(|(placed, shape)| placed.shape = shape);
             (entity, link)
         });

@@ -4,7 +4,7 @@ use bevy_ecs::entity::EntityMapper;
 use bevy_ecs::entity_disabling::Disabled;
 use bevy_ecs::prelude::*;
 use bevy_transform::components::Transform;
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize};
 
 use crate::edits::Simulated;
 use crate::host_moves::HostMoved;
@@ -26,13 +26,18 @@ pub(super) fn put<C: Component + PartialEq>(entity: &mut EntityWorldMut, wanted:
     }
 }
 
+/// A marker is stored as null, which a plain `Option` would read as none.
+fn present<'de, D: Deserializer<'de>, C: Deserialize<'de>>(deserializer: D) -> Result<Option<C>, D::Error> {
+    C::deserialize(deserializer).map(Some)
+}
+
 macro_rules! components {
     ($($(#[$only:meta])? $field:ident: $Component:ty,)*) => {
         /// A saved game holds each under its field's name.
         #[derive(Clone, Debug, Default, Serialize, Deserialize)]
         #[serde(default)]
         struct Components {
-            $($(#[$only])? #[serde(skip_serializing_if = "Option::is_none")] $field: Option<$Component>,)*
+            $($(#[$only])? #[serde(skip_serializing_if = "Option::is_none", deserialize_with = "present")] $field: Option<$Component>,)*
         }
 
         impl Components {

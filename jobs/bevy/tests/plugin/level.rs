@@ -271,3 +271,18 @@ fn a_scene_of_one_door_is_ready_and_the_door_outlives_a_restore_from_before_it_w
     steps(&mut app, 2);
     assert!(throng(&app).obstacle_id(door).is_some() && !throng(&app).is_building());
 }
+
+#[test]
+fn a_body_waits_for_a_scene_that_replaces_its_floor_even_if_a_door_is_there_first() {
+    let mut app = app();
+    let [_, floor, body] = two_floors(&mut app);
+    app.world_mut().despawn(floor);
+    let scene = spawn(&mut app, LevelMesh::default());
+    spawn(&mut app, (Obstacle::default(), Transform::from_xyz(9.0, 0.0, 0.0), ChildOf(scene)));
+    while throng(&app).level().triangle_count() > 12 {
+        steps(&mut app, 1);
+    }
+    steps(&mut app, 60);
+    block(&mut app, scene, [-5.0, -1.0, -5.0], [5.0, 0.0, 5.0]);
+    assert_rests_at(&mut app, body, 0.0);
+}

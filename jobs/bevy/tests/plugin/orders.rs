@@ -135,3 +135,18 @@ fn a_refused_order_leaves_the_old_one_in_force() {
     steps(&mut app, 100);
     assert_eq!(throng(&app).velocity(agent(&app, runner)), Ok(Vec3::ZERO));
 }
+
+#[test]
+fn an_order_that_came_just_before_a_refused_one_counts_and_goes_on_tracking() {
+    let mut app = yard();
+    let marker = spawn(&mut app, Transform::from_xyz(3.0, 0.0, 0.0));
+    let follower = walker(&mut app, Vec3::ZERO, Follow(marker));
+    app.world_mut().increment_change_tick();
+    insert(&mut app, follower, Path(vec![Vec3::NAN]));
+    assert_eq!(run::<Refused>(&mut app, 2).len(), 1);
+    insert(&mut app, follower, Follow(follower));
+    assert_eq!(run::<Refused>(&mut app, 2).len(), 1);
+    place(&mut app, marker, Vec3::X * -3.0);
+    steps(&mut app, 300);
+    assert_near(position(&app, follower), Vec3::X * -3.0, 0.3);
+}

@@ -200,3 +200,16 @@ fn it_learns_on_waking_that_its_leader_has_gone_or_its_cover_is_taken() {
     assert_eq!(run::<Refused>(&mut app, 100).len(), 1);
     assert_near(position(&app, hider), asleep_at, 0.1);
 }
+
+#[test]
+fn it_wakes_with_the_faction_and_the_visibility_that_were_in_force() {
+    let mut app = yard();
+    let sneak = spawn(&mut app, (thief(Vec3::ZERO), VisibilityFactor(0.25)));
+    steps(&mut app, 1);
+    insert(&mut app, sneak, (Agent { faction: Faction(200) }, VisibilityFactor(-1.0)));
+    assert_eq!(run::<Refused>(&mut app, 1).len(), 2);
+    nap(&mut app, sneak, |_| {});
+    run::<Refused>(&mut app, 1);
+    let id = agent(&app, sneak);
+    assert_eq!((throng(&app).faction(id), throng(&app).visibility(id)), (Ok(Faction(1)), Ok(0.25)));
+}

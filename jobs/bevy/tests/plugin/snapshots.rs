@@ -261,3 +261,40 @@ fn settings_that_are_newer_than_a_plain_snapshot_hold_after_its_restore() {
     steps(&mut app, 1);
     assert!(throng(&app).wants_to_see(Faction(2), Faction(1)) && throng(&app).move_budget() == Some(7));
 }
+
+#[test]
+fn a_file_keeps_the_markers_and_the_order_of_viewers() {
+    let camera = (Viewer, Transform::from_xyz(9.0, 0.0, 0.0));
+    let mut first = yard();
+    let player = walker(&mut first, Vec3::X, (Viewer, SeeksCover));
+    let point = spawn(&mut first, CoverPoint);
+    spawn(&mut first, camera);
+    steps(&mut first, 2);
+    let file = ThrongSnapshot::new(first.world_mut()).unwrap().to_bytes();
+
+    let mut second = yard();
+    spawn(&mut second, camera);
+    let mut map = EntityHashMap::new();
+    _ = ThrongSnapshot::from_bytes(&file).unwrap().restore(second.world_mut(), &mut map).unwrap();
+    let [player, point] = [player, point].map(|saved| second.world().entity(map[&saved]));
+    assert!(player.contains::<Viewer>() && player.contains::<SeeksCover>() && point.contains::<CoverPoint>());
+    steps(&mut first, 5);
+    steps(&mut second, 5);
+    assert_eq!(throng(&second).state_hash(), throng(&first).state_hash());
+}
+
+#[test]
+fn walkers_that_are_newer_than_a_plain_snapshot_keep_their_places_when_their_ids_cross() {
+    let mut app = yard();
+    let mut snapshot = throng::Snapshot::default();
+    throng(&app).save(&mut snapshot).unwrap();
+    let late = walker(&mut app, Vec3::X * -8.0, Disabled);
+    let early = walker(&mut app, Vec3::X * 8.0, ());
+    steps(&mut app, 2);
+    remove::<Disabled>(&mut app, late);
+    steps(&mut app, 2);
+    throng_mut(&mut app).restore(&snapshot).unwrap();
+    steps(&mut app, 2);
+    assert_near(position(&app, late), Vec3::X * -8.0, 0.05);
+    assert_near(position(&app, early), Vec3::X * 8.0, 0.05);
+}

@@ -213,3 +213,26 @@ fn what_hangs_from_a_walker_lets_no_frame_rate_into_the_hash() {
     };
     assert_eq!(hash(256), hash(32));
 }
+
+#[test]
+fn nor_does_a_walker_that_falls_asleep_or_loses_its_body() {
+    let changes: [fn(&mut EntityCommands); 2] = [|it| _ = it.insert(Disabled), |it| _ = it.remove::<Body>()];
+    for change in changes {
+        let hash = |frames_a_second: u32| {
+            let mut app = yard();
+            app.insert_resource(TimeUpdateStrategy::ManualDuration(Duration::from_secs(1) / frames_a_second));
+            let player = walker(&mut app, Vec3::ZERO, DesiredVelocity(Vec3::X));
+            spawn(&mut app, (Viewer, ChildOf(player)));
+            app.add_systems(FixedPreUpdate, move |throng: Res<Throng>, mut commands: Commands| {
+                if throng.frame() == 33 {
+                    change(&mut commands.entity(player));
+                }
+            });
+            while throng(&app).frame() < 64 {
+                app.update();
+            }
+            throng(&app).state_hash()
+        };
+        assert_eq!(hash(256), hash(32));
+    }
+}
