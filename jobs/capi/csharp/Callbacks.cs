@@ -49,10 +49,13 @@ namespace Throng
 
         public void Keep(Exception fault) => Interlocked.CompareExchange(ref first, fault, null);
 
-        public void Rethrow()
+        Exception Take() => Volatile.Read(ref first) == null ? null : Interlocked.Exchange(ref first, null);
+
+        /// <summary>Throws the first that they hold. All are emptied, so that none is left for a later call.</summary>
+        public static void Rethrow(Faults a, Faults b = null, Faults c = null)
         {
-            if (Volatile.Read(ref first) != null && Interlocked.Exchange(ref first, null) is Exception fault)
-                ExceptionDispatchInfo.Throw(fault);
+            Exception fromA = a?.Take(), fromB = b?.Take(), fromC = c?.Take();
+            if ((fromA ?? fromB ?? fromC) is Exception fault) ExceptionDispatchInfo.Throw(fault);
         }
     }
 }

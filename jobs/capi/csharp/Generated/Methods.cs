@@ -210,7 +210,7 @@ namespace Throng
             fixed (byte* framesPointer = &MemoryMarshal.GetReference(frames))
             {
                 ThrongStatus outcome = Native.throng_check_frames(kernelsLease.Pointer, executor == null ? null : &executorValue, framesPointer, (nuint)size, &error);
-                executor?.Faults.Rethrow();
+                Faults.Rethrow(executor?.Faults);
                 Check.Status(outcome, &error);
             }
         }
@@ -537,9 +537,7 @@ namespace Throng
             ThrongPhysics physicsValue = physics?.ToNative(physicsCall.Pointer) ?? default;
             ThrongError error;
             ThrongStatus outcome = Native.throng_recorder_step(recorderLease.Pointer, worldLease.Pointer, dt, executor == null ? null : &executorValue, physics == null ? null : &physicsValue, &error);
-            world.Faults.Rethrow();
-            executor?.Faults.Rethrow();
-            physics?.Faults.Rethrow();
+            Faults.Rethrow(world.Faults, executor?.Faults, physics?.Faults);
             Check.Status(outcome, &error);
         }
 
@@ -622,7 +620,7 @@ namespace Throng
             fixed (ThrongAgentDef* defPointer = &def)
             {
                 ThrongStatus outcome = Native.throng_spawn(worldLease.Pointer, defPointer, &agentOut, &error);
-                this.Faults.Rethrow();
+                Faults.Rethrow(this.Faults);
                 Check.Status(outcome, &error);
                 return agentOut;
             }
@@ -633,7 +631,7 @@ namespace Throng
             using var worldLease = Lease.ToWrite(this);
             ThrongError error;
             ThrongStatus outcome = Native.throng_despawn(worldLease.Pointer, agent, &error);
-            this.Faults.Rethrow();
+            Faults.Rethrow(this.Faults);
             Check.Status(outcome, &error);
         }
 
@@ -682,7 +680,7 @@ namespace Throng
             using var worldLease = Lease.ToWrite(this);
             ThrongError error;
             ThrongStatus outcome = Native.throng_set_faction(worldLease.Pointer, agent, faction, &error);
-            this.Faults.Rethrow();
+            Faults.Rethrow(this.Faults);
             Check.Status(outcome, &error);
         }
 
@@ -692,7 +690,7 @@ namespace Throng
             using var worldLease = Lease.ToWrite(this);
             ThrongError error;
             ThrongStatus outcome = Native.throng_set_user_data(worldLease.Pointer, agent, userData, &error);
-            this.Faults.Rethrow();
+            Faults.Rethrow(this.Faults);
             Check.Status(outcome, &error);
         }
 
@@ -707,7 +705,7 @@ namespace Throng
             fixed (ThrongVec3* valuesPointer = &MemoryMarshal.GetReference(values))
             {
                 ThrongStatus outcome = Native.throng_write_vectors(worldLease.Pointer, (uint)vector, agentsPointer, valuesPointer, (nuint)count, &error);
-                this.Faults.Rethrow();
+                Faults.Rethrow(this.Faults);
                 Check.Status(outcome, &error);
             }
         }
@@ -733,7 +731,7 @@ namespace Throng
             ThrongCover coverOut = default;
             ThrongError error;
             ThrongStatus outcome = Native.throng_add_cover(worldLease.Pointer, position, &coverOut, &error);
-            this.Faults.Rethrow();
+            Faults.Rethrow(this.Faults);
             Check.Status(outcome, &error);
             return coverOut;
         }
@@ -743,7 +741,7 @@ namespace Throng
             using var worldLease = Lease.ToWrite(this);
             ThrongError error;
             ThrongStatus outcome = Native.throng_remove_cover(worldLease.Pointer, cover, &error);
-            this.Faults.Rethrow();
+            Faults.Rethrow(this.Faults);
             Check.Status(outcome, &error);
         }
 
@@ -833,7 +831,7 @@ namespace Throng
             using var worldLease = Lease.ToWrite(this);
             ThrongError error;
             ThrongStatus outcome = Native.throng_claim_cover(worldLease.Pointer, agent, cover, (uint)stance, &error);
-            this.Faults.Rethrow();
+            Faults.Rethrow(this.Faults);
             Check.Status(outcome, &error);
         }
 
@@ -843,7 +841,7 @@ namespace Throng
             using var worldLease = Lease.ToWrite(this);
             ThrongError error;
             ThrongStatus outcome = Native.throng_set_seeks_cover(worldLease.Pointer, agent, seeks ? (byte)1 : (byte)0, &error);
-            this.Faults.Rethrow();
+            Faults.Rethrow(this.Faults);
             Check.Status(outcome, &error);
         }
 
@@ -892,7 +890,7 @@ namespace Throng
             fixed (byte* bytesPointer = &MemoryMarshal.GetReference(bytes))
             {
                 ThrongStatus outcome = Native.throng_set_field(worldLease.Pointer, bytesPointer, (nuint)size, &error);
-                this.Faults.Rethrow();
+                Faults.Rethrow(this.Faults);
                 Check.Status(outcome, &error);
             }
         }
@@ -906,7 +904,7 @@ namespace Throng
             fixed (byte* bytesPointer = &MemoryMarshal.GetReference(bytes))
             {
                 ThrongStatus outcome = Native.throng_set_field_partition(worldLease.Pointer, partition, bytesPointer, (nuint)size, &error);
-                this.Faults.Rethrow();
+                Faults.Rethrow(this.Faults);
                 Check.Status(outcome, &error);
             }
         }
@@ -962,7 +960,7 @@ namespace Throng
             byte* nameText = stackalloc byte[Utf8.Room(name)];
             ThrongError error;
             ThrongStatus outcome = Native.throng_add_column(worldLease.Pointer, Utf8.Encode(name, nameText), bytesPerAgent, &error);
-            this.Faults.Rethrow();
+            Faults.Rethrow(this.Faults);
             Check.Status(outcome, &error);
         }
 
@@ -973,7 +971,7 @@ namespace Throng
             byte* nameText = stackalloc byte[Utf8.Room(name)];
             ThrongError error;
             ThrongStatus outcome = Native.throng_add_buffer(worldLease.Pointer, Utf8.Encode(name, nameText), Check.Count(size), scratch ? (byte)1 : (byte)0, &error);
-            this.Faults.Rethrow();
+            Faults.Rethrow(this.Faults);
             Check.Status(outcome, &error);
         }
 
@@ -984,7 +982,7 @@ namespace Throng
             byte* nameText = stackalloc byte[Utf8.Room(name)];
             ThrongError error;
             ThrongStatus outcome = Native.throng_remove_job(worldLease.Pointer, Utf8.Encode(name, nameText), &error);
-            this.Faults.Rethrow();
+            Faults.Rethrow(this.Faults);
             Check.Status(outcome, &error);
         }
 
@@ -996,7 +994,7 @@ namespace Throng
             using var editLease = Lease.ToRead(edit);
             ThrongError error;
             ThrongStatus outcome = Native.throng_apply_level_edit(worldLease.Pointer, editLease.Pointer, &error);
-            this.Faults.Rethrow();
+            Faults.Rethrow(this.Faults);
             Check.Status(outcome, &error);
         }
 
@@ -1009,7 +1007,7 @@ namespace Throng
             fixed (ThrongVec3* viewersPointer = &MemoryMarshal.GetReference(viewers))
             {
                 ThrongStatus outcome = Native.throng_set_viewers(worldLease.Pointer, viewersPointer, (nuint)count, &error);
-                this.Faults.Rethrow();
+                Faults.Rethrow(this.Faults);
                 Check.Status(outcome, &error);
             }
         }
@@ -1030,7 +1028,7 @@ namespace Throng
             using var worldLease = Lease.ToWrite(this);
             ThrongError error;
             ThrongStatus outcome = Native.throng_pin_tier(worldLease.Pointer, agent, tier, &error);
-            this.Faults.Rethrow();
+            Faults.Rethrow(this.Faults);
             Check.Status(outcome, &error);
         }
 
@@ -1041,7 +1039,7 @@ namespace Throng
             using var worldLease = Lease.ToWrite(this);
             ThrongError error;
             ThrongStatus outcome = Native.throng_set_move_budget(worldLease.Pointer, bodies, &error);
-            this.Faults.Rethrow();
+            Faults.Rethrow(this.Faults);
             Check.Status(outcome, &error);
         }
 
@@ -1067,7 +1065,7 @@ namespace Throng
             ThrongBodyDef defValue = def.GetValueOrDefault();
             ThrongError error;
             ThrongStatus outcome = Native.throng_set_body(worldLease.Pointer, agent, def.HasValue ? &defValue : null, &error);
-            this.Faults.Rethrow();
+            Faults.Rethrow(this.Faults);
             Check.Status(outcome, &error);
         }
 
@@ -1080,7 +1078,7 @@ namespace Throng
             fixed (ThrongVec3* waypointsPointer = &MemoryMarshal.GetReference(waypoints))
             {
                 ThrongStatus outcome = Native.throng_set_path(worldLease.Pointer, agent, waypointsPointer, (nuint)count, &error);
-                this.Faults.Rethrow();
+                Faults.Rethrow(this.Faults);
                 Check.Status(outcome, &error);
             }
         }
@@ -1105,7 +1103,7 @@ namespace Throng
             using var worldLease = Lease.ToWrite(this);
             ThrongError error;
             ThrongStatus outcome = Native.throng_stop(worldLease.Pointer, agent, &error);
-            this.Faults.Rethrow();
+            Faults.Rethrow(this.Faults);
             Check.Status(outcome, &error);
         }
 
@@ -1114,7 +1112,7 @@ namespace Throng
             using var worldLease = Lease.ToWrite(this);
             ThrongError error;
             ThrongStatus outcome = Native.throng_set_speed(worldLease.Pointer, agent, speed, &error);
-            this.Faults.Rethrow();
+            Faults.Rethrow(this.Faults);
             Check.Status(outcome, &error);
         }
 
@@ -1124,7 +1122,7 @@ namespace Throng
             using var worldLease = Lease.ToWrite(this);
             ThrongError error;
             ThrongStatus outcome = Native.throng_add_impulse(worldLease.Pointer, agent, change, &error);
-            this.Faults.Rethrow();
+            Faults.Rethrow(this.Faults);
             Check.Status(outcome, &error);
         }
 
@@ -1176,7 +1174,7 @@ namespace Throng
             ThrongNavMeshId idOut = default;
             ThrongError error;
             ThrongStatus outcome = Native.throng_add_nav_mesh(worldLease.Pointer, meshLease.Pointer, &idOut, &error);
-            this.Faults.Rethrow();
+            Faults.Rethrow(this.Faults);
             Check.Status(outcome, &error);
             return idOut;
         }
@@ -1189,7 +1187,7 @@ namespace Throng
             ThrongNavMeshId idOut = default;
             ThrongError error;
             ThrongStatus outcome = Native.throng_add_piece_nav_mesh(worldLease.Pointer, piece, meshLease.Pointer, &idOut, &error);
-            this.Faults.Rethrow();
+            Faults.Rethrow(this.Faults);
             Check.Status(outcome, &error);
             return idOut;
         }
@@ -1200,7 +1198,7 @@ namespace Throng
             using var worldLease = Lease.ToWrite(this);
             ThrongError error;
             ThrongStatus outcome = Native.throng_remove_nav_mesh(worldLease.Pointer, id, &error);
-            this.Faults.Rethrow();
+            Faults.Rethrow(this.Faults);
             Check.Status(outcome, &error);
         }
 
@@ -1210,7 +1208,7 @@ namespace Throng
             using var worldLease = Lease.ToWrite(this);
             ThrongError error;
             ThrongStatus outcome = Native.throng_set_area_cost(worldLease.Pointer, area, cost, &error);
-            this.Faults.Rethrow();
+            Faults.Rethrow(this.Faults);
             Check.Status(outcome, &error);
         }
 
@@ -1261,7 +1259,7 @@ namespace Throng
             ThrongShape shapeOut = default;
             ThrongError error;
             ThrongStatus outcome = Native.throng_add_cuboid(worldLease.Pointer, halfExtents, &shapeOut, &error);
-            this.Faults.Rethrow();
+            Faults.Rethrow(this.Faults);
             Check.Status(outcome, &error);
             return shapeOut;
         }
@@ -1273,7 +1271,7 @@ namespace Throng
             ThrongShape shapeOut = default;
             ThrongError error;
             ThrongStatus outcome = Native.throng_add_capsule(worldLease.Pointer, halfHeight, radius, &shapeOut, &error);
-            this.Faults.Rethrow();
+            Faults.Rethrow(this.Faults);
             Check.Status(outcome, &error);
             return shapeOut;
         }
@@ -1286,7 +1284,7 @@ namespace Throng
             fixed (ThrongMesh* meshPointer = &mesh)
             {
                 ThrongStatus outcome = Native.throng_add_mesh_shape(worldLease.Pointer, meshPointer, &shapeOut, &error);
-                this.Faults.Rethrow();
+                Faults.Rethrow(this.Faults);
                 Check.Status(outcome, &error);
                 return shapeOut;
             }
@@ -1300,7 +1298,7 @@ namespace Throng
             fixed (ThrongObstacleDef* defPointer = &def)
             {
                 ThrongStatus outcome = Native.throng_add_obstacle(worldLease.Pointer, defPointer, &obstacleOut, &error);
-                this.Faults.Rethrow();
+                Faults.Rethrow(this.Faults);
                 Check.Status(outcome, &error);
                 return obstacleOut;
             }
@@ -1311,7 +1309,7 @@ namespace Throng
             using var worldLease = Lease.ToWrite(this);
             ThrongError error;
             ThrongStatus outcome = Native.throng_set_obstacle_pose(worldLease.Pointer, obstacle, position, rotation, &error);
-            this.Faults.Rethrow();
+            Faults.Rethrow(this.Faults);
             Check.Status(outcome, &error);
         }
 
@@ -1320,7 +1318,7 @@ namespace Throng
             using var worldLease = Lease.ToWrite(this);
             ThrongError error;
             ThrongStatus outcome = Native.throng_remove_obstacle(worldLease.Pointer, obstacle, &error);
-            this.Faults.Rethrow();
+            Faults.Rethrow(this.Faults);
             Check.Status(outcome, &error);
         }
 
@@ -1330,7 +1328,7 @@ namespace Throng
             using var worldLease = Lease.ToWrite(this);
             ThrongError error;
             ThrongStatus outcome = Native.throng_remove_shape(worldLease.Pointer, shape, &error);
-            this.Faults.Rethrow();
+            Faults.Rethrow(this.Faults);
             Check.Status(outcome, &error);
         }
 
@@ -1343,7 +1341,7 @@ namespace Throng
             ThrongPieceId idOut = default;
             ThrongError error;
             ThrongStatus outcome = Native.throng_add_piece(worldLease.Pointer, pieceLease.Pointer, &idOut, &error);
-            this.Faults.Rethrow();
+            Faults.Rethrow(this.Faults);
             Check.Status(outcome, &error);
             return idOut;
         }
@@ -1353,7 +1351,7 @@ namespace Throng
             using var worldLease = Lease.ToWrite(this);
             ThrongError error;
             ThrongStatus outcome = Native.throng_remove_piece(worldLease.Pointer, id, &error);
-            this.Faults.Rethrow();
+            Faults.Rethrow(this.Faults);
             Check.Status(outcome, &error);
         }
 
@@ -1363,7 +1361,7 @@ namespace Throng
             using var worldLease = Lease.ToWrite(this);
             ThrongError error;
             ThrongStatus outcome = Native.throng_forget_unloaded_pieces(worldLease.Pointer, &error);
-            this.Faults.Rethrow();
+            Faults.Rethrow(this.Faults);
             Check.Status(outcome, &error);
         }
 
@@ -1374,7 +1372,7 @@ namespace Throng
             using var kernelsLease = Lease.ToRead(kernels);
             ThrongError error;
             ThrongStatus outcome = Native.throng_set_kernels(worldLease.Pointer, kernelsLease.Pointer, &error);
-            this.Faults.Rethrow();
+            Faults.Rethrow(this.Faults);
             Check.Status(outcome, &error);
         }
 
@@ -1384,7 +1382,7 @@ namespace Throng
             using var worldLease = Lease.ToWrite(this);
             ThrongError error;
             ThrongStatus outcome = Native.throng_enable_queries(worldLease.Pointer, &error);
-            this.Faults.Rethrow();
+            Faults.Rethrow(this.Faults);
             Check.Status(outcome, &error);
         }
 
@@ -1405,7 +1403,7 @@ namespace Throng
             using var snapshotLease = Lease.ToRead(snapshot);
             ThrongError error;
             ThrongStatus outcome = Native.throng_restore(worldLease.Pointer, snapshotLease.Pointer, &error);
-            this.Faults.Rethrow();
+            Faults.Rethrow(this.Faults);
             Check.Status(outcome, &error);
         }
 
@@ -1418,7 +1416,7 @@ namespace Throng
             ThrongLoadReport reportOut = default;
             ThrongError error;
             ThrongStatus outcome = Native.throng_load(worldLease.Pointer, snapshotLease.Pointer, &reportOut, &error);
-            this.Faults.Rethrow();
+            Faults.Rethrow(this.Faults);
             Check.Status(outcome, &error);
             return reportOut;
         }
@@ -1429,7 +1427,7 @@ namespace Throng
             using var worldLease = Lease.ToWrite(this);
             ThrongError error;
             ThrongStatus outcome = Native.throng_clear(worldLease.Pointer, &error);
-            this.Faults.Rethrow();
+            Faults.Rethrow(this.Faults);
             Check.Status(outcome, &error);
         }
 
@@ -1447,9 +1445,7 @@ namespace Throng
             fixed (byte* recordingPointer = &MemoryMarshal.GetReference(recording))
             {
                 ThrongStatus outcome = Native.throng_replay(worldLease.Pointer, recordingPointer, (nuint)size, executor == null ? null : &executorValue, physics == null ? null : &physicsValue, &divergenceOut, &error);
-                this.Faults.Rethrow();
-                executor?.Faults.Rethrow();
-                physics?.Faults.Rethrow();
+                Faults.Rethrow(this.Faults, executor?.Faults, physics?.Faults);
                 Check.Status(outcome, &error);
                 return divergenceOut;
             }
@@ -1461,7 +1457,7 @@ namespace Throng
             using var worldLease = Lease.ToWrite(this);
             ThrongError error;
             ThrongStatus outcome = Native.throng_set_goal(worldLease.Pointer, agent, goal, &error);
-            this.Faults.Rethrow();
+            Faults.Rethrow(this.Faults);
             Check.Status(outcome, &error);
         }
 
@@ -1476,7 +1472,7 @@ namespace Throng
             fixed (ThrongVec3* goalsPointer = &MemoryMarshal.GetReference(goals))
             {
                 ThrongStatus outcome = Native.throng_set_goals(worldLease.Pointer, agentsPointer, goalsPointer, (nuint)count, &error);
-                this.Faults.Rethrow();
+                Faults.Rethrow(this.Faults);
                 Check.Status(outcome, &error);
             }
         }
@@ -1487,7 +1483,7 @@ namespace Throng
             using var worldLease = Lease.ToWrite(this);
             ThrongError error;
             ThrongStatus outcome = Native.throng_follow(worldLease.Pointer, agent, other, &error);
-            this.Faults.Rethrow();
+            Faults.Rethrow(this.Faults);
             Check.Status(outcome, &error);
         }
 
@@ -1502,7 +1498,7 @@ namespace Throng
             fixed (ThrongAgent* othersPointer = &MemoryMarshal.GetReference(others))
             {
                 ThrongStatus outcome = Native.throng_follow_each(worldLease.Pointer, agentsPointer, othersPointer, (nuint)count, &error);
-                this.Faults.Rethrow();
+                Faults.Rethrow(this.Faults);
                 Check.Status(outcome, &error);
             }
         }
@@ -1534,7 +1530,7 @@ namespace Throng
             ThrongSightDef defValue = def.GetValueOrDefault();
             ThrongError error;
             ThrongStatus outcome = Native.throng_set_sight(worldLease.Pointer, agent, def.HasValue ? &defValue : null, &error);
-            this.Faults.Rethrow();
+            Faults.Rethrow(this.Faults);
             Check.Status(outcome, &error);
         }
 
@@ -1545,7 +1541,7 @@ namespace Throng
             ThrongTargetDef defValue = def.GetValueOrDefault();
             ThrongError error;
             ThrongStatus outcome = Native.throng_set_target(worldLease.Pointer, agent, def.HasValue ? &defValue : null, &error);
-            this.Faults.Rethrow();
+            Faults.Rethrow(this.Faults);
             Check.Status(outcome, &error);
         }
 
@@ -1560,7 +1556,7 @@ namespace Throng
             fixed (float* factorsPointer = &MemoryMarshal.GetReference(factors))
             {
                 ThrongStatus outcome = Native.throng_set_visibilities(worldLease.Pointer, agentsPointer, factorsPointer, (nuint)count, &error);
-                this.Faults.Rethrow();
+                Faults.Rethrow(this.Faults);
                 Check.Status(outcome, &error);
             }
         }
@@ -1582,7 +1578,7 @@ namespace Throng
             using var worldLease = Lease.ToWrite(this);
             ThrongError error;
             ThrongStatus outcome = Native.throng_set_wants_to_see(worldLease.Pointer, observers, targets, wanted ? (byte)1 : (byte)0, &error);
-            this.Faults.Rethrow();
+            Faults.Rethrow(this.Faults);
             Check.Status(outcome, &error);
         }
 
@@ -1592,7 +1588,7 @@ namespace Throng
             using var worldLease = Lease.ToWrite(this);
             ThrongError error;
             ThrongStatus outcome = Native.throng_set_sight_boost(worldLease.Pointer, agent, boosted ? (byte)1 : (byte)0, &error);
-            this.Faults.Rethrow();
+            Faults.Rethrow(this.Faults);
             Check.Status(outcome, &error);
         }
 
@@ -1601,7 +1597,7 @@ namespace Throng
             using var worldLease = Lease.ToWrite(this);
             ThrongError error;
             ThrongStatus outcome = Native.throng_set_sight_budget(worldLease.Pointer, budget, &error);
-            this.Faults.Rethrow();
+            Faults.Rethrow(this.Faults);
             Check.Status(outcome, &error);
         }
 
@@ -1611,7 +1607,7 @@ namespace Throng
             using var worldLease = Lease.ToWrite(this);
             ThrongError error;
             ThrongStatus outcome = Native.throng_report_noise(worldLease.Pointer, source, position, radius, &error);
-            this.Faults.Rethrow();
+            Faults.Rethrow(this.Faults);
             Check.Status(outcome, &error);
         }
 
@@ -1621,7 +1617,7 @@ namespace Throng
             using var worldLease = Lease.ToWrite(this);
             ThrongError error;
             ThrongStatus outcome = Native.throng_report_damage(worldLease.Pointer, victim, attacker, position, &error);
-            this.Faults.Rethrow();
+            Faults.Rethrow(this.Faults);
             Check.Status(outcome, &error);
         }
 
@@ -1632,7 +1628,7 @@ namespace Throng
             ThrongQuery queryOut = default;
             ThrongError error;
             ThrongStatus outcome = Native.throng_queue_line_of_sight(worldLease.Pointer, ray, &queryOut, &error);
-            this.Faults.Rethrow();
+            Faults.Rethrow(this.Faults);
             Check.Status(outcome, &error);
             return queryOut;
         }
@@ -1714,28 +1710,32 @@ namespace Throng
         }
 
         /// <summary>`allocator` may be NULL.</summary>
-        public static ThrongWorld Create(ThrongWorldDef? def, ThrongAllocator? allocator = null)
+        public static ThrongWorld Create(in ThrongWorldDef def, ThrongAllocator? allocator = null)
         {
-            ThrongWorldDef defValue = def.GetValueOrDefault();
             ThrongAllocator allocatorValue = allocator.GetValueOrDefault();
             IntPtr worldOut = default;
             ThrongError error;
-            ThrongStatus outcome = Native.throng_world_create(def.HasValue ? &defValue : null, allocator.HasValue ? &allocatorValue : null, &worldOut, &error);
-            Check.Status(outcome, &error);
-            return new ThrongWorld(worldOut);
+            fixed (ThrongWorldDef* defPointer = &def)
+            {
+                ThrongStatus outcome = Native.throng_world_create(defPointer, allocator.HasValue ? &allocatorValue : null, &worldOut, &error);
+                Check.Status(outcome, &error);
+                return new ThrongWorld(worldOut);
+            }
         }
 
         /// <summary>As `throng_world_create`, for a host with other axes or units. `allocator` may be NULL.</summary>
-        public static ThrongWorld CreateIn(ThrongConvention? convention, ThrongWorldDef? def, ThrongAllocator? allocator = null)
+        public static ThrongWorld CreateIn(in ThrongConvention convention, in ThrongWorldDef def, ThrongAllocator? allocator = null)
         {
-            ThrongConvention conventionValue = convention.GetValueOrDefault();
-            ThrongWorldDef defValue = def.GetValueOrDefault();
             ThrongAllocator allocatorValue = allocator.GetValueOrDefault();
             IntPtr worldOut = default;
             ThrongError error;
-            ThrongStatus outcome = Native.throng_world_create_in(convention.HasValue ? &conventionValue : null, def.HasValue ? &defValue : null, allocator.HasValue ? &allocatorValue : null, &worldOut, &error);
-            Check.Status(outcome, &error);
-            return new ThrongWorld(worldOut);
+            fixed (ThrongConvention* conventionPointer = &convention)
+            fixed (ThrongWorldDef* defPointer = &def)
+            {
+                ThrongStatus outcome = Native.throng_world_create_in(conventionPointer, defPointer, allocator.HasValue ? &allocatorValue : null, &worldOut, &error);
+                Check.Status(outcome, &error);
+                return new ThrongWorld(worldOut);
+            }
         }
 
         internal ThrongWorld(IntPtr pointer) : base(pointer) { }
@@ -1750,7 +1750,7 @@ namespace Throng
             fixed (ThrongCapacity* capacityPointer = &capacity)
             {
                 ThrongStatus outcome = Native.throng_grow(worldLease.Pointer, capacityPointer, &error);
-                this.Faults.Rethrow();
+                Faults.Rethrow(this.Faults);
                 Check.Status(outcome, &error);
             }
         }
@@ -1765,9 +1765,7 @@ namespace Throng
             ThrongPhysics physicsValue = physics?.ToNative(physicsCall.Pointer) ?? default;
             ThrongError error;
             ThrongStatus outcome = Native.throng_step(worldLease.Pointer, dt, executor == null ? null : &executorValue, physics == null ? null : &physicsValue, &error);
-            this.Faults.Rethrow();
-            executor?.Faults.Rethrow();
-            physics?.Faults.Rethrow();
+            Faults.Rethrow(this.Faults, executor?.Faults, physics?.Faults);
             Check.Status(outcome, &error);
         }
 
@@ -1798,7 +1796,7 @@ namespace Throng
             using var worldLease = Lease.ToWrite(this);
             ThrongError error;
             ThrongStatus outcome = Native.throng_shift_origin(worldLease.Pointer, origin, &error);
-            this.Faults.Rethrow();
+            Faults.Rethrow(this.Faults);
             Check.Status(outcome, &error);
         }
 
@@ -1808,7 +1806,7 @@ namespace Throng
             using var worldLease = Lease.ToWrite(this);
             ThrongError error;
             ThrongStatus outcome = Native.throng_sort_rows(worldLease.Pointer, &error);
-            this.Faults.Rethrow();
+            Faults.Rethrow(this.Faults);
             Check.Status(outcome, &error);
         }
 

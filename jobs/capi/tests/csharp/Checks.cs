@@ -49,8 +49,9 @@ static class Checks
         public Action Also;
         public int Neighbours;
 
-        public Job(ThrongWorld world)
+        public Job(ThrongWorld world, params string[] after)
         {
+            After = after;
             world.AddColumn("game.wärme", sizeof(float));
             Name = "game.heat";
             Reads = new[] { "agents.x" };
@@ -73,6 +74,7 @@ static class Checks
         public float Wall = 5;
         public int Chunks, Sweeps, Opened, Closed;
         public Exception Fault;
+        public bool HasThrown;
 
         protected override void Execute()
         {
@@ -81,7 +83,8 @@ static class Checks
 
         public void ClosestHits(ReadOnlySpan<ThrongRay> rays, Span<ThrongRayHit> hits)
         {
-            if (Fault != null) throw Fault;
+            HasThrown = Fault != null;
+            if (HasThrown) throw Fault;
             for (int i = 0; i < rays.Length; ++i)
             {
                 ThrongRay ray = At(rays, i);
@@ -193,6 +196,18 @@ static class Checks
         Require(Throws<ThrongException>(() => world.Step(Dt)).Status == ThrongStatus.JobFailed, "the frame failed");
     }
 
+    static void ASecondExceptionOfOneFrameIsNotLeftForALaterOne()
+    {
+        using var world = NewGame(out _, out _);
+        var engine = new Engine { Fault = new TimeoutException() };
+        var physics = new HostPhysics(engine, null);
+        _ = new Job(world, "sight.finish") { Also = () => { if (engine.HasThrown) throw new FormatException(); } };
+        Throws<FormatException>(() => { for (int frame = 0; frame < 15; ++frame) world.Step(Dt, null, physics); });
+        engine.Fault = null;
+        using var next = NewGame(out _, out _);
+        next.Step(Dt, null, physics);
+    }
+
     /// <summary>Its worker never stops, so it is often inside a chunk when Execute returns.</summary>
     sealed class Straggler : HostExecutor
     {
@@ -280,6 +295,7 @@ static class Checks
         StructsCrossByValueAndByPointer();
         ALevelStreamsInTheHostsAxes();
         CallbacksSurviveCollectionAndTheirExceptionsComeBack();
+        ASecondExceptionOfOneFrameIsNotLeftForALaterOne();
         AWorkerMayOutliveTheFrame();
         AFrameMakesNoGarbage();
         CallbacksSuitIl2Cpp();

@@ -110,7 +110,8 @@ struct Method<'a> {
     before: String,
     pins: String,
     arguments: Vec<String>,
-    after: String,
+    /// Where its callbacks keep their exceptions.
+    faults: Vec<String>,
     outputs: Vec<Output>,
     /// Spans whose count is still to come.
     uncounted: Vec<String>,
@@ -126,7 +127,7 @@ impl<'a> Method<'a> {
             before: String::new(),
             pins: String::new(),
             arguments: Vec::new(),
-            after: String::new(),
+            faults: Vec::new(),
             outputs: Vec::new(),
             uncounted: Vec::new(),
         };
@@ -171,7 +172,7 @@ impl<'a> Method<'a> {
             }
             self.line(&format!("using var {name}Lease = Lease.To{access}({owner});"));
             if class == "ThrongWorld" && !is_const {
-                writeln!(self.after, "{owner}.Faults.Rethrow();").unwrap();
+                self.faults.push(format!("{owner}.Faults"));
             }
             format!("{name}Lease.Pointer")
         } else if raw == "IntPtr" {
@@ -235,11 +236,12 @@ impl<'a> Method<'a> {
             self.parameters.push((format!("{class} {name}"), true));
             self.line(&format!("using var {name}Call = new CallbackContext({name});"));
             self.line(&format!("{ty} {name}Value = {name}?.ToNative({name}Call.Pointer) ?? default;"));
-            writeln!(self.after, "{name}?.Faults.Rethrow();").unwrap();
+            self.faults.push(format!("{name}?.Faults"));
             return format!("{name} == null ? null : &{name}Value");
         }
         let is_allocator = ty == "ThrongAllocator";
-        if is_allocator || self.function.documentation.doc_comment.iter().any(|line| line.contains("NULL")) {
+        let allows_null = |line: &String| line.replace("`allocator` may be NULL", "").contains("NULL");
+        if is_allocator || self.function.documentation.doc_comment.iter().any(allows_null) {
             self.parameters.push((format!("{ty}? {name}"), is_allocator));
             self.line(&format!("{ty} {name}Value = {name}.GetValueOrDefault();"));
             return format!("{name}.HasValue ? &{name}Value : null");
@@ -255,7 +257,10 @@ impl<'a> Method<'a> {
         let call = format!("Native.{}({})", function.path, self.arguments.join(", "));
         let raw = self.api.raw(&function.ret);
         if raw == "ThrongStatus" {
-            let mut body = format!("ThrongStatus outcome = {call};\n{}", self.after);
+            let mut body = format!("ThrongStatus outcome = {call};\n");
+            if !self.faults.is_empty() {
+                writeln!(body, "Faults.Rethrow({});", self.faults.join(", ")).unwrap();
+            }
             body += "Check.Status(outcome, &error);\n";
             let count = self.outputs.iter().position(|output| output.name == "count");
             let result = count.or((self.outputs.len() == 1).then_some(0)).map(|at| self.outputs.remove(at));
