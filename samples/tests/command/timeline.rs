@@ -65,3 +65,23 @@ fn each_detail_adds_zones_that_have_their_source_and_count_and_change_nothing() 
     assert_eq!(phases.sum("sight.search", "items"), phases.sum("sight.looks", "value"));
     assert_eq!(blocks.sum("movement.avoid", "items"), jobs.sum("movement.steer", "items"));
 }
+
+/// The run has more zones than the history keeps.
+#[test]
+fn the_slowest_frame_keeps_its_zones() {
+    let folder = Folder::new();
+    let run = folder
+        .command("run --agents 3000 --frames 250 --threads 1 --detail blocks --timeline t.json")
+        .output();
+    assert!(String::from_utf8_lossy(&run.unwrap().stderr).contains("250 frames lack inner zones"));
+    let trace: Value = serde_json::from_str(&folder.read("t.json")).unwrap();
+    let events = trace["traceEvents"].as_array().unwrap();
+    let number = |event: &Value, key: &str| event[key].as_f64().unwrap();
+    let has_zones = |frame: &&Value| {
+        let span = number(frame, "ts")..number(frame, "ts") + number(frame, "dur");
+        events.iter().any(|event| event["name"] == "sight.search" && span.contains(&number(event, "ts")))
+    };
+    let frames: Vec<_> = events.iter().filter(|event| event["name"] == "frame").collect();
+    let slowest = frames.iter().max_by(|a, b| number(a, "dur").total_cmp(&number(b, "dur"))).unwrap();
+    assert!(has_zones(slowest) && !frames[..9].iter().all(has_zones));
+}

@@ -8,7 +8,7 @@ use throng_profiling::{Detail, FrameStats, FrameStatsDef, write_chrome_trace};
 use throng_scenes::Simulation;
 
 use crate::output::{Files, OutputFile};
-use crate::tracy;
+use crate::{console, tracy};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Profiling")]
@@ -99,8 +99,19 @@ impl Profile {
     pub fn finish(self) -> anyhow::Result<()> {
         let Some(mut file) = self.timeline else { return Ok(()) };
         let mut timelines = self.recorder.timelines();
-        let first = timelines.first().map_or(0, |timeline| timeline.frame());
-        timelines.splice(..0, self.recorder.slowest().filter(|slowest| slowest.frame() < first));
+        // Its own copy keeps the inner zones that the history may have dropped.
+        if let Some(slowest) = self.recorder.slowest() {
+            timelines.retain(|timeline| timeline.frame() != slowest.frame());
+            timelines
+                .insert(timelines.partition_point(|timeline| timeline.frame() < slowest.frame()), slowest);
+        }
+        let partial = timelines.iter().filter(|timeline| timeline.dropped_inner_spans() > 0).count();
+        if partial > 0 {
+            let frames = timelines.len();
+            console::note(format_args!(
+                "{partial} of the timeline's {frames} frames lack inner zones, for want of room"
+            ));
+        }
         file.write(|out| write_chrome_trace(&timelines, out))?;
         file.finish()
     }
