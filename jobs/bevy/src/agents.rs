@@ -1,14 +1,13 @@
 //! Spawns and despawns agents, and keeps their parts as their components say.
 
 use bevy_ecs::prelude::*;
-use bevy_transform::components::Transform;
 use throng::{AgentDef, AgentId, Error, Ray, Vec3};
 
 use crate::changes::{Change, Changes};
 use crate::edits::Simulated;
 use crate::host_moves::HostMoved;
 use crate::inputs::{Inputs, Subject};
-use crate::placement::{Pose, local, stepped_parent_space, stepped_transform};
+use crate::placement::{Pose, local, stepped_parent_space, stepped_transform, within};
 use crate::{Agent, AgentHandle, Body, Perceiver, SeeksCover, Target, Throng, VisibilityFactor};
 
 /// Metres below its feet within which a body finds ground, and need not wait for a level that is being built.
@@ -48,13 +47,11 @@ impl Inputs<'_> {
         let sleeper = self.throng.links.by_entity.get(&entity.id()).and_then(|link| link.sleeper.as_deref());
         let is_waking = sleeper.is_some();
         let is_unedited = entity.get::<Simulated>().is_some_and(|it| it.is_at(&local(self.ecs, entity.id())));
-        let parent = entity.get().map(ChildOf::parent);
-        let Pose { position, facing } = match sleeper {
-            Some(sleeper) if is_simulated && is_unedited && sleeper.parent == parent => {
-                sleeper.pose(self.throng)
-            }
-            _ => Pose::stepped(self.ecs, self.throng, entity.id()),
-        };
+        let Pose { position, facing } =
+            match self.throng.pose_of(entity.id(), entity.get().map(ChildOf::parent)) {
+                Some(pose) if is_simulated && is_unedited => pose,
+                _ => Pose::stepped(self.ecs, self.throng, entity.id()),
+            };
         let old_parts = sleeper.map(|sleeper| (sleeper.faction, sleeper.body, sleeper.sight, sleeper.target));
 
         if is_simulated && self.throng.lacks_ground_at(position) {
@@ -153,10 +150,9 @@ impl Inputs<'_> {
                 let id = subject.id();
                 if subject.entity.contains::<Simulated>() {
                     // Its transform takes over, and was only drawn.
-                    let mut place = stepped_transform(self.ecs, self.throng, id);
-                    if let Some(parent) = stepped_parent_space(self.ecs, self.throng, id) {
-                        place = Transform::from_matrix((parent.inverse() * place.compute_affine()).into());
-                    }
+                    let global = stepped_transform(self.ecs, self.throng, id);
+                    let parent = stepped_parent_space(self.ecs, self.throng, id);
+                    let place = parent.map_or(global, |parent| within(parent, &global));
                     commands.try_insert(place.with_scale(local(self.ecs, id).scale));
                 }
                 let moved = HostMoved::at(Pose::stepped(self.ecs, self.throng, id));

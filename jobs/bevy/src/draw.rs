@@ -29,13 +29,23 @@ struct Drawn {
 impl Drawn {
     #[inline]
     fn rotation(&self) -> Quat {
-        Quat::from_xyzw(0.0, self.yaw.x, 0.0, self.yaw.y)
+        rotation_of(self.yaw)
     }
+}
+
+#[inline]
+fn rotation_of(yaw: Vec2) -> Quat {
+    Quat::from_xyzw(0.0, yaw.x, 0.0, yaw.y)
+}
+
+/// The rotation that a walker is drawn with.
+pub(crate) fn rotation_towards(facing: Vec3) -> Quat {
+    rotation_of(yaw_towards(facing.xz()))
 }
 
 /// The y and w of the turn about Y that takes -Z to the direction of this x and z.
 #[inline]
-pub(crate) fn yaw_towards(facing: Vec2) -> Vec2 {
+fn yaw_towards(facing: Vec2) -> Vec2 {
     let yaw = Vec2::new(-facing.x, facing.length() - facing.y);
     let length = yaw.length();
     if length > 1e-4 { yaw / length } else { Vec2::X }

@@ -3,12 +3,11 @@
 use bevy_ecs::change_detection::Tick;
 use bevy_ecs::prelude::*;
 use bevy_transform::components::Transform;
-use glam::Vec3Swizzles;
 use serde::{Deserialize, Serialize};
 use throng::{BodyDef, Quat, Vec3};
 
 use crate::changes::query_all;
-use crate::draw::yaw_towards;
+use crate::draw::rotation_towards;
 use crate::placement::{Pose, stepped_parent_space};
 use crate::state::with_state;
 use crate::{AgentHandle, Refused, Throng};
@@ -47,8 +46,7 @@ impl Simulated {
             global.translation = pose.position;
         }
         if self.turns && self.rotation == local.rotation {
-            let yaw = yaw_towards(pose.facing.xz());
-            global.rotation = Quat::from_xyzw(0.0, yaw.x, 0.0, yaw.y);
+            global.rotation = rotation_towards(pose.facing);
         }
         global
     }

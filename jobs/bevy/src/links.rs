@@ -5,10 +5,10 @@ use std::collections::{HashMap, VecDeque};
 use bevy_ecs::entity::EntityHashMap;
 use bevy_ecs::prelude::*;
 use serde::{Deserialize, Serialize};
-use throng::{AgentId, CoverId, ObstacleId, PieceId, Stance};
+use throng::{AgentId, CoverId, ObstacleId, PieceId};
 
 use crate::obstacles::PlacedObstacle;
-use crate::orders::OrderKind;
+use crate::orders::{Named, OrderKind};
 use crate::sleep::Sleeper;
 
 /// Seconds of simulated time for which a despawned agent's entity can still be named in a message.
@@ -23,7 +23,7 @@ pub(crate) struct Link {
     /// The component whose order is in force.
     pub order: Option<OrderKind>,
     /// The entity that it names, which is not the component's once a later value has been refused.
-    pub named: Option<(Entity, Option<Stance>)>,
+    pub named: Option<Named>,
     pub sleeper: Option<Box<Sleeper>>,
     pub obstacle: Option<Box<PlacedObstacle>>,
     /// The bits of the transform at which the obstacle was last read, whatever came of that.

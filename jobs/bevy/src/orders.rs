@@ -73,10 +73,10 @@ impl OrderKind {
         (Self::TakeCover, Changes::TAKE_COVER),
     ];
 
-    fn named(self, entity: EntityRef) -> Option<(Entity, Option<Stance>)> {
+    fn named(self, entity: EntityRef) -> Option<Named> {
         match self {
-            Self::Follow => entity.get().map(|&Follow(leader)| (leader, None)),
-            Self::TakeCover => entity.get().map(|&TakeCover { point, stance }| (point, Some(stance))),
+            Self::Follow => entity.get().map(|&Follow(leader)| Named::Leader(leader)),
+            Self::TakeCover => entity.get().copied().map(Named::Cover),
             _ => None,
         }
     }
@@ -91,6 +91,21 @@ impl OrderKind {
             Self::TakeCover => entity.get_change_ticks::<TakeCover>(),
         };
         Some(ecs.read_change_tick().get().wrapping_sub(ticks?.changed.get()))
+    }
+}
+
+/// The value of an order that names an entity.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub(crate) enum Named {
+    Leader(Entity),
+    Cover(TakeCover),
+}
+
+impl Named {
+    pub fn entity_mut(&mut self) -> &mut Entity {
+        match self {
+            Self::Leader(entity) | Self::Cover(TakeCover { point: entity, .. }) => entity,
+        }
     }
 }
 
@@ -209,8 +224,8 @@ impl Inputs<'_> {
                 let old = self.throng.links.of(entity.id()).named.filter(|_| !is_new);
                 let is_reported = !is_new && subject.changed(Changes::STRANDED);
                 return match old.or(kind.named(entity)).expect(THERE) {
-                    (leader, None) => self.follow(entity.id(), agent, leader, is_reported),
-                    (point, Some(stance)) => self.take_cover(agent, TakeCover { point, stance }, is_new),
+                    Named::Leader(leader) => self.follow(entity.id(), agent, leader, is_reported),
+                    Named::Cover(order) => self.take_cover(agent, order, is_new),
                 };
             }
         }

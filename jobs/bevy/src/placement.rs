@@ -66,6 +66,11 @@ pub(crate) fn global_transform(ecs: &World, entity: Entity) -> Transform {
         .map_or(own, |parent| Transform::from_matrix((parent * own.compute_affine()).into()))
 }
 
+/// The local transform that puts a child of `parent` at `global`.
+pub(crate) fn within(parent: Affine3A, global: &Transform) -> Transform {
+    Transform::from_matrix((parent.inverse() * global.compute_affine()).into())
+}
+
 /// A walker hangs from itself.
 fn hangs_from_walker(ecs: &World, entity: Entity) -> bool {
     std::iter::once(entity).chain(ancestors(ecs, entity)).any(|it| ecs.get::<Simulated>(it).is_some())

@@ -50,8 +50,8 @@ impl Events {
         let mut add = |agent: AgentId, text: &'static str, other: Option<AgentId>| {
             let Some(place) = roster.place(agent) else { return };
             let waiting = &mut self.waiting[place];
-            let most = if roster.is_watched(agent) { MAX_WAITING_IF_WATCHED } else { MAX_WAITING };
-            if !is_recorded && waiting.len() >= most {
+            let most = || if roster.is_watched(agent) { MAX_WAITING_IF_WATCHED } else { MAX_WAITING };
+            if !is_recorded && waiting.len() >= most() {
                 waiting.remove(0);
             }
             waiting.push(Event {

@@ -13,7 +13,7 @@ use self::parts::{Parts, put};
 use crate::changes::{Change, is_ours, note_changes};
 use crate::edits::EditWatch;
 use crate::links::Link;
-use crate::orders::OrderAges;
+use crate::orders::{Named, OrderAges};
 use crate::placement::ancestors;
 use crate::state::with_state;
 use crate::{Agent, AgentHandle, CoverPoint, Obstacle, Throng, ThrongSettings};
@@ -189,7 +189,7 @@ impl ThrongSnapshot {
         let links = pairs().map(|(entity, saved)| {
             let mut link = saved.link.clone();
             link.sleeper.iter_mut().for_each(|sleeper| sleeper.map_entities(|it| mapper.get_mapped(it)));
-            link.named.iter_mut().for_each(|(named, _)| *named = mapper.get_mapped(*named));
+            link.named.iter_mut().map(Named::entity_mut).for_each(|it| *it = mapper.get_mapped(*it));
             link.obstacle.iter_mut().zip(&mut new_shapes).for_each(|(placed, shape)| placed.shape = shape);
             (entity, link)
         });

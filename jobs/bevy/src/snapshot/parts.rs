@@ -8,7 +8,7 @@ use serde::{Deserialize, Deserializer, Serialize};
 
 use crate::edits::Simulated;
 use crate::host_moves::HostMoved;
-use crate::placement::{SavedTransform, global_transform, local, parent_space};
+use crate::placement::{SavedTransform, global_transform, local, parent_space, within};
 use crate::viewers::ViewerSince;
 use crate::{
     Agent, Body, CoverPoint, DesiredVelocity, Follow, Goal, Obstacle, Path, Perceiver, SeeksCover, TakeCover,
@@ -107,9 +107,7 @@ impl Parts {
         let mut components = self.components.clone();
         let transform = match (self.global, parent_space(ecs, entity)) {
             (Some(Place(global)), None) => global,
-            (None, Some(parent)) => {
-                Transform::from_matrix((parent.inverse() * self.local.0.compute_affine()).into())
-            }
+            (None, Some(parent)) => within(parent, &self.local.0),
             _ => self.local.0,
         };
         if transform != self.local.0 {
